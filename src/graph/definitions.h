@@ -1,0 +1,61 @@
+/*
+ * The functions and variables that the debug information defines, as facts. Which symbol each
+ * belongs to, and whether its type can be trusted, is decided in symbols/.
+ */
+#pragma once
+
+#include "graph/type.h"
+
+enum d2c_definition_flag {
+	D2C_EXTERNAL = 1 << 0,
+	/* Without it the compiler folded, inlined or dropped the code, and only the name is left.
+	 */
+	D2C_HAS_ADDRESS = 1 << 1,
+	D2C_ARTIFICIAL = 1 << 2,
+	/* A static variable inside a function. */
+	D2C_FUNCTION_LOCAL = 1 << 3,
+	/* `address` is an offset into thread-local storage. */
+	D2C_THREAD_LOCAL = 1 << 4,
+	/* The compiler says that the function does not follow the calling convention. */
+	D2C_NO_CALL = 1 << 5,
+	/* Some parameter has no location, or a constant one. */
+	D2C_DEAD_PARAMETER = 1 << 6,
+	/* The code lists its parameters at other positions than the source. */
+	D2C_REORDERED_PARAMETERS = 1 << 7,
+	/* From an assembler's unit, which states no types: the prototype is a guess. */
+	D2C_ASSEMBLY = 1 << 8,
+};
+
+enum {
+	D2C_TRACKED_PARAMETERS = 8,
+	D2C_NO_REGISTER = 0xff,
+};
+
+struct d2c_definition {
+	uint64_t address; /* on the scale of d2c_symbol.address */
+	d2c_name name;
+	d2c_name linkage_name; /* 0 unless the symbol is spelled otherwise */
+	d2c_id type;	       /* for a function, a prototype flagged D2C_SIGNATURE */
+	uint32_t unit;	       /* index of the unit in whose scope `type` was read */
+	uint32_t flags;
+	uint32_t first_tag, tag_count;
+	/* The DWARF number of the register that each parameter arrives in, where one is stated. */
+	uint8_t registers[D2C_TRACKED_PARAMETERS];
+};
+
+struct d2c_definition_tag {
+	d2c_name text;
+	uint32_t component; /* 0: the definition itself; n: its nth parameter */
+};
+
+typedef D2C_ARRAY(struct d2c_definition) d2c_definition_list;
+
+/* In the order of the debug information, whatever the number of threads. */
+struct d2c_definitions {
+	d2c_definition_list functions, variables;
+	D2C_ARRAY(struct d2c_definition_tag) tags;
+	/* By unit: the name of its source file as the compiler gave it, or 0. */
+	D2C_ARRAY(d2c_name) unit_names;
+};
+
+void d2c_definitions_free(struct d2c_definitions *definitions);

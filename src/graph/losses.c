@@ -1,0 +1,29 @@
+#include "graph/losses.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void d2c_losses_add(struct d2c_losses *losses, const char *reason, const char *subject_format, ...)
+{
+	struct d2c_loss loss = { .reason = reason };
+	va_list arguments;
+	char subject[256];
+
+	if (!losses)
+		return;
+	va_start(arguments, subject_format);
+	vsnprintf(subject, sizeof(subject), subject_format, arguments);
+	va_end(arguments);
+	loss.subject = d2c_arena_copy_text(&losses->subjects, subject, strlen(subject));
+	if (!loss.subject || !D2C_PUSH(&losses->list, loss))
+		losses->failed = true;
+}
+
+void d2c_losses_free(struct d2c_losses *losses)
+{
+	free(losses->list.at);
+	d2c_arena_free(&losses->subjects);
+	*losses = (struct d2c_losses){ 0 };
+}

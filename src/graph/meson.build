@@ -1,0 +1,8 @@
+core_sources += files(
+  'check.c',
+  'definitions.c',
+  'graph.c',
+  'losses.c',
+  'names.c',
+  'shapes.c',
+)

@@ -1,0 +1,67 @@
+/*
+ * A pool holds one copy of each name, so that names compare as numbers.
+ *
+ * - Two ids of a pool are equal exactly when their texts are. Id 0 is "". Ids are dense.
+ * - A pool may extend a base: it knows the base's names by the base's ids, and adds its own after
+ *   them. The base must not change meanwhile, and may then be shared between threads.
+ * - Ids made during a scan depend on thread timing: never sort or emit by them.
+ * - An addition without memory gives id 0 and sets `failed`, which stays set.
+ */
+#pragma once
+
+#include "support/arena.h"
+#include "support/array.h"
+#include "support/table.h"
+
+typedef uint32_t d2c_name;
+
+struct d2c_name_entry {
+	const char *text;
+	uint32_t length;
+};
+
+struct d2c_names {
+	const struct d2c_names *base;
+	d2c_name first; /* the id of entries.at[0] */
+	D2C_ARRAY(struct d2c_name_entry) entries;
+	struct d2c_table index;
+	struct d2c_arena copies;
+	bool failed;
+};
+
+/* `base` may be NULL. */
+void d2c_names_init(struct d2c_names *names, const struct d2c_names *base);
+void d2c_names_free(struct d2c_names *names);
+/* Makes room for `more` names, to save growing step by step. */
+void d2c_names_reserve(struct d2c_names *names, size_t more);
+
+/* The id of the text, which is copied if it is new. */
+d2c_name d2c_names_add(struct d2c_names *names, const char *text);
+d2c_name d2c_names_add_bytes(struct d2c_names *names, const char *text, size_t length);
+/* As above with d2c_hash_bytes() already taken. With `borrow`, the NUL-terminated text is not
+ * copied and must outlive the pool. */
+d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t length,
+			      uint32_t hash, bool borrow);
+/* The id of the text; 0 if the pool does not hold it. */
+d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t length);
+
+/* One more than the highest id. */
+static inline uint32_t d2c_names_end(const struct d2c_names *names)
+{
+	return names->first + (uint32_t)names->entries.count;
+}
+
+static inline struct d2c_name_entry d2c_names_entry(const struct d2c_names *names, d2c_name name)
+{
+	if (!name)
+		return (struct d2c_name_entry){ "", 0 };
+	while (name < names->first)
+		names = names->base;
+	return names->entries.at[name - names->first];
+}
+
+/* NUL-terminated, and valid as long as the pool. */
+static inline const char *d2c_names_text(const struct d2c_names *names, d2c_name name)
+{
+	return d2c_names_entry(names, name).text;
+}

@@ -1,0 +1,87 @@
+/*
+ * What a scan leaves: one copy of each distinct shape, and which units hold it.
+ *
+ * A shape is a type's record with every edge into a named struct, union or enum cut: it leads to
+ * the stub of that name, a D2C_FORWARD. In a unit that owns a definition of the name, the stub
+ * means that definition; in any other it is a forward.
+ *
+ * - Two shapes have one id exactly when their records are equal, except for knots (below).
+ * - Ids depend on thread timing: compare them for equality, and order by `first_seen` alone.
+ * - A unit that holds a shape holds all that it reaches, and the stub of each name it owns.
+ *   A shape that no unit holds is to be ignored.
+ */
+#pragma once
+
+#include "graph/graph.h"
+
+#include <pthread.h>
+
+/* Bit n of `bits` stands for shape 64 * index + n. */
+struct d2c_shape_word {
+	uint64_t bits;
+	uint32_t index;
+};
+
+struct d2c_unit_shapes {
+	/* The shapes that the unit holds: the non-zero words of a bitset, in ascending order. */
+	struct d2c_shape_word *words;
+	uint32_t word_count;
+	/*
+	 * Named definitions among them that do not own their name here, since the unit has another
+	 * of that name. Edges to these are not cut. The owner's shape is never listed.
+	 */
+	d2c_id *apart;
+	uint32_t apart_count;
+};
+
+struct d2c_shapes {
+	struct d2c_graph graph;
+	/* By id: a number that is unique and the same in every run; sources first have the lowest.
+	 */
+	D2C_ARRAY(uint64_t) first_seen;
+	D2C_ARRAY(struct d2c_unit_shapes) units;
+	/*
+	 * A knot is a shape on a cycle that passes through no stub. It cannot be interned, so equal
+	 * knots, and the shapes that reach them, have different ids. Without knots, every edge
+	 * leads to a lower id.
+	 */
+	bool has_knots;
+
+	pthread_mutex_t lock; /* guards all of this, and the graph's names, while units are added */
+	struct d2c_table index;
+};
+
+void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigned pointer_size);
+void d2c_shapes_free(struct d2c_shapes *shapes);
+
+/* With threads, these are called under `lock`. They give 0 without memory. */
+d2c_id d2c_shapes_intern(struct d2c_shapes *shapes, const struct d2c_type *type,
+			 const struct d2c_item *items, uint64_t seen);
+/* An id for a knot, so that edges can lead to it before d2c_shapes_tie_knot() gives its record. */
+d2c_id d2c_shapes_open_knot(struct d2c_shapes *shapes, uint64_t seen);
+d2c_id d2c_shapes_tie_knot(struct d2c_shapes *shapes, d2c_id knot, const struct d2c_type *type,
+			   const struct d2c_item *items);
+
+/* A unit's shapes while they are gathered. A zeroed set is empty, and it can be used again. */
+struct d2c_shape_set {
+	D2C_ARRAY(uint64_t) bits;
+	D2C_ARRAY(uint32_t) used_words; /* has room for one more than `bits` has words */
+	D2C_ARRAY(d2c_id) apart;
+};
+
+/* Makes room for every id up to `highest`. */
+bool d2c_shape_set_reserve(struct d2c_shape_set *set, d2c_id highest);
+
+static inline void d2c_shape_set_add(struct d2c_shape_set *set, d2c_id id)
+{
+	uint64_t word = set->bits.at[id / 64];
+
+	set->used_words.at[set->used_words.count] = id / 64;
+	set->used_words.count += !word;
+	set->bits.at[id / 64] = word | UINT64_C(1) << id % 64;
+}
+
+void d2c_shape_set_clear(struct d2c_shape_set *set);
+/* Moves the set's shapes into `unit`, which must be empty, and clears the set. */
+bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit);
+void d2c_shape_set_free(struct d2c_shape_set *set);

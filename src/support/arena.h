@@ -1,0 +1,17 @@
+/* Memory that is given out piece by piece and freed all at once. A zeroed arena is empty. */
+#pragma once
+
+#include <stddef.h>
+
+struct d2c_arena {
+	struct d2c_arena_block *blocks;
+	char *next;
+	size_t left;
+};
+
+/* Uninitialised, aligned to 8 bytes, never moved. NULL without memory. */
+void *d2c_arena_alloc(struct d2c_arena *arena, size_t size);
+/* A NUL-terminated copy of `length` bytes. NULL without memory. */
+char *d2c_arena_copy_text(struct d2c_arena *arena, const char *text, size_t length);
+/* Leaves the arena empty and usable. */
+void d2c_arena_free(struct d2c_arena *arena);

@@ -1,0 +1,9 @@
+core_sources += files(
+  'arena.c',
+  'array.c',
+  'buffer.c',
+  'error.c',
+  'map.c',
+  'table.c',
+  'threads.c',
+)

@@ -1,0 +1,57 @@
+#include "support/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void place(struct d2c_table *table, struct d2c_slot slot)
+{
+	uint32_t position = slot.hash & table->mask;
+
+	while (table->slots[position].id)
+		position = (position + 1) & table->mask;
+	table->slots[position] = slot;
+	table->count++;
+}
+
+bool d2c_table_grow(struct d2c_table *table, size_t wanted)
+{
+	struct d2c_table grown = { 0 };
+	size_t size = 64;
+
+	if (wanted > UINT32_MAX / 4)
+		return false;
+	while (size / 8 * 5 < wanted)
+		size *= 2;
+	grown.slots = calloc(size, sizeof(*grown.slots));
+	if (!grown.slots)
+		return false;
+	grown.mask = (uint32_t)(size - 1);
+	grown.limit = (uint32_t)(size / 8 * 5);
+	for (size_t i = 0; table->slots && i <= table->mask; i++)
+		if (table->slots[i].id)
+			place(&grown, table->slots[i]);
+	free(table->slots);
+	*table = grown;
+	return true;
+}
+
+bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id)
+{
+	if (!d2c_table_reserve(table, (size_t)table->count + 1))
+		return false;
+	place(table, (struct d2c_slot){ hash, id });
+	return true;
+}
+
+void d2c_table_clear(struct d2c_table *table)
+{
+	if (table->count)
+		memset(table->slots, 0, ((size_t)table->mask + 1) * sizeof(*table->slots));
+	table->count = 0;
+}
+
+void d2c_table_free(struct d2c_table *table)
+{
+	free(table->slots);
+	*table = (struct d2c_table){ 0 };
+}

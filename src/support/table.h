@@ -1,0 +1,80 @@
+/*
+ * An open-addressing index from a hash to the non-zero ids that have it. The caller owns the
+ * records and compares them. A zeroed table is empty.
+ *
+ *	if (!d2c_table_reserve(&table, table.count + 1)) ...
+ *	struct d2c_probe probe = d2c_table_probe(&table, hash);
+ *	while ((id = d2c_probe_next(&probe)))
+ *		if (equal(id)) return id;
+ *	d2c_table_insert(&table, &probe, new_id);
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct d2c_slot {
+	uint32_t hash, id;
+};
+
+struct d2c_table {
+	struct d2c_slot *slots;
+	uint32_t mask;
+	uint32_t count, limit;
+};
+
+struct d2c_probe {
+	const struct d2c_slot *slots;
+	uint32_t mask, position, hash;
+};
+
+bool d2c_table_grow(struct d2c_table *table, size_t wanted);
+/* Empties the table and keeps its memory. */
+void d2c_table_clear(struct d2c_table *table);
+void d2c_table_free(struct d2c_table *table);
+
+/* Makes room for `wanted` ids in all. False, with the table unchanged, without memory. */
+static inline bool d2c_table_reserve(struct d2c_table *table, size_t wanted)
+{
+	return wanted <= table->limit || d2c_table_grow(table, wanted);
+}
+
+static inline struct d2c_probe d2c_table_probe(const struct d2c_table *table, uint32_t hash)
+{
+	static const struct d2c_slot no_slots[1];
+
+	return (struct d2c_probe){ table->slots ? table->slots : no_slots, table->mask,
+				   hash & table->mask, hash };
+}
+
+/* The next id with the probe's hash; 0 when there is no other. */
+static inline uint32_t d2c_probe_next(struct d2c_probe *probe)
+{
+	for (;;) {
+		struct d2c_slot slot = probe->slots[probe->position];
+
+		if (!slot.id)
+			return 0;
+		probe->position = (probe->position + 1) & probe->mask;
+		if (slot.hash == probe->hash)
+			return slot.id;
+	}
+}
+
+/* The probe must have ended, and room must have been reserved before it began. */
+static inline void d2c_table_insert(struct d2c_table *table, const struct d2c_probe *probe,
+				    uint32_t id)
+{
+	table->slots[probe->position] = (struct d2c_slot){ probe->hash, id };
+	table->count++;
+}
+
+/* Adds an id without looking at those of the same hash. False without memory. */
+bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id);
+
+static inline void d2c_table_prefetch(const struct d2c_table *table, uint32_t hash)
+{
+	if (table->slots)
+		__builtin_prefetch(&table->slots[hash & table->mask]);
+}

@@ -1,0 +1,24 @@
+/* Running numbered jobs on several threads. */
+#pragma once
+
+#include "support/error.h"
+
+#include <pthread.h>
+#include <stddef.h>
+
+/* `worker` is below the thread count, and runs one job at a time, in ascending order. */
+typedef bool d2c_job(void *context, unsigned worker, size_t index, struct d2c_error *err);
+
+/*
+ * Runs jobs 0 to count - 1 on at most `threads` threads, the caller's among them.
+ * After a failure no later job starts, and the error is that of the lowest job that failed,
+ * so it does not depend on the number of threads.
+ */
+bool d2c_run_jobs(unsigned threads, size_t count, d2c_job *job, void *context,
+		  struct d2c_error *err);
+
+/* How many CPUs this process may use; at least 1. */
+unsigned d2c_cpu_count(void);
+
+/* Locks a mutex that is held for less time than it takes to sleep and wake. */
+void d2c_lock_briefly(pthread_mutex_t *mutex);

@@ -1,0 +1,10 @@
+# A folder here tests the source folder of the same name.
+unit_test_dependencies = [core, cmocka]
+subdir('support')
+subdir('graph')
+subdir('object')
+subdir('dwarf')
+subdir('symbols')
+subdir('dedup')
+subdir('ctf')
+subdir('btf')
