@@ -1,0 +1,23 @@
+/*
+ * Merging whole graphs, such as the containers of several objects, into one minimal graph.
+ *
+ * - Each input counts as a unit, with the guarantees of dedup.h.
+ * - An input with a forward beside a definition of its name left that forward open on purpose:
+ *   it is not bound to that input's definitions.
+ */
+#pragma once
+
+#include "graph/graph.h"
+
+struct d2c_merge_input {
+	const struct d2c_graph *graph; /* complete; its parent's types, if any, are merged too */
+	d2c_id *roots;		       /* ids of the graph or 0; rewritten to ids of the result */
+	size_t root_count;
+};
+
+/*
+ * `merged` is initialised, empty and has no parent. The inputs may have any name pools: their
+ * names are added to that of `merged`. The caller frees `merged`, even on failure.
+ */
+bool d2c_merge(const struct d2c_merge_input *inputs, size_t input_count, struct d2c_graph *merged,
+	       struct d2c_error *err);
