@@ -1,0 +1,21 @@
+/* The whole contents of a file, mapped or in memory. */
+#pragma once
+
+#include "support/bytes.h"
+#include "support/error.h"
+
+/* A zeroed one is empty, and may be freed. */
+struct d2c_contents {
+	struct d2c_bytes bytes;
+	bool mapped;
+};
+
+/* Reads a regular file, also one that cannot be mapped, such as /sys/kernel/btf/vmlinux. */
+bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_error *err);
+void d2c_contents_free(struct d2c_contents *contents);
+
+/*
+ * Replaces the file with one that holds `bytes`, so that a reader sees the old or the new.
+ * "-" is standard output; that, a device or a pipe is simply written to.
+ */
+bool d2c_write_bare_file(const char *path, struct d2c_bytes bytes, struct d2c_error *err);

@@ -1,0 +1,120 @@
+/*
+ * One ELF image, of either class and byte order, open for reading.
+ *
+ * - All that an object gives out is borrowed until it is closed.
+ * - Every section but an SHT_NOBITS or SHT_NULL one lies within the image, and no name is NULL.
+ * - A relocatable object has no addresses, so it is given some: each SHF_ALLOC section and each
+ *   common symbol lies at its own, never at 0. Symbols and relocated DWARF agree on them.
+ * - Any function but d2c_object_close may be called from several threads at once.
+ */
+#pragma once
+
+#include "support/bytes.h"
+#include "support/error.h"
+
+#include <elf.h>
+
+struct d2c_section {
+	const char *name;
+	uint32_t index;
+	uint32_t name_offset;
+	uint32_t type;
+	uint32_t link, info;
+	uint64_t flags;
+	uint64_t address;      /* made up, in a relocatable object; see above */
+	uint64_t raw_address;  /* sh_addr */
+	uint64_t offset, size; /* in the image, so before decompression */
+	uint64_t alignment, entry_size;
+};
+
+struct d2c_segment {
+	uint32_t type, flags;
+	uint64_t offset, file_size; /* not checked against the image: see d2c_segment_bytes */
+	uint64_t address, physical_address, memory_size;
+	uint64_t alignment;
+};
+
+struct d2c_object {
+	const char *path;   /* of the file that holds the image */
+	const char *member; /* its name in an archive, or NULL */
+	struct d2c_bytes image;
+	int fd; /* -1, unless the image is exactly the contents of this open file */
+
+	bool is_64_bit, big_endian;
+	uint8_t osabi, abi_version;
+	uint16_t type, machine;
+	uint32_t flags;
+	uint64_t entry;
+
+	const struct d2c_section *sections; /* by index; a core file may have none */
+	uint32_t section_count;
+	const struct d2c_segment *segments;
+	uint32_t segment_count;
+
+	struct d2c_object_state *state; /* private */
+};
+
+/*
+ * Opens an ELF file, or one compressed with xz, zstd or gzip. Anything else that can be read
+ * fails with D2C_ERROR_NOT_ELF; object/write.h opens archives. On failure *out is NULL.
+ */
+bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err);
+/* The image must outlive the object, and need not be aligned. `member` may be NULL. */
+bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char *member,
+			    struct d2c_object **out, struct d2c_error *err);
+/* Accepts NULL. */
+void d2c_object_close(struct d2c_object *object);
+
+bool d2c_is_elf(struct d2c_bytes bytes);
+
+/* The first section of that name or type, or NULL. */
+const struct d2c_section *d2c_object_section(const struct d2c_object *object, const char *name);
+const struct d2c_section *d2c_object_section_of_type(const struct d2c_object *object,
+						     uint32_t type);
+/* NULL for index 0 and for one out of range, so that any sh_link may be passed. */
+const struct d2c_section *d2c_object_section_at(const struct d2c_object *object, uint64_t index);
+
+/*
+ * The next section with contents, after `previous` or from the start if that is NULL, that is
+ * called `name` (".debug_info") or by its zlib-gnu name (".zdebug_info"). Groups repeat names.
+ */
+const struct d2c_section *d2c_object_debug_section(const struct d2c_object *object,
+						   const char *name,
+						   const struct d2c_section *previous);
+
+/*
+ * The contents, decompressed and, for a debug section of a relocatable object, relocated. There
+ * a symbol of a section that is not SHF_ALLOC stands for its offset in that section.
+ * Empty for SHT_NOBITS. The work is done once; different sections load in parallel.
+ */
+bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
+			      struct d2c_bytes *out, struct d2c_error *err);
+/* The contents as the image stores them. */
+struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
+					  const struct d2c_section *section);
+/* Whether pread() of the object's fd at section->offset gives the section's final contents. */
+bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_section *section);
+/* As much of the segment's contents as the image holds. */
+struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
+				   const struct d2c_segment *segment);
+
+/* Empty if the object has none. */
+struct d2c_bytes d2c_object_build_id(const struct d2c_object *object);
+/* Whether it has a .debug_info with contents. */
+bool d2c_object_has_dwarf(const struct d2c_object *object);
+/* Whether it is what `objcopy --only-keep-debug`, dwz or -gsplit-dwarf sets aside. */
+bool d2c_object_is_debug_file(const struct d2c_object *object);
+bool d2c_object_is_linux_module(const struct d2c_object *object);
+/* Whether it is a Linux kernel or module. */
+bool d2c_object_is_linux(const struct d2c_object *object);
+
+/* The notes in the contents of an SHT_NOTE section or a PT_NOTE segment. */
+struct d2c_note {
+	const char *owner;
+	uint32_t type;
+	struct d2c_bytes value;
+};
+
+/* Takes the next note off the front of `rest`. False at the end, and at a damaged note. */
+bool d2c_next_note(const struct d2c_object *object, struct d2c_bytes *rest, uint64_t alignment,
+		   struct d2c_note *note);
