@@ -1,5 +1,6 @@
 core_sources += files(
   'check.c',
+  'declare.c',
   'definitions.c',
   'graph.c',
   'losses.c',

@@ -57,3 +57,12 @@ void d2c_put_format(struct d2c_buffer *buffer, const char *format, ...)
 	vsnprintf((char *)at, (size_t)length + 1, format, arguments);
 	va_end(arguments);
 }
+
+void d2c_put_text(struct d2c_buffer *buffer, const char *text)
+{
+	size_t length = strlen(text);
+	uint8_t *at = d2c_buffer_extend(buffer, length);
+
+	if (at)
+		memcpy(at, text, length + 1);
+}

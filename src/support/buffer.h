@@ -47,3 +47,5 @@ void d2c_put_bytes(struct d2c_buffer *buffer, const void *bytes, size_t size);
 void d2c_put_zeros(struct d2c_buffer *buffer, size_t size);
 /* Appends formatted text. A NUL follows it, but is not counted in `size`. */
 void d2c_put_format(struct d2c_buffer *buffer, const char *format, ...) D2C_PRINTF(2);
+/* The same for text that needs no formatting. */
+void d2c_put_text(struct d2c_buffer *buffer, const char *text);
