@@ -1,0 +1,11 @@
+# What dwarf2ctf and the front ends share.
+cli_library = static_library('d2c-cli',
+  'cli.c',
+  dependencies: core)
+cli = declare_dependency(link_with: cli_library, dependencies: core)
+
+dwarf2ctf = executable('dwarf2ctf',
+  'convert.c',
+  'main.c',
+  dependencies: cli,
+  install: true)

@@ -3,6 +3,7 @@ core_sources += files(
   'array.c',
   'buffer.c',
   'error.c',
+  'json.c',
   'map.c',
   'table.c',
   'threads.c',

@@ -1,0 +1,7 @@
+/* The commands of dwarf2ctf. Each gets its own name as argv[0], and gives the exit status. */
+#pragma once
+
+int d2c_command_convert(int argc, char **argv);
+
+/* One line for each command, for --help. */
+void d2c_print_commands(void);

@@ -1,0 +1,33 @@
+#include "cli/cli.h"
+#include "cli/commands.h"
+#include "support/array.h"
+
+#include <string.h>
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *purpose;
+} commands[] = {
+	{ "convert", d2c_command_convert, "write CTF and BTF from DWARF (the default)" },
+};
+
+void d2c_print_commands(void)
+{
+	for (size_t i = 0; i < D2C_COUNT_OF(commands); i++)
+		printf("  %-9s %s\n", commands[i].name, commands[i].purpose);
+}
+
+static int run(int argc, char **argv)
+{
+	for (size_t i = 0; argc > 1 && i < D2C_COUNT_OF(commands); i++)
+		if (strcmp(argv[1], commands[i].name) == 0)
+			return commands[i].run(argc - 1, argv + 1);
+	return d2c_command_convert(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	d2c_cli_start();
+	return d2c_cli_finish(run(argc, argv));
+}
