@@ -1,0 +1,71 @@
+/*
+ * Which ELF symbol has which type.
+ *
+ * - A function gets the prototype that its symbol's code really has, or none.
+ * - A definition belongs to the symbol that has its address and its name. One without an address
+ *   belongs to a symbol of its name that no other has claimed: a global one if it is external, a
+ *   local one if the STT_FILE symbol before that names its unit's source file.
+ * - No result depends on the ids of names.
+ *
+ * Index the symbols, which needs no DWARF and so can run beside the scan; match them, once; then
+ * ask for what either format wants, or both.
+ */
+#pragma once
+
+#include "graph/definitions.h"
+#include "graph/graph.h"
+#include "graph/losses.h"
+#include "object/symbols.h"
+
+struct d2c_symbols;
+
+enum d2c_variables {
+	D2C_VARIABLES_ALL,
+	D2C_VARIABLES_PERCPU,
+	D2C_VARIABLES_NONE,
+};
+
+/* What becomes of several functions of one name. */
+enum d2c_namesakes {
+	D2C_NAMESAKES_AUTO, /* dropped in Linux, which finds a function by its name; else kept */
+	D2C_NAMESAKES_KEEP,
+	D2C_NAMESAKES_DROP,
+};
+
+/* A zeroed struct gives the defaults. */
+struct d2c_record_options {
+	enum d2c_variables variables;
+	enum d2c_namesakes namesakes;
+	bool no_kfunc_tags;
+	/* Tag the arena pointers of kfuncs, which older kernels refuse. */
+	bool kfunc_attributes;
+};
+
+/*
+ * `debug_file` is the separate file that holds the object's DWARF, or NULL. Both must outlive
+ * the index. An object without symbols is no error. On failure *out is NULL.
+ */
+bool d2c_symbols_index(const struct d2c_object *object, const struct d2c_object *debug_file,
+		       struct d2c_symbols **out, struct d2c_error *err);
+/* Accepts NULL. */
+void d2c_symbols_free(struct d2c_symbols *symbols);
+
+/* The definitions' types are ids of `graph`. The definitions are borrowed from here on. */
+bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
+		       const struct d2c_graph *graph, struct d2c_error *err);
+
+/*
+ * For CTF: a type for each symbol of `table` that has a slot, in the table's order; 0 where it is
+ * unknown. An alias gets the type of what lies at its address. `table` is any symbol table of the
+ * object. The caller frees *types.
+ */
+bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
+			    d2c_id **types, size_t *count, struct d2c_error *err);
+
+/*
+ * For BTF: appends FUNC, VAR, SECTION and DECL_TAG records to the graph that was matched. Each
+ * function or variable that has a symbol but gets no record is added to `losses`, unless NULL.
+ */
+bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
+			     const struct d2c_record_options *options, struct d2c_graph *graph,
+			     struct d2c_losses *losses, struct d2c_error *err);
