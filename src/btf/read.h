@@ -1,0 +1,40 @@
+/*
+ * Reads BTF into a graph that has the container's own ids, in the terms of btf/lower.h.
+ *
+ * - The graph has passed d2c_graph_check().
+ * - The names borrow the container's bytes, which must outlive the pool.
+ * - A d2c_btf must not be moved while a child refers to it. It may be shared between threads.
+ */
+#pragma once
+
+#include "btf/view.h"
+#include "graph/graph.h"
+
+/* Where a base container holds each name, so that split BTF can refer to it there. */
+struct d2c_btf_strings {
+	uint32_t *offsets; /* by name id; 0 where the container lacks the name */
+	uint32_t count;
+	uint32_t size; /* of the string section */
+};
+
+struct d2c_btf {
+	struct d2c_btf_view view;
+	struct d2c_graph graph;
+	struct d2c_btf_strings strings; /* empty for split BTF */
+};
+
+/*
+ * Adds the container's names to `names`. `parent` may be NULL, and is ignored unless the container
+ * is split; `names` is then the parent's pool or extends it. With `pointer_size` 0 it is taken
+ * from the size of `long`. The result is to be freed even on failure.
+ */
+bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
+		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err);
+/*
+ * The same for a .BTF.base section, which is then the parent of the .BTF beside it. Its structs,
+ * unions and enums have a size but no items, and are flagged D2C_PARTIAL.
+ */
+bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
+			    unsigned pointer_size, struct d2c_error *err);
+/* Accepts a zeroed struct. */
+void d2c_btf_free(struct d2c_btf *btf);

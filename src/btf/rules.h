@@ -1,0 +1,21 @@
+/* The checks that Linux makes before it accepts BTF. */
+#pragma once
+
+#include "btf/view.h"
+
+enum d2c_btf_check {
+	/* Made on all BTF: a kernel or module that fails it has no usable BTF. */
+	D2C_BTF_CHECK_ALWAYS,
+	/* Made only by the BPF_BTF_LOAD system call, or no longer made by the newest kernels. */
+	D2C_BTF_CHECK_STRICT,
+};
+
+/* `text` names the record and the rule: "[12] STRUCT 'a$b': the name is not an identifier". */
+typedef void d2c_btf_complaint(void *context, enum d2c_btf_check check, const char *text);
+
+/*
+ * Complains of each broken rule in the view's own records, in order. The records may refer to
+ * anything. Fails only for want of memory.
+ */
+bool d2c_btf_check_rules(const struct d2c_btf_view *view, unsigned pointer_size,
+			 d2c_btf_complaint *complain, void *context, struct d2c_error *err);
