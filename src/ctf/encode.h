@@ -1,0 +1,39 @@
+/*
+ * From a lowered graph to the bytes of a container.
+ *
+ * - Types are written in the graph's order; each string once and whole, in the order of first use.
+ * - What does not fit the version is an error that names it. Nothing is cut.
+ */
+#pragma once
+
+#include "ctf/format.h"
+#include "graph/graph.h"
+#include "object/ctf_slots.h"
+#include "support/buffer.h"
+
+struct d2c_ctf_options {
+	unsigned version; /* 2, 3, or 0: 2 if all fits. A child must be given its parent's. */
+	bool big_endian;
+	bool compress;
+	const char *label; /* NULL or "": none */
+	/* For a graph with a parent: the base name of its file, and its last label or "". */
+	const char *parent_name, *parent_label;
+	/* The symbols, from d2c_list_ctf_slots(), and the type of each: an id of the graph or 0. */
+	const struct d2c_ctf_slot *slots;
+	const d2c_id *roots;
+	size_t slot_count;
+};
+
+struct d2c_ctf_report {
+	unsigned version;
+	uint32_t type_count;
+	/* If version 3 was chosen, why: "40213 types, where version 2 holds 32767". Else "". */
+	char why_not_2[192];
+};
+
+/*
+ * `graph` comes from lower.h, by way of minimising and perhaps subtraction; its parent, if any,
+ * from read.h. `out` is empty; the caller frees it, even on failure.
+ */
+bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_options *options,
+		    struct d2c_buffer *out, struct d2c_ctf_report *report, struct d2c_error *err);

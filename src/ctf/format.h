@@ -1,0 +1,80 @@
+/* The constants of CTF, as illumos (version 2) and FreeBSD (versions 2 and 3) define it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* SHT_PROGBITS without flags, aligned to 4, and linked to the symbol table that it indexes. */
+#define D2C_CTF_SECTION ".SUNW_ctf"
+
+enum {
+	D2C_CTF_ALIGNMENT = 4,
+	D2C_CTF_MAGIC = 0xcff1,
+	D2C_CTF_HEADER_SIZE = 36,
+	D2C_CTF_LABEL_SIZE = 8,
+	D2C_CTF_COMPRESSED = 0x01, /* the header's only flag */
+};
+
+/* In a string reference: the offset is into the strings of the ELF symbol table. */
+#define D2C_CTF_EXTERNAL_STRING UINT32_C(0x80000000)
+
+enum d2c_ctf_kind {
+	D2C_CTF_UNKNOWN, /* a hole among the ids, or a function without a type */
+	D2C_CTF_INTEGER,
+	D2C_CTF_FLOAT,
+	D2C_CTF_POINTER,
+	D2C_CTF_ARRAY,
+	D2C_CTF_FUNCTION,
+	D2C_CTF_STRUCT,
+	D2C_CTF_UNION,
+	D2C_CTF_ENUM,
+	D2C_CTF_FORWARD,
+	D2C_CTF_TYPEDEF,
+	D2C_CTF_VOLATILE,
+	D2C_CTF_CONST,
+	D2C_CTF_RESTRICT,
+	D2C_CTF_KIND_COUNT,
+};
+
+enum d2c_ctf_integer_flag {
+	D2C_CTF_SIGNED = 1 << 0,
+	D2C_CTF_CHAR = 1 << 1,
+	D2C_CTF_BOOL = 1 << 2,
+	D2C_CTF_VARARGS = 1 << 3,
+};
+
+enum d2c_ctf_float_encoding {
+	D2C_CTF_SINGLE = 1,
+	D2C_CTF_DOUBLE,
+	D2C_CTF_COMPLEX,
+	D2C_CTF_DOUBLE_COMPLEX,
+	D2C_CTF_LONG_COMPLEX,
+	D2C_CTF_LONG_DOUBLE,
+	D2C_CTF_INTERVAL,
+	D2C_CTF_DOUBLE_INTERVAL,
+	D2C_CTF_LONG_INTERVAL,
+	D2C_CTF_IMAGINARY,
+	D2C_CTF_DOUBLE_IMAGINARY,
+	D2C_CTF_LONG_IMAGINARY,
+};
+
+/* All that differs between the versions. */
+struct d2c_ctf_layout {
+	uint8_t word_size; /* of an id, an info word, a short size and a short member offset */
+	uint8_t kind_shift;
+	uint32_t root_bit;
+	uint32_t max_count;    /* of members, enumerators or arguments; also their mask */
+	uint32_t child_bit;    /* set in a child's own ids; also one more than a parent's highest */
+	uint32_t long_size;    /* in place of a size: 64 bits of it follow */
+	uint32_t long_members; /* from this size on, a struct has 64-bit member offsets */
+};
+
+/* `version` is 2 or 3. */
+static inline struct d2c_ctf_layout d2c_ctf_layout(unsigned version)
+{
+	if (version == 2)
+		return (struct d2c_ctf_layout){ 2, 11, 1U << 10, 0x3ff, 0x8000, 0xffff, 8192 };
+	return (struct d2c_ctf_layout){
+		4, 26, 1U << 25, 0xffffff, 0x80000000, 0xffffffff, 1U << 29
+	};
+}

@@ -1,0 +1,102 @@
+/*
+ * A checked view of a CTF container, of version 2 or 3 and either byte order.
+ *
+ * - Once it is open, every record lies within its section and has a known kind, so decoding never
+ *   fails. Type ids and the names of types and items are as stored, and may lead nowhere: read.h
+ *   checks them.
+ * - A view borrows the bytes or the object that it was opened on. A zeroed one may be closed.
+ */
+#pragma once
+
+#include "ctf/format.h"
+#include "object/ctf_slots.h"
+#include "support/buffer.h"
+
+/* A compressed container may not claim to be larger. */
+#define D2C_CTF_MAX_INFLATED (UINT32_C(1) << 30)
+
+struct d2c_ctf_header {
+	uint8_t version, flags;
+	uint32_t parent_label, parent_name;		     /* string references */
+	uint32_t labels, objects, functions, types, strings; /* offsets into the body */
+	uint32_t strings_size;
+};
+
+struct d2c_ctf_view {
+	struct d2c_ctf_header header;
+	struct d2c_ctf_layout layout;
+	bool big_endian;
+	bool is_child;
+	const char *parent_name, *parent_label; /* "" if there is none */
+	const char *label;			/* the last one, or "" */
+	struct d2c_bytes body;			/* all after the header, inflated */
+	struct d2c_bytes strings;
+	/* The padding after the functions may count as one more without a type. */
+	uint32_t label_count, object_count, function_count, type_count;
+	uint32_t first_id;	  /* as stored, so with the child bit */
+	uint32_t item_count;	  /* of all types and functions together */
+	struct d2c_symtab symtab; /* without symbols, unless the container lies in an object */
+
+	/* Private. */
+	uint32_t *function_offsets, *type_offsets;
+	uint8_t *inflated;
+};
+
+struct d2c_ctf_label {
+	const char *name;
+	uint32_t last_id;
+};
+
+/* A type, or a function's entry, which is of kind FUNCTION or UNKNOWN and has no name. */
+struct d2c_ctf_type {
+	enum d2c_ctf_kind kind;
+	bool is_root;
+	uint32_t name;
+	uint32_t ref;  /* the target, element or result; in a forward, the kind declared or 0 */
+	uint64_t size; /* of an integer, float, struct, union or enum */
+	uint32_t encoding, bit_offset, bits; /* of an integer or float */
+	uint32_t index_type, element_count;  /* of an array */
+	uint32_t item_count;		     /* members, enumerators or arguments; else 0 */
+	const uint8_t *items;		     /* private */
+};
+
+struct d2c_ctf_item {
+	uint32_t name, type; /* an argument has no name, an enumerator no type */
+	uint64_t value;	     /* a member's offset in bits; an enumerator's value, sign-extended */
+};
+
+/* Whether the bytes start with CTF's magic number. */
+bool d2c_is_ctf(struct d2c_bytes bytes);
+
+/* Opens a bare container. The caller closes the view, even on failure. */
+bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct d2c_error *err);
+/*
+ * Opens an object's container, with the symbol table that its section links to, else .symtab,
+ * else .dynsym. Without one it fails with D2C_ERROR_NO_CONTAINER. The caller closes as above.
+ */
+bool d2c_ctf_view_open_object(struct d2c_ctf_view *view, const struct d2c_object *object,
+			      struct d2c_error *err);
+void d2c_ctf_view_close(struct d2c_ctf_view *view);
+
+/* NULL if the reference leads outside its table. */
+const char *d2c_ctf_string(const struct d2c_ctf_view *view, uint32_t reference);
+
+/* In each of these, `index` counts from 0 and is below the count that goes with it. */
+struct d2c_ctf_label d2c_ctf_label_at(const struct d2c_ctf_view *view, uint32_t index);
+uint32_t d2c_ctf_object_at(const struct d2c_ctf_view *view, uint32_t index);
+struct d2c_ctf_type d2c_ctf_function_at(const struct d2c_ctf_view *view, uint32_t index);
+struct d2c_ctf_type d2c_ctf_type_at(const struct d2c_ctf_view *view, uint32_t index);
+struct d2c_ctf_item d2c_ctf_item_at(const struct d2c_ctf_view *view,
+				    const struct d2c_ctf_type *type, uint32_t index);
+
+/*
+ * Fails unless the symbol table has exactly as many slots as the container has entries, as after
+ * `strip`. A container with no entries, or outside an object, passes.
+ */
+bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err);
+/* Fails unless `parent` is no child, and has the child's version, byte order and parent label. */
+bool d2c_ctf_check_parent(const struct d2c_ctf_view *child, const struct d2c_ctf_view *parent,
+			  struct d2c_error *err);
+
+/* Appends the container, uncompressed. */
+void d2c_ctf_put_uncompressed(const struct d2c_ctf_view *view, struct d2c_buffer *out);

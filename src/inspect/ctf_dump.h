@@ -1,0 +1,35 @@
+/* A container's records as text, in the layout of ctfdump. */
+#pragma once
+
+#include "ctf/view.h"
+
+enum d2c_ctf_flavor {
+	D2C_CTF_ILLUMOS,
+	D2C_CTF_FREEBSD,
+};
+
+/* In the order of the output. */
+enum d2c_ctf_dump_part {
+	D2C_CTF_DUMP_HEADER = 1 << 0,
+	D2C_CTF_DUMP_LABELS = 1 << 1,
+	D2C_CTF_DUMP_OBJECTS = 1 << 2,
+	D2C_CTF_DUMP_FUNCTIONS = 1 << 3,
+	D2C_CTF_DUMP_TYPES = 1 << 4,
+	D2C_CTF_DUMP_STRINGS = 1 << 5,
+	D2C_CTF_DUMP_STATISTICS = 1 << 6,
+};
+
+/* A zeroed struct gives all parts, as illumos prints them. */
+struct d2c_ctf_dump_options {
+	enum d2c_ctf_flavor flavor;
+	unsigned parts;
+	/* May be NULL: names that need the parent then read "(unknown pointer)" and so on. */
+	const struct d2c_ctf_view *parent;
+	/* With any, the only part is the types that have one of these names. */
+	const char *const *names;
+	size_t name_count;
+};
+
+/* Appends the text to `out`. Fails only without memory, or on a name that no type has. */
+bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_options *options,
+		  struct d2c_buffer *out, struct d2c_error *err);
