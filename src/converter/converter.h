@@ -73,6 +73,7 @@ enum d2c_stage {
 struct d2c_format_result {
 	bool written;
 	unsigned version;
+	char why_not_ctf2[192]; /* "" unless version 3 was chosen because 2 is too small */
 	uint64_t types, bytes;
 	uint64_t functions, variables; /* that have a type in the container */
 	struct d2c_losses losses;
@@ -81,10 +82,7 @@ struct d2c_format_result {
 
 /* For an archive, the sums over its members. A zeroed one may be freed. */
 struct d2c_result {
-	/* The walk of a directory met the file, and it is not one to convert. */
-	bool skipped;
-	bool kept_btf;	   /* a .BTF that is in use was left as it is */
-	bool outgrew_ctf2; /* the types need CTF version 3, and no version was asked for */
+	bool kept_btf; /* a .BTF that is in use was left as it is */
 	uint64_t objects, objects_without_dwarf;
 	struct d2c_scan_report scan;
 	uint64_t shapes, types; /* before and after deduplication */
@@ -111,21 +109,3 @@ void d2c_converter_free(struct d2c_converter *converter);
  */
 bool d2c_convert_file(const struct d2c_converter *converter, const char *path,
 		      struct d2c_result *result, struct d2c_error *err);
-
-struct d2c_outcome {
-	const char *path;
-	const struct d2c_result *result;
-	const struct d2c_error *error; /* NULL on success */
-	size_t index, count;	       /* the file's place among all, as named and by name */
-	uint64_t bytes_done, bytes;    /* of all the files, with this one counted as done */
-};
-
-/* Calls never overlap, but come from any thread and in no set order. The outcome is borrowed. */
-typedef void d2c_outcome_handler(void *context, const struct d2c_outcome *outcome);
-
-/*
- * Converts files, and what directories hold, in parallel. One file's failure does not stop the
- * others: this fails only for want of memory.
- */
-bool d2c_convert_paths(const struct d2c_converter *converter, char *const *paths, size_t count,
-		       d2c_outcome_handler *handle, void *context, struct d2c_error *err);
