@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "object/symbols.h"
+#include "object/symtab.h"
 #include "support/array.h"
 
 #include <string.h>
