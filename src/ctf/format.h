@@ -15,6 +15,9 @@ enum {
 	D2C_CTF_COMPRESSED = 0x01, /* the header's only flag */
 };
 
+/* Our own limit on a container before compression, which bounds what one can inflate to. */
+#define D2C_CTF_MAX_SIZE (UINT32_C(1) << 30)
+
 /* In a string reference: the offset is into the strings of the ELF symbol table. */
 #define D2C_CTF_EXTERNAL_STRING UINT32_C(0x80000000)
 

@@ -12,14 +12,16 @@
 #include "object/ctf_slots.h"
 #include "support/buffer.h"
 
-/* A compressed container may not claim to be larger. */
-#define D2C_CTF_MAX_INFLATED (UINT32_C(1) << 30)
-
 struct d2c_ctf_header {
 	uint8_t version, flags;
 	uint32_t parent_label, parent_name;		     /* string references */
 	uint32_t labels, objects, functions, types, strings; /* offsets into the body */
 	uint32_t strings_size;
+};
+
+struct d2c_ctf_offsets {
+	uint32_t *at;
+	size_t count, capacity;
 };
 
 struct d2c_ctf_view {
@@ -38,7 +40,8 @@ struct d2c_ctf_view {
 	struct d2c_symtab symtab; /* without symbols, unless the container lies in an object */
 
 	/* Private. */
-	uint32_t *function_offsets, *type_offsets;
+	struct d2c_ctf_offsets function_offsets, type_offsets;
+	const uint8_t *stored_header;
 	uint8_t *inflated;
 };
 
@@ -77,6 +80,9 @@ bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct
 bool d2c_ctf_view_open_object(struct d2c_ctf_view *view, const struct d2c_object *object,
 			      struct d2c_error *err);
 void d2c_ctf_view_close(struct d2c_ctf_view *view);
+
+/* CTF does not store it: that of the object, else the size of `long`, else 8. */
+unsigned d2c_ctf_pointer_size(const struct d2c_ctf_view *view);
 
 /* NULL if the reference leads outside its table. */
 const char *d2c_ctf_string(const struct d2c_ctf_view *view, uint32_t reference);
