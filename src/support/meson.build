@@ -5,6 +5,7 @@ core_sources += files(
   'error.c',
   'json.c',
   'map.c',
+  'sort.c',
   'table.c',
   'threads.c',
 )

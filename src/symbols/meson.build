@@ -1,2 +1,11 @@
 core_sources += files(
+  'functions.c',
+  'index.c',
+  'kfuncs.c',
+  'match.c',
+  'records.c',
+  'slots.c',
+  'stem.c',
+  'trust.c',
+  'variables.c',
 )

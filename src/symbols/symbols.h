@@ -15,7 +15,7 @@
 #include "graph/definitions.h"
 #include "graph/graph.h"
 #include "graph/losses.h"
-#include "object/symbols.h"
+#include "object/symtab.h"
 
 struct d2c_symbols;
 
@@ -25,17 +25,22 @@ enum d2c_variables {
 	D2C_VARIABLES_NONE,
 };
 
-/* What becomes of several functions of one name. */
-enum d2c_namesakes {
-	D2C_NAMESAKES_AUTO, /* dropped in Linux, which finds a function by its name; else kept */
-	D2C_NAMESAKES_KEEP,
-	D2C_NAMESAKES_DROP,
+/* Which functions and variables get a record. */
+enum d2c_symbol_rules {
+	D2C_RULES_AUTO, /* the kernel's in a Linux kernel or module, else the exact ones */
+	/* All whose type is certain, each with its linkage. */
+	D2C_RULES_EXACT,
+	/*
+	 * Those that pahole has taught Linux to expect. It finds a function by name, so no two may
+	 * share one; all are static; and a prototype may be a guess where kbuild needs an id.
+	 */
+	D2C_RULES_KERNEL,
 };
 
 /* A zeroed struct gives the defaults. */
 struct d2c_record_options {
 	enum d2c_variables variables;
-	enum d2c_namesakes namesakes;
+	enum d2c_symbol_rules rules;
 	bool no_kfunc_tags;
 	/* Tag the arena pointers of kfuncs, which older kernels refuse. */
 	bool kfunc_attributes;

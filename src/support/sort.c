@@ -1,0 +1,41 @@
+#include "support/sort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void sort_by_byte(const struct d2c_keyed *from, struct d2c_keyed *to, size_t count,
+			 unsigned shift)
+{
+	size_t next[257] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		next[(from[i].key >> shift & 0xff) + 1]++;
+	for (size_t byte = 1; byte < 256; byte++)
+		next[byte] += next[byte - 1];
+	for (size_t i = 0; i < count; i++)
+		to[next[from[i].key >> shift & 0xff]++] = from[i];
+}
+
+bool d2c_sort_keyed(struct d2c_keyed *list, size_t count)
+{
+	struct d2c_keyed *spare = calloc(count + 1, sizeof(*spare));
+	struct d2c_keyed *sorted = list;
+	uint64_t varying = 0;
+
+	if (!spare)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		varying |= list[i].key ^ list[0].key;
+	for (unsigned shift = 0; shift < 64; shift += 8) {
+		struct d2c_keyed *other = sorted == list ? spare : list;
+
+		if (!(varying >> shift & 0xff))
+			continue;
+		sort_by_byte(sorted, other, count, shift);
+		sorted = other;
+	}
+	if (sorted != list)
+		memcpy(list, sorted, count * sizeof(*list));
+	free(spare);
+	return true;
+}

@@ -1,0 +1,235 @@
+#include "symbols/index.h"
+
+#include "support/hash.h"
+#include "symbols/kfuncs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t probe_families(const struct d2c_symbols *symbols, const struct d2c_stem *stem,
+			       struct d2c_probe *probe)
+{
+	uint32_t id;
+
+	*probe = d2c_table_probe(&symbols->families, stem->hash);
+	while ((id = d2c_probe_next(probe))) {
+		const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
+		const char *name = d2c_entry_name(symbols, entry);
+
+		if (entry->is_function == stem->is_function &&
+		    strncmp(name, stem->text, stem->length) == 0 &&
+		    (!name[stem->length] || name[stem->length] == '.' || name[stem->length] == '@'))
+			return id;
+	}
+	return 0;
+}
+
+uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_stem *stem)
+{
+	struct d2c_probe probe;
+
+	return probe_families(symbols, stem, &probe);
+}
+
+static uint32_t hash_in_family(uint32_t family, uint64_t key)
+{
+	return d2c_hash_finish(d2c_hash_step(d2c_hash_step(0, family), key));
+}
+
+uint32_t d2c_find_at_address(const struct d2c_symbols *symbols, uint32_t family, uint64_t address)
+{
+	const struct d2c_symbol_entry *entries = symbols->entries.at;
+	struct d2c_probe probe;
+	uint32_t id;
+
+	if (!family || entries[family].address == address)
+		return family;
+	probe = d2c_table_probe(&symbols->by_address, hash_in_family(family, address));
+	while ((id = d2c_probe_next(&probe)))
+		if (entries[id].family == family && entries[id].address == address)
+			return id;
+	return 0;
+}
+
+static const char *file_of(const struct d2c_symbols *symbols, const struct d2c_symbol_entry *entry)
+{
+	return entry->file ? (const char *)symbols->table.strings.data + entry->file : "";
+}
+
+static uint32_t hash_of_file(uint32_t family, const char *file)
+{
+	return hash_in_family(family, d2c_hash_bytes(file, strlen(file)));
+}
+
+static uint32_t first_in_file(const struct d2c_symbols *symbols, uint32_t family, const char *file)
+{
+	const struct d2c_symbol_entry *entries = symbols->entries.at;
+	struct d2c_probe probe;
+	uint32_t id;
+
+	if (!entries[family].has_namesakes)
+		return strcmp(file_of(symbols, &entries[family]), file) == 0 ? family : 0;
+	probe = d2c_table_probe(&symbols->by_file, hash_of_file(family, file));
+	while ((id = d2c_probe_next(&probe)))
+		if (entries[id].family == family &&
+		    strcmp(file_of(symbols, &entries[id]), file) == 0)
+			return id;
+	return 0;
+}
+
+uint32_t d2c_find_in_file(const struct d2c_symbols *symbols, uint32_t family, const char *file)
+{
+	uint32_t id = first_in_file(symbols, family, file);
+	const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
+
+	return entry->form == D2C_FORM_PLAIN && !entry->shares_file ? id : 0;
+}
+
+static bool index_by_file(struct d2c_symbols *symbols)
+{
+	for (uint32_t id = 1; id < symbols->entries.count; id++) {
+		const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
+		const char *file = file_of(symbols, entry);
+		uint32_t first;
+
+		if (!entry->has_namesakes || entry->form != D2C_FORM_PLAIN)
+			continue;
+		first = first_in_file(symbols, entry->family, file);
+		if (first)
+			symbols->entries.at[first].shares_file = true;
+		else if (!d2c_table_add(&symbols->by_file, hash_of_file(entry->family, file), id))
+			return false;
+	}
+	return true;
+}
+
+/* Room for the entry, and for a new family, has been reserved. */
+static bool add_entry(struct d2c_symbols *symbols, const struct d2c_stem *stem,
+		      struct d2c_symbol_entry *entry)
+{
+	struct d2c_probe probe;
+	uint32_t family = probe_families(symbols, stem, &probe);
+	uint32_t twin = d2c_find_at_address(symbols, family, entry->address);
+	uint32_t id = twin ? twin : (uint32_t)symbols->entries.count++;
+	struct d2c_symbol_entry *entries = symbols->entries.at;
+
+	symbols->entry_of_symbol[entry->symbol] = id;
+	entry->family = family ? family : id;
+	entry->has_namesakes = twin ? entries[twin].has_namesakes : family != 0;
+	if (!twin || entry->form < entries[twin].form)
+		entries[id] = *entry;
+	if (twin)
+		return true;
+	if (!family) {
+		d2c_table_insert(&symbols->families, &probe, id);
+		return true;
+	}
+	entries[family].has_namesakes = true;
+	return d2c_table_add(&symbols->by_address, hash_in_family(family, entry->address), id);
+}
+
+static bool add_symbol(struct d2c_symbols *symbols, const struct d2c_symbol *symbol, uint32_t index,
+		       uint32_t file)
+{
+	struct d2c_stem stem = d2c_stem_of(symbol->name, symbol->type == STT_FUNC);
+	bool is_local = symbol->binding == STB_LOCAL;
+	struct d2c_symbol_entry entry = {
+		.address = symbol->address,
+		.symbol = index,
+		.name = symbol->name_offset,
+		.file = is_local ? file : 0,
+		.form = (uint8_t)d2c_symbol_form(&stem),
+		.is_function = stem.is_function,
+		.is_local = is_local,
+	};
+
+	return !stem.length || entry.form == D2C_FORM_PIECE || add_entry(symbols, &stem, &entry);
+}
+
+static bool can_have_type(const struct d2c_symbol *symbol)
+{
+	return symbol->raw_section != SHN_UNDEF &&
+	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS ||
+		symbol->type == STT_COMMON);
+}
+
+static uint32_t base_name_offset(const struct d2c_symbol *file)
+{
+	return *file->name ? file->name_offset + (uint32_t)(basename(file->name) - file->name) : 0;
+}
+
+/* Also lists the symbols that lie in `id_section`, to save another pass over the table. */
+static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *id_section,
+			d2c_symbol_list *id_symbols)
+{
+	size_t count = symbols->table.count;
+	uint32_t file = 0;
+
+	symbols->entry_of_symbol = calloc(count + 1, sizeof(*symbols->entry_of_symbol));
+	if (!symbols->entry_of_symbol || !D2C_RESERVE(&symbols->entries, count + 1) ||
+	    !D2C_EXTEND(&symbols->entries, 1) || !d2c_table_reserve(&symbols->families, count))
+		return false;
+	for (uint32_t index = 1; index < count; index++) {
+		struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, index);
+
+		if (symbol.type == STT_FILE) {
+			file = base_name_offset(&symbol);
+			symbols->has_file_symbols = true;
+		} else if (id_section && symbol.section == id_section) {
+			if (!D2C_PUSH(id_symbols, symbol))
+				return false;
+		} else if (can_have_type(&symbol) && !add_symbol(symbols, &symbol, index, file)) {
+			return false;
+		}
+	}
+	return index_by_file(symbols);
+}
+
+static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_file,
+		  struct d2c_error *err)
+{
+	/* Stripping drops local and STT_FILE symbols, which the debug file keeps. */
+	const struct d2c_object *source =
+		debug_file && d2c_object_section_of_type(debug_file, SHT_SYMTAB) ? debug_file
+										 : symbols->object;
+	d2c_symbol_list id_symbols = { 0 };
+	bool ok;
+
+	if (!d2c_symtab_open(source, d2c_object_symbol_section(source), &symbols->table, err))
+		return false;
+	if (add_symbols(symbols, d2c_object_section(source, D2C_BTF_IDS_SECTION), &id_symbols))
+		ok = d2c_find_kfuncs(symbols, &id_symbols, err);
+	else
+		ok = d2c_fail_memory(err);
+	free(id_symbols.at);
+	return ok;
+}
+
+bool d2c_symbols_index(const struct d2c_object *object, const struct d2c_object *debug_file,
+		       struct d2c_symbols **out, struct d2c_error *err)
+{
+	*out = calloc(1, sizeof(**out));
+	if (!*out)
+		return d2c_fail_memory(err);
+	(*out)->object = object;
+	if (build(*out, debug_file, err))
+		return true;
+	d2c_symbols_free(*out);
+	*out = NULL;
+	return false;
+}
+
+void d2c_symbols_free(struct d2c_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	free(symbols->entries.at);
+	free(symbols->entry_of_symbol);
+	d2c_table_free(&symbols->families);
+	d2c_table_free(&symbols->by_address);
+	d2c_table_free(&symbols->by_file);
+	d2c_map_free(&symbols->kfuncs);
+	free(symbols->function_entries);
+	free(symbols->variable_entries);
+	free(symbols);
+}

@@ -1,0 +1,155 @@
+#include "symbols/trust.h"
+
+/* The DWARF numbers of the registers that take the first integer arguments. */
+struct convention {
+	uint16_t machine;
+	uint8_t count;
+	uint8_t registers[D2C_TRACKED_PARAMETERS];
+};
+
+static const struct convention *convention_of(uint16_t machine)
+{
+	static const struct convention conventions[] = {
+		{ EM_X86_64, 6, { 5, 4, 1, 2, 8, 9 } },
+		{ EM_AARCH64, 8, { 0, 1, 2, 3, 4, 5, 6, 7 } },
+		{ EM_ARM, 4, { 0, 1, 2, 3 } },
+		{ EM_BPF, 5, { 1, 2, 3, 4, 5 } },
+		{ EM_LOONGARCH, 8, { 4, 5, 6, 7, 8, 9, 10, 11 } },
+		{ EM_MIPS, 4, { 4, 5, 6, 7 } },
+		{ EM_PPC, 8, { 3, 4, 5, 6, 7, 8, 9, 10 } },
+		{ EM_PPC64, 8, { 3, 4, 5, 6, 7, 8, 9, 10 } },
+		{ EM_RISCV, 8, { 10, 11, 12, 13, 14, 15, 16, 17 } },
+		{ EM_S390, 5, { 2, 3, 4, 5, 6 } },
+	};
+
+	for (size_t i = 0; i < D2C_COUNT_OF(conventions); i++)
+		if (conventions[i].machine == machine)
+			return &conventions[i];
+	return NULL;
+}
+
+static bool takes_one_register(const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, d2c_graph_unalias(graph, id));
+
+	if (type->kind == D2C_INT || type->kind == D2C_ENUM)
+		return type->size <= graph->pointer_size;
+	return type->kind == D2C_POINTER;
+}
+
+enum arrival {
+	AS_EXPECTED,
+	UNCERTAIN, /* some parameter that a register should bring is not said to be in one */
+	ELSEWHERE,
+};
+
+/*
+ * Follows the parameters only as far as each takes one integer register: past a float or a
+ * struct, the ABIs part ways.
+ */
+static enum arrival check_registers(const struct d2c_symbols *symbols,
+				    const struct d2c_definition *function)
+{
+	const struct d2c_graph *graph = symbols->graph;
+	const struct d2c_type *prototype = d2c_graph_type(graph, function->type);
+	const struct d2c_item *parameters = d2c_graph_items(graph, function->type);
+	const struct convention *convention = convention_of(symbols->object->machine);
+	enum arrival arrival = AS_EXPECTED;
+
+	if (!convention)
+		return prototype->item_count ? UNCERTAIN : AS_EXPECTED;
+	for (uint32_t i = 0; i < D2C_MIN(prototype->item_count, convention->count); i++) {
+		if (function->registers[i] == convention->registers[i] || !parameters[i].type)
+			continue;
+		if (function->registers[i] == D2C_NO_REGISTER) {
+			arrival = UNCERTAIN;
+			continue;
+		}
+		for (uint32_t earlier = 0; earlier <= i; earlier++)
+			if (!takes_one_register(graph, parameters[earlier].type))
+				return arrival;
+		/* A large result takes the first register for its address. */
+		return !prototype->ref || takes_one_register(graph, prototype->ref) ? ELSEWHERE
+										    : arrival;
+	}
+	return arrival;
+}
+
+static const char *clone_fault(const struct d2c_symbols *symbols,
+			       const struct d2c_definition *function, enum arrival arrival,
+			       enum d2c_symbol_rules rules)
+{
+	if ((function->flags & (D2C_DEAD_PARAMETER | D2C_REORDERED_PARAMETERS)) ||
+	    arrival != AS_EXPECTED)
+		return "functions left out because a clone takes other parameters";
+	/* GCC also clones a function to drop a result that no caller uses, and does not say so. */
+	if (rules == D2C_RULES_EXACT && d2c_graph_type(symbols->graph, function->type)->ref)
+		return "functions left out because a clone may not return its result";
+	return NULL;
+}
+
+const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
+				const struct d2c_definition *function,
+				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules)
+{
+	bool is_clone = entry && entry->form == D2C_FORM_CLONE;
+	enum arrival arrival;
+
+	if (entry && entry->is_disputed)
+		return "functions left out because their definitions disagree";
+	if (function->flags & D2C_ASSEMBLY)
+		return rules == D2C_RULES_KERNEL
+			       ? NULL
+			       : "functions left out because assembly states no prototype";
+	if (function->flags & D2C_NO_CALL)
+		return "functions left out because the compiler changed how they are called";
+	/*
+	 * Other units may call an external function, so it keeps to the ABI. The registers of a
+	 * definition that matched by name alone are those of other code.
+	 */
+	if (!is_clone &&
+	    ((function->flags & D2C_EXTERNAL) || (entry && entry->evidence == D2C_BY_NAME)))
+		return NULL;
+	arrival = check_registers(symbols, function);
+	if (is_clone)
+		return clone_fault(symbols, function, arrival, rules);
+	if (arrival == ELSEWHERE)
+		return "functions left out because a parameter arrives in an unexpected register";
+	return NULL;
+}
+
+const char *d2c_variable_fault(const struct d2c_symbol_entry *entry,
+			       const struct d2c_symbol *symbol, uint64_t type_size)
+{
+	if (entry->is_disputed)
+		return "variables left out because their definitions disagree";
+	/* clang splits a static struct into its members, and keeps a flag in one byte. */
+	if (symbol->size && symbol->size < type_size)
+		return "variables left out because the compiler shrank them";
+	return NULL;
+}
+
+static d2c_id unqualified(const struct d2c_graph *graph, d2c_id id)
+{
+	while (d2c_is_qualifier(d2c_graph_type(graph, id)->kind))
+		id = d2c_graph_type(graph, id)->ref;
+	return id;
+}
+
+bool d2c_types_agree(const struct d2c_graph *graph, d2c_id a, d2c_id b)
+{
+	const struct d2c_type *a_type = d2c_graph_type(graph, a);
+	const struct d2c_type *b_type = d2c_graph_type(graph, b);
+	const struct d2c_item *a_items = d2c_graph_items(graph, a);
+	const struct d2c_item *b_items = d2c_graph_items(graph, b);
+
+	if (a == b)
+		return true;
+	if (a_type->kind != D2C_PROTO || b_type->kind != D2C_PROTO || a_type->ref != b_type->ref ||
+	    a_type->item_count != b_type->item_count)
+		return false;
+	for (uint32_t i = 0; i < a_type->item_count; i++)
+		if (unqualified(graph, a_items[i].type) != unqualified(graph, b_items[i].type))
+			return false;
+	return true;
+}

@@ -1,0 +1,151 @@
+/* VAR records, and the SECTION records that say where they lie. */
+#include "support/sort.h"
+#include "symbols/records.h"
+#include "symbols/trust.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PERCPU_SECTION ".data..percpu"
+
+/* Where a variable lies: its section's index above its offset. Without a section it is 0. */
+static uint64_t place_of(const struct d2c_symbol *symbol, uint64_t tls_start, uint64_t size)
+{
+	uint64_t address = symbol->address + (symbol->type == STT_TLS ? tls_start : 0);
+	uint64_t offset;
+
+	if (!symbol->section)
+		return 0;
+	offset = address - symbol->section->address;
+	if (!size || !d2c_in_bounds(offset, size, D2C_MIN(symbol->section->size, UINT32_MAX)))
+		return 0;
+	return (uint64_t)symbol->section->index << 32 | offset;
+}
+
+/* In a linked file, a thread-local symbol's value counts from the first such section. */
+static uint64_t tls_start_of(const struct d2c_object *object)
+{
+	for (uint32_t i = 0; object->type != ET_REL && i < object->section_count; i++)
+		if (object->sections[i].flags & SHF_TLS)
+			return object->sections[i].address;
+	return 0;
+}
+
+/* The kernel's macros make thousands of these, and no program asks for one. */
+static bool is_kernel_bookkeeping(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__UNIQUE_ID",		"__exitcall_", "__func_stack_frame_non_standard_",
+		"__gendwarfksyms_ptr_", "__tpstrtab_",
+	};
+
+	for (size_t i = 0; name[0] == '_' && i < D2C_COUNT_OF(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct d2c_recorder *recorder, const struct d2c_symbol *symbol)
+{
+	const struct d2c_section *section = symbol->section;
+
+	if (recorder->options.variables == D2C_VARIABLES_PERCPU &&
+	    (!section || strcmp(section->name, PERCPU_SECTION) != 0))
+		return false;
+	if (section && !(section->flags & SHF_ALLOC))
+		return false;
+	return recorder->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
+}
+
+/* Lists the variables that are to get a record: each one's place, and its index. */
+static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chosen)
+{
+	const struct d2c_symbols *symbols = recorder->symbols;
+	const d2c_definition_list *variables = &symbols->definitions->variables;
+	uint64_t tls_start = tls_start_of(symbols->object);
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < variables->count; i++) {
+		const struct d2c_definition *variable = &variables->at[i];
+		const struct d2c_symbol_entry *entry =
+			d2c_entry_won(symbols, symbols->variable_entries, i);
+		struct d2c_symbol symbol;
+		const char *fault;
+		uint64_t size;
+
+		if (!entry || !variable->type ||
+		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL | D2C_ASSEMBLY)))
+			continue;
+		symbol = d2c_symtab_get(&symbols->table, entry->symbol);
+		if (!is_wanted(recorder, &symbol))
+			continue;
+		size = d2c_graph_size_of(recorder->graph, variable->type);
+		fault = d2c_variable_fault(entry, &symbol, size);
+		if (fault)
+			d2c_losses_add(recorder->losses, fault, "%s", symbol.name);
+		else
+			chosen[count++] =
+				(struct d2c_keyed){ place_of(&symbol, tls_start, size), i };
+	}
+	return count;
+}
+
+/* Adds the variables of one section, which are in order, and then the section. */
+static void add_section(const struct d2c_recorder *recorder, const struct d2c_keyed *chosen,
+			size_t count, struct d2c_item *items)
+{
+	const struct d2c_symbols *symbols = recorder->symbols;
+	const struct d2c_section *section =
+		d2c_object_section_at(symbols->table.object, chosen[0].key >> 32);
+	struct d2c_type record = { .kind = D2C_SECTION };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct d2c_definition *variable =
+			&symbols->definitions->variables.at[chosen[i].value];
+		const struct d2c_symbol_entry *entry =
+			&symbols->entries.at[symbols->variable_entries[chosen[i].value]];
+		uint32_t offset = (uint32_t)chosen[i].key;
+		uint32_t size = (uint32_t)d2c_graph_size_of(recorder->graph, variable->type);
+		/* Entries may not overlap, as those of aliases and merged constants would. */
+		bool is_listed = section && offset >= record.size;
+		d2c_id id;
+
+		/* Linux would take a per-CPU variable that no section lists for an ordinary one. */
+		if (!is_listed && recorder->options.rules == D2C_RULES_KERNEL) {
+			d2c_losses_add(recorder->losses,
+				       "variables left out because they have no bytes of their own",
+				       "%s", d2c_entry_name(symbols, entry));
+			continue;
+		}
+		id = d2c_add_definition(recorder, variable, entry, variable->type,
+					variable->flags & D2C_EXTERNAL);
+		if (is_listed) {
+			items[record.item_count++] =
+				(struct d2c_item){ 0, id, d2c_entry_value(offset, size) };
+			record.size = offset + size;
+		}
+	}
+	if (section) {
+		record.name = d2c_names_add(recorder->graph->names, section->name);
+		record.size = D2C_MIN(section->size, UINT32_MAX);
+		d2c_graph_add(recorder->graph, &record, items);
+	}
+}
+
+bool d2c_add_variables(const struct d2c_recorder *recorder)
+{
+	size_t most = recorder->symbols->definitions->variables.count + 1;
+	struct d2c_keyed *chosen = malloc(most * sizeof(*chosen));
+	struct d2c_item *items = malloc(most * sizeof(*items));
+	size_t count = chosen && items ? choose(recorder, chosen) : 0;
+	bool ok = chosen && items && d2c_sort_keyed(chosen, count);
+
+	for (size_t start = 0, end = 0; ok && start < count; start = end) {
+		while (end < count && chosen[end].key >> 32 == chosen[start].key >> 32)
+			end++;
+		add_section(recorder, chosen + start, end - start, items);
+	}
+	free(chosen);
+	free(items);
+	return ok;
+}
