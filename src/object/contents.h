@@ -12,6 +12,9 @@ struct d2c_contents {
 
 /* Reads a regular file, also one that cannot be mapped, such as /sys/kernel/btf/vmlinux. */
 bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_error *err);
+/* The two halves of that. Opening never waits, not even on a FIFO. */
+bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err);
+bool d2c_contents_of(int fd, struct d2c_contents *out, struct d2c_error *err);
 void d2c_contents_free(struct d2c_contents *contents);
 
 /*

@@ -1,0 +1,104 @@
+#include "object/contents.h"
+
+#include "support/buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	READ_STEP = 64 * 1024,
+	MAX_UNMAPPED_SIZE = 1024 * 1024 * 1024
+};
+
+static bool check_regular(const struct stat *status, struct d2c_error *err)
+{
+	if (S_ISDIR(status->st_mode))
+		return d2c_fail(err, "is a directory");
+	return S_ISREG(status->st_mode) || d2c_fail(err, "not a regular file");
+}
+
+bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err)
+{
+	struct stat status;
+
+	*fd = -1;
+	/* Merely opening a device can act on it. */
+	if (stat(path, &status) != 0)
+		return d2c_fail_errno(err, "cannot open");
+	if (!check_regular(&status, err))
+		return false;
+	*fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return *fd >= 0 || d2c_fail_errno(err, "cannot open");
+}
+
+static bool read_to_end(int fd, struct d2c_buffer *buffer, struct d2c_error *err)
+{
+	while (buffer->size <= MAX_UNMAPPED_SIZE) {
+		ssize_t got;
+
+		if (!d2c_buffer_reserve(buffer, READ_STEP))
+			return d2c_fail_memory(err);
+		got = read(fd, buffer->data + buffer->size, READ_STEP);
+		if (got == 0)
+			return true;
+		if (got > 0)
+			buffer->size += (size_t)got;
+		else if (errno != EINTR)
+			return d2c_fail_errno(err, "cannot read");
+	}
+	return d2c_fail(err, "cannot be mapped, and is larger than 1 GiB");
+}
+
+bool d2c_contents_of(int fd, struct d2c_contents *out, struct d2c_error *err)
+{
+	struct d2c_buffer buffer = { 0 };
+	struct stat status;
+	void *mapping;
+
+	*out = (struct d2c_contents){ 0 };
+	if (fstat(fd, &status) != 0)
+		return d2c_fail_errno(err, "cannot read");
+	if (!check_regular(&status, err))
+		return false;
+	if ((uint64_t)status.st_size > SIZE_MAX / 2)
+		return d2c_fail(err, "too large for this machine's address space");
+	mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping != MAP_FAILED) {
+		*out = (struct d2c_contents){ { mapping, (size_t)status.st_size }, true };
+		return true;
+	}
+	if (errno == ENOMEM)
+		return d2c_fail_memory(err);
+	if (!read_to_end(fd, &buffer, err)) {
+		d2c_buffer_free(&buffer);
+		return false;
+	}
+	out->bytes = d2c_buffer_bytes(&buffer);
+	return true;
+}
+
+bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_error *err)
+{
+	bool ok;
+	int fd;
+
+	*out = (struct d2c_contents){ 0 };
+	if (!d2c_open_regular(path, &fd, err))
+		return false;
+	ok = d2c_contents_of(fd, out, err);
+	close(fd);
+	return ok;
+}
+
+void d2c_contents_free(struct d2c_contents *contents)
+{
+	if (contents->mapped)
+		munmap((void *)contents->bytes.data, contents->bytes.size);
+	else
+		free((void *)contents->bytes.data);
+	*contents = (struct d2c_contents){ 0 };
+}

@@ -1,0 +1,216 @@
+#include "object/machines.h"
+
+#include "support/array.h"
+
+#include <elf.h>
+
+/* Newer than the <elf.h> of glibc 2.36. */
+enum {
+	RISCV_SET_ULEB128 = 60,
+	RISCV_SUB_ULEB128 = 61,
+	MIPS_PC32 = 248,
+	LARCH_32_PCREL = 99,
+	LARCH_RELAX = 100,
+	LARCH_ADD6 = 105,
+	LARCH_SUB6 = 106,
+	LARCH_ADD_ULEB128 = 107,
+	LARCH_SUB_ULEB128 = 108,
+	LARCH_64_PCREL = 109,
+	BPF_64_ABS64 = 2,
+	BPF_64_ABS32 = 3,
+	BPF_64_NODYLD32 = 4,
+};
+
+static const struct d2c_relocation_rule x86_64_rules[] = {
+	{ R_X86_64_32, D2C_RELOCATE_SET, 32 },
+	{ R_X86_64_64, D2C_RELOCATE_SET, 64 },
+	{ R_X86_64_32S, D2C_RELOCATE_SET, 32 },
+	{ R_X86_64_16, D2C_RELOCATE_SET, 16 },
+	{ R_X86_64_8, D2C_RELOCATE_SET, 8 },
+	{ R_X86_64_PC32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_X86_64_PC64, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_X86_64_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_X86_64_DTPOFF64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_X86_64_GOTOFF64, D2C_RELOCATE_SET, 64 },
+	{ R_X86_64_GOTPC32, D2C_RELOCATE_NOTHING, 0 },
+	{ R_X86_64_GOTPC64, D2C_RELOCATE_NOTHING, 0 },
+	{ R_X86_64_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+/* gcc describes call arguments relative to the GOT, which is taken to lie at 0. */
+static const struct d2c_relocation_rule x86_rules[] = {
+	{ R_386_32, D2C_RELOCATE_SET, 32 },
+	{ R_386_16, D2C_RELOCATE_SET, 16 },
+	{ R_386_8, D2C_RELOCATE_SET, 8 },
+	{ R_386_PC32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_386_TLS_LDO_32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_386_TLS_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_386_GOTOFF, D2C_RELOCATE_SET, 32 },
+	{ R_386_GOTPC, D2C_RELOCATE_NOTHING, 0 },
+	{ R_386_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule arm_rules[] = {
+	{ R_ARM_ABS32, D2C_RELOCATE_SET, 32 },
+	{ R_ARM_ABS16, D2C_RELOCATE_SET, 16 },
+	{ R_ARM_ABS8, D2C_RELOCATE_SET, 8 },
+	{ R_ARM_TARGET1, D2C_RELOCATE_SET, 32 },
+	{ R_ARM_SBREL32, D2C_RELOCATE_SET, 32 },
+	{ R_ARM_REL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_ARM_TLS_LDO32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_ARM_TLS_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_ARM_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule aarch64_rules[] = {
+	{ R_AARCH64_ABS32, D2C_RELOCATE_SET, 32 },
+	{ R_AARCH64_ABS64, D2C_RELOCATE_SET, 64 },
+	{ R_AARCH64_ABS16, D2C_RELOCATE_SET, 16 },
+	{ R_AARCH64_P32_ABS32, D2C_RELOCATE_SET, 32 },
+	{ R_AARCH64_PREL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_AARCH64_PREL64, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_AARCH64_TLS_DTPREL, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_AARCH64_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule riscv_rules[] = {
+	{ R_RISCV_32, D2C_RELOCATE_SET, 32 },
+	{ R_RISCV_64, D2C_RELOCATE_SET, 64 },
+	{ R_RISCV_ADD32, D2C_RELOCATE_ADD, 32 },
+	{ R_RISCV_SUB32, D2C_RELOCATE_SUBTRACT, 32 },
+	{ R_RISCV_ADD64, D2C_RELOCATE_ADD, 64 },
+	{ R_RISCV_SUB64, D2C_RELOCATE_SUBTRACT, 64 },
+	{ R_RISCV_ADD16, D2C_RELOCATE_ADD, 16 },
+	{ R_RISCV_SUB16, D2C_RELOCATE_SUBTRACT, 16 },
+	{ R_RISCV_ADD8, D2C_RELOCATE_ADD, 8 },
+	{ R_RISCV_SUB8, D2C_RELOCATE_SUBTRACT, 8 },
+	{ R_RISCV_SET6, D2C_RELOCATE_SET, 6 },
+	{ R_RISCV_SUB6, D2C_RELOCATE_SUBTRACT, 6 },
+	{ R_RISCV_SET8, D2C_RELOCATE_SET, 8 },
+	{ R_RISCV_SET16, D2C_RELOCATE_SET, 16 },
+	{ R_RISCV_SET32, D2C_RELOCATE_SET, 32 },
+	{ RISCV_SET_ULEB128, D2C_RELOCATE_SET, D2C_ULEB128_BITS },
+	{ RISCV_SUB_ULEB128, D2C_RELOCATE_SUBTRACT, D2C_ULEB128_BITS },
+	{ R_RISCV_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_RISCV_TLS_DTPREL32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_RISCV_TLS_DTPREL64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_RISCV_RELAX, D2C_RELOCATE_NOTHING, 0 },
+	{ R_RISCV_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule powerpc_rules[] = {
+	{ R_PPC_ADDR32, D2C_RELOCATE_SET, 32 },
+	{ R_PPC_UADDR32, D2C_RELOCATE_SET, 32 },
+	{ R_PPC_REL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_PPC_DTPREL32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_PPC_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule ppc64_rules[] = {
+	{ R_PPC64_ADDR32, D2C_RELOCATE_SET, 32 },
+	{ R_PPC64_ADDR64, D2C_RELOCATE_SET, 64 },
+	{ R_PPC64_UADDR32, D2C_RELOCATE_SET, 32 },
+	{ R_PPC64_UADDR64, D2C_RELOCATE_SET, 64 },
+	{ R_PPC64_REL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_PPC64_REL64, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_PPC64_DTPREL64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_PPC64_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule s390_rules[] = {
+	{ R_390_32, D2C_RELOCATE_SET, 32 },
+	{ R_390_64, D2C_RELOCATE_SET, 64 },
+	{ R_390_16, D2C_RELOCATE_SET, 16 },
+	{ R_390_8, D2C_RELOCATE_SET, 8 },
+	{ R_390_PC32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_390_PC64, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_390_TLS_LDO32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_390_TLS_LDO64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_390_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule mips_rules[] = {
+	{ R_MIPS_32, D2C_RELOCATE_SET, 32 },
+	{ R_MIPS_64, D2C_RELOCATE_SET, 64 },
+	{ R_MIPS_TLS_DTPREL32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_MIPS_TLS_DTPREL64, D2C_RELOCATE_SET_TLS, 64 },
+	{ MIPS_PC32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_MIPS_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule loongarch_rules[] = {
+	{ R_LARCH_32, D2C_RELOCATE_SET, 32 },
+	{ R_LARCH_64, D2C_RELOCATE_SET, 64 },
+	{ R_LARCH_ADD32, D2C_RELOCATE_ADD, 32 },
+	{ R_LARCH_SUB32, D2C_RELOCATE_SUBTRACT, 32 },
+	{ R_LARCH_ADD64, D2C_RELOCATE_ADD, 64 },
+	{ R_LARCH_SUB64, D2C_RELOCATE_SUBTRACT, 64 },
+	{ R_LARCH_ADD24, D2C_RELOCATE_ADD, 24 },
+	{ R_LARCH_SUB24, D2C_RELOCATE_SUBTRACT, 24 },
+	{ R_LARCH_ADD16, D2C_RELOCATE_ADD, 16 },
+	{ R_LARCH_SUB16, D2C_RELOCATE_SUBTRACT, 16 },
+	{ R_LARCH_ADD8, D2C_RELOCATE_ADD, 8 },
+	{ R_LARCH_SUB8, D2C_RELOCATE_SUBTRACT, 8 },
+	{ LARCH_ADD6, D2C_RELOCATE_ADD, 6 },
+	{ LARCH_SUB6, D2C_RELOCATE_SUBTRACT, 6 },
+	{ LARCH_ADD_ULEB128, D2C_RELOCATE_ADD, D2C_ULEB128_BITS },
+	{ LARCH_SUB_ULEB128, D2C_RELOCATE_SUBTRACT, D2C_ULEB128_BITS },
+	{ LARCH_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ LARCH_64_PCREL, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_LARCH_TLS_DTPREL32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_LARCH_TLS_DTPREL64, D2C_RELOCATE_SET_TLS, 64 },
+	{ LARCH_RELAX, D2C_RELOCATE_NOTHING, 0 },
+	{ R_LARCH_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+/* Before LLVM 13, data had the relocations that are now for instructions only. */
+static const struct d2c_relocation_rule bpf_rules[] = {
+	{ BPF_64_ABS32, D2C_RELOCATE_SET, 32 },	   { BPF_64_ABS64, D2C_RELOCATE_SET, 64 },
+	{ BPF_64_NODYLD32, D2C_RELOCATE_SET, 32 }, { R_BPF_64_32, D2C_RELOCATE_SET, 32 },
+	{ R_BPF_64_64, D2C_RELOCATE_SET, 64 },	   { R_BPF_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule sparc_rules[] = {
+	{ R_SPARC_UA32, D2C_RELOCATE_SET, 32 },
+	{ R_SPARC_UA64, D2C_RELOCATE_SET, 64 },
+	{ R_SPARC_32, D2C_RELOCATE_SET, 32 },
+	{ R_SPARC_64, D2C_RELOCATE_SET, 64 },
+	{ R_SPARC_DISP32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_SPARC_TLS_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_SPARC_TLS_DTPOFF64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_SPARC_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_machine machines[] = {
+	{ EM_X86_64, 0, "x86-64", x86_64_rules, D2C_COUNT_OF(x86_64_rules) },
+	{ EM_386, 0, "i386", x86_rules, D2C_COUNT_OF(x86_rules) },
+	{ EM_ARM, 0, "arm", arm_rules, D2C_COUNT_OF(arm_rules) },
+	{ EM_AARCH64, 0, "aarch64", aarch64_rules, D2C_COUNT_OF(aarch64_rules) },
+	{ EM_RISCV, 0x800, "riscv", riscv_rules, D2C_COUNT_OF(riscv_rules) },
+	{ EM_PPC, 0x8000, "powerpc", powerpc_rules, D2C_COUNT_OF(powerpc_rules) },
+	{ EM_PPC64, 0x8000, "ppc64", ppc64_rules, D2C_COUNT_OF(ppc64_rules) },
+	{ EM_S390, 0, "s390", s390_rules, D2C_COUNT_OF(s390_rules) },
+	{ EM_MIPS, 0x8000, "mips", mips_rules, D2C_COUNT_OF(mips_rules) },
+	{ EM_LOONGARCH, 0, "loongarch", loongarch_rules, D2C_COUNT_OF(loongarch_rules) },
+	{ EM_BPF, 0, "bpf", bpf_rules, D2C_COUNT_OF(bpf_rules) },
+	{ EM_SPARC, 0, "sparc", sparc_rules, D2C_COUNT_OF(sparc_rules) },
+	{ EM_SPARC32PLUS, 0, "sparc", sparc_rules, D2C_COUNT_OF(sparc_rules) },
+	{ EM_SPARCV9, 0, "sparc64", sparc_rules, D2C_COUNT_OF(sparc_rules) },
+};
+
+const struct d2c_machine *d2c_machine(uint16_t number)
+{
+	for (size_t i = 0; i < D2C_COUNT_OF(machines); i++)
+		if (machines[i].number == number)
+			return &machines[i];
+	return NULL;
+}
+
+const struct d2c_relocation_rule *d2c_relocation_rule(const struct d2c_machine *machine,
+						      uint32_t type)
+{
+	for (size_t i = 0; i < machine->rule_count; i++)
+		if (machine->rules[i].type == type)
+			return &machine->rules[i];
+	return NULL;
+}

@@ -1,0 +1,347 @@
+/* Opening an image: libelf decodes the headers, once they are known to lie within it. */
+#include "object/compression.h"
+#include "object/fields.h"
+#include "object/state.h"
+
+#include <ar.h>
+#include <gelf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+	FIRST_MADE_UP_ADDRESS = 0x10000,
+	MADE_UP_ALIGNMENT = 16,
+};
+
+bool d2c_is_elf(struct d2c_bytes bytes)
+{
+	return bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0;
+}
+
+static bool fail_truncated(const struct d2c_object *object, const char *what, struct d2c_error *err)
+{
+	return d2c_fail(err, "truncated or damaged: %s runs past the end, at %zu bytes", what,
+			object->image.size);
+}
+
+static bool fail_libelf(struct d2c_error *err)
+{
+	return d2c_fail(err, "damaged ELF headers: %s", elf_errmsg(-1));
+}
+
+static bool identify(struct d2c_object *object, struct d2c_error *err)
+{
+	const uint8_t *ident = object->image.data;
+
+	if (object->image.size >= SARMAG && memcmp(ident, ARMAG, SARMAG) == 0)
+		return d2c_fail_as(err, D2C_ERROR_NOT_ELF,
+				   "an archive, not an ELF file; extract a member with `ar x`");
+	if (!d2c_is_elf(object->image))
+		return d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file");
+	if (object->image.size < EI_NIDENT)
+		return fail_truncated(object, "the ELF header", err);
+	if ((ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64) ||
+	    (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB) ||
+	    ident[EI_VERSION] != EV_CURRENT)
+		return d2c_fail(err, "damaged ELF header: class %u, byte order %u, version %u",
+				ident[EI_CLASS], ident[EI_DATA], ident[EI_VERSION]);
+	object->is_64_bit = ident[EI_CLASS] == ELFCLASS64;
+	object->big_endian = ident[EI_DATA] == ELFDATA2MSB;
+	object->osabi = ident[EI_OSABI];
+	object->abi_version = ident[EI_ABIVERSION];
+	return object->image.size >= D2C_ELF_SIZE(object, Ehdr) ||
+	       fail_truncated(object, "the ELF header", err);
+}
+
+static bool check_table(const struct d2c_object *object, const char *what, uint64_t offset,
+			uint64_t count, size_t entry_size, struct d2c_error *err)
+{
+	if (count > INT32_MAX || !d2c_in_bounds(offset, count * entry_size, object->image.size))
+		return fail_truncated(object, what, err);
+	return true;
+}
+
+/* libelf takes a table that does not fit for an empty one, so the counts are read here. */
+static bool locate_tables(struct d2c_object *object, struct d2c_error *err)
+{
+	const uint8_t *header = object->image.data;
+	struct d2c_object_state *state = object->state;
+	size_t section_size = D2C_ELF_SIZE(object, Shdr), segment_size = D2C_ELF_SIZE(object, Phdr);
+	uint64_t sections = 0, segments = D2C_ELF_GET(object, header, Ehdr, e_phnum);
+
+	state->section_table = D2C_ELF_GET(object, header, Ehdr, e_shoff);
+	state->segment_table = D2C_ELF_GET(object, header, Ehdr, e_phoff);
+	if (state->section_table) {
+		const uint8_t *first;
+
+		if (!check_table(object, "the section table", state->section_table, 1, section_size,
+				 err))
+			return false;
+		first = header + state->section_table;
+		sections = D2C_ELF_GET(object, header, Ehdr, e_shnum);
+		state->names_index = (uint32_t)D2C_ELF_GET(object, header, Ehdr, e_shstrndx);
+		if (!sections)
+			sections = D2C_ELF_GET(object, first, Shdr, sh_size);
+		if (state->names_index == SHN_XINDEX)
+			state->names_index = (uint32_t)D2C_ELF_GET(object, first, Shdr, sh_link);
+		if (segments == PN_XNUM)
+			segments = D2C_ELF_GET(object, first, Shdr, sh_info);
+	}
+	if (!state->segment_table || !segments)
+		state->segment_table = segments = 0;
+	if ((sections && D2C_ELF_GET(object, header, Ehdr, e_shentsize) != section_size) ||
+	    (segments && D2C_ELF_GET(object, header, Ehdr, e_phentsize) != segment_size))
+		return d2c_fail(err, "damaged ELF header: a table's entries have the wrong size");
+	object->section_count = (uint32_t)sections;
+	object->segment_count = (uint32_t)segments;
+	return check_table(object, "the section table", state->section_table, sections,
+			   section_size, err) &&
+	       check_table(object, "the program header table", state->segment_table, segments,
+			   segment_size, err);
+}
+
+static bool read_header(struct d2c_object *object, Elf *elf, struct d2c_error *err)
+{
+	GElf_Ehdr header;
+
+	if (!elf || !gelf_getehdr(elf, &header))
+		return fail_libelf(err);
+	object->type = header.e_type;
+	object->machine = header.e_machine;
+	object->flags = header.e_flags;
+	object->entry = header.e_entry;
+	return true;
+}
+
+static bool read_segments(struct d2c_object *object, Elf *elf, struct d2c_error *err)
+{
+	struct d2c_segment *segments =
+		d2c_arena_alloc(&object->state->arena, object->segment_count * sizeof(*segments));
+
+	if (!segments)
+		return d2c_fail_memory(err);
+	for (uint32_t i = 0; i < object->segment_count; i++) {
+		GElf_Phdr header;
+
+		if (!gelf_getphdr(elf, (int)i, &header))
+			return fail_libelf(err);
+		segments[i] = (struct d2c_segment){
+			.type = header.p_type,
+			.flags = header.p_flags,
+			.offset = header.p_offset,
+			.file_size = header.p_filesz,
+			.address = header.p_vaddr,
+			.physical_address = header.p_paddr,
+			.memory_size = header.p_memsz,
+			.alignment = header.p_align,
+		};
+	}
+	object->segments = segments;
+	return true;
+}
+
+static bool read_section(const struct d2c_object *object, Elf *elf, uint32_t index,
+			 struct d2c_section *section, struct d2c_error *err)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(elf_getscn(elf, index), &header))
+		return fail_libelf(err);
+	*section = (struct d2c_section){
+		.name = "",
+		.index = index,
+		.name_offset = header.sh_name,
+		.type = index ? header.sh_type : SHT_NULL,
+		.link = header.sh_link,
+		.info = header.sh_info,
+		.flags = header.sh_flags,
+		.address = header.sh_addr,
+		.raw_address = header.sh_addr,
+		.offset = header.sh_offset,
+		.size = header.sh_size,
+		.alignment = header.sh_addralign,
+		.entry_size = header.sh_entsize,
+	};
+	if (d2c_section_has_contents(section) && !section->size &&
+	    section->offset > object->image.size)
+		section->offset = object->image.size;
+	if (d2c_section_has_contents(section) &&
+	    !d2c_in_bounds(section->offset, section->size, object->image.size))
+		return d2c_fail(err,
+				"truncated or damaged: section %" PRIu32
+				" runs past the end, at %zu bytes",
+				index, object->image.size);
+	return true;
+}
+
+/* The names are copied: another run may reclaim the tail in which they lie. */
+static bool name_sections(struct d2c_object *object, struct d2c_section *sections,
+			  struct d2c_error *err)
+{
+	const struct d2c_section *table = d2c_object_section_at(object, object->state->names_index);
+	char *names;
+
+	if (!object->state->names_index)
+		return true;
+	if (!table || !d2c_section_has_contents(table))
+		return d2c_fail(err, "damaged ELF header: section %" PRIu32 " holds no names",
+				object->state->names_index);
+	names = d2c_arena_copy_text(&object->state->arena,
+				    (const char *)object->image.data + table->offset, table->size);
+	if (!names)
+		return d2c_fail_memory(err);
+	for (uint32_t i = 1; i < object->section_count; i++) {
+		if (sections[i].name_offset > table->size)
+			return d2c_fail(err,
+					"damaged section table: section %" PRIu32
+					" has its name outside the table of names",
+					i);
+		sections[i].name = names + sections[i].name_offset;
+	}
+	return true;
+}
+
+/* Only the order and sizes count, so a stripped object and its debug file get the same ones. */
+static void make_up_addresses(struct d2c_object *object, struct d2c_section *sections)
+{
+	uint64_t next = FIRST_MADE_UP_ADDRESS;
+
+	for (uint32_t i = 1; i < object->section_count; i++) {
+		sections[i].address = 0;
+		if (sections[i].flags & SHF_ALLOC) {
+			sections[i].address = next;
+			next = d2c_align_up(next + sections[i].size + 1, MADE_UP_ALIGNMENT);
+		}
+	}
+	object->state->commons_address = next;
+}
+
+static void link_sections(struct d2c_object *object)
+{
+	struct d2c_section_state *states = object->state->sections;
+
+	for (uint32_t i = object->section_count; i-- > 1;) {
+		const struct d2c_section *section = &object->sections[i];
+
+		if (d2c_section_holds_relocations(section) &&
+		    d2c_object_section_at(object, section->info)) {
+			states[i].next_relocations = states[section->info].relocations;
+			states[section->info].relocations = i;
+		} else if (section->type == SHT_SYMTAB_SHNDX &&
+			   d2c_object_section_at(object, section->link)) {
+			states[section->link].extended_indexes = i;
+		}
+	}
+	if (object->machine == EM_PPC64)
+		object->state->descriptors = d2c_object_section(object, ".opd");
+}
+
+static bool read_sections(struct d2c_object *object, Elf *elf, struct d2c_error *err)
+{
+	struct d2c_object_state *state = object->state;
+	struct d2c_section *sections =
+		d2c_arena_alloc(&state->arena, object->section_count * sizeof(*sections));
+
+	state->sections = calloc(object->section_count + 1, sizeof(*state->sections));
+	if (!sections || !state->sections)
+		return d2c_fail_memory(err);
+	object->sections = sections;
+	for (uint32_t i = 0; i < object->section_count; i++)
+		if (!read_section(object, elf, i, &sections[i], err))
+			return false;
+	if (!name_sections(object, sections, err))
+		return false;
+	if (object->type == ET_REL)
+		make_up_addresses(object, sections);
+	link_sections(object);
+	return true;
+}
+
+static bool read_headers(struct d2c_object *object, struct d2c_error *err)
+{
+	Elf *elf;
+	bool ok;
+
+	if (!identify(object, err) || !locate_tables(object, err))
+		return false;
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)object->image.data, object->image.size);
+	ok = read_header(object, elf, err) && read_segments(object, elf, err) &&
+	     read_sections(object, elf, err);
+	elf_end(elf);
+	return ok;
+}
+
+static bool copy_names(struct d2c_object *object, const char *path, const char *member,
+		       struct d2c_error *err)
+{
+	struct d2c_arena *arena = &object->state->arena;
+
+	object->path = d2c_arena_copy_text(arena, path, strlen(path));
+	object->member = member ? d2c_arena_copy_text(arena, member, strlen(member)) : NULL;
+	return (object->path && (object->member || !member)) || d2c_fail_memory(err);
+}
+
+bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char *member,
+			    struct d2c_object **out, struct d2c_error *err)
+{
+	struct {
+		struct d2c_object object;
+		struct d2c_object_state state;
+	} *both = calloc(1, sizeof(*both));
+
+	*out = NULL;
+	if (!both)
+		return d2c_fail_memory(err);
+	both->object = (struct d2c_object){ .image = image, .fd = -1, .state = &both->state };
+	if (!copy_names(&both->object, path, member, err) || !read_headers(&both->object, err)) {
+		d2c_object_close(&both->object);
+		return false;
+	}
+	*out = &both->object;
+	return true;
+}
+
+bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err)
+{
+	struct d2c_contents contents = { 0 };
+	enum d2c_codec codec;
+	int fd;
+
+	*out = NULL;
+	if (!d2c_open_regular(path, &fd, err))
+		return false;
+	if (!d2c_contents_of(fd, &contents, err) || !d2c_unpack(path, &contents, &codec, err) ||
+	    !d2c_object_from_memory(contents.bytes, path, NULL, out, err)) {
+		d2c_contents_free(&contents);
+		close(fd);
+		return false;
+	}
+	(*out)->state->contents = contents;
+	(*out)->state->owns_fd = contents.mapped;
+	if (contents.mapped)
+		(*out)->fd = fd;
+	else
+		close(fd);
+	return true;
+}
+
+void d2c_object_close(struct d2c_object *object)
+{
+	struct d2c_object_state *state;
+
+	if (!object)
+		return;
+	state = object->state;
+	for (uint32_t i = 0; state->sections && i < object->section_count; i++) {
+		free(state->sections[i].contents);
+		free(state->sections[i].symbol_addresses);
+	}
+	free(state->sections);
+	if (state->owns_fd)
+		close(object->fd);
+	d2c_contents_free(&state->contents);
+	d2c_arena_free(&state->arena);
+	free(object);
+}

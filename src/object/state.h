@@ -1,0 +1,73 @@
+/* What the files of this folder share about an open object. */
+#pragma once
+
+#include "object/contents.h"
+#include "object/object.h"
+#include "support/arena.h"
+
+#include <stdatomic.h>
+
+/* Bytes made from the image on first use. Whoever makes them first publishes them. */
+struct d2c_derived {
+	size_t size;
+	uint64_t words[];
+};
+
+struct d2c_section_state {
+	_Atomic(struct d2c_derived *) contents;
+	_Atomic(struct d2c_derived *) symbol_addresses; /* of a symbol table */
+	/* Section indexes, or 0. */
+	uint32_t relocations;	   /* the first section that relocates this one */
+	uint32_t next_relocations; /* the next that relocates the same one as this */
+	uint32_t extended_indexes; /* the SHT_SYMTAB_SHNDX of a symbol table */
+};
+
+struct d2c_object_state {
+	struct d2c_arena arena;
+	struct d2c_contents contents; /* empty if the image is borrowed */
+	bool owns_fd;
+	struct d2c_section_state *sections;
+	uint32_t names_index;		       /* of the section that names the sections, or 0 */
+	uint64_t section_table, segment_table; /* offsets */
+	uint64_t commons_address;
+	const struct d2c_section *descriptors; /* ppc64's .opd, or NULL */
+	_Atomic uint64_t derived_size;
+};
+
+/*
+ * Counts work of `size` bytes against the object's expansion limit. Sections may overlap, so a
+ * small file could otherwise ask for the same work any number of times.
+ */
+bool d2c_object_charge(const struct d2c_object *object, uint64_t size, struct d2c_error *err);
+/* Uninitialised, and charged to the object. NULL on failure. */
+struct d2c_derived *d2c_derived_new(const struct d2c_object *object, uint64_t size,
+				    struct d2c_error *err);
+/* Takes `made`, and returns what the slot holds afterwards. */
+const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slot,
+					      struct d2c_derived *made);
+
+/* Copies part of the image. From a file it reads, which costs less than faulting pages in. */
+bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
+		     struct d2c_error *err);
+
+static inline bool d2c_section_has_contents(const struct d2c_section *section)
+{
+	return section->type != SHT_NOBITS && section->type != SHT_NULL;
+}
+
+static inline bool d2c_section_holds_relocations(const struct d2c_section *section)
+{
+	return section->type == SHT_REL || section->type == SHT_RELA;
+}
+
+static inline bool d2c_section_is_named(const struct d2c_section *section, const char *prefix)
+{
+	return strncmp(section->name, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
+{
+	return d2c_section_is_named(section, ".debug") ||
+	       d2c_section_is_named(section, ".zdebug") ||
+	       d2c_section_is_named(section, ".gnu.debuglto_");
+}
