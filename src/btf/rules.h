@@ -14,8 +14,9 @@ enum d2c_btf_check {
 typedef void d2c_btf_complaint(void *context, enum d2c_btf_check check, const char *text);
 
 /*
- * Complains of each broken rule in the view's own records, in order. The records may refer to
- * anything. Fails only for want of memory.
+ * Complains of each broken rule in the view's own records, which may refer to anything. As in the
+ * kernel, the checks that follow edges are made only if all others pass. Fails only for want of
+ * memory.
  */
 bool d2c_btf_check_rules(const struct d2c_btf_view *view, unsigned pointer_size,
 			 d2c_btf_complaint *complain, void *context, struct d2c_error *err);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'chains.c',
   'check.c',
   'declare.c',
   'definitions.c',

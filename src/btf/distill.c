@@ -1,0 +1,263 @@
+#include "btf/distill.h"
+
+#include "btf/encode.h"
+#include "graph/chains.h"
+
+#include <stdlib.h>
+
+struct distiller {
+	const struct d2c_graph *child;
+	d2c_id *ids; /* by the parent's id: at first any mark, then the new id */
+	struct d2c_graph base, split;
+};
+
+/* The types that a loader finds again by name. Any other is copied into the module. */
+static bool is_found_by_name(const struct d2c_type *type)
+{
+	return type->name && (d2c_is_declarable(type->kind) || type->kind == D2C_INT ||
+			      type->kind == D2C_FLOAT || type->kind == D2C_FORWARD);
+}
+
+/* Marks the parent's types that the child reaches, stopping at those found by name. */
+static bool mark_reached(struct distiller *distiller)
+{
+	const struct d2c_graph *child = distiller->child;
+	d2c_id *pending = malloc(d2c_graph_end(child) * sizeof(*pending));
+	size_t count = 0;
+
+	if (!pending)
+		return false;
+	for (d2c_id id = child->first; id < d2c_graph_end(child); id++)
+		pending[count++] = id;
+	while (count > 0) {
+		d2c_id id = pending[--count];
+		const struct d2c_type *type = d2c_graph_type(child, id);
+		const struct d2c_item *items = d2c_graph_items(child, id);
+
+		for (uint32_t edge = 0; edge <= type->item_count; edge++) {
+			d2c_id target = edge ? items[edge - 1].type : type->ref;
+
+			if (!target || target >= child->first || distiller->ids[target])
+				continue;
+			distiller->ids[target] = target;
+			if (!is_found_by_name(d2c_graph_type(child, target)))
+				pending[count++] = target;
+		}
+	}
+	free(pending);
+	return true;
+}
+
+static void fill_base(struct distiller *distiller)
+{
+	for (d2c_id id = 1; id < distiller->child->first; id++) {
+		struct d2c_type type;
+
+		if (!distiller->ids[id] || !is_found_by_name(d2c_graph_type(distiller->child, id)))
+			continue;
+		type = *d2c_graph_type(distiller->child, id);
+		if (d2c_is_declarable(type.kind)) {
+			type.flags = 0;
+			type.item_count = 0;
+		}
+		distiller->ids[id] = d2c_graph_add(&distiller->base, &type, NULL);
+	}
+}
+
+/*
+ * Appends a type of `from` to `to`. An edge into the parent of `from` leads to its entry in
+ * `parent_ids`, and the graph's own types keep their order at the start of `to`.
+ */
+static void copy_type(const struct d2c_graph *from, d2c_id id, const d2c_id *parent_ids,
+		      struct d2c_graph *to)
+{
+	struct d2c_type *type;
+
+	if (!d2c_graph_add(to, d2c_graph_type(from, id), d2c_graph_items(from, id)))
+		return;
+	type = &to->types.at[to->types.count - 1];
+	for (uint32_t i = 0; i <= type->item_count; i++) {
+		d2c_id *edge = i ? &to->items.at[type->first_item + i - 1].type : &type->ref;
+
+		*edge = *edge < from->first ? parent_ids[*edge] : *edge - from->first + to->first;
+	}
+}
+
+static void fill_split(struct distiller *distiller)
+{
+	const struct d2c_graph *child = distiller->child;
+	d2c_id first_copy = distiller->split.first + (d2c_id)child->types.count, next = first_copy;
+
+	for (d2c_id id = 1; id < child->first; id++)
+		if (distiller->ids[id] && !is_found_by_name(d2c_graph_type(child, id)))
+			distiller->ids[id] = next++;
+	for (d2c_id id = child->first; id < d2c_graph_end(child); id++)
+		copy_type(child, id, distiller->ids, &distiller->split);
+	for (d2c_id id = 1; id < child->first; id++)
+		if (distiller->ids[id] >= first_copy)
+			copy_type(child, id, distiller->ids, &distiller->split);
+}
+
+bool d2c_btf_distill(const struct d2c_graph *child, struct d2c_buffer *base,
+		     struct d2c_buffer *split, struct d2c_error *err)
+{
+	struct distiller distiller = { .child = child,
+				       .ids = calloc(child->first, sizeof(*distiller.ids)) };
+	struct d2c_btf_strings strings = { 0 };
+	bool ok = (distiller.ids && mark_reached(&distiller)) || d2c_fail_memory(err);
+
+	if (ok) {
+		d2c_graph_init(&distiller.base, child->names, child->pointer_size);
+		fill_base(&distiller);
+		d2c_graph_init_child(&distiller.split, child->names, &distiller.base);
+		fill_split(&distiller);
+	}
+	ok = ok && d2c_graph_ok(&distiller.base, err) && d2c_graph_ok(&distiller.split, err) &&
+	     d2c_btf_encode_base(&distiller.base, &strings, base, err) &&
+	     d2c_btf_encode(&distiller.split, &strings, split, err);
+	free(strings.offsets);
+	d2c_graph_free(&distiller.split);
+	d2c_graph_free(&distiller.base);
+	free(distiller.ids);
+	return ok;
+}
+
+/* A distilled type while its counterpart in the kernel is sought. */
+struct wanted {
+	d2c_id next;	/* another of the same name */
+	bool embedded;	/* by value in a struct or union of the module */
+	bool ambiguous; /* it has several counterparts */
+};
+
+struct relocator {
+	const struct d2c_graph *module, *kernel;
+	struct wanted *wanted; /* by distilled id */
+	d2c_id *found;	       /* by distilled id */
+	d2c_id *first_wanted;  /* by name */
+	uint8_t *aggregates;   /* by name: how many the kernel has, up to two */
+};
+
+static bool mark_embedded(struct relocator *relocator)
+{
+	const struct d2c_graph *module = relocator->module;
+	d2c_id *order = d2c_graph_chain_order(module);
+	bool *embedded = calloc(d2c_graph_end(module), sizeof(*embedded));
+	bool ok = order && embedded;
+	size_t count = 0;
+
+	for (d2c_id id = module->first; ok && id < d2c_graph_end(module); id++) {
+		const struct d2c_type *type = d2c_graph_type(module, id);
+
+		for (uint32_t i = 0; d2c_is_aggregate(type->kind) && i < type->item_count; i++)
+			embedded[d2c_graph_items(module, id)[i].type] = true;
+	}
+	while (ok && order[count])
+		count++;
+	for (; count > 0; count--)
+		embedded[d2c_graph_type(module, order[count - 1])->ref] |=
+			embedded[order[count - 1]];
+	for (d2c_id id = 1; ok && id < module->first; id++)
+		relocator->wanted[id].embedded = embedded[id];
+	free(order);
+	free(embedded);
+	return ok;
+}
+
+static bool matches(const struct relocator *relocator, d2c_id id, const struct d2c_type *offered)
+{
+	const struct d2c_type *type = d2c_graph_type(relocator->module, id);
+
+	switch (type->kind) {
+	case D2C_FORWARD:
+		return type->detail ==
+		       (offered->kind == D2C_FORWARD ? offered->detail : offered->kind);
+	case D2C_STRUCT:
+	case D2C_UNION:
+		return offered->kind == type->kind &&
+		       (offered->size == type->size ||
+			(!relocator->wanted[id].embedded && relocator->aggregates[type->name] < 2));
+	case D2C_ENUM:
+		if (offered->kind == D2C_FORWARD)
+			return offered->detail == D2C_ENUM && type->size == 4;
+		return offered->kind == D2C_ENUM && offered->size == type->size;
+	default:
+		return offered->kind == type->kind && offered->size == type->size &&
+		       offered->flags == type->flags;
+	}
+}
+
+static void find_counterparts(struct relocator *relocator)
+{
+	const struct d2c_graph *kernel = relocator->kernel;
+
+	for (d2c_id id = 1; id < relocator->module->first; id++) {
+		const struct d2c_type *type = d2c_graph_type(relocator->module, id);
+
+		if (is_found_by_name(type)) {
+			relocator->wanted[id].next = relocator->first_wanted[type->name];
+			relocator->first_wanted[type->name] = id;
+		}
+	}
+	for (d2c_id id = 1; id < d2c_graph_end(kernel); id++) {
+		const struct d2c_type *type = d2c_graph_type(kernel, id);
+
+		if (d2c_is_aggregate(type->kind) && relocator->aggregates[type->name] < 2)
+			relocator->aggregates[type->name]++;
+	}
+	for (d2c_id offer = 1; offer < d2c_graph_end(kernel); offer++) {
+		const struct d2c_type *offered = d2c_graph_type(kernel, offer);
+
+		for (d2c_id id = relocator->first_wanted[offered->name]; id;
+		     id = relocator->wanted[id].next) {
+			if (matches(relocator, id, offered)) {
+				relocator->wanted[id].ambiguous = relocator->found[id];
+				relocator->found[id] = offer;
+			}
+		}
+	}
+}
+
+static bool check_counterparts(const struct relocator *relocator, struct d2c_error *err)
+{
+	for (d2c_id id = 1; id < relocator->module->first; id++) {
+		const struct d2c_type *type = d2c_graph_type(relocator->module, id);
+
+		if (!relocator->found[id] || relocator->wanted[id].ambiguous)
+			return d2c_fail(err,
+					"%s: %s '%s' has %s in the parent; rebuild the module "
+					"for this kernel",
+					D2C_BTF_BASE_SECTION, d2c_kind_name(type->kind),
+					d2c_graph_text(relocator->module, type->name),
+					relocator->found[id] ? "several matches" : "no match");
+	}
+	return true;
+}
+
+bool d2c_btf_relocate(const struct d2c_graph *module, const struct d2c_graph *kernel,
+		      struct d2c_graph *relocated, struct d2c_error *err)
+{
+	size_t names = d2c_names_end(module->names);
+	struct relocator relocator = {
+		.module = module,
+		.kernel = kernel,
+		.wanted = calloc(module->first, sizeof(*relocator.wanted)),
+		.found = calloc(module->first, sizeof(*relocator.found)),
+		.first_wanted = calloc(names, sizeof(*relocator.first_wanted)),
+		.aggregates = calloc(names, sizeof(*relocator.aggregates)),
+	};
+	bool ok = (relocator.wanted && relocator.found && relocator.first_wanted &&
+		   relocator.aggregates && mark_embedded(&relocator)) ||
+		  d2c_fail_memory(err);
+
+	d2c_graph_init_child(relocated, module->names, kernel);
+	if (ok)
+		find_counterparts(&relocator);
+	ok = ok && check_counterparts(&relocator, err);
+	for (d2c_id id = module->first; ok && id < d2c_graph_end(module); id++)
+		copy_type(module, id, relocator.found, relocated);
+	free(relocator.wanted);
+	free(relocator.found);
+	free(relocator.first_wanted);
+	free(relocator.aggregates);
+	return ok && d2c_graph_ok(relocated, err);
+}

@@ -1,0 +1,260 @@
+#include "btf/encode.h"
+
+#include <stdlib.h>
+
+struct encoder {
+	const struct d2c_graph *graph;
+	struct d2c_btf_strings shared;
+	uint32_t *offsets;	   /* by name id, for the container's own strings */
+	D2C_ARRAY(d2c_name) names; /* those strings, in order */
+	uint64_t string_end;	   /* the offset that the next string will have */
+	uint8_t *at;		   /* room for all records is made beforehand */
+	bool big_endian;
+};
+
+static inline void put(struct encoder *encoder, uint64_t word)
+{
+	d2c_store32(encoder->at, (uint32_t)word, encoder->big_endian);
+	encoder->at += sizeof(uint32_t);
+}
+
+static inline void put_name(struct encoder *encoder, d2c_name name)
+{
+	uint32_t offset = name < encoder->shared.count ? encoder->shared.offsets[name] : 0;
+
+	if (!offset)
+		offset = encoder->offsets[name];
+	if (!offset && name) {
+		offset = encoder->offsets[name] = (uint32_t)encoder->string_end;
+		encoder->names.at[encoder->names.count++] = name;
+		encoder->string_end += d2c_names_entry(encoder->graph->names, name).length + 1ULL;
+	}
+	put(encoder, offset);
+}
+
+static inline void put_head(struct encoder *encoder, const struct d2c_type *type, uint32_t kind,
+			    bool kind_flag, uint32_t vlen, uint64_t size_or_type)
+{
+	put_name(encoder, type->name);
+	put(encoder, (uint32_t)kind_flag << 31 | kind << 24 | vlen);
+	put(encoder, size_or_type);
+}
+
+static void put_integer(struct encoder *encoder, const struct d2c_type *type)
+{
+	uint32_t encoding = (type->flags & D2C_SIGNED ? BTF_INT_SIGNED : 0) |
+			    (type->flags & D2C_CHAR ? BTF_INT_CHAR : 0) |
+			    (type->flags & D2C_BOOL ? BTF_INT_BOOL : 0);
+
+	put_head(encoder, type, BTF_KIND_INT, false, 0, type->size);
+	put(encoder,
+	    encoding << 24 | D2C_INT_SHIFT(type->detail) << 16 | D2C_INT_BITS(type->detail));
+}
+
+static void put_aggregate(struct encoder *encoder, const struct d2c_type *type,
+			  const struct d2c_item *members)
+{
+	put_head(encoder, type, type->kind == D2C_STRUCT ? BTF_KIND_STRUCT : BTF_KIND_UNION,
+		 type->flags & D2C_FORMAT_FLAG, type->item_count, type->size);
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		put_name(encoder, members[i].name);
+		put(encoder, members[i].type);
+		put(encoder, d2c_member_width(&members[i]) << 24 | d2c_member_offset(&members[i]));
+	}
+}
+
+static void put_enum(struct encoder *encoder, const struct d2c_type *type,
+		     const struct d2c_item *enumerators)
+{
+	bool wide = type->flags & D2C_FORMAT_FLAG;
+
+	put_head(encoder, type, wide ? BTF_KIND_ENUM64 : BTF_KIND_ENUM, type->flags & D2C_SIGNED,
+		 type->item_count, type->size);
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		put_name(encoder, enumerators[i].name);
+		put(encoder, enumerators[i].value);
+		if (wide)
+			put(encoder, enumerators[i].value >> 32);
+	}
+}
+
+static void put_prototype(struct encoder *encoder, const struct d2c_type *type,
+			  const struct d2c_item *parameters)
+{
+	put_head(encoder, type, BTF_KIND_FUNC_PROTO, false, type->item_count, type->ref);
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		put_name(encoder, parameters[i].name);
+		put(encoder, parameters[i].type);
+	}
+}
+
+static void put_section(struct encoder *encoder, const struct d2c_type *type,
+			const struct d2c_item *entries)
+{
+	put_head(encoder, type, BTF_KIND_DATASEC, false, type->item_count, type->size);
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		put(encoder, entries[i].type);
+		put(encoder, d2c_entry_offset(&entries[i]));
+		put(encoder, d2c_entry_size(&entries[i]));
+	}
+}
+
+static void put_record(struct encoder *encoder, const struct d2c_type *type,
+		       const struct d2c_item *items)
+{
+	static const uint8_t reference_kinds[D2C_KIND_COUNT] = {
+		[D2C_POINTER] = BTF_KIND_PTR,	    [D2C_TYPEDEF] = BTF_KIND_TYPEDEF,
+		[D2C_CONST] = BTF_KIND_CONST,	    [D2C_VOLATILE] = BTF_KIND_VOLATILE,
+		[D2C_RESTRICT] = BTF_KIND_RESTRICT, [D2C_TYPE_TAG] = BTF_KIND_TYPE_TAG,
+	};
+	bool is_attribute = type->flags & D2C_ATTRIBUTE;
+
+	switch (type->kind) {
+	case D2C_INT:
+		put_integer(encoder, type);
+		break;
+	case D2C_FLOAT:
+		put_head(encoder, type, BTF_KIND_FLOAT, false, 0, type->size);
+		break;
+	case D2C_ARRAY:
+		put_head(encoder, type, BTF_KIND_ARRAY, false, 0, 0);
+		put(encoder, type->ref);
+		put(encoder, items[0].type);
+		put(encoder, type->size);
+		break;
+	case D2C_STRUCT:
+	case D2C_UNION:
+		put_aggregate(encoder, type, items);
+		break;
+	case D2C_ENUM:
+		put_enum(encoder, type, items);
+		break;
+	case D2C_FORWARD:
+		if (type->detail == D2C_ENUM)
+			put_head(encoder, type, BTF_KIND_ENUM, false, 0, 4);
+		else
+			put_head(encoder, type, BTF_KIND_FWD, type->detail == D2C_UNION, 0, 0);
+		break;
+	case D2C_PROTO:
+		put_prototype(encoder, type, items);
+		break;
+	case D2C_FUNC:
+		put_head(encoder, type, BTF_KIND_FUNC, false, type->detail, type->ref);
+		break;
+	case D2C_VAR:
+		put_head(encoder, type, BTF_KIND_VAR, false, 0, type->ref);
+		put(encoder, type->detail);
+		break;
+	case D2C_SECTION:
+		put_section(encoder, type, items);
+		break;
+	case D2C_DECL_TAG:
+		put_head(encoder, type, BTF_KIND_DECL_TAG, is_attribute, 0, type->ref);
+		put(encoder, type->detail - 1);
+		break;
+	default:
+		put_head(encoder, type, reference_kinds[type->kind], is_attribute, 0, type->ref);
+	}
+}
+
+static bool put_types(struct encoder *encoder, struct d2c_buffer *out)
+{
+	const struct d2c_graph *graph = encoder->graph;
+	/* A record has at most four words of its own, and three for each item. */
+	size_t most = (4 * graph->types.count + 3 * graph->items.count) * sizeof(uint32_t);
+	/* A copy that no store through `at` can alias stays in registers. */
+	struct encoder local = *encoder;
+
+	if (!d2c_buffer_reserve(out, most))
+		return false;
+	local.at = out->data + out->size;
+	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++)
+		put_record(&local, d2c_graph_type(graph, id), d2c_graph_items(graph, id));
+	out->size = (size_t)(local.at - out->data);
+	*encoder = local;
+	return true;
+}
+
+static bool put_strings(const struct encoder *encoder, struct d2c_buffer *out)
+{
+	uint8_t *at = d2c_buffer_extend(out, encoder->string_end - encoder->shared.size);
+
+	if (!at)
+		return false;
+	if (!encoder->graph->parent)
+		*at++ = 0;
+	for (size_t i = 0; i < encoder->names.count; i++) {
+		struct d2c_name_entry name =
+			d2c_names_entry(encoder->graph->names, encoder->names.at[i]);
+
+		at = mempcpy(at, name.text, name.length + (size_t)1);
+	}
+	return true;
+}
+
+static void put_header(struct encoder *encoder, uint8_t *at, size_t type_size)
+{
+	d2c_store16(at, BTF_MAGIC, encoder->big_endian);
+	at[2] = BTF_VERSION;
+	at[3] = 0;
+	encoder->at = at + 4;
+	put(encoder, sizeof(struct btf_header));
+	put(encoder, 0);
+	put(encoder, type_size);
+	put(encoder, type_size);
+	put(encoder, encoder->string_end - encoder->shared.size);
+}
+
+static bool put_container(struct encoder *encoder, struct d2c_buffer *out, struct d2c_error *err)
+{
+	size_t start = out->size, type_size;
+
+	if (!d2c_buffer_extend(out, sizeof(struct btf_header)) || !put_types(encoder, out))
+		return d2c_fail_memory(err);
+	type_size = out->size - start - sizeof(struct btf_header);
+	/* libbpf holds offsets in signed words. */
+	if (encoder->string_end > INT32_MAX || type_size > INT32_MAX)
+		return d2c_fail(err, "BTF cannot hold more than 2 GiB of %s; write CTF with --ctf",
+				type_size > INT32_MAX ? "types" : "names");
+	if (!put_strings(encoder, out))
+		return d2c_fail_memory(err);
+	put_header(encoder, out->data + start, type_size);
+	return true;
+}
+
+/* Leaves the container's own strings in `own`, even on failure. */
+static bool encode(const struct d2c_graph *graph, const struct d2c_btf_strings *shared,
+		   struct d2c_btf_strings *own, struct d2c_buffer *out, struct d2c_error *err)
+{
+	struct encoder encoder = { .graph = graph, .string_end = 1, .big_endian = out->big_endian };
+	bool ok;
+
+	if (shared) {
+		encoder.shared = *shared;
+		encoder.string_end = shared->size;
+	}
+	own->count = d2c_names_end(graph->names);
+	own->offsets = encoder.offsets = calloc(own->count, sizeof(*own->offsets));
+	ok = encoder.offsets &&
+	     D2C_RESERVE(&encoder.names, graph->types.count + graph->items.count);
+	ok = (ok || d2c_fail_memory(err)) && put_container(&encoder, out, err);
+	own->size = (uint32_t)encoder.string_end;
+	free(encoder.names.at);
+	return ok;
+}
+
+bool d2c_btf_encode(const struct d2c_graph *graph, const struct d2c_btf_strings *shared,
+		    struct d2c_buffer *out, struct d2c_error *err)
+{
+	struct d2c_btf_strings own;
+	bool ok = encode(graph, shared, &own, out, err);
+
+	free(own.offsets);
+	return ok;
+}
+
+bool d2c_btf_encode_base(const struct d2c_graph *graph, struct d2c_btf_strings *strings,
+			 struct d2c_buffer *out, struct d2c_error *err)
+{
+	return encode(graph, NULL, strings, out, err);
+}

@@ -1,0 +1,65 @@
+#include "btf/identifiers.h"
+
+#include "support/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+	ESCAPE_LENGTH = 3,
+	DIGEST_LENGTH = 17,
+};
+
+static const bool allowed[256] = {
+	['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true,
+	['_'] = true,	      ['.'] = true,
+};
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+bool d2c_btf_is_identifier(const char *text, size_t length)
+{
+	bool ok = true;
+
+	if (!length || length > D2C_BTF_MAX_NAME_LENGTH || is_digit(text[0]))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		ok &= allowed[(uint8_t)text[i]];
+	return ok;
+}
+
+bool d2c_btf_is_section_name(const char *text, size_t length)
+{
+	if (!length || length > D2C_BTF_MAX_NAME_LENGTH)
+		return false;
+	for (size_t i = 0; i < length; i++)
+		if (text[i] < ' ' || text[i] > '~')
+			return false;
+	return true;
+}
+
+d2c_name d2c_btf_add_identifier(struct d2c_names *names, const char *text, size_t length)
+{
+	char identifier[D2C_BTF_MAX_NAME_LENGTH + ESCAPE_LENGTH + 1];
+	size_t used = 0;
+
+	for (size_t i = 0; i < length && used <= D2C_BTF_MAX_NAME_LENGTH; i++) {
+		if (allowed[(uint8_t)text[i]] && (i || !is_digit(text[i]))) {
+			identifier[used++] = text[i];
+		} else if (text[i] == ':' || text[i] == ' ') {
+			identifier[used++] = '_';
+		} else {
+			snprintf(identifier + used, ESCAPE_LENGTH + 1, "_%02X", (uint8_t)text[i]);
+			used += ESCAPE_LENGTH;
+		}
+	}
+	if (used > D2C_BTF_MAX_NAME_LENGTH) {
+		used = D2C_BTF_MAX_NAME_LENGTH;
+		snprintf(identifier + used - DIGEST_LENGTH, DIGEST_LENGTH + 1, "_%016" PRIx64,
+			 (uint64_t)XXH3_64bits(text, length));
+	}
+	return d2c_names_add_bytes(names, identifier, used);
+}

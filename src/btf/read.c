@@ -1,0 +1,407 @@
+#include "btf/read.h"
+
+#include "support/hash.h"
+
+#include <stdlib.h>
+
+enum {
+	/* Strings are hashed this many ahead of their insertion, to overlap the cache misses. */
+	STRING_BATCH = 32,
+	/* A guess, by which the pool is sized in one step. */
+	BYTES_PER_STRING = 14,
+	BLOCK_BYTES = 32,
+	/* No producer points into the middle of long strings; each such name is hashed anew. */
+	MAX_SUFFIX_LENGTH = 4096,
+};
+
+/* Which of BLOCK_BYTES bytes start a string: far smaller than a name for each offset. */
+struct string_block {
+	uint32_t starts;
+	uint32_t earlier; /* how many strings start before the block */
+};
+
+struct reader {
+	struct d2c_btf *btf;
+	struct string_block *blocks;
+	D2C_ARRAY(d2c_name) names; /* of the container's own strings, in order */
+	bool distilled;
+	bool bad_name;
+};
+
+struct pending_string {
+	const char *text;
+	uint32_t length, hash;
+};
+
+static void add_string(struct reader *reader, const struct pending_string *string)
+{
+	size_t offset = (size_t)((const uint8_t *)string->text - reader->btf->view.strings.data);
+	struct string_block *block = &reader->blocks[offset / BLOCK_BYTES];
+
+	if (!block->starts)
+		block->earlier = (uint32_t)reader->names.count;
+	block->starts |= UINT32_C(1) << offset % BLOCK_BYTES;
+	reader->names.at[reader->names.count++] = d2c_names_add_hashed(
+		reader->btf->graph.names, string->text, string->length, string->hash, true);
+}
+
+static bool read_strings(struct reader *reader)
+{
+	struct d2c_bytes strings = reader->btf->view.strings;
+	struct d2c_names *pool = reader->btf->graph.names;
+	const char *at = (const char *)strings.data, *end = at + strings.size;
+
+	reader->blocks = calloc(strings.size / BLOCK_BYTES + 1, sizeof(*reader->blocks));
+	if (!reader->blocks || !D2C_RESERVE(&reader->names, strings.size / BYTES_PER_STRING))
+		return false;
+	d2c_names_reserve(pool, strings.size / BYTES_PER_STRING);
+	while (at < end) {
+		struct pending_string batch[STRING_BATCH];
+		size_t count = 0;
+
+		for (; count < STRING_BATCH && at < end; count++) {
+			size_t length = strlen(at);
+
+			batch[count] = (struct pending_string){ at, (uint32_t)length,
+								d2c_hash_bytes(at, length) };
+			d2c_table_prefetch(&pool->index, batch[count].hash);
+			at += length + 1;
+		}
+		if (!D2C_RESERVE(&reader->names, reader->names.count + count))
+			return false;
+		for (size_t i = 0; i < count; i++)
+			add_string(reader, &batch[i]);
+	}
+	return true;
+}
+
+static bool keep_offsets(const struct reader *reader)
+{
+	const struct d2c_names *pool = reader->btf->graph.names;
+	struct d2c_btf_strings *strings = &reader->btf->strings;
+
+	strings->count = d2c_names_end(pool);
+	strings->offsets = calloc(strings->count, sizeof(*strings->offsets));
+	if (!strings->offsets)
+		return false;
+	for (size_t i = 0; i < reader->names.count; i++) {
+		d2c_name name = reader->names.at[i];
+
+		if (name)
+			strings->offsets[name] = strings->size;
+		strings->size += d2c_names_entry(pool, name).length + 1;
+	}
+	return true;
+}
+
+/* A string of the base, or the tail of a longer one. */
+static d2c_name name_by_text(struct reader *reader, uint32_t offset)
+{
+	const char *text = d2c_btf_string(&reader->btf->view, offset);
+	size_t length = text ? strnlen(text, MAX_SUFFIX_LENGTH) : 0;
+
+	if (!text || length == MAX_SUFFIX_LENGTH) {
+		reader->bad_name = true;
+		return 0;
+	}
+	return d2c_names_add_hashed(reader->btf->graph.names, text, length,
+				    d2c_hash_bytes(text, length), true);
+}
+
+/* The builtin is a library call on processors that may lack the instruction. */
+static inline uint32_t count_bits(uint32_t bits)
+{
+	bits -= bits >> 1 & 0x55555555;
+	bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+	return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+static inline d2c_name name_at(struct reader *reader, uint32_t offset)
+{
+	const struct d2c_btf_view *view = &reader->btf->view;
+	uint32_t own = offset - view->first_string;
+
+	if (own < view->strings.size) {
+		struct string_block block = reader->blocks[own / BLOCK_BYTES];
+		uint32_t bit = UINT32_C(1) << own % BLOCK_BYTES;
+
+		if (block.starts & bit)
+			return reader->names
+				.at[block.earlier + count_bits(block.starts & (bit - 1))];
+	}
+	return name_by_text(reader, offset);
+}
+
+static void read_int(const struct d2c_btf_record *record, struct d2c_type *type)
+{
+	uint32_t word = d2c_btf_word(record, 0), encoding = BTF_INT_ENCODING(word);
+
+	type->size = record->size_or_type;
+	type->detail = D2C_INT_DETAIL(BTF_INT_BITS(word), BTF_INT_OFFSET(word));
+	type->flags = (encoding & BTF_INT_SIGNED ? D2C_SIGNED : 0) |
+		      (encoding & BTF_INT_CHAR ? D2C_CHAR : 0) |
+		      (encoding & BTF_INT_BOOL ? D2C_BOOL : 0);
+}
+
+static void read_array(const struct d2c_btf_record *record, struct d2c_type *type,
+		       struct d2c_item *items)
+{
+	struct btf_array array = d2c_btf_array(record);
+
+	type->ref = array.type;
+	type->size = array.nelems;
+	type->item_count = 1;
+	items[0] = (struct d2c_item){ .type = array.index_type };
+}
+
+static void read_aggregate(struct reader *reader, const struct d2c_btf_record *record,
+			   struct d2c_type *type, struct d2c_item *items)
+{
+	type->size = record->size_or_type;
+	type->flags =
+		(record->kind_flag ? D2C_FORMAT_FLAG : 0) | (reader->distilled ? D2C_PARTIAL : 0);
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_member member = d2c_btf_member(record, i);
+
+		items[i] = (struct d2c_item){ name_at(reader, member.name), member.type,
+					      d2c_member_value(member.offset, member.width) };
+	}
+}
+
+static void read_enum(struct reader *reader, const struct d2c_btf_record *record,
+		      struct d2c_type *type, struct d2c_item *items)
+{
+	/* Producers give a declaration the size of an int, or none. */
+	if (!record->vlen && type->name && !reader->distilled &&
+	    (record->size_or_type == 4 || record->size_or_type == 0)) {
+		type->kind = D2C_FORWARD;
+		type->detail = D2C_ENUM;
+		return;
+	}
+	type->size = record->size_or_type;
+	type->flags = (record->kind_flag ? D2C_SIGNED : 0) |
+		      (record->kind == BTF_KIND_ENUM64 ? D2C_FORMAT_FLAG : 0) |
+		      (reader->distilled ? D2C_PARTIAL : 0);
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_enumerator enumerator = d2c_btf_enumerator(record, i);
+
+		items[i] =
+			(struct d2c_item){ name_at(reader, enumerator.name), 0, enumerator.value };
+	}
+}
+
+static void read_prototype(struct reader *reader, const struct d2c_btf_record *record,
+			   struct d2c_type *type, struct d2c_item *items)
+{
+	type->ref = record->size_or_type;
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct btf_param parameter = d2c_btf_parameter(record, i);
+
+		items[i] =
+			(struct d2c_item){ name_at(reader, parameter.name_off), parameter.type, 0 };
+	}
+}
+
+static void read_section(const struct d2c_btf_record *record, struct d2c_type *type,
+			 struct d2c_item *items)
+{
+	type->size = record->size_or_type;
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct btf_var_secinfo entry = d2c_btf_entry(record, i);
+
+		items[i] = (struct d2c_item){ 0, entry.type,
+					      d2c_entry_value(entry.offset, entry.size) };
+	}
+}
+
+static void read_record(struct reader *reader, const struct d2c_btf_record *record,
+			struct d2c_type *type, struct d2c_item *items)
+{
+	static const uint8_t graph_kinds[] = {
+		[BTF_KIND_INT] = D2C_INT,	    [BTF_KIND_PTR] = D2C_POINTER,
+		[BTF_KIND_ARRAY] = D2C_ARRAY,	    [BTF_KIND_STRUCT] = D2C_STRUCT,
+		[BTF_KIND_UNION] = D2C_UNION,	    [BTF_KIND_ENUM] = D2C_ENUM,
+		[BTF_KIND_FWD] = D2C_FORWARD,	    [BTF_KIND_TYPEDEF] = D2C_TYPEDEF,
+		[BTF_KIND_VOLATILE] = D2C_VOLATILE, [BTF_KIND_CONST] = D2C_CONST,
+		[BTF_KIND_RESTRICT] = D2C_RESTRICT, [BTF_KIND_FUNC] = D2C_FUNC,
+		[BTF_KIND_FUNC_PROTO] = D2C_PROTO,  [BTF_KIND_VAR] = D2C_VAR,
+		[BTF_KIND_DATASEC] = D2C_SECTION,   [BTF_KIND_FLOAT] = D2C_FLOAT,
+		[BTF_KIND_DECL_TAG] = D2C_DECL_TAG, [BTF_KIND_TYPE_TAG] = D2C_TYPE_TAG,
+		[BTF_KIND_ENUM64] = D2C_ENUM,
+	};
+
+	*type = (struct d2c_type){ .kind = graph_kinds[record->kind],
+				   .name = name_at(reader, record->name) };
+	switch (type->kind) {
+	case D2C_INT:
+		read_int(record, type);
+		break;
+	case D2C_FLOAT:
+		type->size = record->size_or_type;
+		break;
+	case D2C_ARRAY:
+		read_array(record, type, items);
+		break;
+	case D2C_STRUCT:
+	case D2C_UNION:
+		read_aggregate(reader, record, type, items);
+		break;
+	case D2C_ENUM:
+		read_enum(reader, record, type, items);
+		break;
+	case D2C_FORWARD:
+		type->detail = record->kind_flag ? D2C_UNION : D2C_STRUCT;
+		break;
+	case D2C_PROTO:
+		read_prototype(reader, record, type, items);
+		break;
+	case D2C_SECTION:
+		read_section(record, type, items);
+		break;
+	case D2C_FUNC:
+	case D2C_VAR:
+		type->ref = record->size_or_type;
+		type->detail = type->kind == D2C_FUNC ? record->vlen : d2c_btf_word(record, 0);
+		break;
+	case D2C_DECL_TAG:
+	case D2C_TYPE_TAG:
+		type->ref = record->size_or_type;
+		type->flags = record->kind_flag ? D2C_ATTRIBUTE : 0;
+		type->detail = type->kind == D2C_DECL_TAG ? d2c_btf_word(record, 0) + 1 : 0;
+		break;
+	default:
+		type->ref = record->size_or_type;
+	}
+}
+
+static bool read_records(struct reader *reader, struct d2c_error *err)
+{
+	const struct d2c_btf_view *view = &reader->btf->view;
+	struct d2c_graph *graph = &reader->btf->graph;
+
+	if (!d2c_graph_reserve(graph, view->count, (size_t)view->item_count + 1))
+		return d2c_fail_memory(err);
+	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
+		struct d2c_btf_record record = d2c_btf_record(view, id);
+		struct d2c_type *type = &graph->types.at[graph->types.count++];
+
+		read_record(reader, &record, type, graph->items.at + graph->items.count);
+		type->first_item = (uint32_t)graph->items.count;
+		graph->items.count += type->item_count;
+		if (reader->bad_name)
+			return d2c_fail(err, "BTF type %u has a name that is not among the strings",
+					id);
+	}
+	return true;
+}
+
+static bool is_linkage(uint32_t value)
+{
+	return value <= D2C_EXTERN;
+}
+
+/* Whether users of the graph can follow the record without further checks. */
+static bool is_sound(const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+	const struct d2c_type *target = d2c_graph_type(graph, type->ref);
+
+	switch (type->kind) {
+	case D2C_FUNC:
+		return target->kind == D2C_PROTO && is_linkage(type->detail);
+	case D2C_VAR:
+		return is_linkage(type->detail);
+	case D2C_DECL_TAG:
+		if (target->kind == D2C_FUNC)
+			target = d2c_graph_type(graph, target->ref);
+		return type->detail <= target->item_count;
+	default:
+		return true;
+	}
+}
+
+static bool check_declarations(const struct d2c_graph *graph, struct d2c_error *err)
+{
+	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		if (!is_sound(graph, id))
+			return d2c_fail(err, "BTF type %u, the %s '%s', is malformed", id,
+					d2c_kind_name(type->kind),
+					d2c_graph_text(graph, type->name));
+	}
+	return true;
+}
+
+static uint8_t guess_pointer_size(const struct d2c_graph *graph)
+{
+	static const char *const longs[] = { "long", "long int", "unsigned long",
+					     "long unsigned int" };
+
+	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		if (type->kind != D2C_INT || (type->size != 4 && type->size != 8))
+			continue;
+		for (size_t i = 0; i < D2C_COUNT_OF(longs); i++)
+			if (strcmp(d2c_graph_text(graph, type->name), longs[i]) == 0)
+				return (uint8_t)type->size;
+	}
+	return 8;
+}
+
+static bool read_graph(struct d2c_btf *btf, bool distilled, struct d2c_error *err)
+{
+	struct reader reader = { .btf = btf, .distilled = distilled };
+	bool ok = read_strings(&reader) && (btf->view.base || keep_offsets(&reader));
+
+	ok = (ok || d2c_fail_memory(err)) && read_records(&reader, err) &&
+	     d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err) &&
+	     check_declarations(&btf->graph, err);
+	if (ok && !btf->graph.pointer_size)
+		btf->graph.pointer_size = guess_pointer_size(&btf->graph);
+	free(reader.blocks);
+	free(reader.names.at);
+	return ok;
+}
+
+static bool open_container(struct d2c_btf *btf, struct d2c_bytes bytes,
+			   const struct d2c_btf *parent, struct d2c_names *names,
+			   unsigned pointer_size, struct d2c_error *err)
+{
+	*btf = (struct d2c_btf){ 0 };
+	if (!d2c_btf_view_open(&btf->view, bytes, parent ? &parent->view : NULL, err))
+		return false;
+	if (parent && btf->view.base)
+		d2c_graph_init_child(&btf->graph, names, &parent->graph);
+	else
+		d2c_graph_init(&btf->graph, names, pointer_size);
+	return true;
+}
+
+bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
+		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
+{
+	return open_container(btf, bytes, parent, names, pointer_size, err) &&
+	       read_graph(btf, false, err);
+}
+
+bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
+			    unsigned pointer_size, struct d2c_error *err)
+{
+	return (open_container(btf, bytes, NULL, names, pointer_size, err) &&
+		read_graph(btf, true, err)) ||
+	       d2c_fail_within(err, D2C_BTF_BASE_SECTION);
+}
+
+void d2c_btf_free(struct d2c_btf *btf)
+{
+	d2c_btf_view_close(&btf->view);
+	d2c_graph_free(&btf->graph);
+	free(btf->strings.offsets);
+	*btf = (struct d2c_btf){ 0 };
+}
