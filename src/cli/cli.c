@@ -41,6 +41,17 @@ int d2c_cli_finish(int status)
 }
 
 /* Names come from the input, which must not be able to break the line or steer the terminal. */
+static char harmless(char character)
+{
+	return iscntrl((unsigned char)character) ? '?' : character;
+}
+
+void d2c_print_text(FILE *out, const char *text)
+{
+	for (; *text; text++)
+		fputc(harmless(*text), out);
+}
+
 static void print_line(const char *file, const char *severity, const char *text)
 {
 	char line[8192];
@@ -48,8 +59,7 @@ static void print_line(const char *file, const char *severity, const char *text)
 	snprintf(line, sizeof(line), "%s: %s%s%s%s", program_invocation_short_name,
 		 file ? file : "", file ? ": " : "", severity, text);
 	for (char *at = line; *at; at++)
-		if (iscntrl((unsigned char)*at))
-			*at = '?';
+		*at = harmless(*at);
 	fflush(stdout);
 	fprintf(stderr, "%s\n", line);
 }

@@ -46,6 +46,8 @@ int d2c_cli_finish(int status);
 int d2c_print_error(const char *file, const struct d2c_error *err);
 void d2c_print_warning(const char *file, const char *format, ...) D2C_PRINTF(2);
 void d2c_print_note(const char *file, const char *format, ...) D2C_PRINTF(2);
+/* Prints a text that came from the input, with '?' for each control character. */
+void d2c_print_text(FILE *out, const char *text);
 /* Prints the message and where to find help. Gives D2C_EXIT_USAGE. */
 int d2c_usage_error(const char *command, const char *format, ...) D2C_PRINTF(2);
 /* Gives D2C_EXIT_DONE. */

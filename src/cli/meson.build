@@ -1,6 +1,10 @@
 # What dwarf2ctf and the front ends share.
 cli_library = static_library('d2c-cli',
   'cli.c',
+  'convert_arguments.c',
+  'progress.c',
+  'summary.c',
+  'summary_json.c',
   dependencies: core)
 cli = declare_dependency(link_with: cli_library, dependencies: core)
 

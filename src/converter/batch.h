@@ -13,8 +13,8 @@
 
 struct d2c_batch_file {
 	const char *path;
-	bool named;   /* rather than met in a directory */
-	bool skipped; /* it was met in a directory, and is not one to convert */
+	bool named;	     /* rather than met in a directory */
+	const char *skipped; /* why a file met in a directory is not one to convert; else NULL */
 	uint64_t size;
 	dev_t device;
 	ino_t inode;

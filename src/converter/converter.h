@@ -25,7 +25,7 @@ enum d2c_flattening {
 };
 
 struct d2c_format_options {
-	bool wanted;
+	bool wanted;	    /* implied by `file` */
 	const char *file;   /* write the bare container here ("-": stdout), not into the object */
 	const char *parent; /* write a child of the container in this object or bare file */
 };
@@ -56,6 +56,9 @@ struct d2c_convert_options {
 	/* Called, unless NULL, on each deduplicated graph before it is lowered. */
 	bool (*amend)(struct d2c_graph *graph, struct d2c_error *err);
 };
+
+/* Why the options cannot be used together, or NULL. */
+const char *d2c_find_option_conflict(const struct d2c_convert_options *options);
 
 enum d2c_stage {
 	D2C_STAGE_OPEN,
@@ -90,6 +93,9 @@ struct d2c_result {
 	double seconds[D2C_STAGE_COUNT]; /* in the stages that the formats share */
 };
 
+/* Adds one result to another. The subjects of its losses get `origin`, unless NULL, in front. */
+bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, const char *origin,
+		    struct d2c_error *err);
 void d2c_result_free(struct d2c_result *result);
 /* "CTF" or "BTF". */
 const char *d2c_format_name(enum d2c_format format);

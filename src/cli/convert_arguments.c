@@ -1,0 +1,202 @@
+#include "cli/convert_arguments.h"
+
+#include "cli/cli.h"
+
+enum {
+	MAX_THREADS = 1024,
+};
+
+enum {
+	OPTION_BTF = D2C_FIRST_LONG_OPTION,
+	OPTION_BTF_FILE,
+	OPTION_CTF,
+	OPTION_CTF_FILE,
+	OPTION_CTF_VERSION,
+	OPTION_DEBUG_DIR,
+	OPTION_DEBUG_FILE,
+	OPTION_DISTILL_BASE,
+	OPTION_DYNSYM,
+	OPTION_FLATTEN_ARRAYS,
+	OPTION_JSON,
+	OPTION_KFUNC_ATTRIBUTES,
+	OPTION_LABEL,
+	OPTION_LANG_EXCLUDE,
+	OPTION_NO_COMPRESS,
+	OPTION_NO_FLATTEN_ARRAYS,
+	OPTION_PARENT,
+	OPTION_POINTER_TAGS,
+	OPTION_READER,
+	OPTION_REPLACE_BTF,
+	OPTION_ROOT,
+	OPTION_STRIP_SIGNATURE,
+	OPTION_SYMBOL_RULES,
+	OPTION_VARS,
+};
+
+static const struct option long_options[] = {
+	{ "btf", no_argument, NULL, OPTION_BTF },
+	{ "btf-file", required_argument, NULL, OPTION_BTF_FILE },
+	{ "ctf", no_argument, NULL, OPTION_CTF },
+	{ "ctf-file", required_argument, NULL, OPTION_CTF_FILE },
+	{ "ctf-version", required_argument, NULL, OPTION_CTF_VERSION },
+	{ "debug-dir", required_argument, NULL, OPTION_DEBUG_DIR },
+	{ "debug-file", required_argument, NULL, OPTION_DEBUG_FILE },
+	{ "distill-base", no_argument, NULL, OPTION_DISTILL_BASE },
+	{ "dynsym", no_argument, NULL, OPTION_DYNSYM },
+	{ "flatten-arrays", no_argument, NULL, OPTION_FLATTEN_ARRAYS },
+	{ "help", no_argument, NULL, 'h' },
+	{ "jobs", required_argument, NULL, 'j' },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "kfunc-attributes", no_argument, NULL, OPTION_KFUNC_ATTRIBUTES },
+	{ "label", required_argument, NULL, OPTION_LABEL },
+	{ "lang-exclude", required_argument, NULL, OPTION_LANG_EXCLUDE },
+	{ "no-compress", no_argument, NULL, OPTION_NO_COMPRESS },
+	{ "no-flatten-arrays", no_argument, NULL, OPTION_NO_FLATTEN_ARRAYS },
+	{ "output", required_argument, NULL, 'o' },
+	{ "parent", required_argument, NULL, OPTION_PARENT },
+	{ "pointer-tags", required_argument, NULL, OPTION_POINTER_TAGS },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "reader", required_argument, NULL, OPTION_READER },
+	{ "replace-btf", no_argument, NULL, OPTION_REPLACE_BTF },
+	{ "root", required_argument, NULL, OPTION_ROOT },
+	{ "strip-signature", no_argument, NULL, OPTION_STRIP_SIGNATURE },
+	{ "symbol-rules", required_argument, NULL, OPTION_SYMBOL_RULES },
+	{ "vars", required_argument, NULL, OPTION_VARS },
+	{ "verbose", no_argument, NULL, 'v' },
+	{ "version", no_argument, NULL, 'V' },
+	{ 0 },
+};
+
+/* The flag that the option sets, or NULL. */
+static bool *flag_of(struct d2c_convert_arguments *arguments, int option)
+{
+	struct d2c_convert_options *options = &arguments->options;
+
+	switch (option) {
+	case 'h':
+		return &arguments->help;
+	case 'q':
+		return &arguments->quiet;
+	case 'v':
+		return &arguments->verbose;
+	case 'V':
+		return &arguments->version;
+	case OPTION_JSON:
+		return &arguments->json;
+	case OPTION_BTF:
+		return &options->formats[D2C_FORMAT_BTF].wanted;
+	case OPTION_CTF:
+		return &options->formats[D2C_FORMAT_CTF].wanted;
+	case OPTION_DISTILL_BASE:
+		return &options->distill_base;
+	case OPTION_DYNSYM:
+		return &options->dynsym;
+	case OPTION_KFUNC_ATTRIBUTES:
+		return &options->records.kfunc_attributes;
+	case OPTION_NO_COMPRESS:
+		return &options->no_compress;
+	case OPTION_REPLACE_BTF:
+		return &options->replace_btf;
+	case OPTION_STRIP_SIGNATURE:
+		return &options->strip_signature;
+	default:
+		return NULL;
+	}
+}
+
+/* The text that the option sets, or NULL. */
+static const char **text_of(struct d2c_convert_options *options, int option)
+{
+	switch (option) {
+	case 'o':
+		return &options->output;
+	case OPTION_BTF_FILE:
+		return &options->formats[D2C_FORMAT_BTF].file;
+	case OPTION_CTF_FILE:
+		return &options->formats[D2C_FORMAT_CTF].file;
+	case OPTION_DEBUG_DIR:
+		return &options->scan.debug_dir;
+	case OPTION_DEBUG_FILE:
+		return &options->debug_file;
+	case OPTION_LABEL:
+		return &options->label;
+	case OPTION_ROOT:
+		return &options->scan.root;
+	default:
+		return NULL;
+	}
+}
+
+static bool set_other(const char *command, struct d2c_convert_options *options, int option,
+		      const char *value)
+{
+	struct d2c_error err;
+	unsigned choice = 0;
+	bool ok = true;
+
+	switch (option) {
+	case 'j':
+		return d2c_parse_number(command, "-j", value, 1, MAX_THREADS, &options->threads);
+	case OPTION_PARENT:
+		options->formats[D2C_FORMAT_CTF].parent = value;
+		options->formats[D2C_FORMAT_BTF].parent = value;
+		break;
+	case OPTION_FLATTEN_ARRAYS:
+		options->flattening = D2C_FLATTEN_ALWAYS;
+		break;
+	case OPTION_NO_FLATTEN_ARRAYS:
+		options->flattening = D2C_FLATTEN_NEVER;
+		break;
+	case OPTION_SYMBOL_RULES:
+		ok = d2c_parse_choice(command, "--symbol-rules", value, "auto|exact|kernel",
+				      &choice);
+		options->records.rules = choice;
+		break;
+	case OPTION_CTF_VERSION:
+		ok = d2c_parse_choice(command, "--ctf-version", value, "auto|2|3", &choice);
+		options->ctf_version = choice ? choice + 1 : 0;
+		break;
+	case OPTION_POINTER_TAGS:
+		ok = d2c_parse_choice(command, "--pointer-tags", value, "pointee|self", &choice);
+		options->scan.pointer_tags = choice;
+		break;
+	case OPTION_READER:
+		ok = d2c_parse_choice(command, "--reader", value, "native|libdwarf", &choice);
+		options->scan.reader = choice;
+		break;
+	case OPTION_VARS:
+		ok = d2c_parse_choice(command, "--vars", value, "all|percpu|none", &choice);
+		options->records.variables = choice;
+		break;
+	case OPTION_LANG_EXCLUDE:
+		ok = d2c_languages_add(&options->scan.excluded_languages, value, &err);
+		if (!ok)
+			d2c_usage_error(command, "--lang-exclude: %s", err.text);
+		break;
+	default:
+		return false;
+	}
+	return ok;
+}
+
+bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
+				 struct d2c_convert_arguments *arguments)
+{
+	int option;
+
+	optind = 0; /* starts getopt afresh, since a front end has arguments of its own as well */
+	while ((option = d2c_next_option(command, argc, argv, "hj:o:qvV", long_options)) != -1) {
+		const char **text = text_of(&arguments->options, option);
+		bool *flag = flag_of(arguments, option);
+
+		if (flag)
+			*flag = true;
+		else if (text)
+			*text = optarg;
+		else if (!set_other(command, &arguments->options, option, optarg))
+			return false;
+	}
+	arguments->paths = argv + optind;
+	arguments->path_count = (size_t)(argc - optind);
+	return true;
+}

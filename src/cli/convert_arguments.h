@@ -1,0 +1,18 @@
+/* The arguments of the convert command. */
+#pragma once
+
+#include "converter/converter.h"
+
+struct d2c_convert_arguments {
+	struct d2c_convert_options options;
+	bool quiet, verbose, json, help, version;
+	char **paths;
+	size_t path_count;
+};
+
+/*
+ * Adds the words after argv[0] to `arguments`, whose texts then borrow from them. Gives false
+ * after reporting a usage error.
+ */
+bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
+				 struct d2c_convert_arguments *arguments);

@@ -1,0 +1,255 @@
+#include "converter/batch.h"
+
+#include "converter/internal.h"
+#include "support/hash.h"
+#include "support/threads.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+	/* A smaller file is over too soon to keep several threads busy. */
+	LARGE_FILE = 4 << 20,
+};
+
+struct run {
+	struct d2c_batch *batch;
+	const struct d2c_converter *converter;
+	D2C_ARRAY(struct d2c_batch_file *) queue; /* the largest first */
+	size_t first;				  /* of the files that get one thread each */
+
+	pthread_mutex_t lock; /* guards what follows, and the batch's memory */
+	struct d2c_progress progress;
+	d2c_progress_handler *handle;
+	void *context;
+};
+
+/* Saves unpacking every compressed file of a tree to see what it holds. */
+static bool may_be_object(const char *path)
+{
+	uint8_t start[EI_NIDENT];
+
+	if (strstr(basename(path), ".ko."))
+		return true;
+
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof(start));
+
+	if (fd >= 0)
+		close(fd);
+	/* What cannot be read goes on, to be reported. */
+	return size < 0 || d2c_is_elf((struct d2c_bytes){ start, (size_t)size });
+}
+
+/* Why a walk does not take the file, or NULL. */
+static const char *reason_to_skip(const struct d2c_file *file)
+{
+	if (d2c_file_is_archive(file))
+		return "an archive";
+
+	const struct d2c_object *object = d2c_file_image(file, 0);
+
+	if (d2c_object_is_debug_file(object))
+		return "a separate debug file";
+	if (object->type == ET_EXEC || object->type == ET_DYN)
+		return NULL;
+
+	/* The objects that a module is linked from have a module's sections too. */
+	const char *suffix = strrchr(object->path, '.');
+
+	if (d2c_object_is_linux_module(object) && !(suffix && strcmp(suffix, ".o") == 0))
+		return NULL;
+	return "not an executable, shared object or module";
+}
+
+/* Succeeds for a file that turns out to be one to skip. */
+static bool try_file(const struct d2c_converter *converter, struct d2c_batch_file *entry,
+		     unsigned threads, struct d2c_result *result, struct d2c_error *err)
+{
+	static const char not_elf[] = "not an ELF file";
+	struct d2c_file *file;
+
+	if (!entry->named && !may_be_object(entry->path))
+		entry->skipped = not_elf;
+	else if (!entry->named && d2c_is_parent(converter, entry->path))
+		entry->skipped = "the parent";
+	if (entry->skipped)
+		return true;
+
+	bool ok = d2c_open_for_conversion(converter, entry->path, &file, err);
+
+	if (ok && !entry->named)
+		entry->skipped = reason_to_skip(file);
+	ok = ok && (entry->skipped || d2c_convert_open_file(converter, file, threads, result, err));
+	d2c_file_close(file);
+	if (ok || entry->named)
+		return ok;
+	if (err->code == D2C_ERROR_NOT_ELF || err->code == D2C_ERROR_NO_DWARF)
+		entry->skipped = err->code == D2C_ERROR_NOT_ELF ? not_elf : "no DWARF";
+	return entry->skipped != NULL;
+}
+
+static void *keep(struct d2c_batch *batch, const void *value, size_t size)
+{
+	void *copy = d2c_arena_alloc(&batch->memory, size);
+
+	return copy ? memcpy(copy, value, size) : NULL;
+}
+
+/* The losses move to the batch's memory, or each file would hold on to a block of its own. */
+static struct d2c_result *keep_result(struct d2c_batch *batch, struct d2c_result *result)
+{
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
+		struct d2c_losses *losses = &result->formats[format].losses;
+
+		for (size_t i = 0; i < losses->list.count; i++) {
+			const char **subject = &losses->list.at[i].subject;
+
+			*subject = keep(batch, *subject, strlen(*subject) + 1);
+			if (!*subject)
+				return NULL;
+		}
+		d2c_arena_free(&losses->subjects);
+	}
+	return keep(batch, result, sizeof(*result));
+}
+
+static bool convert_entry(struct run *run, struct d2c_batch_file *entry, unsigned threads,
+			  struct d2c_error *err)
+{
+	struct d2c_result result = { 0 };
+	struct d2c_error failure;
+	bool ok = try_file(run->converter, entry, threads, &result, &failure);
+
+	pthread_mutex_lock(&run->lock);
+	if (!ok)
+		entry->error = keep(run->batch, &failure, sizeof(failure));
+	else if (!entry->skipped)
+		entry->result = keep_result(run->batch, &result);
+	run->progress.files_done++;
+	run->progress.bytes_done += entry->size;
+	run->progress.last_path = entry->path;
+	if (run->handle)
+		run->handle(run->context, &run->progress);
+	pthread_mutex_unlock(&run->lock);
+
+	if (!entry->result)
+		d2c_result_free(&result);
+	return entry->result || entry->error || entry->skipped || d2c_fail_memory(err);
+}
+
+static bool convert_small_file(void *context, unsigned worker, size_t job, struct d2c_error *err)
+{
+	struct run *run = context;
+
+	(void)worker;
+	return convert_entry(run, run->queue.at[run->first + job], 1, err);
+}
+
+/* The earlier of files[0..count) that is the same file, or NULL; `seen` then lists this one. */
+static struct d2c_batch_file *find_twin(struct d2c_table *seen, struct d2c_batch_file *files,
+					size_t count, const struct d2c_batch_file *file)
+{
+	uint32_t hash = d2c_hash_finish(d2c_hash_step(file->device, file->inode));
+	struct d2c_probe probe = d2c_table_probe(seen, hash);
+	uint32_t id;
+
+	while ((id = d2c_probe_next(&probe)))
+		if (files[id - 1].device == file->device && files[id - 1].inode == file->inode)
+			return &files[id - 1];
+	d2c_table_insert(seen, &probe, (uint32_t)count + 1);
+	return NULL;
+}
+
+static bool drop_twins(struct d2c_batch *batch)
+{
+	struct d2c_batch_file *files = batch->files.at;
+	struct d2c_table seen = { 0 };
+	size_t kept = 0;
+
+	if (!d2c_table_reserve(&seen, batch->files.count))
+		return false;
+	for (size_t i = 0; i < batch->files.count; i++) {
+		struct d2c_batch_file *twin =
+			files[i].inode ? find_twin(&seen, files, kept, &files[i]) : NULL;
+
+		if (twin)
+			twin->named |= files[i].named;
+		else
+			files[kept++] = files[i];
+	}
+	batch->files.count = kept;
+	d2c_table_free(&seen);
+	return true;
+}
+
+static int larger_first(const void *left, const void *right)
+{
+	const struct d2c_batch_file *a = *(struct d2c_batch_file *const *)left;
+	const struct d2c_batch_file *b = *(struct d2c_batch_file *const *)right;
+
+	if (a->size != b->size)
+		return a->size > b->size ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+static bool fill_queue(struct run *run)
+{
+	for (size_t i = 0; i < run->batch->files.count; i++) {
+		struct d2c_batch_file *file = &run->batch->files.at[i];
+
+		if (file->skipped || file->error || file->result)
+			continue;
+		if (!D2C_PUSH(&run->queue, file))
+			return false;
+		run->progress.bytes += file->size;
+	}
+	run->progress.files = run->queue.count;
+	if (run->queue.count)
+		qsort(run->queue.at, run->queue.count, sizeof(*run->queue.at), larger_first);
+	return true;
+}
+
+/* Whether one thread would still be at the next file when the others had finished the rest. */
+static bool next_needs_all_threads(const struct run *run, unsigned threads)
+{
+	uint64_t left = run->progress.bytes - run->progress.bytes_done;
+
+	if (run->first == run->queue.count)
+		return false;
+
+	uint64_t size = run->queue.at[run->first]->size;
+
+	return run->queue.count == 1 || (size >= LARGE_FILE && size > left / threads);
+}
+
+bool d2c_batch_convert(struct d2c_batch *batch, const struct d2c_converter *converter,
+		       d2c_progress_handler *handle, void *context, struct d2c_error *err)
+{
+	struct run run = { .batch = batch,
+			   .converter = converter,
+			   .lock = PTHREAD_MUTEX_INITIALIZER,
+			   .handle = handle,
+			   .context = context };
+	unsigned threads = converter->options.threads;
+	bool ok = (drop_twins(batch) && fill_queue(&run)) || d2c_fail_memory(err);
+
+	while (ok && next_needs_all_threads(&run, threads))
+		ok = convert_entry(&run, run.queue.at[run.first++], threads, err);
+	ok = ok &&
+	     d2c_run_jobs(threads, run.queue.count - run.first, convert_small_file, &run, err);
+	free(run.queue.at);
+	return ok;
+}
+
+void d2c_batch_free(struct d2c_batch *batch)
+{
+	for (size_t i = 0; i < batch->files.count; i++)
+		if (batch->files.at[i].result)
+			d2c_result_free(batch->files.at[i].result);
+	free(batch->files.at);
+	d2c_arena_free(&batch->memory);
+	*batch = (struct d2c_batch){ 0 };
+}

@@ -1,0 +1,32 @@
+/* What the files of the converter share, and nobody else needs. */
+#pragma once
+
+#include "converter/stored.h"
+#include "dedup/subtract.h"
+#include "object/write.h"
+
+struct d2c_converter {
+	struct d2c_convert_options options; /* with `threads` filled in */
+	struct d2c_names names;
+	struct d2c_parent parents[D2C_FORMAT_COUNT];
+	struct d2c_parent_index *indexes[D2C_FORMAT_COUNT]; /* NULL without a parent */
+	bool parent_nests_arrays;
+};
+
+/* Whether some array's elements are arrays, with no typedef between. */
+bool d2c_has_nested_arrays(const struct d2c_graph *graph);
+
+bool d2c_is_parent(const struct d2c_converter *converter, const char *path);
+/* Whether the options name the format, and whether it is to be written, by name or by default. */
+bool d2c_asks_for(const struct d2c_convert_options *options, enum d2c_format format);
+bool d2c_wants(const struct d2c_convert_options *options, enum d2c_format format);
+
+/* Opens the file as the options ask. The caller closes it. */
+bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *path,
+			     struct d2c_file **file, struct d2c_error *err);
+/* Converts every image of an open file, and commits it. Adds to `result`. */
+bool d2c_convert_open_file(const struct d2c_converter *converter, struct d2c_file *file,
+			   unsigned threads, struct d2c_result *result, struct d2c_error *err);
+/* Puts one image's containers into the file, or writes them bare. `result` is zeroed. */
+bool d2c_convert_image(const struct d2c_converter *converter, struct d2c_file *file, size_t image,
+		       unsigned threads, struct d2c_result *result, struct d2c_error *err);

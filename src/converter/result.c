@@ -1,0 +1,56 @@
+#include "converter/converter.h"
+
+#include <string.h>
+
+static void add_seconds(double *total, const double *part)
+{
+	for (int stage = 0; stage < D2C_STAGE_COUNT; stage++)
+		total[stage] += part[stage];
+}
+
+static bool add_format(struct d2c_format_result *total, const struct d2c_format_result *part,
+		       const char *origin)
+{
+	total->written |= part->written;
+	total->version = D2C_MAX(total->version, part->version);
+	if (!*total->why_not_ctf2)
+		memcpy(total->why_not_ctf2, part->why_not_ctf2, sizeof(total->why_not_ctf2));
+	total->types += part->types;
+	total->bytes += part->bytes;
+	total->functions += part->functions;
+	total->variables += part->variables;
+	add_seconds(total->seconds, part->seconds);
+	for (size_t i = 0; i < part->losses.list.count; i++) {
+		const struct d2c_loss *loss = &part->losses.list.at[i];
+
+		d2c_losses_add(&total->losses, loss->reason, "%s%s%s", origin ? origin : "",
+			       origin ? ": " : "", loss->subject);
+	}
+	return !total->losses.failed;
+}
+
+bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, const char *origin,
+		    struct d2c_error *err)
+{
+	total->kept_btf |= part->kept_btf;
+	total->objects += part->objects;
+	total->objects_without_dwarf += part->objects_without_dwarf;
+	total->scan.units += part->scan.units;
+	total->scan.excluded_units += part->scan.excluded_units;
+	total->scan.dwarf_bytes += part->scan.dwarf_bytes;
+	total->scan.ambiguous_pointer_tags |= part->scan.ambiguous_pointer_tags;
+	total->shapes += part->shapes;
+	total->types += part->types;
+	add_seconds(total->seconds, part->seconds);
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		if (!add_format(&total->formats[format], &part->formats[format], origin))
+			return d2c_fail_memory(err);
+	return true;
+}
+
+void d2c_result_free(struct d2c_result *result)
+{
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		d2c_losses_free(&result->formats[format].losses);
+	*result = (struct d2c_result){ 0 };
+}
