@@ -10,22 +10,39 @@ static bool ends_in_padding(const struct d2c_ctf_view *view)
 	       d2c_ctf_function_at(view, view->function_count - 1).kind == D2C_CTF_UNKNOWN;
 }
 
+static uint32_t count_functions(const d2c_ctf_slots *slots)
+{
+	uint32_t functions = 0;
+
+	for (size_t i = 0; i < slots->count; i++)
+		functions += slots->at[i].is_function;
+	return functions;
+}
+
+bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_ctf_slots *slots)
+{
+	uint32_t functions = count_functions(slots);
+
+	return view->object_count > slots->count - functions ||
+	       view->function_count > functions + ends_in_padding(view);
+}
+
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err)
 {
 	d2c_ctf_slots slots = { 0 };
-	uint32_t functions = 0, objects;
+	uint32_t functions, objects;
+	bool matches;
 
 	if (!view->symtab.object || (!view->object_count && !view->function_count))
 		return true;
 	if (!d2c_list_ctf_slots(&view->symtab, &slots, err))
 		return false;
-	for (size_t i = 0; i < slots.count; i++)
-		functions += slots.at[i].is_function;
+	functions = count_functions(&slots);
 	objects = (uint32_t)slots.count - functions;
+	matches = view->object_count >= objects && view->function_count >= functions &&
+		  !d2c_ctf_has_spare_entries(view, &slots);
 	free(slots.at);
-	if (view->object_count == objects &&
-	    (view->function_count == functions ||
-	     (view->function_count == functions + 1 && ends_in_padding(view))))
+	if (matches)
 		return true;
 	return d2c_fail(err,
 			"the CTF describes %" PRIu32 " objects and %" PRIu32

@@ -159,8 +159,9 @@ static const char *integer_name(const struct lowering *l, const struct d2c_type 
 	const char *usual = d2c_ctf_usual_integer_name(name);
 
 	/* Calling it "char" too would give that name two meanings. */
-	if (l->char_is_unsigned && strcmp(name, "signed char") == 0)
-		return name;
+	if (l->char_is_unsigned && integer->flags & D2C_SIGNED && usual &&
+	    strcmp(usual, "char") == 0)
+		return "signed char";
 	return usual ? usual : name;
 }
 

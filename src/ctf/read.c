@@ -74,9 +74,7 @@ static bool read_fields(struct reader *r, const struct d2c_ctf_type *stored, str
 		d2c_ctf_recognise_declared_enum(type);
 		return true;
 	case D2C_FORWARD:
-		type->detail = stored->ref == D2C_CTF_UNION || stored->ref == D2C_CTF_ENUM
-				       ? d2c_ctf_kind_to_graph(stored->ref)
-				       : D2C_STRUCT;
+		type->detail = d2c_ctf_declared_kind(stored->ref);
 		return true;
 	case D2C_STRUCT:
 	case D2C_UNION:
@@ -173,9 +171,8 @@ static bool read_symbols(struct reader *r, struct d2c_ctf_symbols *symbols)
 			    ? !read_function(r, functions++, &symbols->roots[i])
 			    : !read_object(r, objects++, &symbols->roots[i]))
 			return false;
-	if (objects < r->view->object_count || functions < r->view->function_count)
-		return d2c_ctf_check_symbols(r->view, r->err);
-	return true;
+	return !d2c_ctf_has_spare_entries(r->view, &symbols->slots) ||
+	       d2c_ctf_check_symbols(r->view, r->err);
 }
 
 static d2c_id stored_end(const struct d2c_graph *parent)

@@ -34,6 +34,12 @@ enum d2c_kind d2c_ctf_kind_to_graph(enum d2c_ctf_kind kind)
 	return kinds[kind];
 }
 
+enum d2c_kind d2c_ctf_declared_kind(uint32_t stored)
+{
+	return stored == D2C_CTF_UNION || stored == D2C_CTF_ENUM ? d2c_ctf_kind_to_graph(stored)
+								 : D2C_STRUCT;
+}
+
 void d2c_ctf_recognise_declared_enum(struct d2c_type *type)
 {
 	if (type->kind == D2C_ENUM && type->name && !type->item_count &&

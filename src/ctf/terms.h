@@ -17,6 +17,8 @@ _Static_assert((int)D2C_SIGNED == D2C_CTF_SIGNED && (int)D2C_CHAR == D2C_CTF_CHA
 enum d2c_ctf_kind d2c_ctf_kind_from_graph(unsigned kind);
 enum d2c_kind d2c_ctf_kind_to_graph(enum d2c_ctf_kind kind);
 
+/* What a forward declares. FreeBSD stores 0, which is taken for a struct. */
+enum d2c_kind d2c_ctf_declared_kind(uint32_t stored);
 /* Turns the record into a forward if it is an enum that a reader would take for one. */
 void d2c_ctf_recognise_declared_enum(struct d2c_type *type);
 

@@ -95,9 +95,19 @@ struct d2c_ctf_type d2c_ctf_type_at(const struct d2c_ctf_view *view, uint32_t in
 struct d2c_ctf_item d2c_ctf_item_at(const struct d2c_ctf_view *view,
 				    const struct d2c_ctf_type *type, uint32_t index);
 
+/* Whether the last of a function's arguments is "...". */
+static inline bool d2c_ctf_is_variadic(const struct d2c_ctf_view *view,
+				       const struct d2c_ctf_type *function)
+{
+	return function->item_count &&
+	       !d2c_ctf_item_at(view, function, function->item_count - 1).type;
+}
+
+/* Whether the container has entries that none of the slots is left for. */
+bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_ctf_slots *slots);
 /*
- * Fails unless the symbol table has exactly as many slots as the container has entries, as after
- * `strip`. A container with no entries, or outside an object, passes.
+ * Fails unless the symbol table has exactly as many slots as the container has entries, which
+ * `strip` undoes. A container with no entries, or outside an object, passes.
  */
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err);
 /* Fails unless `parent` is no child, and has the child's version, byte order and parent label. */

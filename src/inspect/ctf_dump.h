@@ -30,6 +30,6 @@ struct d2c_ctf_dump_options {
 	size_t name_count;
 };
 
-/* Appends the text to `out`. Fails only without memory, or on a name that no type has. */
+/* Appends the text to `out`. Damaged names and ids are shown, but a name that no type has fails. */
 bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_options *options,
 		  struct d2c_buffer *out, struct d2c_error *err);

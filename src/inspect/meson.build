@@ -1,2 +1,5 @@
 core_sources += files(
+  'ctf_dump.c',
+  'ctf_names.c',
+  'ctf_statistics.c',
 )
