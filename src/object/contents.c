@@ -42,7 +42,7 @@ static bool read_to_end(int fd, struct d2c_buffer *buffer, struct d2c_error *err
 
 		if (!d2c_buffer_reserve(buffer, READ_STEP))
 			return d2c_fail_memory(err);
-		got = read(fd, buffer->data + buffer->size, READ_STEP);
+		got = pread(fd, buffer->data + buffer->size, READ_STEP, (off_t)buffer->size);
 		if (got == 0)
 			return true;
 		if (got > 0)

@@ -14,7 +14,7 @@ struct d2c_debug_search {
  * The separate debug file: the one named, else the first that the build id or the debug link
  * leads to. One that belongs to another build is refused. With none, D2C_ERROR_NO_DWARF.
  */
-bool d2c_open_debug_file(const struct d2c_object *object, const struct d2c_debug_search *search,
+bool d2c_open_debug_file(const struct d2c_object *object, const struct d2c_debug_search *places,
 			 struct d2c_object **out, struct d2c_error *err);
 
 /*

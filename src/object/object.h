@@ -38,7 +38,7 @@ struct d2c_object {
 	const char *path;   /* of the file that holds the image */
 	const char *member; /* its name in an archive, or NULL */
 	struct d2c_bytes image;
-	int fd; /* -1, unless the image is exactly the contents of this open file */
+	int fd; /* -1, unless the image lies at the start of this open file */
 
 	bool is_64_bit, big_endian;
 	uint8_t osabi, abi_version;

@@ -1,0 +1,43 @@
+/*
+ * A changed image is its old bytes, the body, followed by a tail:
+ *
+ *	mark, new and moved sections, mark, section table
+ *
+ * - Only the ELF header differs in the body, so writing the header alone switches between tails.
+ * - The first mark identifies a tail that was never switched to, the second the one in use. Both
+ *   give the size of the body, so a later run puts its tail in the same place.
+ * - Nothing is reclaimed that a mark does not vouch for.
+ */
+#pragma once
+
+#include "object/object.h"
+#include "support/buffer.h"
+
+enum {
+	D2C_MARK_SIZE = 32
+};
+
+struct d2c_extent {
+	uint64_t body_size;
+	uint64_t used_size;	  /* only an abandoned tail lies beyond */
+	struct d2c_bytes payload; /* what something else appended, as in a self-extractor */
+};
+
+struct d2c_tail {
+	uint64_t offset;
+	struct d2c_buffer bytes;
+	uint8_t header[sizeof(Elf64_Ehdr)];
+	size_t header_size;
+};
+
+struct d2c_edits;
+
+struct d2c_extent d2c_find_extent(const struct d2c_object *object);
+
+/* The tail that follows the body, for finished edits. The caller frees out->bytes either way. */
+bool d2c_build_tail(const struct d2c_edits *edits, struct d2c_tail *out, struct d2c_error *err);
+/* One with the same sections that is clear of both the tail in use and `final`, and its mark. */
+bool d2c_build_interim_tail(const struct d2c_edits *edits, const struct d2c_tail *final,
+			    struct d2c_tail *out, struct d2c_error *err);
+/* Appends a mark, which says that whatever follows the tail in the file is abandoned. */
+void d2c_mark_tail_end(struct d2c_tail *tail);
