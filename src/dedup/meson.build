@@ -1,2 +1,18 @@
 core_sources += files(
+  'adopt.c',
+  'classes.c',
+  'clusters.c',
+  'dedup.c',
+  'holdings.c',
+  'id_map.c',
+  'instances.c',
+  'merge.c',
+  'minimise.c',
+  'namesakes.c',
+  'order.c',
+  'pairs.c',
+  'partition.c',
+  'rows.c',
+  'split.c',
+  'subtract.c',
 )

@@ -5,6 +5,7 @@
  *   higher ids as well as lower ones.
  * - A forward whose name has exactly one definition of the kind declared, once equal types are
  *   merged, gives way to that definition. Other forwards stay.
+ * - The items of the types that go stay in the graph, unused.
  * - No D2C_VAR or D2C_SECTION record is ever merged with another.
  */
 #pragma once

@@ -1,0 +1,281 @@
+#include "dedup/classes.h"
+
+#include "dedup/outline.h"
+#include "dedup/partition.h"
+#include "graph/record.h"
+
+#include <stdlib.h>
+
+/* During refinement, an undecided type maps to its node number with this bit set. */
+#define NODE_BIT (UINT32_C(1) << 31)
+
+/* A record whose edges are read through a map. */
+struct key {
+	const struct d2c_type *type;
+	const struct d2c_item *items;
+	const struct d2c_id_map *edges;
+};
+
+static struct key key_of(const struct d2c_graph *graph, d2c_id id, const struct d2c_id_map *edges)
+{
+	return (struct key){ d2c_graph_type(graph, id), d2c_graph_items(graph, id), edges };
+}
+
+static uint32_t hash_key(const struct d2c_classes *classes, const struct key *key)
+{
+	uint64_t state = d2c_hash_step(d2c_hash_fields(key->type, classes->ignored_flags),
+				       d2c_mapped(key->edges, key->type->ref));
+
+	for (uint32_t i = 0; i < key->type->item_count; i++) {
+		struct d2c_item item = key->items[i];
+
+		item.type = d2c_mapped(key->edges, item.type);
+		state = d2c_hash_item(state, &item);
+	}
+	return d2c_hash_finish(state);
+}
+
+static bool keys_equal(const struct d2c_classes *classes, const struct key *a, const struct key *b)
+{
+	if (!d2c_outlines_equal(a->type, a->items, b->type, b->items, classes->ignored_flags))
+		return false;
+	for (uint32_t edge = 0; edge <= a->type->item_count; edge++)
+		if (d2c_mapped(a->edges, d2c_edge(a->type, a->items, edge)) !=
+		    d2c_mapped(b->edges, d2c_edge(b->type, b->items, edge)))
+			return false;
+	return true;
+}
+
+static d2c_id search(const struct d2c_classes *classes, const struct key *key,
+		     struct d2c_probe *probe)
+{
+	d2c_id id;
+
+	*probe = d2c_table_probe(&classes->index, hash_key(classes, key));
+	while ((id = d2c_probe_next(probe))) {
+		struct key held = key_of(classes->graph, id, &classes->of);
+
+		if (keys_equal(classes, key, &held))
+			break;
+	}
+	return id;
+}
+
+/* The first type with this one's key. The index has room for it. */
+static d2c_id intern(void *context, d2c_id id)
+{
+	struct d2c_classes *classes = context;
+	struct key key = key_of(classes->graph, id, &classes->of);
+	struct d2c_probe probe;
+	d2c_id equal = search(classes, &key, &probe);
+
+	if (equal)
+		return equal;
+	d2c_table_insert(&classes->index, &probe, id);
+	return id;
+}
+
+d2c_id d2c_classes_find(const struct d2c_classes *classes, const struct d2c_graph *graph, d2c_id id,
+			const struct d2c_id_map *edges)
+{
+	struct key key = key_of(graph, id, edges);
+	struct d2c_probe probe;
+
+	return d2c_mapped(&classes->of, search(classes, &key, &probe));
+}
+
+/* Fills `uses`, by name, with 1 or with 2 for more; declared names go to the namesakes instead. */
+static bool count_names(struct d2c_classes *classes, uint8_t *uses)
+{
+	for (d2c_id id = classes->of.first; id < classes->of.end; id++) {
+		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
+
+		if (d2c_mapped(&classes->of, id) != D2C_UNVISITED)
+			continue;
+		if (!d2c_declared_name(type))
+			uses[type->name] = uses[type->name] ? 2 : 1;
+		else if (!d2c_namesakes_add(&classes->namesakes, type, id))
+			return false;
+	}
+	return true;
+}
+
+static d2c_id class_by_declared_name(const struct d2c_classes *classes, const struct d2c_type *type)
+{
+	struct d2c_namesakes namesakes = d2c_namesakes_of(&classes->namesakes, type);
+
+	if (type->kind == D2C_FORWARD && !(classes->resolve_forwards && namesakes.definition))
+		return namesakes.forward;
+	return namesakes.definition_count == 1 ? namesakes.definition : D2C_UNDECIDED;
+}
+
+/* Decides what names alone can, and makes room in the index for the rest. */
+static bool classify_by_name(struct d2c_classes *classes)
+{
+	uint8_t *uses = calloc(d2c_names_end(classes->graph->names), sizeof(*uses));
+	bool ok = uses && count_names(classes, uses);
+	size_t left = 0;
+
+	for (d2c_id id = classes->of.first; ok && id < classes->of.end; id++) {
+		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
+
+		if (d2c_mapped(&classes->of, id) != D2C_UNVISITED)
+			continue;
+		if (d2c_declared_name(type))
+			d2c_id_map_set(&classes->of, id, class_by_declared_name(classes, type));
+		else if (d2c_is_storage(type->kind) ||
+			 (uses[type->name] == 1 && !classes->searchable))
+			d2c_id_map_set(&classes->of, id, id);
+		else
+			left++;
+	}
+	free(uses);
+	return ok && d2c_table_reserve(&classes->index, left);
+}
+
+static bool list_undecided(struct d2c_classes *classes)
+{
+	for (d2c_id id = classes->of.first; id < classes->of.end; id++)
+		if (d2c_mapped(&classes->of, id) == D2C_UNDECIDED &&
+		    !D2C_PUSH(&classes->refined, id))
+			return false;
+	return true;
+}
+
+static uint32_t node_of(const struct d2c_classes *classes, d2c_id id)
+{
+	return d2c_mapped(&classes->of, id) & ~NODE_BIT;
+}
+
+/* Types start in one block if they differ at most in which undecided types they lead to. */
+static void form_blocks(struct d2c_classes *classes, struct d2c_partition *partition)
+{
+	uint32_t *block_of = partition->block_of;
+
+	/* Until the nodes have numbers, `block_of` holds the id of each block's first type. */
+	for (uint32_t node = 0; node < partition->node_count; node++) {
+		d2c_id id = classes->refined.at[node];
+		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
+
+		block_of[node] = type->kind == D2C_FORWARD
+					 ? d2c_namesakes_of(&classes->namesakes, type).forward
+					 : intern(classes, id);
+	}
+	for (uint32_t node = 0; node < partition->node_count; node++) {
+		uint32_t first;
+
+		d2c_id_map_set(&classes->of, classes->refined.at[node], NODE_BIT | node);
+		first = node_of(classes, block_of[node]);
+		block_of[node] = first == node ? ++partition->block_count : block_of[first];
+	}
+}
+
+/* A forward follows the definitions of its name if they all start in one block. */
+static void appoint_followers(const struct d2c_classes *classes, struct d2c_partition *partition)
+{
+	const uint32_t *block_of = partition->block_of;
+
+	for (uint32_t node = 0; node < partition->node_count; node++) {
+		d2c_id id = classes->refined.at[node];
+		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
+		struct d2c_namesakes namesakes;
+		uint32_t leader;
+
+		if (!d2c_is_named_definition(type))
+			continue;
+		namesakes = d2c_namesakes_of(&classes->namesakes, type);
+		leader = block_of[node_of(classes, namesakes.definition)];
+		if (id == namesakes.definition && namesakes.forward)
+			partition->follower[leader] = block_of[node_of(classes, namesakes.forward)];
+		else if (block_of[node] != leader)
+			partition->follower[leader] = 0;
+	}
+}
+
+static bool add_arcs(const struct d2c_classes *classes, struct d2c_partition *partition)
+{
+	for (uint32_t node = 0; node < partition->node_count; node++) {
+		struct key key = key_of(classes->graph, classes->refined.at[node], &classes->of);
+
+		for (uint32_t edge = 0; edge <= key.type->item_count; edge++) {
+			d2c_id to = d2c_mapped(key.edges, d2c_edge(key.type, key.items, edge));
+
+			if ((to & NODE_BIT) &&
+			    !D2C_PUSH(&partition->arcs,
+				      (struct d2c_arc){ node, edge, to & ~NODE_BIT }))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool adopt_blocks(struct d2c_classes *classes, const struct d2c_partition *partition)
+{
+	d2c_id *first_of = calloc((size_t)partition->block_count + 1, sizeof(*first_of));
+
+	if (!first_of)
+		return false;
+	for (uint32_t node = partition->node_count; node-- > 0;)
+		first_of[partition->block_of[node]] = classes->refined.at[node];
+	for (uint32_t block = 1; block <= partition->block_count; block++)
+		if (partition->follower[block])
+			first_of[partition->follower[block]] = first_of[block];
+	for (uint32_t node = 0; node < partition->node_count; node++)
+		d2c_id_map_set(&classes->of, classes->refined.at[node],
+			       first_of[partition->block_of[node]]);
+	free(first_of);
+	return true;
+}
+
+static bool refine(struct d2c_classes *classes)
+{
+	struct d2c_partition partition;
+	bool ok = d2c_partition_init(&partition, (uint32_t)classes->refined.count) &&
+		  d2c_table_reserve(&classes->index, classes->index.count + classes->refined.count);
+
+	if (ok) {
+		form_blocks(classes, &partition);
+		if (classes->resolve_forwards)
+			appoint_followers(classes, &partition);
+		ok = add_arcs(classes, &partition) && d2c_partition_refine(&partition) &&
+		     adopt_blocks(classes, &partition);
+	}
+	d2c_partition_free(&partition);
+	return ok;
+}
+
+/* Refinement has changed the keys of these types. */
+static bool index_refined(struct d2c_classes *classes)
+{
+	for (size_t i = 0; i < classes->refined.count; i++) {
+		d2c_id id = classes->refined.at[i];
+		struct key key = key_of(classes->graph, id, &classes->of);
+
+		if (d2c_mapped(&classes->of, id) == id &&
+		    !d2c_table_add(&classes->index, hash_key(classes, &key), id))
+			return false;
+	}
+	return true;
+}
+
+bool d2c_classes_init(struct d2c_classes *classes, const struct d2c_graph *graph)
+{
+	*classes = (struct d2c_classes){ .graph = graph };
+	return d2c_id_map_init(&classes->of, graph->first, d2c_graph_end(graph));
+}
+
+bool d2c_classify(struct d2c_classes *classes)
+{
+	return classify_by_name(classes) &&
+	       d2c_decide_bottom_up(classes->graph, &classes->of, intern, classes) &&
+	       list_undecided(classes) && refine(classes) &&
+	       (!classes->searchable || index_refined(classes));
+}
+
+void d2c_classes_free(struct d2c_classes *classes)
+{
+	free(classes->of.to);
+	free(classes->refined.at);
+	d2c_namesake_index_free(&classes->namesakes);
+	d2c_table_free(&classes->index);
+}

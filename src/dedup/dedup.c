@@ -1,0 +1,101 @@
+/* docs/deduplication.md explains the steps. */
+#include "dedup/dedup.h"
+
+#include "dedup/classes.h"
+#include "dedup/instances.h"
+#include "dedup/order.h"
+
+#include <stdlib.h>
+
+struct work {
+	struct d2c_id_map new_ids; /* from the scan's ids to the ordered shapes */
+	struct d2c_clashes clashes;
+	struct d2c_instances instances;
+	struct d2c_classes classes;
+};
+
+static bool open_clashes(struct work *work, const struct d2c_shapes *shapes,
+			 struct d2c_graph *graph)
+{
+	struct d2c_clashes *clashes = &work->clashes;
+
+	clashes->graph = graph;
+	clashes->suspect_number = calloc(d2c_graph_end(graph), sizeof(*clashes->suspect_number));
+	return clashes->suspect_number && d2c_namesakes_add_graph(&clashes->namesakes, graph) &&
+	       d2c_holdings_init(&clashes->holdings, shapes, &work->new_ids, d2c_graph_end(graph));
+}
+
+static void free_clashes(struct d2c_clashes *clashes)
+{
+	for (size_t i = 0; i < clashes->suspects.count; i++) {
+		free(clashes->suspects.at[i].cited.at);
+		free(clashes->suspects.at[i].pending.at);
+	}
+	free(clashes->suspects.at);
+	free(clashes->suspect_number);
+	free(clashes->variants.at);
+	d2c_arena_free(&clashes->choices);
+	d2c_holdings_free(&clashes->holdings);
+	d2c_namesake_index_free(&clashes->namesakes);
+}
+
+/*
+ * A shape that is no suspect equals no other type, so minimising has only the instances to look at.
+ * They can be equal where a unit defines a name twice, as the edges to one of the two are not cut.
+ */
+static bool minimise_instances(struct work *work, struct d2c_graph *graph)
+{
+	const struct d2c_clashes *clashes = &work->clashes;
+	struct d2c_id_map *class_of = &work->classes.of;
+
+	if (!d2c_classes_init(&work->classes, graph))
+		return false;
+	for (d2c_id id = 1; id < clashes->holdings.end; id++) {
+		if (!clashes->suspect_number[id])
+			d2c_id_map_set(class_of, id, id);
+		else if (!work->instances.used[clashes->suspect_number[id]])
+			d2c_id_map_set(class_of, id, 0);
+	}
+	for (size_t i = 0; i < clashes->namesakes.list.count; i++) {
+		struct d2c_namesakes namesakes = clashes->namesakes.list.at[i];
+
+		if (namesakes.forward && namesakes.definition &&
+		    !clashes->suspect_number[namesakes.forward])
+			d2c_id_map_set(class_of, namesakes.forward, namesakes.definition);
+	}
+	work->classes.resolve_forwards = true;
+	return d2c_merge_equal_types(&work->classes, graph);
+}
+
+static void retype(struct work *work, d2c_definition_list *definitions)
+{
+	for (size_t i = 0; i < definitions->count; i++) {
+		struct d2c_definition *definition = &definitions->at[i];
+		d2c_id shape = d2c_mapped(&work->new_ids, definition->type);
+
+		definition->type =
+			d2c_mapped(&work->classes.of,
+				   d2c_instance_in(&work->instances, shape, definition->unit));
+	}
+}
+
+bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
+	       struct d2c_graph *graph, struct d2c_error *err)
+{
+	struct work work = { 0 };
+	bool ok;
+
+	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);
+	ok = d2c_order_shapes(shapes, graph, &work.new_ids) && open_clashes(&work, shapes, graph) &&
+	     d2c_split_on_evidence(&work.clashes) && d2c_adopt_meanings(&work.clashes) &&
+	     d2c_instantiate(&work.instances, &work.clashes) && minimise_instances(&work, graph);
+	if (ok) {
+		retype(&work, &definitions->functions);
+		retype(&work, &definitions->variables);
+	}
+	d2c_classes_free(&work.classes);
+	d2c_instances_free(&work.instances);
+	free_clashes(&work.clashes);
+	free(work.new_ids.to);
+	return (ok && !work.instances.failed) || d2c_fail_memory(err);
+}

@@ -1,0 +1,50 @@
+/*
+ * Which units hold a shape. The scan says it the other way round, and turning all of that over
+ * would cost more than the rest of deduplication, so lists are made only for the shapes asked for.
+ */
+#pragma once
+
+#include "dedup/id_map.h"
+#include "graph/shapes.h"
+
+#define D2C_MAX_VARIANTS ((1 << 28) - 1)
+
+struct d2c_choice {
+	uint32_t variant : 28; /* 0 for none */
+	uint32_t step : 4;     /* of the work that made the choice; 0 while it is open */
+};
+
+struct d2c_holding {
+	uint32_t unit : 31;
+	uint32_t apart : 1;
+	struct d2c_choice choice; /* zero at first, and the caller's to use */
+};
+
+/* In the order of the units. */
+struct d2c_holding_list {
+	struct d2c_holding *at;
+	uint32_t count;
+	bool asked;
+};
+
+struct d2c_holdings {
+	const struct d2c_shapes *shapes;
+	const struct d2c_id_map *new_ids; /* from the scan's ids to those used here */
+	struct d2c_holding_list *of;	  /* by id; valid once asked for and loaded */
+	d2c_id end;
+	D2C_ARRAY(d2c_id) wanted;
+	unsigned loads;
+	struct d2c_arena memory;
+};
+
+/* Each of these is false without memory. */
+bool d2c_holdings_init(struct d2c_holdings *holdings, const struct d2c_shapes *shapes,
+		       const struct d2c_id_map *new_ids, d2c_id end);
+bool d2c_holdings_ask(struct d2c_holdings *holdings, d2c_id shape);
+bool d2c_holdings_load(struct d2c_holdings *holdings);
+/* Accepts zeroed holdings. */
+void d2c_holdings_free(struct d2c_holdings *holdings);
+
+/* NULL if the unit does not hold the shape. */
+struct d2c_holding *d2c_holding_in(const struct d2c_holdings *holdings, d2c_id shape,
+				   uint32_t unit);

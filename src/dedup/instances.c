@@ -1,0 +1,167 @@
+#include "dedup/instances.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Edges are changed last, since until then each shape is the pattern for its further instances. */
+struct patch {
+	d2c_id instance;
+	uint32_t edge;
+	d2c_id target;
+};
+
+typedef D2C_ARRAY(struct patch) patch_list;
+
+static uint32_t *meaning_of(const struct d2c_instances *instances, d2c_id stub)
+{
+	return &instances->meaning[instances->clashes->suspect_number[stub]];
+}
+
+static d2c_id copy_shape(struct d2c_graph *graph, d2c_id shape)
+{
+	struct d2c_type type = *d2c_graph_type(graph, shape);
+
+	/* With the room made first, the items do not move while they are copied. */
+	if (!d2c_graph_reserve(graph, 1, type.item_count))
+		return 0;
+	return d2c_graph_add(graph, &type, d2c_graph_items(graph, shape));
+}
+
+static d2c_id add_instance(struct d2c_instances *instances, d2c_id shape)
+{
+	bool *used = &instances->used[instances->clashes->suspect_number[shape]];
+	d2c_id id = *used ? copy_shape(instances->clashes->graph, shape) : shape;
+
+	*used = true;
+	instances->failed |= !id || !D2C_PUSH(&instances->of_row, id);
+	return id;
+}
+
+/* The suspect's instance under the present meanings, which is added if it is new. */
+static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_suspect *suspect)
+{
+	size_t width = suspect->cited.count + 1;
+	uint32_t variant = *meaning_of(instances, suspect->shape);
+	uint32_t *row, number;
+
+	if (variant)
+		return instances->of_variant.at[variant];
+	row = instances->failed ? NULL : d2c_rows_draft(&instances->rows, width);
+	if (!row) {
+		instances->failed = true;
+		return 0;
+	}
+	row[0] = suspect->shape;
+	for (size_t cell = 1; cell < width; cell++)
+		row[cell] = *meaning_of(instances, suspect->cited.at[cell - 1]);
+	number = d2c_rows_add(&instances->rows, width);
+	if (number > instances->of_row.count)
+		return add_instance(instances, suspect->shape);
+	return instances->of_row.at[number - 1];
+}
+
+d2c_id d2c_instance_in(struct d2c_instances *instances, d2c_id shape, uint32_t unit)
+{
+	const struct d2c_clashes *clashes = instances->clashes;
+	const struct d2c_suspect *suspect = d2c_suspect(clashes, shape);
+
+	if (!suspect)
+		return shape;
+	if (suspect->is_holder)
+		return instances->of_variant.at[d2c_meaning_in(clashes, shape, unit)];
+	for (size_t i = 0; i < suspect->cited.count; i++)
+		*meaning_of(instances, suspect->cited.at[i]) =
+			d2c_meaning_in(clashes, suspect->cited.at[i], unit);
+	return instance_of(instances, suspect);
+}
+
+static void instantiate_variants(struct d2c_instances *instances)
+{
+	const struct d2c_clashes *clashes = instances->clashes;
+
+	for (size_t number = 1; number < clashes->variants.count; number++) {
+		const struct d2c_variant *variant = &clashes->variants.at[number];
+		const struct d2c_suspect *holder = d2c_suspect(clashes, variant->holder);
+
+		for (size_t i = 0; i < holder->cited.count; i++)
+			*meaning_of(instances, holder->cited.at[i]) = variant->choices[i].variant;
+		instances->of_variant.at[number] = instance_of(instances, holder);
+	}
+}
+
+static void instantiate_others(struct d2c_instances *instances)
+{
+	const struct d2c_clashes *clashes = instances->clashes;
+
+	for (size_t i = 0; i < clashes->suspects.count; i++) {
+		const struct d2c_suspect *suspect = &clashes->suspects.at[i];
+		struct d2c_holding_list units = clashes->holdings.of[suspect->shape];
+
+		for (uint32_t j = 0; !suspect->is_holder && j < units.count; j++)
+			d2c_instance_in(instances, suspect->shape, units.at[j].unit);
+	}
+}
+
+/* Finds the instances that one leads to, which may be new. */
+static void follow_edges(struct d2c_instances *instances, uint32_t number, patch_list *patches)
+{
+	const struct d2c_clashes *clashes = instances->clashes;
+	const uint32_t *row = d2c_row(&instances->rows, number);
+	const struct d2c_suspect *suspect = d2c_suspect(clashes, row[0]);
+	struct d2c_type type = *d2c_graph_type(clashes->graph, suspect->shape);
+
+	for (size_t i = 0; i < suspect->cited.count; i++)
+		*meaning_of(instances, suspect->cited.at[i]) = row[i + 1];
+	for (uint32_t edge = 0; edge <= type.item_count; edge++) {
+		const struct d2c_item *items = d2c_graph_items(clashes->graph, suspect->shape);
+		const struct d2c_suspect *target =
+			d2c_suspect(clashes, d2c_edge(&type, items, edge));
+		struct patch patch = { instances->of_row.at[number - 1], edge, 0 };
+
+		if (!target)
+			continue;
+		patch.target = instance_of(instances, target);
+		instances->failed |= !D2C_PUSH(patches, patch);
+	}
+}
+
+static void apply_patch(struct d2c_graph *graph, const struct patch *patch)
+{
+	struct d2c_type *type = &graph->types.at[patch->instance - graph->first];
+
+	if (patch->edge)
+		graph->items.at[type->first_item + patch->edge - 1].type = patch->target;
+	else
+		type->ref = patch->target;
+}
+
+bool d2c_instantiate(struct d2c_instances *instances, struct d2c_clashes *clashes)
+{
+	patch_list patches = { 0 };
+
+	*instances = (struct d2c_instances){
+		.clashes = clashes,
+		.used = calloc(clashes->suspects.count + 1, sizeof(*instances->used)),
+		.meaning = calloc(clashes->suspects.count + 1, sizeof(*instances->meaning)),
+	};
+	if (!instances->used || !instances->meaning ||
+	    !D2C_EXTEND(&instances->of_variant, clashes->variants.count))
+		return false;
+	instantiate_variants(instances);
+	instantiate_others(instances);
+	for (uint32_t number = 1; !instances->failed && number <= instances->of_row.count; number++)
+		follow_edges(instances, number, &patches);
+	for (size_t i = 0; !instances->failed && i < patches.count; i++)
+		apply_patch(clashes->graph, &patches.at[i]);
+	free(patches.at);
+	return !instances->failed;
+}
+
+void d2c_instances_free(struct d2c_instances *instances)
+{
+	d2c_rows_free(&instances->rows);
+	free(instances->of_row.at);
+	free(instances->of_variant.at);
+	free(instances->used);
+	free(instances->meaning);
+}

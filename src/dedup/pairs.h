@@ -1,0 +1,43 @@
+/*
+ * Comparing types of a graph with classes of a parent, all at once. Each pair is looked at a single
+ * time, however many comparisons lead to it, and cycles count as equal unless something differs.
+ */
+#pragma once
+
+#include "dedup/classes.h"
+
+enum d2c_likeness {
+	D2C_DIFFERENT,
+	D2C_COMPATIBLE, /* but somewhere a forward stands against a definition */
+	D2C_IDENTICAL,
+};
+
+struct d2c_pair {
+	d2c_id own, parents;
+	enum d2c_likeness likeness;
+	uint32_t last_dependent;
+};
+
+/* Says that a pair's likeness is at most that of the pair in whose list this is. */
+struct d2c_dependent {
+	uint32_t pair, previous;
+};
+
+/* Pairs and dependents are numbered from 1. */
+struct d2c_pairs {
+	const struct d2c_graph *graph;
+	const struct d2c_classes *parent;
+	D2C_ARRAY(struct d2c_pair) list;
+	D2C_ARRAY(struct d2c_dependent) dependents;
+	uint32_t *first_with; /* by own id; most types are in one pair only */
+	struct d2c_map others;
+};
+
+/* False without memory, and `pairs` is fit to be freed. */
+bool d2c_pairs_init(struct d2c_pairs *pairs, const struct d2c_graph *graph,
+		    const struct d2c_classes *parent);
+/* The pair's number; 0 without memory. */
+uint32_t d2c_pairs_add(struct d2c_pairs *pairs, d2c_id own, d2c_id parents);
+/* Adds all pairs that those added lead to, and finds each one's likeness. False without memory. */
+bool d2c_pairs_compare(struct d2c_pairs *pairs);
+void d2c_pairs_free(struct d2c_pairs *pairs);

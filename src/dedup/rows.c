@@ -1,0 +1,42 @@
+#include "dedup/rows.h"
+
+#include "support/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t *d2c_rows_draft(struct d2c_rows *rows, size_t width)
+{
+	if (!D2C_RESERVE(&rows->cells, rows->cells.count + width) ||
+	    !D2C_RESERVE(&rows->ends, rows->ends.count + 1) ||
+	    !d2c_table_reserve(&rows->index, rows->ends.count + 1))
+		return NULL;
+	return rows->cells.at + rows->cells.count;
+}
+
+uint32_t d2c_rows_add(struct d2c_rows *rows, size_t width)
+{
+	const uint32_t *draft = rows->cells.at + rows->cells.count;
+	size_t size = width * sizeof(*draft);
+	struct d2c_probe probe = d2c_table_probe(&rows->index, d2c_hash_bytes(draft, size));
+	uint32_t number;
+
+	while ((number = d2c_probe_next(&probe))) {
+		const uint32_t *row = d2c_row(rows, number);
+
+		if (row + width == rows->cells.at + rows->ends.at[number - 1] &&
+		    memcmp(row, draft, size) == 0)
+			return number;
+	}
+	rows->cells.count += width;
+	rows->ends.at[rows->ends.count++] = rows->cells.count;
+	d2c_table_insert(&rows->index, &probe, (uint32_t)rows->ends.count);
+	return (uint32_t)rows->ends.count;
+}
+
+void d2c_rows_free(struct d2c_rows *rows)
+{
+	free(rows->cells.at);
+	free(rows->ends.at);
+	d2c_table_free(&rows->index);
+}

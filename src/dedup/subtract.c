@@ -1,0 +1,231 @@
+/*
+ * Definitions are matched by comparing them with the parent's of the same outline. That cuts every
+ * cycle, and all other types are then looked up bottom-up among the parent's classes.
+ */
+#include "dedup/subtract.h"
+
+#include "dedup/outline.h"
+#include "dedup/pairs.h"
+#include "graph/record.h"
+
+#include <stdlib.h>
+
+struct d2c_parent_index {
+	struct d2c_classes classes;
+	/* One of each class of named definitions, and of anonymous ones that may lie on a cycle. */
+	struct d2c_table by_outline;
+	struct d2c_map has_several_definitions; /* by declared name */
+};
+
+struct subtraction {
+	const struct d2c_parent_index *index;
+	const struct d2c_graph *whole;
+	/* To the parent's id, or D2C_UNDECIDED for a type that stays in the child. */
+	struct d2c_id_map matches;
+};
+
+static uint32_t hash_outline(const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+	const struct d2c_item *items = d2c_graph_items(graph, id);
+	uint64_t state = d2c_hash_fields(type, D2C_FORMAT_FLAG);
+
+	for (uint32_t i = 0; i < type->item_count; i++)
+		state = d2c_hash_item(state,
+				      &(struct d2c_item){ items[i].name, 0, items[i].value });
+	return d2c_hash_finish(state);
+}
+
+static bool index_outline(struct d2c_parent_index *index, d2c_id id)
+{
+	return d2c_table_add(&index->by_outline, hash_outline(index->classes.graph, id), id);
+}
+
+static bool index_definitions(struct d2c_parent_index *index)
+{
+	const struct d2c_classes *classes = &index->classes;
+	bool ok = d2c_table_reserve(&index->by_outline,
+				    classes->namesakes.list.count + classes->refined.count);
+
+	for (size_t i = 0; ok && i < classes->namesakes.list.count; i++)
+		if (classes->namesakes.list.at[i].definition_count == 1)
+			ok = index_outline(index, classes->namesakes.list.at[i].definition);
+	for (size_t i = 0; ok && i < classes->refined.count; i++) {
+		d2c_id id = classes->refined.at[i];
+		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
+
+		if (!d2c_is_declarable(type->kind) || d2c_mapped(&classes->of, id) != id)
+			continue;
+		ok = index_outline(index, id);
+		if (ok && type->name &&
+		    d2c_namesakes_of(&classes->namesakes, type).definition != id)
+			ok = d2c_map_set(&index->has_several_definitions, d2c_declared_name(type),
+					 true);
+	}
+	return ok;
+}
+
+bool d2c_parent_index_new(const struct d2c_graph *parent, struct d2c_parent_index **index,
+			  struct d2c_error *err)
+{
+	struct d2c_parent_index *made = calloc(1, sizeof(*made));
+
+	*index = NULL;
+	if (made && d2c_classes_init(&made->classes, parent)) {
+		made->classes.ignored_flags = D2C_FORMAT_FLAG;
+		made->classes.searchable = true;
+		if (d2c_classify(&made->classes) && index_definitions(made)) {
+			*index = made;
+			return true;
+		}
+	}
+	d2c_parent_index_free(made);
+	return d2c_fail_memory(err);
+}
+
+void d2c_parent_index_free(struct d2c_parent_index *index)
+{
+	if (!index)
+		return;
+	d2c_classes_free(&index->classes);
+	d2c_table_free(&index->by_outline);
+	d2c_map_free(&index->has_several_definitions);
+	free(index);
+}
+
+static bool add_candidates(const struct subtraction *s, d2c_id id, struct d2c_pairs *pairs)
+{
+	const struct d2c_graph *parent = s->index->classes.graph;
+	struct d2c_probe probe = d2c_table_probe(&s->index->by_outline, hash_outline(s->whole, id));
+	d2c_id candidate;
+
+	while ((candidate = d2c_probe_next(&probe)))
+		if (d2c_outlines_equal(d2c_graph_type(s->whole, id), d2c_graph_items(s->whole, id),
+				       d2c_graph_type(parent, candidate),
+				       d2c_graph_items(parent, candidate), D2C_FORMAT_FLAG) &&
+		    !d2c_pairs_add(pairs, id, candidate))
+			return false;
+	return true;
+}
+
+/* Each definition that is still unmatched takes the parent's first of this likeness. */
+static void accept_pairs(struct subtraction *s, const struct d2c_pairs *pairs,
+			 enum d2c_likeness likeness, uint8_t *accepted)
+{
+	for (size_t i = 0; i < pairs->list.count; i++) {
+		struct d2c_pair pair = pairs->list.at[i];
+		unsigned kind;
+
+		if (pair.likeness != likeness || accepted[pair.own] > likeness)
+			continue;
+		kind = d2c_graph_type(s->whole, pair.own)->kind;
+		if (!d2c_is_declarable(kind) ||
+		    kind != d2c_graph_type(s->index->classes.graph, pair.parents)->kind)
+			continue;
+		accepted[pair.own] = (uint8_t)likeness;
+		d2c_id_map_set(&s->matches, pair.own,
+			       D2C_MIN(pair.parents, d2c_mapped(&s->matches, pair.own)));
+	}
+}
+
+static bool match_definitions(struct subtraction *s)
+{
+	uint8_t *accepted = calloc(s->matches.end, sizeof(*accepted));
+	struct d2c_pairs pairs;
+	bool ok = d2c_pairs_init(&pairs, s->whole, &s->index->classes) && accepted;
+
+	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
+		const struct d2c_type *type = d2c_graph_type(s->whole, id);
+
+		if (d2c_is_named_definition(type))
+			d2c_id_map_set(&s->matches, id, D2C_UNDECIDED);
+		if (d2c_is_declarable(type->kind))
+			ok = add_candidates(s, id, &pairs);
+	}
+	ok = ok && d2c_pairs_compare(&pairs);
+	if (ok) {
+		accept_pairs(s, &pairs, D2C_IDENTICAL, accepted);
+		accept_pairs(s, &pairs, D2C_COMPATIBLE, accepted);
+	}
+	d2c_pairs_free(&pairs);
+	free(accepted);
+	return ok;
+}
+
+static d2c_id match_forward(const struct d2c_parent_index *index, const struct d2c_type *forward,
+			    bool defined_in_child)
+{
+	struct d2c_namesakes parents = d2c_namesakes_of(&index->classes.namesakes, forward);
+
+	if (parents.definition && !defined_in_child &&
+	    !d2c_map_get(&index->has_several_definitions, d2c_declared_name(forward)))
+		return parents.definition;
+	return parents.forward ? parents.forward : D2C_UNDECIDED;
+}
+
+/* Beside a definition that stays in the child, a forward may mean either, and so stays one. */
+static bool match_forwards(struct subtraction *s)
+{
+	struct d2c_map defined_in_child = { 0 };
+	bool ok = true;
+
+	for (d2c_id id = 1; ok && id < s->matches.end; id++)
+		if (d2c_mapped(&s->matches, id) == D2C_UNDECIDED)
+			ok = d2c_map_set(&defined_in_child,
+					 d2c_declared_name(d2c_graph_type(s->whole, id)), true);
+	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
+		const struct d2c_type *type = d2c_graph_type(s->whole, id);
+
+		if (type->kind == D2C_FORWARD && type->name)
+			d2c_id_map_set(&s->matches, id,
+				       match_forward(s->index, type,
+						     d2c_map_get(&defined_in_child,
+								 d2c_declared_name(type))));
+	}
+	d2c_map_free(&defined_in_child);
+	return ok;
+}
+
+static d2c_id look_up(void *context, d2c_id id)
+{
+	const struct subtraction *s = context;
+	d2c_id match = 0;
+
+	if (!(d2c_graph_type(s->whole, id)->flags & D2C_SIGNATURE))
+		match = d2c_classes_find(&s->index->classes, s->whole, id, &s->matches);
+	return match ? match : D2C_UNDECIDED;
+}
+
+static bool copy_unmatched(struct subtraction *s, struct d2c_graph *child)
+{
+	for (d2c_id id = 1; id < s->matches.end; id++)
+		if (d2c_mapped(&s->matches, id) == D2C_UNDECIDED)
+			d2c_id_map_set(&s->matches, id,
+				       d2c_graph_add(child, d2c_graph_type(s->whole, id),
+						     d2c_graph_items(s->whole, id)));
+	if (!child->failed)
+		d2c_id_map_apply_to_edges(&s->matches, child);
+	return !child->failed;
+}
+
+bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *whole,
+		  struct d2c_graph *child, d2c_id *roots, size_t root_count, struct d2c_error *err)
+{
+	struct subtraction s = { .index = index, .whole = whole };
+	struct d2c_classes classes = { 0 };
+	bool ok;
+
+	d2c_graph_init_child(child, whole->names, index->classes.graph);
+	ok = d2c_id_map_init(&s.matches, 1, d2c_graph_end(whole)) && match_definitions(&s) &&
+	     match_forwards(&s) && d2c_decide_bottom_up(whole, &s.matches, look_up, &s) &&
+	     copy_unmatched(&s, child);
+	/* Types that differed in a forward against its definition may now be equal. */
+	ok = ok && d2c_classes_init(&classes, child) && d2c_merge_equal_types(&classes, child);
+	if (ok) {
+		d2c_id_map_apply(&s.matches, roots, root_count);
+		d2c_id_map_apply(&classes.of, roots, root_count);
+	}
+	d2c_classes_free(&classes);
+	free(s.matches.to);
+	return ok || d2c_fail_memory(err);
+}
