@@ -6,6 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+OUTCOMES = ("passed", "failed", "error")
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "allocator_may_return_null=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
@@ -35,3 +36,10 @@ def no_sanitizer_report(sanitizer_logs):
         log.unlink()
     if any("Sanitizer" in report or "runtime error" in report for report in reports):
         pytest.fail("\n".join(reports), pytrace=False)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats:
+        passed, failed, errors = (len(reporter.stats.get(o, [])) for o in OUTCOMES)
+        reporter.write_line(f"{passed} passed, {failed + errors} failed")

@@ -1,0 +1,207 @@
+"""Times dwarf2ctf beside pahole ($PAHOLE, or the one on the PATH), in alternating runs.
+
+Rows; the default is all but scaling:
+  btf      the reference vmlinux to BTF
+  both     the same to compressed CTF and BTF, beside pahole's BTF alone
+  modules  all its modules to split BTF, in place (pahole needs a minute for each run)
+  module   one small module through dwarf2ctf-pahole, as kbuild calls it
+  clang    the small clang-built kernel that scripts/kernel-check leaves
+  threads  the reference vmlinux to BTF, beside one thread
+  scaling  generated inputs of five shapes, at two sizes
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import chart
+import reference
+import scaling
+from measure import Command, file_sizes, print_table, seconds, size
+
+KERNEL_ROWS = ["btf", "both", "modules", "module", "clang", "threads"]
+PAHOLE = os.environ.get("PAHOLE", "pahole")
+KBUILD_FLAGS = ["-J", "--btf_gen_floats", "--lang_exclude=rust"]
+
+
+class Row(NamedTuple):
+    work: str
+    ours: Command
+    other: Command
+    target: float  # how many times as fast
+    other_name: str = "pahole"
+    repeats: int = 1  # for each run asked for; short work needs more
+
+
+def stored_btf_size(paths: Sequence[Path]) -> int:
+    headers = subprocess.check_output(["readelf", "-SW", *paths], text=True)
+    return sum(int(n, 16) for n in re.findall(r" \.BTF +PROGBITS +\w+ \w+ (\w+)", headers))
+
+
+def copy_afresh(originals: Sequence[Path], copies: Sequence[Path]) -> None:
+    for original, copy in zip(originals, copies):
+        copy.unlink(missing_ok=True)
+        shutil.copyfile(original, copy)
+    if len(copies) > 1:
+        os.sync()  # or the run would compete with the writing of the copies
+
+
+class Bench:
+    def __init__(self, programs: Path, threads: int, scratch: Path) -> None:
+        self.programs, self.threads, self.scratch = programs, threads, scratch
+        self.vmlinux = reference.vmlinux()
+        self.our_btf = self.convert(self.vmlinux, ["btf"], threads)
+        self.their_btf = self.pahole(self.vmlinux)
+
+    def convert(self, kernel: Path, formats: Sequence[str], threads: int) -> Command:
+        outputs = [self.scratch / f"ours.{name}" for name in formats]
+        options = [f"--{name}-file={path}" for name, path in zip(formats, outputs)]
+        words = [str(self.programs / "dwarf2ctf"), f"-j{threads}", "--json", *options, str(kernel)]
+        return Command(words, file_sizes(*outputs))
+
+    def pahole(self, kernel: Path) -> Command:
+        output = self.scratch / "pahole.btf"
+        words = [PAHOLE, f"-j{self.threads}", f"--btf_encode_detached={output}", str(kernel)]
+        return Command(words, file_sizes(output))
+
+    def in_place(self, modules: Sequence[Path], *commands: Sequence[str]) -> list[Command]:
+        """Commands on fresh copies of the modules, named as {directory}, {first} or {list}."""
+        directory = self.scratch / f"{len(modules)}-modules"
+        directory.mkdir()
+        copies = [directory / f"{number}-{path.name}" for number, path in enumerate(modules)]
+        names = {"directory": directory, "first": copies[0], "list": directory.with_suffix(".txt")}
+        names["list"].write_text("".join(f"{copy}\n" for copy in copies))
+        return [
+            Command(
+                [word.format_map(names) for word in words],
+                lambda: stored_btf_size(copies),
+                lambda: copy_afresh(modules, copies),
+            )
+            for words in commands
+        ]
+
+    def modules_row(self) -> Row:
+        modules, base = reference.modules(), str(self.vmlinux)
+        ours, theirs = self.in_place(
+            modules,
+            [str(self.programs / "dwarf2ctf"), f"-j{self.threads}", "--btf", "--replace-btf",
+             "--parent", base, "{directory}"],
+            ["xargs", "-a", "{list}", "-d\n", "-n1", f"-P{self.threads}",
+             PAHOLE, *KBUILD_FLAGS, "--btf_base", base],
+        )
+        return Row(f"Its {len(modules)} modules to split BTF, in place", ours, theirs, 20)
+
+    def module_row(self) -> Row:
+        by_size = sorted(reference.modules(), key=lambda path: path.stat().st_size)
+        median = by_size[len(by_size) // 2]
+        flags = [*KBUILD_FLAGS, f"-j{self.threads}", "--btf_base", str(self.vmlinux), "{first}"]
+        ours, theirs = self.in_place(
+            [median], [str(self.programs / "dwarf2ctf-pahole"), *flags], [PAHOLE, *flags]
+        )
+        return Row("One module of median size, as kbuild calls it", ours, theirs, 5, repeats=5)
+
+    def row(self, name: str) -> Row:
+        if name == "btf":
+            return Row("Reference vmlinux to BTF", self.our_btf, self.their_btf, 20)
+        if name == "both":
+            both = self.convert(self.vmlinux, ["ctf", "btf"], self.threads)
+            return Row("Reference vmlinux to CTF and BTF (pahole: BTF)", both, self.their_btf, 12)
+        if name == "clang":
+            kernel = reference.clang_vmlinux()
+            ours = self.convert(kernel, ["btf"], self.threads)
+            return Row("Small clang-built kernel to BTF", ours, self.pahole(kernel), 15)
+        if name == "threads":
+            alone = self.convert(self.vmlinux, ["btf"], 1)
+            return Row(f"{self.threads} threads against 1", self.our_btf, alone, 1.7, "1 thread")
+        return self.modules_row() if name == "modules" else self.module_row()
+
+
+def run_rows(rows: Sequence[Row], runs: int) -> None:
+    """A command that several rows share runs once in each round."""
+    for number in range(runs):
+        done = set()
+        for row in rows:
+            print(f"run {number + 1} of {runs}: {row.work}", file=sys.stderr)
+            fresh = [command for command in (row.other, row.ours) if command not in done]
+            for command in fresh * row.repeats:
+                command.run()
+            done.update(fresh)
+
+
+def print_rows(rows: Sequence[Row]) -> None:
+    table = [["Work", "Tool", "Wall", "CPU", "Peak RSS", "Output", "Times as fast", "Target"]]
+    for row in rows:
+        ours, other = (
+            [seconds(command.wall), seconds(command.cpu), size(command.peak), size(command.size)]
+            for command in (row.ours, row.other)
+        )
+        ratio = row.other.wall / row.ours.wall
+        table.append([row.work, "dwarf2ctf", *ours, f"{ratio:.2f}", f"{row.target:g}"])
+        table.append(["", row.other_name, *other, "", ""])
+    print_table(table)
+
+
+def print_serial_share(one_thread: Command) -> None:
+    summaries = [json.loads(sample.output) for sample in one_thread.samples]
+    share = statistics.median(1 - s["stages"]["scan"] / s["seconds"] for s in summaries)
+    print(f"\nOutside the scan: {share:.0%} of one thread's time (target: under 15%).")
+
+
+def compare(names: Sequence[str], options: argparse.Namespace, scratch: Path) -> None:
+    reference.fetch()
+    if "clang" in names and not reference.clang_vmlinux().exists():
+        print("bench: the clang row needs scripts/kernel-check to run first", file=sys.stderr)
+        names = [name for name in names if name != "clang"]
+    bench = Bench(options.programs, options.threads, scratch)
+    rows = {name: bench.row(name) for name in names}
+    subprocess.run(["cat", bench.vmlinux], stdout=subprocess.DEVNULL, check=True)  # warm the cache
+    run_rows(list(rows.values()), options.runs)
+
+    version = subprocess.check_output([PAHOLE, "--version"], text=True).strip()
+    print(f"{bench.vmlinux.name}, pahole {version}, {options.threads} threads, "
+          f"median of {options.runs} runs")
+    print_rows(list(rows.values()))
+    if "threads" in rows:
+        print_serial_share(rows.pop("threads").other)
+    if options.chart:
+        pairs = [(row.work, row.ours.wall, row.other.wall) for row in rows.values()]
+        options.chart.write_text(chart.draw(pairs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "scripts/bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("rows", nargs="*", metavar="ROW", default=KERNEL_ROWS)
+    parser.add_argument("-n", "--runs", type=int, default=3, help="of each command; default 3")
+    parser.add_argument("-j", "--threads", type=int, default=2, help="for each tool; default 2")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the wall times")
+    parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.rows) - {*KERNEL_ROWS, "scaling"}:
+        parser.error(f"no row is called {min(unknown)}")
+    if min(options.runs, options.threads) < 1:
+        parser.error("the numbers of runs and threads start at 1")
+
+    reference.CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=reference.CACHE) as scratch:
+        if names := [name for name in KERNEL_ROWS if name in options.rows]:
+            compare(names, options, Path(scratch))
+        if "scaling" in options.rows:
+            dwarf2ctf = [options.programs / "dwarf2ctf", f"-j{options.threads}"]
+            scaling.report(dwarf2ctf, Path(scratch), options.runs)
+
+
+if __name__ == "__main__":
+    main()
