@@ -1,0 +1,5 @@
+foreach topic : ['read', 'rules', 'write']
+  test('btf-' + topic,
+    executable('test-btf-' + topic, 'test_' + topic + '.c', dependencies: unit_test_dependencies),
+    suite: 'unit')
+endforeach
