@@ -25,7 +25,7 @@ static bool settle_btf_in_use(struct conversion *conversion, struct d2c_error *e
 	if (!btf || !conversion->wanted[D2C_FORMAT_BTF] || options->formats[D2C_FORMAT_BTF].file)
 		return true;
 
-	bool is_fixed = btf->flags & SHF_ALLOC && object->type != ET_REL;
+	bool is_fixed = d2c_section_is_loaded(object, btf);
 	bool in_use = d2c_object_is_linux(object) || d2c_object_section(object, ".BTF.ext");
 
 	if (!is_fixed && (options->replace_btf || !in_use))

@@ -32,11 +32,6 @@ struct search {
 	struct d2c_error refusal;
 };
 
-static bool same_bytes(struct d2c_bytes a, struct d2c_bytes b)
-{
-	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
-}
-
 static void begin(struct search *search, const char *root, const char *debug_dir)
 {
 	char *slash;
@@ -198,7 +193,7 @@ static bool is_debug_file_of(const struct search *search, const struct d2c_objec
 	    candidate->is_64_bit != object->is_64_bit ||
 	    candidate->big_endian != object->big_endian)
 		return d2c_fail(err, "does not match: it is for another machine or kind of file");
-	if (search->id.size && !same_bytes(id, search->id))
+	if (search->id.size && !d2c_same_bytes(id, search->id))
 		return d2c_fail(err, "does not match: its build id differs; use the one from the "
 				     "same build");
 	if (!search->id.size && search->link &&
@@ -295,7 +290,8 @@ static bool is_shared_file_of(const struct search *search, const struct d2c_obje
 
 	if (!read_debug_sup(candidate, &own, err))
 		return false;
-	if (!same_bytes(own.is_shared_file ? own.id : d2c_object_build_id(candidate), search->id) ||
+	if (!d2c_same_bytes(own.is_shared_file ? own.id : d2c_object_build_id(candidate),
+			    search->id) ||
 	    candidate->big_endian != search->object->big_endian)
 		return d2c_fail(err, "does not match: it comes from another run of dwz");
 	return true;

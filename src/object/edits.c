@@ -73,7 +73,6 @@ static void mark_removed(struct d2c_edits *edits, struct d2c_planned_section *se
 	edits->changed = true;
 }
 
-/* A section that is in our tail is in no segment, whatever its flags say. */
 static bool check_changeable(const struct d2c_edits *edits,
 			     const struct d2c_planned_section *section, struct d2c_error *err)
 {
@@ -81,8 +80,7 @@ static bool check_changeable(const struct d2c_edits *edits,
 
 	if (header->index == edits->names_index)
 		return d2c_fail(err, "%s names the sections, and cannot be changed", header->name);
-	if ((header->flags & SHF_ALLOC) && edits->object->type != ET_REL && header->size &&
-	    !section->contents && header->offset < edits->extent.body_size)
+	if (!section->contents && d2c_section_is_loaded(edits->object, header))
 		return d2c_fail(err, "%s is loaded with the program, and cannot be changed",
 				header->name);
 	return true;

@@ -94,6 +94,8 @@ struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 					  const struct d2c_section *section);
 /* Whether pread() of the object's fd at section->offset gives the section's final contents. */
 bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_section *section);
+/* Whether a program has some of the section's bytes in a segment, so that they cannot change. */
+bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section);
 /* As much of the segment's contents as the image holds. */
 struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
 				   const struct d2c_segment *segment);

@@ -129,7 +129,6 @@ static bool renumber_symbols(const struct renumbering *renumbering,
 	struct d2c_edits *edits = renumbering->edits;
 	const struct d2c_object *object = edits->object;
 	size_t size = D2C_ELF_SIZE(object, Sym), extended_count = 0;
-	struct d2c_planned_section before = *table;
 	uint8_t *symbols = d2c_planned_copy(edits, table, 0), *extended = NULL;
 	uint32_t extended_index =
 		table->header.index < object->section_count
@@ -147,8 +146,6 @@ static bool renumber_symbols(const struct renumbering *renumbering,
 	for (size_t i = 0; i < table->header.size / size; i++)
 		renumber_symbol(renumbering, symbols + i * size,
 				i < extended_count ? extended + i * WORD : NULL);
-	if (memcmp(symbols, d2c_planned_bytes(edits, &before).data, table->header.size) == 0)
-		*table = before;
 	return true;
 }
 
@@ -158,6 +155,7 @@ static bool renumber_contents(const struct renumbering *renumbering, struct d2c_
 
 	for (size_t i = 1; i < edits->sections.count; i++) {
 		struct d2c_planned_section *section = &edits->sections.at[i];
+		struct d2c_planned_section before = *section;
 		uint32_t type = section->header.type;
 
 		if (section->removed || (type != SHT_GROUP && type != SHT_SYMTAB))
@@ -170,6 +168,10 @@ static bool renumber_contents(const struct renumbering *renumbering, struct d2c_
 		if (!(type == SHT_GROUP ? renumber_group(renumbering, section)
 					: renumber_symbols(renumbering, section)))
 			return d2c_fail_memory(err);
+		/* What did not change need not move. */
+		if (d2c_same_bytes(d2c_planned_bytes(edits, section),
+				   d2c_planned_bytes(edits, &before)))
+			*section = before;
 	}
 	return true;
 }

@@ -74,6 +74,18 @@ struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
 				   D2C_MIN(segment->file_size, object->image.size - start) };
 }
 
+/* The flag alone does not say: lld leaves an empty, allocated .BTF, which is filled elsewhere. */
+bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section)
+{
+	if (!(section->flags & SHF_ALLOC) || !d2c_section_stored_bytes(object, section).size)
+		return false;
+	for (uint32_t i = 0; i < object->segment_count; i++)
+		if (section->offset >= object->segments[i].offset &&
+		    section->offset - object->segments[i].offset < object->segments[i].file_size)
+			return true;
+	return false;
+}
+
 bool d2c_object_charge(const struct d2c_object *object, uint64_t size, struct d2c_error *err)
 {
 	return d2c_check_expansion(object->image.size, size, err) &&

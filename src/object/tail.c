@@ -44,8 +44,7 @@ static uint64_t find_abandoned_tail(struct d2c_bytes image, uint64_t from)
 	return from;
 }
 
-/* Whether the section is part of what a linked program maps. */
-static bool is_loaded(const struct d2c_object *object, const struct d2c_section *section)
+static bool has_fixed_place(const struct d2c_object *object, const struct d2c_section *section)
 {
 	return object->type != ET_REL && (section->flags & SHF_ALLOC);
 }
@@ -124,7 +123,7 @@ static uint64_t body_size(const struct d2c_edits *edits)
 	for (uint32_t i = 1; i < object->section_count; i++) {
 		const struct d2c_section *section = &object->sections[i];
 
-		if (is_loaded(object, section) && d2c_section_has_contents(section))
+		if (has_fixed_place(object, section) && d2c_section_has_contents(section))
 			end = D2C_MAX(end, section->offset + section->size);
 	}
 	return D2C_MIN(end, edits->extent.body_size);
@@ -163,8 +162,8 @@ static bool goes_in_tail(const struct d2c_edits *edits, const struct d2c_planned
 	if (section->contents)
 		return true;
 	if (header->type == SHT_NOBITS)
-		return !is_loaded(edits->object, header) && header->offset > body;
-	if (!header->size && is_loaded(edits->object, header))
+		return !has_fixed_place(edits->object, header) && header->offset > body;
+	if (!header->size && has_fixed_place(edits->object, header))
 		return false;
 	return header->type != SHT_NULL && header->offset + header->size > body;
 }

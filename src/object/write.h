@@ -44,7 +44,7 @@ struct d2c_object *d2c_file_image(const struct d2c_file *file, size_t image);
 
 /*
  * Adds a section, or replaces the one of that name. The name and the contents are copied.
- * An allocated section can be replaced only if it is empty, or in a relocatable object.
+ * One that d2c_section_is_loaded cannot be replaced.
  * *index, unless NULL, gets the section's index, for the `link` or `info` of a later one.
  * Different images may be edited from different threads.
  */

@@ -13,6 +13,11 @@ struct d2c_bytes {
 	size_t size;
 };
 
+static inline bool d2c_same_bytes(struct d2c_bytes a, struct d2c_bytes b)
+{
+	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
 /* Whether [offset, offset + size) lies within `total` bytes, without overflow. */
 static inline bool d2c_in_bounds(uint64_t offset, uint64_t size, uint64_t total)
 {

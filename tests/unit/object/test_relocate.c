@@ -1,0 +1,195 @@
+/* Type numbers and results are those of each machine's ELF ABI. */
+#include "sample.h"
+
+#include "support/threads.h"
+
+enum {
+	SYMBOL_VALUE = 0x9000,
+	PLACE = 8,
+	SECTION_SIZE = 32
+};
+enum form {
+	REL32,
+	RELA32,
+	REL64,
+	RELA64
+};
+
+struct row {
+	const char *name;
+	uint16_t machine;
+	enum form form;
+	bool big_endian;
+	uint32_t type;
+	unsigned size;
+	uint64_t before;
+	int64_t addend;
+	uint64_t after;
+};
+
+/* Symbol 1 lies in another debug section. Returns the section for the relocations. */
+static struct sample_section *begin(struct sample *sample, const struct row *row)
+{
+	struct sample_section *info, *relocations;
+
+	*sample = (struct sample){ .is_64_bit = row->form >= REL64,
+				   .big_endian = row->big_endian,
+				   .type = ET_REL,
+				   .machine = row->machine };
+	info = add_section(sample, ".debug_info", SHT_PROGBITS, 0);
+	d2c_put_zeros(&info->contents, PLACE);
+	d2c_put_uint(&info->contents, row->size, row->before);
+	d2c_put_zeros(&info->contents, SECTION_SIZE - info->contents.size);
+	add_section(sample, ".debug_str", SHT_PROGBITS, 0)->address = 0x7000;
+	add_symbol(sample, add_symtab(sample), "s", 0, 2, SYMBOL_VALUE);
+	relocations = add_section(sample, ".relocations",
+				  row->form == REL32 || row->form == REL64 ? SHT_REL : SHT_RELA, 0);
+	relocations->link = 3;
+	relocations->info = 1;
+	return relocations;
+}
+
+static void each_kind_is_applied(void **state)
+{
+	static const struct row rows[] = {
+		{ "x86-64 32", EM_X86_64, RELA64, false, 10, 4, 0xffff, 5, 0x9005 },
+		{ "x86-64 64", EM_X86_64, RELA64, false, 1, 8, 7, -0x9001, UINT64_MAX },
+		{ "x86-64 PC32", EM_X86_64, RELA64, false, 2, 4, 0, 0, 0x9000 - PLACE },
+		{ "x86-64 DTPOFF32", EM_X86_64, RELA64, false, 21, 4, 0, 0, 0x9000 },
+		{ "x86-64 NONE", EM_X86_64, RELA64, false, 0, 4, 77, 0, 77 },
+		{ "x32, negative", EM_X86_64, RELA32, false, 1, 8, 0, -1, 0x8fff },
+		{ "i386 32", EM_386, REL32, false, 1, 4, 5, 0, 0x9005 },
+		{ "i386 TLS_LDO_32", EM_386, REL32, false, 32, 4, 0, 0, 0x9000 },
+		{ "armeb ABS32", EM_ARM, REL32, true, 2, 4, 5, 0, 0x9005 },
+		{ "arm TLS_LDO32", EM_ARM, REL32, false, 106, 4, 0, 0, 0x9000 },
+		{ "aarch64 ABS32", EM_AARCH64, RELA64, false, 258, 4, 0, 5, 0x9005 },
+		{ "riscv ADD32", EM_RISCV, RELA64, false, 35, 4, 1, 1, 0x9002 },
+		{ "riscv SUB16", EM_RISCV, RELA64, false, 38, 2, 0x9010, 1, 0xf },
+		{ "riscv SET6", EM_RISCV, RELA32, false, 53, 1, 0x7f, 0x42, 0x42 },
+		{ "riscv SUB6", EM_RISCV, RELA64, false, 52, 1, 0x40, 1, 0x7f },
+		{ "riscv SET_ULEB128", EM_RISCV, RELA64, false, 60, 3, 0x8080, 1, 0x02a081 },
+		{ "riscv SUB_ULEB128", EM_RISCV, RELA64, false, 61, 2, 0x2085, 1, 0x0084 },
+		{ "powerpc DTPREL32", EM_PPC, RELA32, true, 78, 4, 0, 0x8000, 0x9000 },
+		{ "ppc64 ADDR64", EM_PPC64, RELA64, true, 38, 8, 0, 5, 0x9005 },
+		{ "s390x TLS_LDO64", EM_S390, RELA64, true, 53, 8, 0, 0, 0x9000 },
+		{ "mips DTPREL32", EM_MIPS, REL32, true, 39, 4, 0x8000, 0, 0x9000 },
+		{ "mips64 32", EM_MIPS, RELA64, true, 2, 4, 0, 5, 0x9005 },
+		{ "mips64el 64", EM_MIPS, RELA64, false, 18, 8, 0, 5, 0x9005 },
+		{ "loongarch ADD24", 258, RELA64, false, 49, 3, 0xffffff, 0, 0x8fff },
+		{ "loongarch ADD_ULEB128", 258, RELA64, false, 107, 1, 0x7f, 3, 2 },
+		{ "bpf ABS32", EM_BPF, REL64, false, 3, 4, 5, 0, 0x9005 },
+		{ "sparc64 UA64", EM_SPARCV9, RELA64, true, 54, 8, 0, 5, 0x9005 },
+	};
+
+	(void)state;
+	for (const struct row *row = rows; row < rows + D2C_COUNT_OF(rows); row++) {
+		uint8_t expected[SECTION_SIZE] = { 0 };
+		struct sample sample;
+		struct sample_section *relocations = begin(&sample, row);
+		struct d2c_object *object;
+		struct d2c_bytes bytes;
+		struct d2c_error err;
+
+		add_relocation(&sample, relocations, PLACE, 1, row->type, row->addend);
+		object = open_sample(&sample);
+		d2c_store(expected + PLACE, row->size, row->after, row->big_endian);
+		if (!d2c_object_section_bytes(object, &object->sections[1], &bytes, &err))
+			fail_msg("%s: %s", row->name, err.text);
+		if (memcmp(bytes.data, expected, SECTION_SIZE) != 0)
+			fail_msg("%s: wrong contents", row->name);
+		d2c_object_close(object);
+		free_sample(&sample);
+	}
+}
+
+static void bad_records_are_named(void **state)
+{
+	static const struct {
+		uint16_t machine;
+		uint64_t offset;
+		uint32_t symbol, type;
+		const char *error; /* NULL: it is fine */
+	} rows[] = {
+		{ EM_X86_64, SECTION_SIZE - 4, 1, R_X86_64_32, NULL },
+		{ EM_X86_64, SECTION_SIZE - 3, 1, R_X86_64_32, "outside the section" },
+		{ EM_X86_64, SECTION_SIZE - 7, 1, R_X86_64_64, "outside the section" },
+		{ EM_X86_64, UINT64_MAX - 1, 1, R_X86_64_32, "outside the section" },
+		{ EM_RISCV, SECTION_SIZE, 1, 60, "outside the section" },
+		{ EM_X86_64, 0, 2, R_X86_64_32, "symbol 2 of 2" },
+		{ EM_X86_64, 4, 1, 9, ".debug_info+0x4: unknown x86-64 relocation type 9" },
+		{ EM_68K, 0, 1, 1, "relocation type 1 of ELF machine 4" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
+		struct row row = { .machine = rows[i].machine, .form = RELA64 };
+		struct d2c_error err = { 0 };
+		struct sample sample;
+		struct d2c_object *object;
+		struct d2c_bytes bytes;
+
+		add_relocation(&sample, begin(&sample, &row), rows[i].offset, rows[i].symbol,
+			       rows[i].type, 0);
+		object = open_sample(&sample);
+		assert_int_equal(
+			d2c_object_section_bytes(object, &object->sections[1], &bytes, &err),
+			!rows[i].error);
+		if (rows[i].error)
+			assert_error_has(&err, rows[i].error);
+		d2c_object_close(object);
+		free_sample(&sample);
+	}
+}
+
+enum {
+	LOADERS = 8,
+	MANY = 5000
+};
+
+struct loading {
+	struct d2c_object *object;
+	struct d2c_bytes results[LOADERS];
+};
+
+static bool load(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	struct loading *loading = context;
+
+	(void)worker;
+	return d2c_object_section_bytes(loading->object, &loading->object->sections[1],
+					&loading->results[index], err);
+}
+
+static void threads_share_one_copy_with_every_record_applied_once(void **state)
+{
+	struct row row = { .machine = EM_RISCV, .form = RELA64 };
+	struct sample sample;
+	struct sample_section *relocations = begin(&sample, &row);
+	struct loading loading;
+	struct d2c_error err;
+
+	(void)state;
+	for (int i = 0; i < MANY; i++) {
+		add_relocation(&sample, relocations, 0, 0, R_RISCV_32, i);
+		add_relocation(&sample, relocations, PLACE, 0, R_RISCV_ADD32, 1);
+	}
+	loading.object = open_sample(&sample);
+	assert_true(d2c_run_jobs(LOADERS, LOADERS, load, &loading, &err));
+	for (size_t i = 0; i < LOADERS; i++)
+		assert_ptr_equal(loading.results[i].data, loading.results[0].data);
+	assert_int_equal(d2c_load32(loading.results[0].data, false), MANY - 1);
+	assert_int_equal(d2c_load32(loading.results[0].data + PLACE, false), MANY);
+	d2c_object_close(loading.object);
+	free_sample(&sample);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_kind_is_applied),
+		cmocka_unit_test(bad_records_are_named),
+		cmocka_unit_test(threads_share_one_copy_with_every_record_applied_once),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
