@@ -3,10 +3,6 @@
 #include "cli/cli.h"
 
 enum {
-	MAX_THREADS = 1024,
-};
-
-enum {
 	OPTION_BTF = D2C_FIRST_LONG_OPTION,
 	OPTION_BTF_FILE,
 	OPTION_CTF,
@@ -136,7 +132,8 @@ static bool set_other(const char *command, struct d2c_convert_options *options, 
 
 	switch (option) {
 	case 'j':
-		return d2c_parse_number(command, "-j", value, 1, MAX_THREADS, &options->threads);
+		return d2c_parse_number(command, "-j", value, 1, D2C_MAX_THREADS,
+					&options->threads);
 	case OPTION_PARENT:
 		options->formats[D2C_FORMAT_CTF].parent = value;
 		options->formats[D2C_FORMAT_BTF].parent = value;

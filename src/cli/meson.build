@@ -2,6 +2,7 @@
 cli_library = static_library('d2c-cli',
   'cli.c',
   'convert_arguments.c',
+  'ctf_tools.c',
   'progress.c',
   'summary.c',
   'summary_json.c',

@@ -12,8 +12,7 @@ static enum d2c_format other_format(enum d2c_format format)
 	return format == D2C_FORMAT_CTF ? D2C_FORMAT_BTF : D2C_FORMAT_CTF;
 }
 
-/* Either path may be NULL. */
-static bool is_same_file(const char *path, const char *other)
+bool d2c_is_same_file(const char *path, const char *other)
 {
 	struct stat first, second;
 
@@ -23,8 +22,8 @@ static bool is_same_file(const char *path, const char *other)
 
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path)
 {
-	return is_same_file(converter->parents[D2C_FORMAT_CTF].input.path, path) ||
-	       is_same_file(converter->parents[D2C_FORMAT_BTF].input.path, path);
+	return d2c_is_same_file(converter->parents[D2C_FORMAT_CTF].input.path, path) ||
+	       d2c_is_same_file(converter->parents[D2C_FORMAT_BTF].input.path, path);
 }
 
 bool d2c_asks_for(const struct d2c_convert_options *options, enum d2c_format format)
@@ -162,14 +161,14 @@ static bool check_destinations(const struct d2c_converter *converter, const char
 	if (writes_object(options) &&
 	    d2c_is_parent(converter, options->output ? options->output : path))
 		return d2c_fail(err, "a child cannot be written into its own parent");
-	if (is_same_file(options->output, options->debug_file))
+	if (d2c_is_same_file(options->output, options->debug_file))
 		return d2c_fail(err, "%s is an input; write to another file", options->output);
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
 		const char *bare = options->formats[format].file;
 
 		if (!bare || strcmp(bare, "-") == 0)
 			continue;
-		if (is_same_file(bare, path) || is_same_file(bare, options->debug_file) ||
+		if (d2c_is_same_file(bare, path) || d2c_is_same_file(bare, options->debug_file) ||
 		    d2c_is_parent(converter, bare))
 			return d2c_fail(err, "%s is an input; write to another file", bare);
 	}

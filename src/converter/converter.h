@@ -12,6 +12,8 @@
 #include "graph/losses.h"
 #include "symbols/symbols.h"
 
+struct d2c_analysis;
+
 enum d2c_format {
 	D2C_FORMAT_CTF,
 	D2C_FORMAT_BTF,
@@ -54,9 +56,13 @@ struct d2c_convert_options {
 	bool distill_base;
 
 	/* Called, unless NULL, on each deduplicated graph before it is lowered. */
-	bool (*amend)(struct d2c_graph *graph, struct d2c_error *err);
+	bool (*amend)(const void *context, struct d2c_analysis *analysis,
+		      struct d2c_losses *ctf_losses, struct d2c_error *err);
+	const void *amend_context;
 };
 
+/* Either path may be NULL. */
+bool d2c_is_same_file(const char *path, const char *other);
 /* Why the options cannot be used together, or NULL. */
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options);
 

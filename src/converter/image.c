@@ -72,7 +72,9 @@ static bool complete_graph(struct conversion *conversion, struct d2c_error *err)
 	struct d2c_analysis *analysis = &conversion->analysis;
 	double start = d2c_now();
 
-	if (options->amend && !options->amend(&analysis->graph, err))
+	if (options->amend &&
+	    !options->amend(options->amend_context, analysis,
+			    &conversion->emissions[D2C_FORMAT_CTF].result.losses, err))
 		return false;
 	if (conversion->wanted[D2C_FORMAT_BTF] &&
 	    !d2c_symbols_add_records(analysis->symbols, &options->records, &analysis->graph,

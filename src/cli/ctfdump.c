@@ -1,0 +1,143 @@
+/* dwarf2ctf-ctfdump takes the arguments of illumos's and FreeBSD's ctfdump. */
+#include "cli/ctf_tools.h"
+#include "converter/stored.h"
+#include "inspect/ctf_dump.h"
+
+/* In the order of the parts' bits. */
+#define PART_LETTERS "hldftsS"
+
+static const char help[] =
+	"Usage: dwarf2ctf-ctfdump [OPTION]... FILE\n"
+	"Print the CTF of an object or bare file, as the ctfdump of illumos or FreeBSD does.\n"
+	"\n"
+	"  -h         the header\n"
+	"  -l         the labels\n"
+	"  -d         the data objects\n"
+	"  -f         the functions\n"
+	"  -t         the types\n"
+	"  -s         the strings\n"
+	"  -S         statistics\n"
+	"  -p PARENT  take the names that a child needs from PARENT\n"
+	"  -u OUT     write the container to OUT, uncompressed\n"
+	"\n"
+	"Without -u or a part, all parts are printed. The layout is that of illumos,\n"
+	"unless DWARF2CTF_FLAVOR=freebsd.\n";
+
+struct request {
+	const char *path, *parent, *uncompressed;
+	struct d2c_ctf_dump_options options;
+};
+
+static bool open_ctf(struct d2c_parent *file, const char *path, struct d2c_error *err)
+{
+	return d2c_input_open(&file->input, path, err) &&
+	       d2c_stored_open(&file->stored, &file->input, D2C_FORMAT_CTF, err);
+}
+
+static bool print_parts(const struct request *request, const struct d2c_ctf_view *view,
+			struct d2c_error *err)
+{
+	unsigned parts = request->options.parts ? request->options.parts : ~0U;
+	struct d2c_buffer text = { 0 };
+	bool ok;
+
+	if (view->is_child && !request->parent && parts & D2C_CTF_DUMP_TYPES &&
+	    request->options.flavor == D2C_CTF_ILLUMOS)
+		d2c_print_warning(request->path,
+				  "some names need its parent, %s; give that with -p",
+				  view->parent_name);
+	if (parts & (D2C_CTF_DUMP_OBJECTS | D2C_CTF_DUMP_FUNCTIONS) &&
+	    !d2c_ctf_check_symbols(view, err))
+		d2c_print_warning(request->path, "%s", err->text);
+	ok = d2c_ctf_dump(view, &request->options, &text, err);
+	if (ok)
+		fwrite(text.data, 1, text.size, stdout);
+	d2c_buffer_free(&text);
+	return ok;
+}
+
+static bool write_uncompressed(const struct request *request, const struct d2c_ctf_view *view,
+			       struct d2c_error *err)
+{
+	struct d2c_buffer container = { 0 };
+	bool ok;
+
+	if (d2c_is_same_file(request->uncompressed, request->parent) ||
+	    (view->symtab.object && d2c_is_same_file(request->uncompressed, request->path)))
+		return d2c_fail(err, "%s is an input; write to another file",
+				request->uncompressed);
+	fflush(stdout);
+	d2c_ctf_put_uncompressed(view, &container);
+	ok = container.failed ? d2c_fail_memory(err)
+			      : d2c_write_bare_file(request->uncompressed,
+						    d2c_buffer_bytes(&container), err);
+	d2c_buffer_free(&container);
+	return ok;
+}
+
+static bool dump(struct request *request, struct d2c_parent *file, struct d2c_parent *parent,
+		 struct d2c_error *err)
+{
+	const struct d2c_ctf_view *view = &file->stored.ctf;
+
+	if (!open_ctf(file, request->path, err))
+		return false;
+	if (request->parent && view->is_child) {
+		if (!open_ctf(parent, request->parent, err))
+			return d2c_fail_within(err, "parent %s", request->parent);
+		if (!d2c_ctf_check_parent(view, &parent->stored.ctf, err))
+			return false;
+		request->options.parent = &parent->stored.ctf;
+	}
+	if ((request->options.parts || !request->uncompressed) && !print_parts(request, view, err))
+		return false;
+	return !request->uncompressed || write_uncompressed(request, view, err);
+}
+
+static int run(int argc, char **argv)
+{
+	struct d2c_parent file = { 0 }, parent = { 0 };
+	struct request request = { 0 };
+	enum d2c_flavor flavor;
+	struct d2c_error err;
+	int option;
+
+	if (!d2c_read_flavor(&flavor))
+		return D2C_EXIT_USAGE;
+	request.options.flavor = flavor == D2C_FLAVOR_FREEBSD ? D2C_CTF_FREEBSD : D2C_CTF_ILLUMOS;
+	while ((option = d2c_next_ctf_option(argc, argv, PART_LETTERS "cp:u:", help)) != -1) {
+		switch (option) {
+		case D2C_OPTION_ANSWERED:
+			return D2C_EXIT_DONE;
+		case D2C_BAD_OPTION:
+			return D2C_EXIT_USAGE;
+		case 'c':
+			return d2c_usage_error(NULL, "-c (a listing as C) is not supported; use "
+						     "dwarf2ctf dump --ctf --format c");
+		case 'p':
+			request.parent = optarg;
+			break;
+		case 'u':
+			request.uncompressed = optarg;
+			break;
+		default:
+			request.options.parts |=
+				1U << strcspn(PART_LETTERS, (char[]){ (char)option, '\0' });
+		}
+	}
+	if (argc - optind != 1)
+		return d2c_usage_error(NULL, "name one file to dump");
+	request.path = argv[optind];
+
+	bool ok = dump(&request, &file, &parent, &err);
+
+	d2c_parent_free(&file);
+	d2c_parent_free(&parent);
+	return ok ? D2C_EXIT_DONE : d2c_print_error(request.path, &err);
+}
+
+int main(int argc, char **argv)
+{
+	d2c_cli_start();
+	return d2c_cli_finish(run(argc, argv));
+}
