@@ -184,7 +184,8 @@ static bool name_sections(struct d2c_object *object, struct d2c_section *section
 
 	if (!object->state->names_index)
 		return true;
-	if (!table || !d2c_section_has_contents(table))
+	if (!table || !d2c_section_has_contents(table) ||
+	    table->offset < D2C_ELF_SIZE(object, Ehdr))
 		return d2c_fail(err, "damaged ELF header: section %" PRIu32 " holds no names",
 				object->state->names_index);
 	names = d2c_arena_copy_text(&object->state->arena,
@@ -192,7 +193,7 @@ static bool name_sections(struct d2c_object *object, struct d2c_section *section
 	if (!names)
 		return d2c_fail_memory(err);
 	for (uint32_t i = 1; i < object->section_count; i++) {
-		if (sections[i].name_offset > table->size)
+		if (sections[i].name_offset >= table->size)
 			return d2c_fail(err,
 					"damaged section table: section %" PRIu32
 					" has its name outside the table of names",

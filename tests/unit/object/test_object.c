@@ -44,6 +44,34 @@ static void every_class_and_order_opens_and_no_shorter_image_does(void **state)
 	}
 }
 
+/* Writing changes the ELF header and appends to the names, which would rename such sections. */
+static void names_must_lie_within_their_own_table(void **state)
+{
+	static const struct {
+		size_t field;
+		uint32_t value;
+		const char *error;
+	} rows[] = {
+		{ offsetof(Elf32_Shdr, sh_name), sizeof("\0.shstrtab"),
+		  "outside the table of names" },
+		{ offsetof(Elf32_Shdr, sh_offset), sizeof(Elf32_Ehdr) - 1, "holds no names" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
+		struct sample sample = { .type = ET_REL };
+		struct d2c_bytes image = finish_sample(&sample);
+		struct d2c_object *object;
+		struct d2c_error err;
+
+		d2c_store32(sample.image.data + image.size - sizeof(Elf32_Shdr) + rows[i].field,
+			    rows[i].value, false);
+		assert_false(d2c_object_from_memory(image, "", NULL, &object, &err));
+		assert_error_has(&err, rows[i].error);
+		free_sample(&sample);
+	}
+}
+
 static void unlinked_symbols_have_distinct_addresses(void **state)
 {
 	static const char *const names[] = { "empty", "start", "end", "next", "c1", "c2" };
@@ -167,6 +195,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_class_and_order_opens_and_no_shorter_image_does),
+		cmocka_unit_test(names_must_lie_within_their_own_table),
 		cmocka_unit_test(unlinked_symbols_have_distinct_addresses),
 		cmocka_unit_test(a_linked_descriptor_leads_to_the_code),
 		cmocka_unit_test(a_compressed_section_gives_what_it_declares_or_fails),
