@@ -19,8 +19,7 @@ enum d2c_pointer_tags {
 
 /* A set of DW_AT_language codes. A zeroed one is empty. */
 struct d2c_languages {
-	uint64_t standard[2]; /* by code */
-	bool vendor_assembly;
+	uint64_t codes[2];
 };
 
 /* Adds a comma-separated list of names, such as "rust,c++". Fails on a name it does not know. */

@@ -1,0 +1,444 @@
+#include "dwarf/intern.h"
+
+#include "dwarf/codes.h"
+
+#include <stdlib.h>
+
+/* What the table of stubs holds for a key whose text is empty. */
+#define NAMELESS UINT32_MAX
+
+enum outcome {
+	FAILED,
+	DONE,
+	WAITING, /* for a node that it refers to */
+};
+
+void d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
+{
+	*interner = (struct d2c_interner){ .memo = { .keys = keys, .set = &interner->set } };
+}
+
+void d2c_interner_free(struct d2c_interner *interner)
+{
+	d2c_memo_free(&interner->memo);
+	d2c_shape_set_free(&interner->set);
+	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
+		d2c_table_free(&interner->stubs[i]);
+	free(interner->definitions.at);
+	free(interner->stack.at);
+}
+
+static bool fail_at_node(const struct d2c_interner *interner, const struct d2c_node *node,
+			 const char *cause)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	if (!tree->unit)
+		return d2c_fail(interner->err, "a type that another unit uses %s", cause);
+	if (node->handle < tree->unit->size)
+		return d2c_fail_in_unit(interner->err, tree->unit, node->handle, "the type %s",
+					cause);
+	return d2c_fail_in_unit(interner->err, tree->unit, 0, "a type that the unit uses %s",
+				cause);
+}
+
+static inline void settle(struct d2c_interner *interner, const struct d2c_node *node, d2c_id shape)
+{
+	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
+	d2c_shape_set_add(&interner->set, shape);
+}
+
+/* One to one, so that equal results mean equal keys and the table needs no records. */
+static inline uint32_t scramble(d2c_key key)
+{
+	key *= UINT32_C(0x9e3779b1);
+	return key ^ key >> 16;
+}
+
+static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs, unsigned kind,
+		       d2c_key name)
+{
+	d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
+	struct d2c_pending_name scratch;
+	d2c_id stub = NAMELESS;
+
+	if (!draft)
+		return 0;
+	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
+		uint32_t position;
+
+		*draft = (struct d2c_type){ D2C_FORWARD, .name = name, .detail = kind };
+		position = d2c_memo_find(&interner->memo, interner->seen);
+		stub = position ? d2c_memo_at(&interner->memo, position)->first_item : 0;
+	}
+	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
+}
+
+static inline d2c_id stub_for(struct d2c_interner *interner, unsigned kind, d2c_key name)
+{
+	struct d2c_table *stubs = &interner->stubs[kind - D2C_STRUCT];
+	struct d2c_probe probe = d2c_table_probe(stubs, scramble(name));
+	d2c_id stub = d2c_probe_next(&probe);
+
+	interner->seen++;
+	return stub ? stub : new_stub(interner, stubs, kind, name);
+}
+
+/* Gives each named definition and forward its stub, and lists the definitions. */
+static bool cut_at_names(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	interner->definitions.count = 0;
+	if (!D2C_RESERVE(&interner->definitions, tree->nodes.count))
+		return d2c_fail_memory(interner->err);
+	for (uint32_t i = 0; i < tree->nodes.count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[i];
+		bool is_forward = node->type.kind == D2C_FORWARD;
+		unsigned kind = is_forward ? node->type.detail : node->type.kind;
+		d2c_id stub;
+
+		if (!d2c_is_declarable(kind) || !node->type.name || node->marks & D2C_MARK_APART)
+			continue;
+		stub = stub_for(interner, kind, node->type.name);
+		if (!stub)
+			return d2c_fail_memory(interner->err);
+		if (stub == NAMELESS)
+			continue;
+		settle(interner, node, stub);
+		interner->definitions.at[interner->definitions.count] =
+			(struct d2c_named_definition){ i, stub };
+		interner->definitions.count += !is_forward;
+	}
+	return true;
+}
+
+/* Writes the node into the memo's draft, with its edges looked up. */
+static inline enum outcome draft_node(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	const struct d2c_tree *tree = interner->tree;
+	const uint32_t *index = tree->index.at;
+	uint32_t count = node->type.item_count;
+	d2c_memo_record *draft = d2c_memo_draft(&interner->memo, count);
+	uint32_t all_entries = index[node->type.ref];
+	struct d2c_item *drafted;
+
+	if (!draft)
+		return d2c_fail_memory(interner->err), FAILED;
+	*draft = node->type;
+	draft->ref = all_entries;
+	drafted = (struct d2c_item *)(draft + 1);
+	for (uint32_t i = 0; i < count; i++) {
+		struct d2c_item item = tree->items.at[node->type.first_item + i];
+
+		item.type = index[item.type];
+		all_entries &= item.type;
+		drafted[i] = item;
+	}
+	return all_entries & D2C_INDEX_SHAPE ? DONE : WAITING;
+}
+
+static inline enum outcome look_up(struct d2c_interner *interner, const struct d2c_node *node,
+				   uint32_t *position)
+{
+	enum outcome outcome = draft_node(interner, node);
+
+	if (outcome != DONE)
+		return outcome;
+	*position = d2c_memo_find(&interner->memo, interner->seen);
+	return *position ? DONE : (d2c_fail_memory(interner->err), FAILED);
+}
+
+static inline d2c_id *note_for(const struct d2c_interner *interner, unsigned kind, d2c_id target)
+{
+	struct d2c_shape_notes *notes = &interner->memo.notes.at[target];
+
+	return kind == D2C_POINTER ? &notes->pointer_to : &notes->const_of;
+}
+
+/* Interns a node whose edges all lead to shapes already. */
+static inline enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	uint32_t target = interner->tree->index.at[node->type.ref];
+	unsigned kind = node->type.kind;
+	bool is_noted = kind == D2C_POINTER || kind == D2C_CONST;
+	d2c_id shape = 0;
+
+	if (!(target & D2C_INDEX_SHAPE))
+		return WAITING;
+	target &= ~D2C_INDEX_SHAPE;
+	if (is_noted)
+		shape = *note_for(interner, kind, target);
+	if (kind == D2C_NODE_ALIAS) {
+		interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | target;
+		return DONE;
+	}
+	if (!shape) {
+		uint32_t position;
+		enum outcome outcome = look_up(interner, node, &position);
+
+		if (outcome != DONE)
+			return outcome;
+		shape = d2c_memo_at(&interner->memo, position)->first_item;
+		if (is_noted)
+			*note_for(interner, kind, target) = shape;
+	}
+	interner->seen++;
+	settle(interner, node, shape);
+	return DONE;
+}
+
+static d2c_handle *edge_of(const struct d2c_tree *tree, struct d2c_node *node, uint32_t edge)
+{
+	return edge ? &tree->items.at[node->type.first_item + edge - 1].type : &node->type.ref;
+}
+
+static bool push(struct d2c_interner *interner, struct d2c_node *node)
+{
+	size_t depth = interner->stack.count;
+	struct d2c_open_node open = { .node = (uint32_t)(node - interner->tree->nodes.at) };
+
+	open.aggregates = (depth ? interner->stack.at[depth - 1].aggregates : 0) +
+			  d2c_is_aggregate(node->type.kind);
+	node->open_depth = (uint32_t)depth + 1;
+	return D2C_PUSH(&interner->stack, open) || d2c_fail_memory(interner->err);
+}
+
+/* Go's `type state func() state` has no counterpart in C, so its inner use becomes opaque. */
+static bool break_cycle(struct d2c_interner *interner, const struct d2c_open_node *top,
+			const struct d2c_node *target)
+{
+	struct d2c_tree *tree = interner->tree;
+	struct d2c_type opaque = { D2C_OPAQUE, .name = target->type.name };
+	d2c_handle handle;
+
+	if (tree->facts.language != DW_LANG_Go || !tree->unit)
+		return fail_at_node(interner, target, "is defined in terms of itself");
+	opaque.size = tree->unit->address_size;
+	handle = d2c_tree_synthesise(tree, &opaque);
+	*edge_of(tree, &tree->nodes.at[top->node], top->next_edge) = handle;
+	return handle || d2c_fail_memory(interner->err);
+}
+
+/* The top node refers to `target`, which is still open: the cycle needs an id before its record. */
+static bool open_knot(struct d2c_interner *interner, const struct d2c_node *target)
+{
+	const struct d2c_open_node *top = &interner->stack.at[interner->stack.count - 1];
+	struct d2c_open_node *open = &interner->stack.at[target->open_depth - 1];
+	const struct d2c_node *nodes = interner->tree->nodes.at;
+
+	if (top->aggregates == open->aggregates && !d2c_is_aggregate(target->type.kind))
+		return break_cycle(interner, top, target);
+	/* An alias has no record: it takes the id of what it is waiting for. */
+	while (nodes[open->node].type.kind == D2C_NODE_ALIAS)
+		open++;
+	if (!open->knot)
+		open->knot = d2c_memo_open_knot(&interner->memo, interner->seen++);
+	if (!open->knot)
+		return d2c_fail_memory(interner->err);
+	settle(interner, target, open->knot);
+	return true;
+}
+
+static bool close_top(struct d2c_interner *interner)
+{
+	struct d2c_open_node top = interner->stack.at[--interner->stack.count];
+	struct d2c_node *node = &interner->tree->nodes.at[top.node];
+
+	node->open_depth = 0;
+	if (!top.knot)
+		return try_node(interner, node) == DONE;
+	if (draft_node(interner, node) != DONE || !d2c_memo_tie_knot(&interner->memo, top.knot))
+		return d2c_fail_memory(interner->err);
+	settle(interner, node, top.knot);
+	return true;
+}
+
+/* Follows the top node's next edge that does not lead to a shape yet, or else closes the node. */
+static bool step(struct d2c_interner *interner, bool close_bottom)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_open_node *top = &interner->stack.at[interner->stack.count - 1];
+	struct d2c_node *node = &tree->nodes.at[top->node];
+
+	for (; top->next_edge <= node->type.item_count; top->next_edge++) {
+		d2c_handle handle = *edge_of(tree, node, top->next_edge);
+		struct d2c_node *target = d2c_tree_node(tree, handle);
+
+		if (tree->index.at[handle] & D2C_INDEX_SHAPE)
+			continue;
+		if (!target)
+			return fail_at_node(interner, node,
+					    "refers to something that is not a type");
+		return target->open_depth ? open_knot(interner, target) : push(interner, target);
+	}
+	if (close_bottom || interner->stack.count > 1)
+		return close_top(interner);
+	node->open_depth = 0;
+	interner->stack.count = 0;
+	return true;
+}
+
+/* Interns all that the node reaches, and with `itself` the node too. */
+static bool descend(struct d2c_interner *interner, uint32_t position, bool itself)
+{
+	interner->stack.count = 0;
+	if (!push(interner, &interner->tree->nodes.at[position]))
+		return false;
+	while (interner->stack.count)
+		if (!step(interner, itself))
+			return false;
+	return true;
+}
+
+static bool intern_uncut_nodes(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	for (uint32_t i = 0; i < tree->nodes.count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[i];
+		enum outcome outcome;
+
+		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE ||
+		    node->marks & D2C_MARK_ON_DEMAND)
+			continue;
+		outcome = try_node(interner, node);
+		if (outcome == FAILED || (outcome == WAITING && !descend(interner, i, true)))
+			return false;
+	}
+	return true;
+}
+
+/* Compares in place, with no draft and no hash: most names have one definition everywhere. */
+static inline bool is_same_definition(const struct d2c_tree *tree, const struct d2c_type *type,
+				      const d2c_memo_record *last)
+{
+	const struct d2c_item *held = (const struct d2c_item *)(last + 1);
+	const uint32_t *index = tree->index.at;
+	uint64_t difference = 0;
+
+	if (last->item_count != type->item_count || last->size != type->size ||
+	    last->flags != type->flags || last->ref != index[type->ref])
+		return false;
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		const struct d2c_item *item = &tree->items.at[type->first_item + i];
+
+		difference |= (item->name ^ held[i].name) | (index[item->type] ^ held[i].type) |
+			      (item->value ^ held[i].value);
+	}
+	return !difference;
+}
+
+static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_definition named)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_memo *memo = &interner->memo;
+	uint32_t position = memo->notes.at[named.stub].last_definition;
+
+	if (!position || !is_same_definition(tree, &tree->nodes.at[named.node].type,
+					     d2c_memo_at(memo, position))) {
+		enum outcome outcome = look_up(interner, &tree->nodes.at[named.node], &position);
+
+		if (outcome == WAITING && descend(interner, named.node, false))
+			outcome = look_up(interner, &tree->nodes.at[named.node], &position);
+		if (outcome != DONE)
+			return 0;
+		memo->notes.at[named.stub].last_definition = position;
+	}
+	interner->seen++;
+	return d2c_memo_at(memo, position)->first_item;
+}
+
+/*
+ * The first definition of a name owns it, one at file scope before any in a function. Those that
+ * differ from the owner are marked to be set apart, and with `strict` those that agree too.
+ */
+static bool intern_definitions(struct d2c_interner *interner, bool strict, bool *clashed)
+{
+	for (unsigned scope = 0; scope <= D2C_MARK_IN_FUNCTION; scope += D2C_MARK_IN_FUNCTION) {
+		for (size_t i = 0; i < interner->definitions.count; i++) {
+			struct d2c_named_definition named = interner->definitions.at[i];
+			d2c_id shape, *owner;
+
+			if ((interner->tree->nodes.at[named.node].marks & D2C_MARK_IN_FUNCTION) !=
+			    scope)
+				continue;
+			shape = intern_definition(interner, named);
+			if (!shape)
+				return false;
+			d2c_shape_set_add(&interner->set, shape);
+			owner = &interner->memo.notes.at[named.stub].owner;
+			if (*owner && (strict || *owner != shape)) {
+				interner->tree->nodes.at[named.node].marks |= D2C_MARK_APART;
+				*clashed = true;
+			} else {
+				*owner = shape;
+			}
+		}
+	}
+	return true;
+}
+
+static bool list_apart(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_map listed = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[i];
+		d2c_id shape = d2c_shape_at(tree, node->handle), stub;
+
+		if (!(node->marks & D2C_MARK_APART) || d2c_map_get(&listed, shape))
+			continue;
+		stub = stub_for(interner, node->type.kind, node->type.name);
+		if (interner->memo.notes.at[stub].owner != shape)
+			ok = d2c_map_set(&listed, shape, 1) &&
+			     D2C_PUSH(&interner->set.apart, shape);
+	}
+	d2c_map_free(&listed);
+	return ok || d2c_fail_memory(interner->err);
+}
+
+static void release_names(struct d2c_interner *interner)
+{
+	for (size_t i = 0; i < interner->definitions.count; i++)
+		interner->memo.notes.at[interner->definitions.at[i].stub].owner = 0;
+}
+
+static void start_again(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	release_names(interner);
+	d2c_shape_set_clear(&interner->set);
+	for (uint32_t i = 0; i < tree->nodes.count; i++)
+		tree->index.at[tree->nodes.at[i].handle] = D2C_INDEX_NODE | i;
+}
+
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
+		     struct d2c_unit_shapes *unit, struct d2c_error *err)
+{
+	/* Setting one apart can show that others differ. After a few rounds, stop hoping. */
+	const unsigned hopeful_rounds = 3;
+	unsigned round = 0;
+
+	interner->tree = tree;
+	interner->err = err;
+	if (!D2C_EXTEND(&interner->memo.notes, 1))
+		return d2c_fail_memory(err);
+	for (;; round++) {
+		bool clashed = false;
+
+		if (!cut_at_names(interner) || !intern_uncut_nodes(interner) ||
+		    !intern_definitions(interner, round >= hopeful_rounds, &clashed))
+			return false;
+		if (!clashed)
+			break;
+		start_again(interner);
+	}
+	if (round && !list_apart(interner))
+		return false;
+	release_names(interner);
+	return d2c_shape_set_store(&interner->set, unit) || d2c_fail_memory(err);
+}

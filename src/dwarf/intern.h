@@ -1,0 +1,46 @@
+/*
+ * Interning turns a tree's nodes into shapes, children before parents.
+ *
+ * Edges into named structs, unions and enums are cut at the name, which leaves no cycles in C.
+ * A unit may define one name several times. Such definitions are nearly always copies, so all are
+ * cut at first; if their shapes then differ, the unit is interned again with those set apart.
+ */
+#pragma once
+
+#include "dwarf/memo.h"
+
+struct d2c_named_definition {
+	uint32_t node;
+	d2c_id stub;
+};
+
+struct d2c_open_node {
+	uint32_t node;
+	uint32_t next_edge;  /* 0 is `ref`, then come the items */
+	uint32_t aggregates; /* on the stack, up to and with this one */
+	d2c_id knot;
+};
+
+struct d2c_interner {
+	struct d2c_memo memo;
+	struct d2c_shape_set set;
+	struct d2c_table stubs[3]; /* for structs, unions and enums, by scrambled key */
+	D2C_ARRAY(struct d2c_named_definition) definitions;
+	D2C_ARRAY(struct d2c_open_node) stack;
+	struct d2c_tree *tree;
+	uint64_t seen; /* the caller sets this for each job; it counts up */
+	struct d2c_error *err;
+};
+
+void d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
+void d2c_interner_free(struct d2c_interner *interner);
+
+/* The tree has its imports. Afterwards its index gives shapes, and `unit` holds the set of them. */
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
+		     struct d2c_unit_shapes *unit, struct d2c_error *err);
+
+/* The shape of a node that is not on demand, once the tree is interned. */
+static inline d2c_id d2c_shape_at(const struct d2c_tree *tree, d2c_handle handle)
+{
+	return tree->index.at[handle] & ~D2C_INDEX_SHAPE;
+}

@@ -1,0 +1,43 @@
+/*
+ * A key stands for a name while a unit is read, so that no text is touched for a repeated type.
+ *
+ * - Equal keys have equal texts. One text may have several keys.
+ * - A key means the same on every thread. Key 0 is no name.
+ */
+#pragma once
+
+#include "graph/shapes.h"
+#include "support/bytes.h"
+
+typedef uint32_t d2c_key;
+
+/* Below this, a key is an offset into the main file's .debug_str, plus one. */
+#define D2C_KEY_OFFSET_LIMIT (UINT32_C(1) << 30)
+/* Holds up to three characters, the first in the lowest byte. */
+#define D2C_KEY_SHORT (UINT32_C(1) << 30)
+/* Holds an id in the scan's name pool. */
+#define D2C_KEY_POOLED (UINT32_C(1) << 31)
+
+struct d2c_keys {
+	struct d2c_shapes *shapes;
+	struct d2c_bytes strings; /* .debug_str; empty if offsets cannot serve as keys */
+};
+
+/* A key's text on its way into the pool: hashed outside the lock, to be added under it. */
+struct d2c_pending_name {
+	const char *text; /* NULL: it is in `letters`, or already pooled */
+	uint32_t length, hash;
+	d2c_name pooled;
+	char letters[4];
+};
+
+void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings);
+/* Without memory the key has no text, and the pool says that it failed. */
+d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t length);
+/* Valid as long as `scratch`. */
+const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
+			 struct d2c_pending_name *scratch);
+
+void d2c_prepare_name(const struct d2c_keys *keys, d2c_key key, struct d2c_pending_name *name);
+/* The caller holds the lock of the shapes. */
+d2c_name d2c_pool_name(const struct d2c_keys *keys, const struct d2c_pending_name *name);

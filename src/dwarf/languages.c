@@ -1,0 +1,137 @@
+#include "dwarf/languages.h"
+
+#include "dwarf/codes.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+	STANDARD_CODES = 128,
+	LOWER_BOUND_ONE = 1 << 0,
+	LIKE_C = 1 << 1,
+};
+
+/* A language is asked for by its own name, which is pahole's, or by its family's. */
+static const struct {
+	const char *name, *family;
+	unsigned traits;
+} languages[] = {
+	[DW_LANG_C89] = { "c89", "c", LIKE_C },
+	[DW_LANG_C] = { "c", "c", LIKE_C },
+	[DW_LANG_C99] = { "c99", "c", LIKE_C },
+	[DW_LANG_C11] = { "c11", "c", LIKE_C },
+	[D2C_LANG_C17] = { "c17", "c", LIKE_C },
+	[D2C_LANG_C23] = { "c23", "c", LIKE_C },
+	[DW_LANG_C_plus_plus] = { "c++", "c++", 0 },
+	[DW_LANG_C_plus_plus_03] = { "c++03", "c++", 0 },
+	[DW_LANG_C_plus_plus_11] = { "c++11", "c++", 0 },
+	[DW_LANG_C_plus_plus_14] = { "c++14", "c++", 0 },
+	[0x2a] = { "c++17", "c++", 0 },
+	[0x2b] = { "c++20", "c++", 0 },
+	[0x3a] = { "c++23", "c++", 0 },
+	[DW_LANG_Ada83] = { "ada83", "ada", LOWER_BOUND_ONE },
+	[DW_LANG_Ada95] = { "ada95", "ada", LOWER_BOUND_ONE },
+	[0x2e] = { "ada2005", "ada", LOWER_BOUND_ONE },
+	[0x2f] = { "ada2012", "ada", LOWER_BOUND_ONE },
+	[DW_LANG_Cobol74] = { "cobol74", "cobol", LOWER_BOUND_ONE },
+	[DW_LANG_Cobol85] = { "cobol85", "cobol", LOWER_BOUND_ONE },
+	[DW_LANG_Fortran77] = { "fortran77", "fortran", LOWER_BOUND_ONE },
+	[DW_LANG_Fortran90] = { "fortran90", "fortran", LOWER_BOUND_ONE },
+	[DW_LANG_Fortran95] = { "fortran95", "fortran", LOWER_BOUND_ONE },
+	[DW_LANG_Fortran03] = { "fortran03", "fortran", LOWER_BOUND_ONE },
+	[DW_LANG_Fortran08] = { "fortran08", "fortran", LOWER_BOUND_ONE },
+	[0x2d] = { "fortran18", "fortran", LOWER_BOUND_ONE },
+	[DW_LANG_Pascal83] = { "pascal83", "pascal", LOWER_BOUND_ONE },
+	[DW_LANG_Modula2] = { "modula2", "modula", LOWER_BOUND_ONE },
+	[DW_LANG_Modula3] = { "modula3", "modula", LOWER_BOUND_ONE },
+	[DW_LANG_PLI] = { "pli", "pl1", LOWER_BOUND_ONE },
+	[DW_LANG_Julia] = { "julia", "julia", LOWER_BOUND_ONE },
+	[DW_LANG_Java] = { "java", "java", 0 },
+	[DW_LANG_ObjC] = { "objc", "objc", LIKE_C },
+	[DW_LANG_ObjC_plus_plus] = { "objc++", "objc++", 0 },
+	[DW_LANG_UPC] = { "upc", "upc", LIKE_C },
+	[DW_LANG_OpenCL] = { "opencl", "opencl", LIKE_C },
+	[DW_LANG_D] = { "d", "d", 0 },
+	[DW_LANG_Python] = { "python", "python", 0 },
+	[DW_LANG_Go] = { "go", "go", 0 },
+	[0x18] = { "haskell", "haskell", 0 },
+	[DW_LANG_OCaml] = { "ocaml", "ocaml", 0 },
+	[DW_LANG_Rust] = { "rust", "rust", 0 },
+	[DW_LANG_Swift] = { "swift", "swift", 0 },
+	[DW_LANG_Dylan] = { "dylan", "dylan", 0 },
+	[DW_LANG_RenderScript] = { "renderscript", "renderscript", 0 },
+	[DW_LANG_BLISS] = { "bliss", "bliss", 0 },
+	[0x26] = { "kotlin", "kotlin", 0 },
+	[0x27] = { "zig", "zig", 0 },
+	[0x28] = { "crystal", "crystal", 0 },
+	[0x30] = { "hip", "hip", 0 },
+	[D2C_LANG_ASSEMBLY] = { "asm", "assembly", 0 },
+};
+
+static unsigned traits(uint32_t language)
+{
+	return language < D2C_COUNT_OF(languages) ? languages[language].traits : 0;
+}
+
+static bool is_called(const char *name, const char *text, size_t length)
+{
+	return name && strlen(name) == length && strncasecmp(name, text, length) == 0;
+}
+
+static bool add_language(struct d2c_languages *set, const char *text, size_t length)
+{
+	bool known = false;
+
+	for (unsigned code = 0; code < D2C_COUNT_OF(languages); code++) {
+		if (is_called(languages[code].name, text, length) ||
+		    is_called(languages[code].family, text, length)) {
+			set->codes[code / 64] |= UINT64_C(1) << code % 64;
+			known = true;
+		}
+	}
+	return known;
+}
+
+bool d2c_languages_add(struct d2c_languages *set, const char *list, struct d2c_error *err)
+{
+	do {
+		size_t length = strcspn(list, ",");
+
+		if (!add_language(set, list, length))
+			return d2c_fail(err, "unknown language '%.*s'; try c, c++, rust, go or asm",
+					(int)length, list);
+		list += length;
+	} while (*list++);
+	return true;
+}
+
+static bool contains(const struct d2c_languages *set, uint32_t language)
+{
+	if (d2c_language_is_assembly(language))
+		language = D2C_LANG_ASSEMBLY;
+	return language < STANDARD_CODES && set->codes[language / 64] >> language % 64 & 1;
+}
+
+bool d2c_language_is_excluded(const struct d2c_scan_options *options, uint32_t language)
+{
+	const struct d2c_languages *only = &options->only_languages;
+
+	return language && (contains(&options->excluded_languages, language) ||
+			    ((only->codes[0] || only->codes[1]) && !contains(only, language)));
+}
+
+bool d2c_language_is_c(uint32_t language)
+{
+	return traits(language) & LIKE_C;
+}
+
+bool d2c_language_is_assembly(uint32_t language)
+{
+	return language == D2C_LANG_ASSEMBLY || language == DW_LANG_Mips_Assembler ||
+	       language == DW_LANG_SUN_Assembler;
+}
+
+uint64_t d2c_language_lower_bound(uint32_t language)
+{
+	return traits(language) & LOWER_BOUND_ONE ? 1 : 0;
+}

@@ -1,0 +1,56 @@
+/*
+ * A thread's memory of the records that it has met, and the shape that each turned out to be.
+ *
+ * Its records have keys for names and index entries for edges, just as a tree gives them, so a
+ * repeated type is recognised without a lock, and without reading a name. Only a record that is
+ * new to the thread goes to the shared table.
+ */
+#pragma once
+
+#include "dwarf/tree.h"
+
+/* A record is followed by its items. `first_item` holds its shape. */
+typedef struct d2c_type d2c_memo_record;
+
+/* Short cuts past the hash table, by shape. */
+struct d2c_shape_notes {
+	d2c_id pointer_to, const_of;
+	/* For a stub: where the definition that it had last lies in `records`, */
+	uint32_t last_definition;
+	/* and the shape that owns the name in the unit being interned. */
+	d2c_id owner;
+};
+
+struct d2c_memo {
+	const struct d2c_keys *keys;
+	D2C_ARRAY(uint64_t) records; /* position 0 is unused */
+	struct d2c_table index;
+	D2C_ARRAY(struct d2c_shape_notes) notes; /* covers every shape that this memo gave out */
+	struct d2c_shape_set *set;		 /* is kept large enough for them too */
+	D2C_ARRAY(struct d2c_item) items;
+	D2C_ARRAY(struct d2c_pending_name) names;
+};
+
+void d2c_memo_free(struct d2c_memo *memo);
+
+/* Room for a record with that many items, to be filled and looked up. NULL without memory. */
+static inline d2c_memo_record *d2c_memo_draft(struct d2c_memo *memo, uint32_t item_count)
+{
+	size_t words = (sizeof(d2c_memo_record) + (size_t)item_count * sizeof(struct d2c_item)) / 8;
+
+	memo->records.count += !memo->records.count;
+	if (!D2C_RESERVE(&memo->records, memo->records.count + words))
+		return NULL;
+	return (d2c_memo_record *)(memo->records.at + memo->records.count);
+}
+
+static inline const d2c_memo_record *d2c_memo_at(const struct d2c_memo *memo, uint32_t position)
+{
+	return (const d2c_memo_record *)(memo->records.at + position);
+}
+
+/* The position of the record that equals the draft, which is kept if new. 0 without memory. */
+uint32_t d2c_memo_find(struct d2c_memo *memo, uint64_t seen);
+/* These give a knot's id, or 0 without memory. The draft is the knot's record. */
+d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen);
+d2c_id d2c_memo_tie_knot(struct d2c_memo *memo, d2c_id knot);

@@ -1,0 +1,88 @@
+/*
+ * Each abbreviation is compiled once into a plan: what to do with its DIEs, and where their
+ * fields lie.
+ *
+ * Any DIE can be read by its plan's steps. The common ones also get a short cut, whose fields lie
+ * at fixed offsets and are read as (load & mask) + base, with no test of what is present.
+ */
+#pragma once
+
+#include "dwarf/forms.h"
+
+enum d2c_action {
+	D2C_NO_PLAN,
+	D2C_BUILD,	/* read by steps, and hand to the builder */
+	D2C_SKIP,	/* means nothing to us */
+	D2C_SKIP_LOCAL, /* a variable without an address: skip in a function, else build */
+	D2C_BUILD_ITEM, /* build if its parent takes it, else skip */
+	/* The short cuts. */
+	D2C_QUICK_ITEM,
+	D2C_QUICK_TYPE,
+	D2C_QUICK_DECLARATION,
+};
+
+enum d2c_name_form {
+	D2C_NAME_AT_OFFSET, /* also no name: mask and base are then 0 */
+	D2C_NAME_BY_INDEX,
+	D2C_NAME_INLINE, /* it comes first, and the offsets count from its end */
+};
+
+/* No short cut reads further than this from its DIE's start. */
+#define D2C_QUICK_REACH 192
+
+struct d2c_step {
+	uint64_t implicit;
+	uint32_t skip_before;
+	struct d2c_form form;
+	uint8_t field; /* enum d2c_field */
+};
+
+struct d2c_plan {
+	uint8_t action;
+	uint8_t quick_item; /* the d2c_item_class of a D2C_QUICK_ITEM; else 0 */
+	uint8_t item_class; /* what this DIE is as an item, or what it takes as children */
+	bool has_children;
+	bool is_fixed; /* all its attributes take `size` bytes, within a short cut's reach */
+	uint8_t kind;
+	uint8_t name_form;
+	uint8_t name_at, type_at, value_at, extra_at;
+	uint8_t value_shift;
+	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
+	uint32_t size;	      /* of a short cut's fixed fields */
+	uint32_t name_mask, name_base, type_mask;
+	uint32_t extra_mask, extra_base; /* a member's width, a type's `detail` */
+	uint32_t flags;
+	uint64_t value_mask, value_base;
+
+	uint32_t tag;
+	uint32_t first_step, step_count;
+	uint32_t skip_after;
+};
+
+struct d2c_plans {
+	D2C_ARRAY(struct d2c_plan) by_code; /* has at least 256, so any byte is an index */
+	D2C_ARRAY(struct d2c_plan) sparse;  /* for codes far past the others */
+	struct d2c_map sparse_by_code;
+	D2C_ARRAY(struct d2c_step) steps;
+	/* What they were compiled for, so that units that share abbreviations share the work. */
+	const uint8_t *compiled_from;
+	uint32_t dialect;
+};
+
+/* A zeroed struct is empty. `string_keys` says whether string offsets may serve as keys. */
+bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
+		       struct d2c_error *err);
+/* Call before the abbreviations' memory is released, since its address may come again. */
+void d2c_plans_forget(struct d2c_plans *plans);
+void d2c_plans_free(struct d2c_plans *plans);
+
+/* NULL for a code that has none. */
+static inline const struct d2c_plan *d2c_plan_for(const struct d2c_plans *plans, uint64_t code)
+{
+	uint32_t position;
+
+	if (code < plans->by_code.count && plans->by_code.at[code].action)
+		return &plans->by_code.at[code];
+	position = d2c_map_get(&plans->sparse_by_code, code);
+	return position ? &plans->sparse.at[position - 1] : NULL;
+}

@@ -1,0 +1,228 @@
+/*
+ * The scan runs in rounds: first the main file's units, then those of other files that a unit
+ * turned out to want. What each unit yields is collected in that order, whichever thread read it.
+ */
+#include "dwarf/scan.h"
+
+#include "dwarf/annotations.h"
+#include "dwarf/codes.h"
+#include "dwarf/imports.h"
+#include "dwarf/split.h"
+#include "dwarf/worker.h"
+#include "object/debug_file.h"
+#include "support/threads.h"
+
+#include <stdlib.h>
+
+struct job {
+	struct d2c_unit *unit;
+	struct d2c_worker *worker;
+	struct d2c_yield_mark start, end;
+};
+
+struct scan {
+	struct d2c_scan_context context;
+	unsigned threads;
+	D2C_ARRAY(struct d2c_worker *) workers;
+	D2C_ARRAY(struct job) jobs;
+	size_t round_start;
+};
+
+static bool open_shared_source(struct scan *scan, struct d2c_error *err)
+{
+	struct d2c_scan_context *context = &scan->context;
+	struct d2c_object *object;
+	bool ok;
+
+	if (!d2c_open_shared_debug_file(context->main.object, context->options->root,
+					context->options->debug_dir, &object, err))
+		return false;
+	if (!object)
+		return true;
+	ok = d2c_source_open(&context->shared, object, D2C_SOURCE_SHARED, scan->threads, err);
+	context->shared.owned_object = object;
+	context->main.shared = &context->shared;
+	return ok || d2c_fail_within(err, "%s", object->path);
+}
+
+static bool open_sources(struct scan *scan, const struct d2c_object *object, struct d2c_error *err)
+{
+	struct d2c_source *main = &scan->context.main;
+
+	if (!d2c_source_open(main, object, D2C_SOURCE_MAIN, scan->threads, err))
+		return false;
+	if (!main->units.count)
+		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
+	/* A skeleton keeps its addresses in the main file, so only then can there be a package. */
+	return open_shared_source(scan, err) &&
+	       (!main->sections[D2C_DEBUG_ADDR].size ||
+		d2c_open_package(object, &scan->context.package, err));
+}
+
+static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
+{
+	struct scan *scan = context;
+	struct d2c_worker **worker = &scan->workers.at[worker_number];
+	size_t sequence = scan->round_start + index;
+	struct job *job = &scan->jobs.at[sequence];
+
+	if (!*worker && !(*worker = d2c_worker_new(&scan->context)))
+		return d2c_fail_memory(err);
+	job->worker = *worker;
+	job->start = d2c_worker_mark(*worker);
+	if (!d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err))
+		return false;
+	job->end = d2c_worker_mark(*worker);
+	return true;
+}
+
+static bool queue_units(struct scan *scan, struct d2c_source *source)
+{
+	for (size_t i = 0; i < source->units.count; i++) {
+		struct d2c_unit *unit = &source->units.at[i];
+		bool has_skeleton = source->role == D2C_SOURCE_SPLIT && unit->type != DW_UT_type;
+
+		if (unit->queued || has_skeleton ||
+		    (source->role != D2C_SOURCE_MAIN && !atomic_load(&unit->wanted)))
+			continue;
+		unit->queued = true;
+		if (!D2C_PUSH(&scan->jobs, (struct job){ .unit = unit }))
+			return false;
+	}
+	return true;
+}
+
+static bool run_rounds(struct scan *scan, struct d2c_error *err)
+{
+	struct d2c_scan_context *context = &scan->context;
+
+	for (;;) {
+		scan->round_start = scan->jobs.count;
+		if (!queue_units(scan, &context->main) || !queue_units(scan, &context->shared) ||
+		    !queue_units(scan, &context->package) ||
+		    !D2C_EXTEND(&scan->workers, D2C_MIN(scan->threads, scan->jobs.count)))
+			return d2c_fail_memory(err);
+		if (scan->round_start == scan->jobs.count)
+			return true;
+		if (!d2c_run_jobs(scan->threads, scan->jobs.count - scan->round_start, run_job,
+				  scan, err))
+			return false;
+	}
+}
+
+static void collect_definitions(d2c_definition_list *to, const d2c_definition_list *from,
+				size_t start, size_t end, uint32_t unit_shift, uint32_t tag_shift)
+{
+	for (size_t i = start; i < end; i++) {
+		struct d2c_definition definition = from->at[i];
+
+		definition.unit += unit_shift;
+		definition.first_tag += tag_shift;
+		to->at[to->count++] = definition;
+	}
+}
+
+static void collect_job(const struct job *job, struct d2c_shapes *shapes,
+			struct d2c_definitions *to)
+{
+	const struct d2c_definitions *from = &job->worker->definitions;
+	uint32_t unit_shift = (uint32_t)(shapes->units.count - job->start.units);
+	uint32_t tag_shift = (uint32_t)(to->tags.count - job->start.tags);
+
+	collect_definitions(&to->functions, &from->functions, job->start.functions,
+			    job->end.functions, unit_shift, tag_shift);
+	collect_definitions(&to->variables, &from->variables, job->start.variables,
+			    job->end.variables, unit_shift, tag_shift);
+	for (size_t i = job->start.tags; i < job->end.tags; i++)
+		to->tags.at[to->tags.count++] = from->tags.at[i];
+	for (size_t i = job->start.units; i < job->end.units; i++) {
+		to->unit_names.at[to->unit_names.count++] = from->unit_names.at[i];
+		shapes->units.at[shapes->units.count++] = job->worker->units.at[i];
+		job->worker->units.at[i] = (struct d2c_unit_shapes){ 0 };
+	}
+}
+
+static bool collect(const struct scan *scan, struct d2c_shapes *shapes,
+		    struct d2c_definitions *definitions, struct d2c_scan_report *report)
+{
+	const unsigned both_placements = D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE;
+	struct d2c_yield_mark total = { 0 };
+	unsigned placements = 0;
+
+	for (size_t i = 0; i < scan->workers.count; i++) {
+		const struct d2c_worker *worker = scan->workers.at[i];
+		struct d2c_yield_mark mark;
+
+		if (!worker)
+			continue;
+		mark = d2c_worker_mark(worker);
+		total.functions += mark.functions;
+		total.variables += mark.variables;
+		total.tags += mark.tags;
+		total.units += mark.units;
+		report->units += worker->report.units;
+		report->excluded_units += worker->report.excluded_units;
+		report->dwarf_bytes += worker->report.dwarf_bytes;
+		placements |= d2c_annotations_seen(worker->reader.builder.annotations);
+	}
+	report->ambiguous_pointer_tags = placements == both_placements &&
+					 scan->context.options->pointer_tags == D2C_TAGS_ON_POINTEE;
+	if (!D2C_RESERVE(&definitions->functions, total.functions) ||
+	    !D2C_RESERVE(&definitions->variables, total.variables) ||
+	    !D2C_RESERVE(&definitions->tags, total.tags) ||
+	    !D2C_RESERVE(&definitions->unit_names, total.units) ||
+	    !D2C_RESERVE(&shapes->units, total.units) || !D2C_EXTEND(&shapes->first_seen, 1))
+		return false;
+	for (size_t i = 0; i < scan->jobs.count; i++)
+		collect_job(&scan->jobs.at[i], shapes, definitions);
+	return true;
+}
+
+/* Tables that grow under the lock hold up every thread, so they start near their final size. */
+static void presize(const struct scan *scan, struct d2c_shapes *shapes)
+{
+	const size_t bytes_per_name = 32, most = 1 << 20;
+	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name, most);
+
+	if (scan->context.main.object->type == ET_REL)
+		return;
+	d2c_names_reserve(shapes->graph.names, names);
+	d2c_graph_reserve(&shapes->graph, names, 3 * names);
+	d2c_table_reserve(&shapes->index, names);
+}
+
+static void release(struct scan *scan)
+{
+	struct d2c_source *sources[] = { &scan->context.main, &scan->context.shared,
+					 &scan->context.package };
+
+	for (size_t i = 0; i < scan->workers.count; i++)
+		d2c_worker_free(scan->workers.at[i]);
+	free((void *)scan->workers.at);
+	free(scan->jobs.at);
+	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
+		d2c_free_shared_trees(sources[i]);
+		d2c_source_close(sources[i]);
+	}
+}
+
+bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *options,
+		    struct d2c_shapes *shapes, struct d2c_definitions *definitions,
+		    struct d2c_scan_report *report, struct d2c_error *err)
+{
+	struct scan scan = { .context.options = options, .threads = D2C_MAX(options->threads, 1) };
+	bool ok = open_sources(&scan, object, err);
+
+	*report = (struct d2c_scan_report){ 0 };
+	if (ok) {
+		d2c_keys_init(&scan.context.keys, shapes,
+			      scan.context.main.sections[D2C_DEBUG_STR]);
+		presize(&scan, shapes);
+		ok = run_rounds(&scan, err) &&
+		     (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err)) &&
+		     d2c_graph_ok(&shapes->graph, err) &&
+		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
+	}
+	release(&scan);
+	return ok;
+}

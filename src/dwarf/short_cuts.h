@@ -1,0 +1,22 @@
+/* Deciding what a plan does: which DIEs are skipped, and which get a short cut. */
+#pragma once
+
+#include "dwarf/plans.h"
+
+/* Where an abbreviation puts its fields. */
+struct d2c_layout {
+	uint64_t present; /* a bit for each field; only those have a place */
+	struct d2c_place {
+		uint64_t implicit;
+		uint32_t at; /* among the fixed-size bytes */
+		struct d2c_form form;
+	} places[D2C_FIELD_ANNOTATION + 1];
+	uint32_t fixed_size;
+	/* Every attribute has a fixed size, but for a name that comes first or a number last. */
+	bool is_regular;
+	bool is_fixed; /* with no such exception */
+	bool string_keys, little_endian;
+};
+
+/* The plan has its tag, `has_children` and steps, and is otherwise zeroed. */
+void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout);

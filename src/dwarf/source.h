@@ -1,0 +1,85 @@
+/*
+ * A source is one file's DWARF: its sections and the list of its units.
+ *
+ * - Every unit lies within its section, and has a header that we can read.
+ * - Once open, only its units' atomic fields and `queued` change.
+ */
+#pragma once
+
+#include "object/object.h"
+#include "support/map.h"
+
+#include <stdatomic.h>
+
+/* A scan has at most one source of each role open for any unit. */
+enum d2c_source_role {
+	D2C_SOURCE_MAIN,
+	D2C_SOURCE_SHARED, /* what dwz set aside */
+	D2C_SOURCE_SPLIT,  /* a .dwo or .dwp file */
+	D2C_SOURCE_ROLES,
+};
+
+enum d2c_debug_section {
+	D2C_DEBUG_ABBREV,
+	D2C_DEBUG_STR,
+	D2C_DEBUG_STR_OFFSETS,
+	D2C_DEBUG_LINE_STR,
+	D2C_DEBUG_ADDR,
+	D2C_DEBUG_LOC,
+	D2C_DEBUG_LOCLISTS,
+	D2C_DEBUG_RANGES,
+	D2C_DEBUG_RNGLISTS,
+	D2C_DEBUG_CU_INDEX,
+	D2C_DEBUG_TU_INDEX,
+	D2C_DEBUG_SECTION_COUNT,
+};
+
+#define D2C_MAX_UNIT_SIZE (UINT32_C(1) << 31)
+
+struct d2c_unit {
+	struct d2c_source *source;
+	const struct d2c_section *section;
+	struct d2c_bytes section_bytes;
+	uint64_t offset; /* of the header, in the section */
+	uint32_t size, header_size;
+	uint8_t version, type, offset_size, address_size;
+	uint32_t type_offset; /* in a type unit, where its type lies */
+	uint64_t signature;   /* of a type unit's type, or of a split unit */
+	/* Where the unit's part of a section starts. Outside a .dwp file only the first is not 0.
+	 */
+	uint64_t abbrev_start, str_offsets_start, locations_start, ranges_start;
+
+	struct d2c_tree *_Atomic shared_tree; /* the unit decoded for others that refer to it */
+	atomic_bool wanted;		      /* another unit imports it or refers to it */
+	bool queued;			      /* between rounds of the scan: it has had its turn */
+};
+
+struct d2c_source {
+	const struct d2c_object *object;
+	struct d2c_object *owned_object;
+	enum d2c_source_role role;
+	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
+	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
+	struct d2c_map type_units;	  /* signature to index + 1 */
+	struct d2c_map split_units;	  /* the same, in a package */
+	struct d2c_source *shared;	  /* borrowed; may be NULL */
+};
+
+/* On failure too, the caller closes the source. */
+bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
+		     enum d2c_source_role role, unsigned threads, struct d2c_error *err);
+/* Accepts a zeroed source. The units' shared trees must have been freed. */
+void d2c_source_close(struct d2c_source *source);
+
+/* The section's name in a source of that role; NULL if it has no such section. */
+const char *d2c_debug_section_name(enum d2c_debug_section section, enum d2c_source_role role);
+/* The unit that holds that offset of the section, or NULL. */
+struct d2c_unit *d2c_source_unit_at(const struct d2c_source *source,
+				    const struct d2c_section *section, uint64_t offset);
+bool d2c_unit_is_in_types_section(const struct d2c_unit *unit);
+/* Unique among the units that any one unit can reach. */
+uint32_t d2c_unit_number(const struct d2c_unit *unit);
+
+/* (err, unit, offset in the unit, format, ...) */
+#define d2c_fail_in_unit(err, unit, at, ...) \
+	d2c_fail_at(err, (unit)->section->name, (unit)->offset + (at), __VA_ARGS__)

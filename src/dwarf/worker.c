@@ -1,0 +1,281 @@
+#include "dwarf/worker.h"
+
+#include "dwarf/codes.h"
+#include "dwarf/definitions.h"
+#include "dwarf/imports.h"
+#include "dwarf/languages.h"
+#include "dwarf/split.h"
+#include "support/threads.h"
+
+#include <stdlib.h>
+
+struct visitor {
+	struct d2c_unit *home;
+	uint32_t instance;
+};
+
+typedef D2C_ARRAY(struct visitor) visitor_list;
+
+struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
+{
+	struct d2c_worker *worker = calloc(1, sizeof(*worker));
+
+	if (!worker)
+		return NULL;
+	worker->context = context;
+	d2c_interner_init(&worker->interner, &context->keys);
+	if (d2c_reader_init(&worker->reader, context->options, &context->keys))
+		return worker;
+	d2c_worker_free(worker);
+	return NULL;
+}
+
+void d2c_worker_free(struct d2c_worker *worker)
+{
+	if (!worker)
+		return;
+	d2c_reader_free(&worker->reader);
+	d2c_interner_free(&worker->interner);
+	d2c_tree_free(&worker->tree);
+	d2c_tree_free(&worker->home_tree);
+	d2c_definitions_free(&worker->definitions);
+	for (size_t i = 0; i < worker->units.count; i++) {
+		free(worker->units.at[i].words);
+		free(worker->units.at[i].apart);
+	}
+	free(worker->units.at);
+	free(worker);
+}
+
+struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker)
+{
+	const struct d2c_definitions *definitions = &worker->definitions;
+
+	return (struct d2c_yield_mark){ definitions->functions.count, definitions->variables.count,
+					definitions->tags.count, worker->units.count };
+}
+
+static d2c_name pool(const struct d2c_keys *keys, d2c_key key)
+{
+	struct d2c_pending_name pending;
+	d2c_name name;
+
+	if (!key)
+		return 0;
+	d2c_prepare_name(keys, key, &pending);
+	d2c_lock_briefly(&keys->shapes->lock);
+	name = d2c_pool_name(keys, &pending);
+	pthread_mutex_unlock(&keys->shapes->lock);
+	return name;
+}
+
+/* Replaces the keys and handles of the definitions from `first` on by names and shapes. */
+static void settle_definitions(const struct d2c_worker *worker, const struct d2c_tree *scope,
+			       d2c_definition_list *list, size_t first)
+{
+	for (size_t i = first; i < list->count; i++) {
+		struct d2c_definition *definition = &list->at[i];
+
+		definition->name = pool(&worker->context->keys, definition->name);
+		definition->linkage_name = pool(&worker->context->keys, definition->linkage_name);
+		if (!definition->name)
+			definition->name = definition->linkage_name;
+		if (definition->linkage_name == definition->name)
+			definition->linkage_name = 0;
+		definition->type = d2c_shape_at(scope, definition->type);
+		definition->unit = (uint32_t)worker->units.count - 1;
+	}
+}
+
+/* Interns a tree as one unit, with the definitions that were added since `mark`. */
+static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
+			 struct d2c_yield_mark mark, struct d2c_error *err)
+{
+	struct d2c_definitions *definitions = &worker->definitions;
+	const struct d2c_keys *keys = &worker->context->keys;
+
+	if (!D2C_EXTEND(&worker->units, worker->units.count + 1) ||
+	    !D2C_PUSH(&definitions->unit_names, pool(keys, scope->facts.name)))
+		return d2c_fail_memory(err);
+	if (!d2c_import_types(&worker->reader, scope, err) ||
+	    !d2c_intern_tree(&worker->interner, scope, &worker->units.at[mark.units], err))
+		return false;
+	settle_definitions(worker, scope, &definitions->functions, mark.functions);
+	settle_definitions(worker, scope, &definitions->variables, mark.variables);
+	for (size_t i = mark.tags; i < definitions->tags.count; i++)
+		definitions->tags.at[i].text = pool(keys, definitions->tags.at[i].text);
+	return true;
+}
+
+static int compare_visitors(const void *left, const void *right)
+{
+	const struct visitor *a = left, *b = right;
+	uint64_t first = (uint64_t)d2c_unit_number(a->home) << 32 | a->instance;
+	uint64_t second = (uint64_t)d2c_unit_number(b->home) << 32 | b->instance;
+
+	return (first > second) - (first < second);
+}
+
+/* Defines the instances that have one home, as a unit of their own. */
+static bool define_in_home(struct d2c_worker *worker, const struct visitor *visitors, size_t count,
+			   struct d2c_error *err)
+{
+	const struct d2c_tree *home = d2c_shared_tree(&worker->reader, visitors->home, err);
+	struct d2c_yield_mark mark = d2c_worker_mark(worker);
+	struct d2c_tree *tree = &worker->tree, *scope = &worker->home_tree;
+
+	if (!home)
+		return false;
+	if (d2c_language_is_excluded(worker->context->options, home->facts.language))
+		return true;
+	if (!d2c_tree_start(scope, NULL))
+		return d2c_fail_memory(err);
+	scope->facts.name = home->facts.name;
+	for (size_t i = 0; i < count; i++)
+		if (!d2c_define_instance(&worker->reader, tree,
+					 &tree->instances.at[visitors[i].instance], scope,
+					 &worker->definitions, err))
+			return false;
+	return finish_scope(worker, scope, mark, err);
+}
+
+/* Defines the instances whose home is another unit, and takes them off the tree's list. */
+static bool define_visitors(struct d2c_worker *worker, visitor_list *visitors,
+			    struct d2c_error *err)
+{
+	struct d2c_tree *tree = &worker->tree;
+	size_t kept = 0, next = 0;
+
+	for (uint32_t i = 0; i < tree->instances.count; i++) {
+		struct visitor visitor = { .instance = i };
+
+		if (!d2c_foreign_home(&worker->reader, tree, &tree->instances.at[i], &visitor.home,
+				      err))
+			return false;
+		if (visitor.home && !D2C_PUSH(visitors, visitor))
+			return d2c_fail_memory(err);
+	}
+	if (!visitors->count)
+		return true;
+	qsort(visitors->at, visitors->count, sizeof(*visitors->at), compare_visitors);
+	for (size_t first = 0; first < visitors->count; first = next) {
+		while (next < visitors->count &&
+		       visitors->at[next].home == visitors->at[first].home)
+			next++;
+		if (!define_in_home(worker, &visitors->at[first], next - first, err))
+			return false;
+	}
+	for (size_t i = 0; i < visitors->count; i++)
+		tree->instances.at[visitors->at[i].instance].declaration = UINT32_MAX;
+	for (size_t i = 0; i < tree->instances.count; i++)
+		if (tree->instances.at[i].declaration != UINT32_MAX)
+			tree->instances.at[kept++] = tree->instances.at[i];
+	tree->instances.count = kept;
+	return true;
+}
+
+/* Interns the unit that has just been read into the worker's tree. */
+static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
+{
+	struct d2c_tree *tree = &worker->tree;
+	visitor_list visitors = { 0 };
+	struct d2c_yield_mark mark;
+	bool ok;
+
+	if (worker->reader.builder.excluded) {
+		worker->report.excluded_units++;
+		return true;
+	}
+	worker->report.units++;
+	ok = !tree->foreign.count || define_visitors(worker, &visitors, err);
+	free(visitors.at);
+	mark = d2c_worker_mark(worker);
+	for (size_t i = 0; ok && i < tree->instances.count; i++)
+		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
+					 &worker->definitions, err);
+	return ok && finish_scope(worker, tree, mark, err);
+}
+
+/* `skeleton` is NULL unless the unit is a split one. */
+static bool read_unit(struct d2c_worker *worker, struct d2c_unit *unit,
+		      const struct d2c_unit_facts *skeleton, struct d2c_error *err)
+{
+	struct d2c_unit_facts *facts = &worker->tree.facts;
+
+	if (!d2c_tree_start(&worker->tree, unit))
+		return d2c_fail_memory(err);
+	if (skeleton) {
+		facts->addresses = skeleton->addresses;
+		facts->addr_base = skeleton->addr_base;
+		facts->split_ranges_base = skeleton->split_ranges_base;
+		facts->low_pc = skeleton->low_pc;
+	}
+	worker->report.dwarf_bytes += unit->size;
+	return d2c_read_unit(&worker->reader, &worker->tree, false, err);
+}
+
+static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_source *dwo,
+			   const struct d2c_unit_facts *skeleton, struct d2c_error *err)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < dwo->units.count; i++) {
+		struct d2c_unit *unit = &dwo->units.at[i];
+		bool is_types = unit->type == DW_UT_type;
+
+		if (!is_types && unit->version >= 5 && unit->signature != skeleton->dwo_id)
+			continue;
+		if (!read_unit(worker, unit, skeleton, err))
+			return false;
+		if (!is_types && worker->tree.facts.dwo_id != skeleton->dwo_id)
+			continue;
+		found |= !is_types;
+		if (!finish_unit(worker, err))
+			return false;
+	}
+	return found || d2c_fail(err, "it is from another compilation; rebuild both");
+}
+
+static bool scan_dwo(struct d2c_worker *worker, const struct d2c_unit_facts *skeleton,
+		     struct d2c_error *err)
+{
+	const struct d2c_scan_context *context = worker->context;
+	struct d2c_pending_name scratch[2];
+	struct d2c_source dwo = { 0 };
+	bool ok;
+
+	ok = d2c_open_dwo(context->main.object, context->options->root,
+			  d2c_key_text(&context->keys, skeleton->directory, &scratch[0]),
+			  d2c_key_text(&context->keys, skeleton->dwo_name, &scratch[1]), &dwo,
+			  err) &&
+	     (scan_dwo_units(worker, &dwo, skeleton, err) ||
+	      d2c_fail_within(err, "%s", dwo.object->path));
+	d2c_reader_forget(&worker->reader);
+	d2c_free_shared_trees(&dwo);
+	d2c_source_close(&dwo);
+	return ok;
+}
+
+static bool within_file_of(const struct d2c_unit *unit, struct d2c_error *err)
+{
+	return unit->source->role != D2C_SOURCE_MAIN &&
+	       d2c_fail_within(err, "%s", unit->source->object->path);
+}
+
+bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t sequence,
+		     struct d2c_error *err)
+{
+	struct d2c_unit_facts skeleton;
+
+	worker->interner.seen = (uint64_t)sequence << 32;
+	if (!read_unit(worker, unit, NULL, err))
+		return within_file_of(unit, err);
+	skeleton = worker->tree.facts;
+	if (!skeleton.dwo_name || worker->reader.builder.excluded)
+		return finish_unit(worker, err) || within_file_of(unit, err);
+	unit = d2c_package_unit(&worker->context->package, skeleton.dwo_id);
+	if (!unit)
+		return scan_dwo(worker, &skeleton, err);
+	return (read_unit(worker, unit, &skeleton, err) && finish_unit(worker, err)) ||
+	       within_file_of(unit, err);
+}
