@@ -14,7 +14,8 @@ struct frame {
 	uint32_t next_edge; /* 0 is `ref`, then come the items */
 };
 
-static bool check_edges(const struct d2c_graph *graph, struct d2c_error *err)
+/* Every cycle has an edge that does not lead down; the types with such an edge are listed. */
+static bool check_edges(const struct d2c_graph *graph, d2c_id *suspects, struct d2c_error *err)
 {
 	d2c_id end = d2c_graph_end(graph);
 
@@ -29,7 +30,10 @@ static bool check_edges(const struct d2c_graph *graph, struct d2c_error *err)
 			return d2c_fail(err, "%s %u '%s' refers to type %u, which does not exist",
 					d2c_kind_name(type->kind), id,
 					d2c_graph_text(graph, type->name), highest);
+		*suspects = id;
+		suspects += (highest >= id) & !d2c_is_declarable(type->kind);
 	}
+	*suspects = 0;
 	return true;
 }
 
@@ -63,15 +67,17 @@ static d2c_id find_cycle(const struct d2c_graph *graph, d2c_id root, uint8_t *vi
 	return 0;
 }
 
-static bool check_cycles(const struct d2c_graph *graph, struct d2c_error *err)
+static bool check_cycles(const struct d2c_graph *graph, const d2c_id *suspects,
+			 struct d2c_error *err)
 {
 	uint8_t *visits = calloc(graph->types.count + 1, sizeof(*visits));
 	struct frame *stack = malloc((graph->types.count + 1) * sizeof(*stack));
 	bool ok = (visits && stack) || d2c_fail_memory(err);
 
-	for (d2c_id id = graph->first; ok && id < d2c_graph_end(graph); id++) {
-		d2c_id looping =
-			visits[id - graph->first] ? 0 : find_cycle(graph, id, visits, stack);
+	for (; ok && *suspects; suspects++) {
+		d2c_id looping = visits[*suspects - graph->first]
+					 ? 0
+					 : find_cycle(graph, *suspects, visits, stack);
 		const struct d2c_type *type = d2c_graph_type(graph, looping);
 
 		if (looping)
@@ -85,5 +91,10 @@ static bool check_cycles(const struct d2c_graph *graph, struct d2c_error *err)
 
 bool d2c_graph_check(const struct d2c_graph *graph, struct d2c_error *err)
 {
-	return check_edges(graph, err) && check_cycles(graph, err);
+	d2c_id *suspects = malloc((graph->types.count + 1) * sizeof(*suspects));
+	bool ok = (suspects || d2c_fail_memory(err)) && check_edges(graph, suspects, err) &&
+		  check_cycles(graph, suspects, err);
+
+	free(suspects);
+	return ok;
 }
