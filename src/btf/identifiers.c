@@ -1,5 +1,6 @@
 #include "btf/identifiers.h"
 
+#include "support/bytes.h"
 #include "support/hash.h"
 
 #include <inttypes.h>
@@ -20,14 +21,33 @@ static bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+/* Tests the eight bytes at `first` and the eight at `second` in one step. */
+static bool are_allowed(const char *first, const char *second)
+{
+	typedef uint8_t bytes __attribute__((vector_size(16)));
+	typedef uint64_t halves __attribute__((vector_size(16)));
+	bytes text = (bytes)(halves){ d2c_load64((const uint8_t *)first, D2C_HOST_BIG_ENDIAN),
+				      d2c_load64((const uint8_t *)second, D2C_HOST_BIG_ENDIAN) };
+	halves good = (halves)(((text | 0x20) - 'a' < 26) | (text - '0' < 10) | (text == '_') |
+			       (text == '.'));
+
+	return (good[0] & good[1]) == UINT64_MAX;
+}
+
 bool d2c_btf_is_identifier(const char *text, size_t length)
 {
 	bool ok = true;
 
 	if (!length || length > D2C_BTF_MAX_NAME_LENGTH || is_digit(text[0]))
 		return false;
-	for (size_t i = 0; i < length; i++)
-		ok &= allowed[(uint8_t)text[i]];
+	if (length < 8) {
+		for (size_t i = 0; i < length; i++)
+			ok &= allowed[(uint8_t)text[i]];
+		return ok;
+	}
+	/* From both ends towards the middle, where the reads may overlap. */
+	for (size_t i = 0; 2 * i < length; i += 8)
+		ok &= are_allowed(text + i, text + length - 8 - i);
 	return ok;
 }
 

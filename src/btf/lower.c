@@ -50,7 +50,7 @@ d2c_name d2c_btf_required_name(struct d2c_btf_lowering *lowering, d2c_name name)
 /* The type of a variable or an element, which the kernel does not allow to be void. */
 static d2c_id object_edge(struct d2c_btf_lowering *lowering, d2c_id owner, d2c_id id)
 {
-	if (lowering->unaliased[id])
+	if (d2c_btf_unalias(lowering, id))
 		return d2c_btf_edge(lowering, id);
 	d2c_btf_lose(lowering, "void objects written as bytes", owner, 0);
 	return d2c_btf_add_integer(lowering, 1, false);

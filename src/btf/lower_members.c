@@ -16,7 +16,7 @@ struct place {
 static const struct d2c_type *base_type(const struct d2c_btf_lowering *lowering,
 					const struct d2c_item *member)
 {
-	return d2c_graph_type(lowering->neutral, lowering->unaliased[member->type]);
+	return d2c_graph_type(lowering->neutral, d2c_btf_unalias(lowering, member->type));
 }
 
 static inline bool can_hold(const struct d2c_btf_lowering *lowering, const struct d2c_type *type,
@@ -25,7 +25,7 @@ static inline bool can_hold(const struct d2c_btf_lowering *lowering, const struc
 	uint64_t last = type->kind == D2C_UNION ? 0 : D2C_MIN(type->size * 8, UINT32_MAX);
 	uint32_t width = d2c_member_width(member);
 
-	return d2c_member_offset(member) <= last && lowering->unaliased[member->type] &&
+	return d2c_member_offset(member) <= last && lowering->untagged[member->type] &&
 	       (!width ||
 		(width <= MAX_WIDTH && d2c_btf_holds_bit_fields(base_type(lowering, member))));
 }

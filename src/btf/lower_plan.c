@@ -50,6 +50,9 @@ static void follow_alias(struct d2c_btf_lowering *lowering, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(lowering->neutral, id);
 
+	lowering->unaliased[id] = d2c_btf_unalias(lowering, type->ref);
+	if (!lowering->first_tag)
+		return;
 	lowering->first_tag[id] =
 		is_written_tag(lowering, type) ? id : lowering->first_tag[type->ref];
 	if (type->kind == D2C_TYPE_TAG)
@@ -89,7 +92,7 @@ static bool follow_chains(struct d2c_btf_lowering *lowering)
 
 		if (is_array && lowering->options->flatten_arrays)
 			ok = flatten(lowering, order[i]);
-		else if (!is_array && lowering->first_tag)
+		else if (!is_array)
 			follow_alias(lowering, order[i]);
 	}
 	free(order);
@@ -103,7 +106,7 @@ bool d2c_btf_plan(struct d2c_btf_lowering *lowering)
 
 	lowering->roles = calloc(end, sizeof(*lowering->roles));
 	lowering->untagged = calloc(end, sizeof(*lowering->untagged));
-	lowering->unaliased = d2c_graph_unalias_all(neutral);
+	lowering->unaliased = calloc(end, sizeof(*lowering->unaliased));
 	if (!lowering->roles || !lowering->untagged || !lowering->unaliased)
 		return false;
 	if (find_uses(neutral, lowering->roles)) {

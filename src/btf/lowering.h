@@ -35,7 +35,7 @@ struct d2c_btf_lowering {
 
 	/* By neutral id. */
 	uint8_t *roles;
-	d2c_id *unaliased;
+	d2c_id *unaliased; /* only for aliases */
 	d2c_id *untagged;  /* the lowered type, without the tags in its chain of aliases */
 	d2c_id *tagged;	   /* the same with the tags before it; 0 until they are first needed */
 	d2c_id *first_tag; /* the first neutral tag in that chain; NULL in a graph without tags */
@@ -61,6 +61,13 @@ void d2c_btf_free_plan(struct d2c_btf_lowering *lowering);
 /* A neutral array's element and length, flattened if that is asked for. */
 struct d2c_btf_extent d2c_btf_extent(const struct d2c_btf_lowering *lowering, d2c_id id);
 d2c_id d2c_btf_add_tags(struct d2c_btf_lowering *lowering, d2c_id id);
+
+/* d2c_graph_unalias() in one step. */
+static inline d2c_id d2c_btf_unalias(const struct d2c_btf_lowering *lowering, d2c_id id)
+{
+	return d2c_is_alias(d2c_graph_type(lowering->neutral, id)->kind) ? lowering->unaliased[id]
+									 : id;
+}
 
 /* What an edge to a neutral type leads to. */
 static inline d2c_id d2c_btf_edge(struct d2c_btf_lowering *lowering, d2c_id id)

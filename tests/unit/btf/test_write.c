@@ -8,6 +8,7 @@
 #include "raw.h"
 
 #include <bpf/btf.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -294,6 +295,23 @@ static void different_names_give_different_identifiers(void **state)
 	assert_string_equal(lowered_name(f, 5), "Box_3Cint__2A_3E");
 }
 
+static void every_byte_of_a_name_is_looked_at(void **state)
+{
+	char name[41];
+
+	(void)state;
+	for (size_t length = 2; length <= sizeof(name); length++) {
+		for (size_t i = 256; i < length * 256; i++) {
+			int byte = (int)(i % 256);
+
+			memset(name, 'x', length);
+			name[i / 256] = (char)byte;
+			assert_int_equal(d2c_btf_is_identifier(name, length),
+					 isalnum(byte) || byte == '_' || byte == '.');
+		}
+	}
+}
+
 /* The kernel has struct s; the module points to it or embeds it, and the kernel's then grows. */
 static bool relocates_after_growth(struct fixture *f, d2c_id member_type, struct d2c_error *err)
 {
@@ -351,6 +369,7 @@ int main(void)
 		TEST(stand_ins_keep_their_sizes),
 		TEST(newer_kinds_can_be_left_out),
 		TEST(different_names_give_different_identifiers),
+		cmocka_unit_test(every_byte_of_a_name_is_looked_at),
 		TEST(only_an_embedded_struct_must_keep_its_size),
 	};
 
