@@ -14,3 +14,7 @@ dwarf2ctf = executable('dwarf2ctf',
   'main.c',
   dependencies: cli,
   install: true)
+
+foreach tool : ['ctfconvert', 'ctfmerge', 'ctfdump']
+  executable('dwarf2ctf-' + tool, tool + '.c', dependencies: cli, install: true)
+endforeach

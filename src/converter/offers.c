@@ -102,7 +102,22 @@ static d2c_id type_by_place(const struct taking *t, const struct d2c_symbol *sym
 {
 	uint32_t index = d2c_map_get(&t->places[symbol->type == STT_FUNC], symbol->address);
 
-	return index && d2c_symtab_get(&t->full, index).size == symbol->size ? t->types[index] : 0;
+	if (!t->types[index] || symbol->type == STT_FUNC)
+		return t->types[index];
+	return d2c_symtab_get(&t->full, index).size == symbol->size ? t->types[index] : 0;
+}
+
+/* Where symbols of different types were folded into one, the index past the last stands for none.
+ */
+static bool note_place(struct taking *t, const struct walk *walk)
+{
+	uint32_t *index =
+		d2c_map_slot(&t->places[walk->symbol.type == STT_FUNC], walk->symbol.address);
+
+	if (index)
+		*index = !*index || t->types[*index] == t->types[walk->index] ? walk->index
+									      : t->full.count;
+	return index != NULL;
 }
 
 static bool survey(struct taking *t)
@@ -114,9 +129,7 @@ static bool survey(struct taking *t)
 			return false;
 	for (walk.index = walk.file = 0; next_slot(&walk);) {
 		t->types[walk.index] = type_by_name(t, &walk);
-		if (t->types[walk.index] && walk.symbol.size &&
-		    !d2c_map_set(&t->places[walk.symbol.type == STT_FUNC], walk.symbol.address,
-				 walk.index))
+		if (t->types[walk.index] && walk.symbol.size && !note_place(t, &walk))
 			return false;
 	}
 	return true;

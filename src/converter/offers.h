@@ -4,7 +4,7 @@
  * - A global symbol matches by name, a strong definition before a weak one. A local one matches
  *   by name and the base name of its source file, or else a global that the linker made local.
  * - A variable never takes the type of one of another size.
- * - A symbol that matches nothing takes the type of one with its address and size.
+ * - A symbol that matches nothing takes the type of one at its address.
  * - Where namesakes of different types cannot be told apart, the symbol gets none.
  */
 #pragma once

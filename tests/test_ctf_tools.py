@@ -1,0 +1,317 @@
+"""dwarf2ctf-ctfconvert, -ctfmerge and -ctfdump, driven as the illumos and FreeBSD builds do."""
+
+import re
+import zlib
+
+import pytest
+from harness import (
+    CLANG, TESTDATA, check, compile_c, dwarf2ctf, facts, load, program, refusal, run, section, stats,
+)
+
+CONVERT, MERGE, DUMP = (f"dwarf2ctf-ctf{name}" for name in ("convert", "merge", "dump"))
+ILLUMOS, FREEBSD = ({"DWARF2CTF_FLAVOR": name} for name in ("illumos", "freebsd"))
+SHARED = ("-shared", "-nostdlib")
+
+
+@pytest.fixture(autouse=True)
+def in_a_build_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tool(name, *arguments, **options):
+    return run(program(name), *arguments, **options)
+
+
+def make(tmp_path, name, text, *flags):
+    """Compile a source file of that name, and return the object."""
+    source = tmp_path / name
+    source.parent.mkdir(exist_ok=True)
+    source.write_text(text)
+    return compile_c(source.with_suffix(".o"), source, flags=("-c", "-fPIC", *flags))
+
+
+def convert_all(tmp_path, sources, env=FREEBSD):
+    """By default the objects lose their DWARF, so that a merge has only their CTF to go by."""
+    objects = [make(tmp_path, name, text) for name, text in sources.items()]
+    for path in objects:
+        tool(CONVERT, "-l", "test", path, env=env)
+    return objects
+
+
+def link(output, *objects, flags=SHARED):
+    return compile_c(output, *objects, flags=flags)
+
+
+def test_a_freebsd_build(tmp_path):
+    env = {**FREEBSD, "VERSION": "14.1"}
+    main = make(tmp_path, "main.c", "struct pair { int a, b; } pair; int main(void) { return 0; }")
+    stub = make(tmp_path, "stub.s", '.section .note.GNU-stack,""\n', "-g0")
+    tool(CONVERT, "-L", "VERSION", "-g", "-o", "kept.o", main, env=env)
+    assert section("kept.o", ".debug_info") and not section(main, ".SUNW_ctf")
+    for path in (main, stub):
+        tool(CONVERT, "-L", "VERSION", path, env=env)
+    assert not section(main, ".debug_info")
+    linked = link(tmp_path / "program", main, stub, flags=())
+    tool(MERGE, "-L", "VERSION", "-o", linked, main, stub, env=env)
+    check(linked, "ctf", """
+        header version 3
+        header label 14.1
+        var pair type struct pair
+        func main type fn() -> int
+    """)
+    run(linked)
+    tool(MERGE, "-L", "UNSET", "-o", linked, main, env=env)
+    check(linked, "ctf", "header label *** No Label Provided ***")
+
+
+def test_an_illumos_build(tmp_path):
+    cpu = "struct cpu { void *cpu_cyclic; long cpu_m_pad; };"
+    genunix, ip, driver = objects = [
+        make(tmp_path, "main.c", cpu + "struct cpu cpu0;"),
+        make(tmp_path, "ip.c", "struct machcpu { int id; } m; struct conn { char up; } conn;"),
+        make(tmp_path, "driver.c", cpu + "struct conn; struct soft { struct cpu *c; } soft;"
+                                         "int attach(struct conn *c) { return !c; }"),
+    ]
+    for path in objects:
+        tool(CONVERT, "-X", "-k", "-j", "2", "-b", "64", "-l", "5.11", path, env=ILLUMOS)
+    parent = link(tmp_path / "genunix", genunix, flags=("-r",))
+    module = link(tmp_path / "driver", driver, flags=("-r",))
+    tool(MERGE, "-l", "5.11", "-o", parent, genunix, ip, env=ILLUMOS)
+    check(parent, "ctf", """
+        header version 2
+        struct cpu size 16
+        member cpu.cpu_m at 128 type struct machcpu
+        absent forward
+        absent var conn
+    """)
+    assert "not that of parent" in refusal("-l", "5.12", "-d", parent, "-o", module, driver,
+                                           name=MERGE)
+    tool(MERGE, "-t", "-f", "-l", "5.11", "-d", parent, "-o", module, driver, env=ILLUMOS)
+    check(module, "ctf", "func attach type fn(ptr struct conn) -> int", parent)
+    assert facts(module, "ctf", parent, only="struct,forward", own=True) == {"struct soft size 8"}
+    stats(module, "ctf", parent)
+    assert section(module, ".debug_info")
+    assert "is a child of 'genunix'" in refusal("-o", parent, module, name=MERGE)
+
+
+@pytest.mark.parametrize("bits", ["-m32", "-m64"])
+def test_merging_gives_what_converting_the_linked_file_does(tmp_path, bits):
+    other = "union undefined_union { int i; }; union undefined_union *one; int *two[2];"
+    objects = [
+        compile_c(tmp_path / "types.o", TESTDATA / "ctf/types.c", flags=("-c", "-fPIC", bits)),
+        make(tmp_path, "other.c", other, bits),
+    ]
+    whole = link(tmp_path / "whole", *objects, flags=(*SHARED, bits))
+    for path in (whole, *objects):
+        tool(CONVERT, path)
+    merged = link(tmp_path / "merged", *objects, flags=(*SHARED, bits))
+    assert "a linker has joined" in refusal(merged, name=DUMP)
+    run("ar", "rc", "all.a", *objects)
+    tool(MERGE, "-o", merged, "all.a", *objects)
+    assert facts(merged, "ctf") == facts(whole, "ctf")
+    assert stats(merged, "ctf") == stats(whole, "ctf")
+    assert "forward union undefined_union" not in facts(merged, "ctf")
+
+
+def test_each_symbol_keeps_its_own_type(tmp_path):
+    objects = convert_all(tmp_path, {
+        "a.c": "static int state; __attribute__((weak)) int hook(int n) { return n + state; }",
+        "b.c": "static float state; long hook(void) { return state; } short scoped; long strong;",
+        "x/util.c": "static int same; static char sized; int x(void) { return same + sized; }",
+        "y/util.c": "static float same; static long sized; int y(void) { return same + sized; }",
+    })
+    (tmp_path / "map").write_text("{ local: scoped; y; };")
+    flags = (*SHARED, "-Wl,--version-script=map,--defsym=other=hook")
+    linked = link(tmp_path / "lib.so", *objects, flags=flags)
+    assert "same in util.c" in tool(MERGE, "-v", "-o", linked, *objects).stderr
+    container = load(linked, "ctf")
+    states = [container.types[slot].name for name, slot in container.symbols if name == "state"]
+    assert states == ["int", "float"]
+    check(linked, "ctf", """
+        func hook type fn() -> long
+        func other type fn() -> long
+        func y type fn() -> int
+        var scoped type short
+        var sized type char
+        var sized type long
+        absent var same
+    """)
+
+
+def test_each_version_of_a_dynamic_symbol_has_its_own_type(tmp_path):
+    objects = convert_all(tmp_path, {"a.c": """
+        __attribute__((symver("get@OLD"))) char old(void) { return 0; }
+        long get(int n) { return n; }
+    """})
+    (tmp_path / "map").write_text("OLD {}; NEW { global: get; local: old; };")
+    linked = link(tmp_path / "lib.so", *objects, flags=(*SHARED, "-Wl,--version-script=map"))
+    tool(MERGE, "-s", "-o", linked, *objects)
+    assert facts(linked, "ctf", only="func") == {
+        "func get type fn() -> char", "func get type fn(int) -> long",
+    }
+
+
+def test_c_without_dwarf_is_refused_unless_excused(tmp_path):
+    bare = make(tmp_path, "bare.c", "int bare;", "-g0")
+    main = make(tmp_path, "main.c", "int main(void) { return 0; }")
+    linked = link(tmp_path / "program", bare, main, flags=())
+    for path in (bare, linked):
+        before = path.read_bytes()
+        assert "no DWARF for bare.c" in refusal(path, name=CONVERT)
+        assert path.read_bytes() == before
+    assert "no DWARF for bare.c" in refusal(bare, name=CONVERT, env=FREEBSD)
+    tool(CONVERT, "-m", bare)
+    assert not section(bare, ".SUNW_ctf")
+    for text in (b"# allowed\nother.c\nbare.c", b"\xef\xbb\xbf lib/bare.c\t# why\r\n\r\n"):
+        (tmp_path / "list").write_bytes(text)
+        tool(CONVERT, "-M", "list", linked)
+    check(linked, "ctf", "func main type fn() -> int")
+    (tmp_path / "list").write_text("bare.c\n", encoding="utf-16")
+    assert "save it as UTF-8" in refusal("-M", "list", linked, name=CONVERT)
+
+
+def test_other_languages(tmp_path):
+    source = tmp_path / "class.cc"
+    source.write_text("struct plain { int n; } plain;")
+    path = compile_c(tmp_path / "class.o", source, cc=CLANG)
+    assert "names no C source" in refusal(path, name=CONVERT)
+    tool(CONVERT, "-i", path)
+    assert not section(path, ".SUNW_ctf")
+    tool(CONVERT, "-f", path)
+    check(path, "ctf", "struct plain size 4")
+
+
+def test_inputs_without_ctf(tmp_path):
+    (typed,) = convert_all(tmp_path, {"typed.c": "int typed;"})
+    bare, stub = make(tmp_path, "bare.c", "int bare;"), make(tmp_path, "stub.s", "")
+    linked = link(tmp_path / "lib.so", typed, bare)
+    before = linked.read_bytes()
+    for cause, env, *arguments in [
+        ("made from bare.c", ILLUMOS, typed, bare),
+        ("made from bare.c", FREEBSD, "-t", typed, bare),
+        ("no input holds CTF", FREEBSD, bare),
+        ("missing.o: ", FREEBSD, typed, "missing.o"),
+        ("parent missing", FREEBSD, "-d", "missing", typed),
+    ]:
+        assert cause in refusal("-o", linked, *arguments, name=MERGE, env=env)
+    tool(MERGE, "-o", linked, stub, env=ILLUMOS)
+    tool(MERGE, "-t", "-o", linked, stub, env=FREEBSD)
+    assert linked.read_bytes() == before
+    for env, *options in [(ILLUMOS, "-m"), (FREEBSD,)]:
+        tool(MERGE, *options, "-o", linked, typed, bare, stub, env=env)
+        assert facts(linked, "ctf", only="var") == {"var typed type int"}
+
+
+def test_s_has_each_systems_meaning(tmp_path):
+    values = ", ".join(f"E{i}" for i in range(1100))
+    path = make(tmp_path, "a.c", f"static enum roll {{ {values} }} hidden; void *p = &hidden;")
+    assert "1100 enumerators" in refusal(path, name=CONVERT, env=ILLUMOS)
+    assert "enums cut" in tool(CONVERT, "-s", "-o", "cut.o", path, env=ILLUMOS).stderr
+    assert len(facts("cut.o", "ctf", only="enumerator")) == 1023
+    linked = link(tmp_path / "lib.so", path)
+    tool(CONVERT, "-s", linked, env=FREEBSD)
+    check(linked, "ctf", "enumerator roll.E1099 1099\nvar p type ptr void\nabsent var hidden")
+
+
+@pytest.mark.parametrize("name, cause, arguments", [
+    (CONVERT, "name one file", ("a.o", "b.o")),
+    (CONVERT, "unknown option '-z'", ("-z", "a.o")),
+    (MERGE, "with -o", ("a.o",)),
+    (MERGE, "-w (an additive merge) is not supported", ("-w", "old", "-o", "a", "a.o")),
+    (MERGE, "is not supported", ("-D", "BASE", "-o", "a", "a.o")),
+    (MERGE, "is not supported", ("-c", "a", "b")),
+    (DUMP, "--format c", ("-c", "a")),
+])
+def test_usage_errors(name, cause, arguments):
+    assert cause in refusal(*arguments, name=name, status=2)
+
+
+def test_an_unknown_flavor_is_a_usage_error():
+    assert "illumos|freebsd" in refusal("a", name=DUMP, status=2, env={"DWARF2CTF_FLAVOR": "bsd"})
+
+
+DUMPED = """
+    typedef const char *text;
+    struct node { struct node *next; unsigned bits : 3; union { char *const fixed[8]; }; } *head;
+    enum __attribute__((packed)) colour { GREEN = -2 } colour;
+    union opaque *opaque;
+    int (*hook)(text, ...);
+    double (*rows)[3];
+    int note(int level, ...) { return level; }
+"""
+# N stands for any number.
+ILLUMOS_LINES = [
+    "- Data Objects " + "-" * 66,
+    "  cth_magic    = 0xcff1\n  cth_version  = 2\n  cth_flags    = 0x01\n  cth_parlabel = (anon)",
+    "  [0] note (N) returns: N args: (N, ...)",
+    "  <N> char encoding=SIGNED CHAR offset=0 bits=8",
+    "  [N] unsigned int:3 encoding=0x0 offset=0 bits=3",
+    "  <N> double encoding=DOUBLE offset=0 bits=64",
+    "  <N> typedef text refers to N",
+    "  <N> const char * refers to N",
+    "  <N> char *const [8] contents: N, index: N",
+    "  <N> double (*)[3] refers to N",
+    "  <N> int () returns: N args: (N, ...)",
+    "  <N> int (*)() refers to N",
+    "  <N> struct node (80 bytes)\n\tnext type=N off=0\n\tbits type=N off=64\n\t type=N off=128\n",
+    "  <N> union  (64 bytes)",
+    "  <N> enum colour (1 bytes)\n\tGREEN = -2\n",
+    "  <N> forward union opaque\n",
+    "  [0] \\0",
+    "  total number of function arguments  = 1",
+    "  average size of a struct            = 80.00",
+]
+FREEBSD_LINES = [
+    "- Data Objects " + "-" * 63,
+    "  [0] FUNC (note) returns: N args: (N, 0)",
+    "  <N> INTEGER char encoding=SIGNED CHAR offset=0 bits=8",
+    "  <N> CONST (anon) refers to N",
+    "  <N> ARRAY (anon) content: N index: N nelems: 8\n",
+    "  <N> FUNCTION (anon) returns: N args: (N, 0)",
+    "\t(anon) type=N off=128",
+    "  <N> ENUM colour\n\tGREEN = -2\n",
+    "  <N> FORWARD opaque",
+    "  total number of function arguments  = 2",
+    "  total number of unique strings      = N",
+]
+
+
+@pytest.mark.parametrize("env, lines, column", [
+    (ILLUMOS, ILLUMOS_LINES, 16), (FREEBSD, FREEBSD_LINES, 15),
+], ids=["illumos", "freebsd"])
+def test_dump_layout(tmp_path, env, lines, column):
+    (path,) = convert_all(tmp_path, {"a.c": DUMPED}, ILLUMOS)
+    text = tool(DUMP, path, env=env).stdout
+    for line in lines:
+        assert re.search("\n" + re.sub(r"\bN\b", r"\\d+", re.escape(line)) + "\n", text), line
+    first = f"  [0] {dict(load(path, 'ctf').symbols)['head']}"
+    assert f"\n{first:{column}}head (" in text
+    titles = re.findall(r"^- (.*) -+$", tool(DUMP, "-Stl", path, env=env).stdout, re.M)
+    assert titles == ["Label Table", "Types", "CTF Statistics"]
+
+
+def test_dump_of_a_child_and_a_bare_container(tmp_path):
+    parent, stranger = make(tmp_path, "a.c", "char c;"), tmp_path / "stranger"
+    child = make(tmp_path, "b.c", "char *p;")
+    dwarf2ctf("--ctf", "--label", "other", "-o", stranger, parent)
+    dwarf2ctf("--ctf", parent)
+    dwarf2ctf("--ctf", "--parent", parent, child)
+    alone = tool(DUMP, "-t", child)
+    assert "<32769> (unknown pointer) refers to 1" in alone.stdout and "-p" in alone.stderr
+    assert "<32769> char * refers to 1" in tool(DUMP, "-t", "-p", parent, child).stdout
+    assert "wrong parent" in refusal("-p", stranger, child, name=DUMP)
+    assert "is an input" in refusal("-u", parent, parent, name=DUMP)
+    assert not tool(DUMP, "-u", "bare", parent).stdout
+    stored = section(parent, ".SUNW_ctf")
+    plain = stored[:3] + b"\0" + stored[4:36] + zlib.decompress(stored[36:])
+    assert (tmp_path / "bare").read_bytes() == plain
+    assert tool(DUMP, "-d", "bare").stdout.endswith("\n  [0] 1\n")
+
+
+def test_dump_names_no_symbol_after_strip(tmp_path):
+    source = make(tmp_path, "a.c", "static char hidden; char *shown = &hidden;")
+    linked = link(tmp_path / "lib.so", source)
+    tool(CONVERT, linked)
+    run("strip", linked)
+    result = tool(DUMP, "-d", linked)
+    assert "the symbols have changed" in result.stderr and "shown" not in result.stdout
