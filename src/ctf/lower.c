@@ -228,8 +228,8 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 	type.flags = 0;
 	switch (type.kind) {
 	case D2C_INT:
-		type.name = d2c_names_add(l->lowered->names, integer_name(l, &type));
 		type.flags = (flags & D2C_CTF_INTEGER_FLAGS) | (flags & D2C_BOOL ? D2C_SIGNED : 0);
+		type.name = d2c_names_add(l->lowered->names, integer_name(l, &type));
 		break;
 	case D2C_FLOAT:
 		if (!d2c_ctf_float_encoding(type.detail, type.size)) {
