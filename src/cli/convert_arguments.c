@@ -123,10 +123,38 @@ static const char **text_of(struct d2c_convert_options *options, int option)
 	}
 }
 
+bool d2c_parse_reader(const char *command, const char *value, struct d2c_scan_options *scan)
+{
+	unsigned choice = 0;
+	bool ok = d2c_parse_choice(command, "--reader", value, "native|libdwarf", &choice);
+
+	scan->reader = choice;
+	return ok;
+}
+
+bool d2c_parse_pointer_tags(const char *command, const char *value, struct d2c_scan_options *scan)
+{
+	unsigned choice = 0;
+	bool ok = d2c_parse_choice(command, "--pointer-tags", value, "pointee|self", &choice);
+
+	scan->pointer_tags = choice;
+	return ok;
+}
+
+bool d2c_parse_excluded_languages(const char *command, const char *value,
+				  struct d2c_scan_options *scan)
+{
+	struct d2c_error err;
+
+	if (d2c_languages_add(&scan->excluded_languages, value, &err))
+		return true;
+	d2c_usage_error(command, "--lang-exclude: %s", err.text);
+	return false;
+}
+
 static bool set_other(const char *command, struct d2c_convert_options *options, int option,
 		      const char *value)
 {
-	struct d2c_error err;
 	unsigned choice = 0;
 	bool ok = true;
 
@@ -154,22 +182,15 @@ static bool set_other(const char *command, struct d2c_convert_options *options, 
 		options->ctf_version = choice ? choice + 1 : 0;
 		break;
 	case OPTION_POINTER_TAGS:
-		ok = d2c_parse_choice(command, "--pointer-tags", value, "pointee|self", &choice);
-		options->scan.pointer_tags = choice;
-		break;
+		return d2c_parse_pointer_tags(command, value, &options->scan);
 	case OPTION_READER:
-		ok = d2c_parse_choice(command, "--reader", value, "native|libdwarf", &choice);
-		options->scan.reader = choice;
-		break;
+		return d2c_parse_reader(command, value, &options->scan);
 	case OPTION_VARS:
 		ok = d2c_parse_choice(command, "--vars", value, "all|percpu|none", &choice);
 		options->records.variables = choice;
 		break;
 	case OPTION_LANG_EXCLUDE:
-		ok = d2c_languages_add(&options->scan.excluded_languages, value, &err);
-		if (!ok)
-			d2c_usage_error(command, "--lang-exclude: %s", err.text);
-		break;
+		return d2c_parse_excluded_languages(command, value, &options->scan);
 	default:
 		return false;
 	}

@@ -10,6 +10,10 @@ static const struct {
 	const char *purpose;
 } commands[] = {
 	{ "convert", d2c_command_convert, "write CTF and BTF from DWARF (the default)" },
+	{ "dump", d2c_command_dump, "print the type records: raw, as JSON or as a C header" },
+	{ "show", d2c_command_show, "print layouts with their offsets, holes and cache lines" },
+	{ "diff", d2c_command_diff, "print what differs between the types of two files" },
+	{ "verify", d2c_command_verify, "check stored CTF and BTF, also against the DWARF" },
 };
 
 void d2c_print_commands(void)

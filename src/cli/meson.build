@@ -11,7 +11,12 @@ cli = declare_dependency(link_with: cli_library, dependencies: core)
 
 dwarf2ctf = executable('dwarf2ctf',
   'convert.c',
+  'diff.c',
+  'dump.c',
   'main.c',
+  'show.c',
+  'source_options.c',
+  'verify.c',
   dependencies: cli,
   install: true)
 

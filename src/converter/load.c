@@ -107,7 +107,7 @@ static bool load_btf(struct d2c_loaded_state *state, const char *parent_path, st
 	return ok;
 }
 
-static enum d2c_source first_source(const struct d2c_input *input)
+enum d2c_source d2c_first_source(const struct d2c_input *input)
 {
 	if (d2c_input_holds(input, D2C_FORMAT_BTF))
 		return D2C_SOURCE_BTF;
@@ -122,7 +122,7 @@ static bool load(struct d2c_loaded_state *state, const struct d2c_load_options *
 	if (!d2c_input_open(&state->input, state->path, err))
 		return false;
 	loaded->object = state->input.object;
-	loaded->source = options->source ? options->source : first_source(&state->input);
+	loaded->source = options->source ? options->source : d2c_first_source(&state->input);
 	if (loaded->source == D2C_SOURCE_BTF)
 		return load_btf(state, options->parent, err);
 	if (loaded->source == D2C_SOURCE_CTF)

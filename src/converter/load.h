@@ -18,6 +18,11 @@ enum d2c_source {
 	D2C_SOURCE_BTF,
 };
 
+struct d2c_input;
+
+/* What D2C_SOURCE_ANY means for the file. */
+enum d2c_source d2c_first_source(const struct d2c_input *input);
+
 /* A zeroed struct gives the defaults. */
 struct d2c_load_options {
 	enum d2c_source source;

@@ -304,20 +304,11 @@ static void put_parts(struct dump *d)
 	}
 }
 
-static bool put_named_types(struct dump *d, struct d2c_error *err)
+static void put_chosen_types(struct dump *d)
 {
-	for (size_t n = 0; n < d->options->name_count; n++) {
-		const char *name = d->options->names[n];
-		size_t start = d->out->size;
-
-		for (uint32_t i = 0; i < d->view->type_count && has_room(d); i++)
-			if (strcmp(d2c_ctf_printable(d->view, d2c_ctf_type_at(d->view, i).name),
-				   name) == 0)
-				put_type(d, i);
-		if (d->out->size == start && has_room(d))
-			return d2c_fail(err, "the CTF has no type named '%s'", name);
-	}
-	return true;
+	for (uint32_t i = 0; i < d->view->type_count && has_room(d); i++)
+		if (d->options->chosen[i])
+			put_type(d, i);
 }
 
 static uint64_t stored_size(const struct d2c_ctf_view *view)
@@ -342,8 +333,8 @@ bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_opt
 	/* No names are better than those of other symbols. */
 	if (d2c_ctf_has_spare_entries(view, &d.slots))
 		d.slots.count = 0;
-	if (ok && options->name_count)
-		ok = put_named_types(&d, err);
+	if (ok && options->chosen)
+		put_chosen_types(&d);
 	else if (ok)
 		put_parts(&d);
 	free(d.slots.at);

@@ -25,11 +25,10 @@ struct d2c_ctf_dump_options {
 	unsigned parts;
 	/* May be NULL: names that need the parent then read "(unknown pointer)" and so on. */
 	const struct d2c_ctf_view *parent;
-	/* With any, the only part is the types that have one of these names. */
-	const char *const *names;
-	size_t name_count;
+	/* Unless NULL, by position: the types to list, with no other part. */
+	const bool *chosen;
 };
 
-/* Appends the text to `out`. Damaged names and ids are shown, but a name that no type has fails. */
+/* Appends the text to `out`. Damaged names and ids are shown. */
 bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_options *options,
 		  struct d2c_buffer *out, struct d2c_error *err);

@@ -1,0 +1,145 @@
+#include "inspect/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The entry of the type's `ref` is complete. */
+static void measure(struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
+	const struct d2c_catalog_entry *under = &catalog->entries[type->ref];
+	struct d2c_catalog_entry entry = { type->size, id, id, id, .measured = true };
+
+	if (d2c_has_ref(type->kind) && type->kind != D2C_TYPEDEF)
+		entry.leaf = under->leaf;
+	if (d2c_is_alias(type->kind))
+		entry.bare = under->bare;
+	if (d2c_is_alias(type->kind) || type->kind == D2C_ARRAY || type->kind == D2C_VAR) {
+		entry.core = under->core;
+		if (__builtin_mul_overflow(under->size, type->kind == D2C_ARRAY ? type->size : 1,
+					   &entry.size))
+			entry.size = UINT64_MAX;
+	} else if (type->kind == D2C_POINTER) {
+		entry.size = catalog->graph->pointer_size;
+	}
+	catalog->entries[id] = entry;
+}
+
+/* Walks down to a measured type, linking the way back through `next`, and measures upwards. */
+static void measure_chain(struct d2c_catalog *catalog, d2c_id id)
+{
+	d2c_id last = 0;
+
+	while (id && !catalog->entries[id].measured) {
+		catalog->entries[id].next = last;
+		last = id;
+		id = d2c_graph_type(catalog->graph, id)->ref;
+	}
+	while (last) {
+		d2c_id above = catalog->entries[last].next;
+
+		measure(catalog, last);
+		last = above;
+	}
+}
+
+static bool list_tag(struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_type *tag = d2c_graph_type(catalog->graph, id);
+	uint32_t *first = d2c_map_slot(&catalog->tags, (uint64_t)tag->ref << 32 | tag->detail);
+
+	if (!first)
+		return false;
+	catalog->entries[id].next = *first;
+	*first = id;
+	return true;
+}
+
+static bool list_places(struct d2c_catalog *catalog, d2c_id section)
+{
+	const struct d2c_item *entries = d2c_graph_items(catalog->graph, section);
+
+	for (uint32_t i = 0; i < d2c_graph_type(catalog->graph, section)->item_count; i++) {
+		struct d2c_place place = { section, d2c_entry_offset(&entries[i]) };
+
+		if (!D2C_PUSH(&catalog->places, place) ||
+		    !d2c_map_set(&catalog->place_indexes, entries[i].type,
+				 (uint32_t)catalog->places.count))
+			return false;
+	}
+	return true;
+}
+
+static bool list(struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
+
+	if (type->kind == D2C_DECL_TAG)
+		return list_tag(catalog, id);
+	if (type->name && type->kind != D2C_TYPE_TAG) {
+		catalog->entries[id].next = catalog->by_name[type->name];
+		catalog->by_name[type->name] = id;
+	}
+	if (d2c_is_symbol(type->kind))
+		catalog->states_linkage[type->kind] |= type->detail != D2C_STATIC;
+	return type->kind != D2C_SECTION || list_places(catalog, id);
+}
+
+bool d2c_catalog_init(struct d2c_catalog *catalog, const struct d2c_graph *graph, d2c_id first_own,
+		      struct d2c_error *err)
+{
+	d2c_id end = d2c_graph_end(graph);
+
+	*catalog = (struct d2c_catalog){
+		.graph = graph,
+		.first_own = D2C_MAX(first_own, 1),
+		.entries = calloc(end, sizeof(*catalog->entries)),
+		.by_name = calloc(d2c_names_end(graph->names) + 1, sizeof(*catalog->by_name)),
+	};
+	if (!catalog->entries || !catalog->by_name)
+		return d2c_fail_memory(err);
+	for (d2c_id id = 1; id < end; id++)
+		measure_chain(catalog, id);
+	for (d2c_id id = end - 1; id > 0; id--)
+		if (!list(catalog, id))
+			return d2c_fail_memory(err);
+	return true;
+}
+
+void d2c_catalog_free(struct d2c_catalog *catalog)
+{
+	free(catalog->entries);
+	free(catalog->by_name);
+	free(catalog->places.at);
+	d2c_map_free(&catalog->tags);
+	d2c_map_free(&catalog->place_indexes);
+}
+
+d2c_id d2c_catalog_find(const struct d2c_catalog *catalog, const char *name)
+{
+	return catalog->by_name[d2c_names_find(catalog->graph->names, name, strlen(name))];
+}
+
+d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_t component)
+{
+	return d2c_map_get(&catalog->tags, (uint64_t)target << 32 | component);
+}
+
+struct d2c_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable)
+{
+	uint32_t position = d2c_map_get(&catalog->place_indexes, variable);
+
+	return position ? catalog->places.at[position - 1] : (struct d2c_place){ 0 };
+}
+
+uint64_t d2c_bits_of(uint64_t bytes)
+{
+	return 8 * D2C_MIN(bytes, UINT64_C(1) << 58);
+}
+
+uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member)
+{
+	uint32_t width = d2c_member_width(member);
+
+	return width ? width : d2c_bits_of(catalog->entries[member->type].size);
+}

@@ -1,0 +1,20 @@
+/*
+ * Choosing records by what a user types: a name or a shell pattern, alone or after one of the
+ * words struct, union, enum, typedef, function and variable. An enumerator stands for its enum.
+ */
+#pragma once
+
+#include "inspect/catalog.h"
+
+typedef D2C_ARRAY(d2c_id) d2c_id_list;
+
+/* Whether the pattern takes a record of that kind and name. A forward has the kind it declares. */
+bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name);
+
+/*
+ * Appends what each pattern takes, in the order of ids, and nothing twice. A forward is left out
+ * if its name is also defined, unless `with_forwards`. A pattern that takes nothing is an error,
+ * which suggests near names. The caller frees found->at, even on failure.
+ */
+bool d2c_select(const struct d2c_catalog *catalog, char *const *patterns, size_t count,
+		bool with_forwards, d2c_id_list *found, struct d2c_error *err);

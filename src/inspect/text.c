@@ -1,0 +1,35 @@
+#include "inspect/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length)
+{
+	if (colour && length)
+		fprintf(out, "\033[%dm", colour);
+	for (size_t i = 0; i < length; i++)
+		putc_unlocked(iscntrl((unsigned char)text[i]) ? '?' : text[i], out);
+	if (colour && length)
+		fputs("\033[0m", out);
+}
+
+const char *d2c_buffer_text(struct d2c_buffer *buffer)
+{
+	d2c_put_text(buffer, "");
+	return buffer->failed ? "" : (const char *)buffer->data;
+}
+
+void d2c_put_enumerator_value(struct d2c_buffer *out, const struct d2c_type *type, uint64_t value)
+{
+	if (type->flags & D2C_SIGNED)
+		d2c_put_format(out, "%" PRId64, (int64_t)value);
+	else
+		d2c_put_format(out, "%" PRIu64, value);
+}
+
+const char *d2c_linkage_name(uint32_t linkage)
+{
+	static const char *const names[] = { "static", "global", "extern" };
+
+	return linkage < D2C_COUNT_OF(names) ? names[linkage] : "(unknown)";
+}

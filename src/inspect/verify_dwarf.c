@@ -1,0 +1,270 @@
+/* Comparing a container with the DWARF, as the container's writer would have read it. */
+#include "ctf/raise.h"
+#include "inspect/catalog.h"
+#include "inspect/diff.h"
+#include "inspect/text.h"
+#include "inspect/verifier.h"
+#include "support/threads.h"
+
+#include <stdlib.h>
+
+/* What the container shows of the options that wrote it. */
+struct habits {
+	struct d2c_diff_options diff;
+	struct d2c_record_options records;
+};
+
+static bool names_a_float(const char *name)
+{
+	return strstr(name, "float") || strstr(name, "double") || strstr(name, "_Float");
+}
+
+/* A child's own records come last, so they have the last word. */
+static void note_scalar(struct habits *habits, const struct d2c_type *type, const char *name)
+{
+	if (type->kind == D2C_FLOAT || (type->kind == D2C_INT && names_a_float(name)))
+		habits->diff.btf.no_floats = type->kind == D2C_INT;
+	else if (type->kind == D2C_ENUM && type->size == 8 && type->item_count)
+		habits->diff.btf.no_enum64 = !(type->flags & D2C_FORMAT_FLAG);
+}
+
+static void note_own_record(struct habits *habits, const struct d2c_type *type, const char *name)
+{
+	struct d2c_record_options *records = &habits->records;
+
+	if (type->kind == D2C_TYPE_TAG) {
+		habits->diff.ignore_type_tags = false;
+		records->kfunc_attributes |= type->flags & D2C_ATTRIBUTE;
+	} else if (type->kind == D2C_DECL_TAG) {
+		habits->diff.ignore_declaration_tags = false;
+		records->no_kfunc_tags &= strcmp(name, "bpf_kfunc") != 0;
+	} else if (type->kind == D2C_FUNC && type->detail == D2C_GLOBAL) {
+		records->rules = D2C_RULES_EXACT;
+	} else if (type->kind == D2C_FUNC && records->rules == D2C_RULES_AUTO) {
+		records->rules = D2C_RULES_KERNEL;
+	} else if (type->kind == D2C_SECTION && strcmp(name, ".data..percpu") != 0) {
+		records->variables = D2C_VARIABLES_ALL;
+	} else if (type->kind == D2C_SECTION && records->variables == D2C_VARIABLES_NONE) {
+		records->variables = D2C_VARIABLES_PERCPU;
+	}
+}
+
+static struct habits btf_habits(const struct d2c_check *check)
+{
+	const struct d2c_graph *graph = check->stored.graph;
+	struct habits habits = {
+		.diff = { .ignore_type_tags = true,
+			  .ignore_declaration_tags = true,
+			  .compare_variable_offsets = !d2c_is_bpf_object(check) },
+		.records = { .variables = D2C_VARIABLES_NONE, .no_kfunc_tags = true },
+	};
+
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		note_scalar(&habits, type, d2c_type_name(graph, id));
+		if (id >= graph->first)
+			note_own_record(&habits, type, d2c_type_name(graph, id));
+	}
+	return habits;
+}
+
+static bool read_alike(const struct d2c_scan_options *a, const struct d2c_scan_options *b)
+{
+	size_t size = sizeof(struct d2c_languages);
+
+	return a->pointer_tags == b->pointer_tags &&
+	       memcmp(&a->excluded_languages, &b->excluded_languages, size) == 0 &&
+	       memcmp(&a->only_languages, &b->only_languages, size) == 0;
+}
+
+static bool read_dwarf(struct d2c_verifier *verifier, const struct d2c_scan_options *scan,
+		       struct d2c_error *err)
+{
+	struct d2c_result counts = { 0 };
+
+	if (verifier->has_analysis && read_alike(scan, &verifier->scanned))
+		return true;
+	d2c_analysis_free(&verifier->analysis);
+	verifier->scanned = *scan;
+	verifier->has_analysis = d2c_analysis_open(&verifier->analysis, verifier->input.object,
+						   verifier->options->load.debug_file, scan, err) &&
+				 d2c_analysis_run(&verifier->analysis, scan, NULL, &counts, err);
+	return verifier->has_analysis;
+}
+
+/* A record for each symbol that has a slot, just as the stored entries were given one. */
+static bool add_ctf_symbols(const struct d2c_check *check, struct d2c_error *err)
+{
+	struct d2c_analysis *analysis = &check->verifier->analysis;
+	const struct d2c_symtab *table = &check->stored.ctf.symtab;
+	struct d2c_ctf_symbols symbols = { 0 };
+	size_t count;
+	bool ok = !table->count ||
+		  (d2c_list_ctf_slots(table, &symbols.slots, err) &&
+		   d2c_symbols_slot_types(analysis->symbols, table, &symbols.roots, &count, err) &&
+		   d2c_ctf_add_symbol_records(&analysis->graph, &symbols, table, err));
+
+	d2c_ctf_symbols_free(&symbols);
+	return ok;
+}
+
+/* The DWARF is the first side. Its symbol records are taken off again, for the next comparison. */
+static bool compare(const struct d2c_check *check, const struct habits *habits,
+		    struct d2c_changes *changes, struct d2c_error *err)
+{
+	struct d2c_analysis *analysis = &check->verifier->analysis;
+	struct d2c_graph *graph = &analysis->graph;
+	size_t types = graph->types.count, items = graph->items.count;
+	bool ok = check->stored.format == D2C_FORMAT_CTF
+			  ? add_ctf_symbols(check, err)
+			  : d2c_symbols_add_records(analysis->symbols, &habits->records, graph,
+						    NULL, err);
+	struct d2c_loaded dwarf = { D2C_SOURCE_DWARF, *graph, 1, .object = analysis->object };
+
+	ok = ok && d2c_diff(&dwarf, check->loaded, &habits->diff, changes, err);
+	graph->types.count = types;
+	graph->items.count = items;
+	return ok;
+}
+
+enum weight {
+	EXPECTED,
+	DOUBTFUL,
+	WRONG,
+};
+
+static enum weight weigh(const struct d2c_check *check, const struct habits *habits,
+			 const struct d2c_change *change)
+{
+	if (!change->only_in)
+		return WRONG;
+	/* A compiler's BTF has only what is used, and a distilled base only what is reached. */
+	if (change->only_in == 1 && (d2c_is_bpf_object(check) ||
+				     (check->stored.is_distilled && !d2c_is_symbol(change->kind))))
+		return EXPECTED;
+	if (!d2c_is_symbol(change->kind))
+		return WRONG;
+	/* Which symbols deserve a record is a judgement, and pahole's need not be ours. */
+	if (check->stored.format == D2C_FORMAT_CTF || d2c_is_bpf_object(check))
+		return EXPECTED;
+	return habits->records.rules == D2C_RULES_KERNEL ? DOUBTFUL : WRONG;
+}
+
+static size_t count_wrong(const struct d2c_check *check, const struct habits *habits,
+			  const struct d2c_changes *changes, unsigned only_in)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < changes->list.count; i++)
+		count += changes->list.at[i].only_in == only_in &&
+			 weigh(check, habits, &changes->list.at[i]) == WRONG;
+	return count;
+}
+
+/* Whether reading the DWARF in another way leaves nothing wrong; `changes` are then that way's. */
+static bool agrees_if(struct d2c_check *check, const struct habits *habits,
+		      const struct d2c_scan_options *scan, struct d2c_changes *changes)
+{
+	struct d2c_changes others = { 0 };
+	struct d2c_error ignored;
+	bool agrees = read_dwarf(check->verifier, scan, &ignored) &&
+		      compare(check, habits, &others, &ignored);
+
+	for (unsigned only_in = 0; only_in <= 2; only_in++)
+		agrees &= !count_wrong(check, habits, &others, only_in);
+	d2c_changes_free(agrees ? changes : &others);
+	if (agrees)
+		*changes = others;
+	return agrees;
+}
+
+/* Two options change how the DWARF is read, and leave no mark but the differences themselves. */
+static void try_other_readings(struct d2c_check *check, const struct habits *habits,
+			       struct d2c_scan_options scan, struct d2c_changes *changes)
+{
+	struct d2c_error ignored;
+
+	if (count_wrong(check, habits, changes, 0)) {
+		scan.pointer_tags = D2C_TAGS_ON_SELF;
+		if (check->stored.format == D2C_FORMAT_BTF && !habits->diff.ignore_type_tags)
+			agrees_if(check, habits, &scan, changes);
+	} else if (count_wrong(check, habits, changes, 1) &&
+		   d2c_languages_add(&scan.excluded_languages, "rust", &ignored) &&
+		   !agrees_if(check, habits, &scan, changes) &&
+		   d2c_languages_add(&scan.only_languages, "c,asm", &ignored)) {
+		agrees_if(check, habits, &scan, changes);
+	}
+}
+
+static void report_cause(struct d2c_check *check)
+{
+	const struct d2c_stored *stored = &check->stored;
+
+	if (stored->is_child)
+		d2c_find(check, D2C_FAULT,
+			 "it does not agree with the DWARF: %s is the wrong parent, or the "
+			 "container "
+			 "is stale and the file must be converted again",
+			 check->parent.input.path);
+	else
+		d2c_find(check, D2C_FAULT,
+			 "it does not agree with the DWARF: the container is stale or damaged; "
+			 "convert the file again");
+}
+
+static bool report_changes(struct d2c_check *check, const struct habits *habits,
+			   const struct d2c_changes *changes, struct d2c_error *err)
+{
+	const char *format = d2c_format_name(check->stored.format);
+	const char *const sides[] = { "the DWARF", "the container" };
+	uint64_t faults = check->verdict->faults;
+	struct d2c_buffer line = { 0 };
+	bool failed;
+
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct d2c_change *change = &changes->list.at[i];
+		enum weight weight = weigh(check, habits, change);
+
+		if (weight == EXPECTED)
+			continue;
+		line.size = 0;
+		if (!change->only_in)
+			d2c_put_format(&line, "from DWARF to %s, ", format);
+		d2c_put_change(&line, change, sides);
+		d2c_find(check, weight == WRONG ? D2C_FAULT : D2C_WARNING, "%s",
+			 d2c_buffer_text(&line));
+	}
+	d2c_end_step(check);
+	if (check->verdict->faults > faults)
+		report_cause(check);
+	failed = line.failed;
+	d2c_buffer_free(&line);
+	return !failed || d2c_fail_memory(err);
+}
+
+bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
+{
+	const struct d2c_load_options *load = &check->verifier->options->load;
+	struct d2c_scan_options scan = load->scan;
+	struct d2c_changes changes = { 0 };
+	struct habits habits = { 0 };
+	bool ok;
+
+	if (!check->verifier->input.object)
+		return true;
+	if (!scan.threads)
+		scan.threads = d2c_cpu_count();
+	if (!read_dwarf(check->verifier, &scan, err))
+		return (err->code == D2C_ERROR_NO_DWARF && !load->debug_file) ||
+		       d2c_fail_within(err, "cannot compare it with the DWARF");
+	check->verdict->has_dwarf = true;
+	if (check->stored.format == D2C_FORMAT_BTF)
+		habits = btf_habits(check);
+	ok = compare(check, &habits, &changes, err);
+	if (ok)
+		try_other_readings(check, &habits, scan, &changes);
+	ok = ok && report_changes(check, &habits, &changes, err);
+	d2c_changes_free(&changes);
+	return ok;
+}
