@@ -22,6 +22,8 @@ GCC, CLANG = "gcc", "clang-22"
 FORMATS = ("btf", "ctf")
 SECTIONS = {"btf": ".BTF", "ctf": ".SUNW_ctf"}
 LAYOUT_FACTS = "struct,union,member,enum,enumerator,typedef"
+# Source text that makes a relocatable object a Linux module.
+MODULE_MARK = 'char this_module[8] __attribute__((section(".gnu.linkonce.this_module")));'
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
@@ -137,3 +139,17 @@ def stats(path, format=None, parent=None):
     duplicates = typeinfo.count_duplicates(container)
     assert not duplicates, f"{path} has {duplicates} duplicate types"
     return typeinfo.count_kinds(container)
+
+
+def summary(*arguments, **options):
+    """Convert, and return the summary that --json prints."""
+    return json.loads(dwarf2ctf("--json", *arguments, **options).stdout)
+
+
+def assert_refused(path, cause, *arguments, **options):
+    """Converting the file must fail with one line that holds `cause`, and leave it unchanged."""
+    before = path.read_bytes()
+    line = refusal(*arguments, path, **options)
+    assert cause in line
+    assert path.read_bytes() == before
+    return line

@@ -1,0 +1,3 @@
+test('support-json',
+  executable('test-support-json', 'test_json.c', dependencies: unit_test_dependencies),
+  suite: 'unit')

@@ -1,0 +1,177 @@
+"""Children of a stored container: --parent."""
+
+import shutil
+
+import pytest
+
+import harness
+from harness import CLANG, FORMATS, SECTIONS, assert_refused, compile_c, dwarf2ctf, section
+
+SHARED = """
+typedef unsigned long word;
+enum state { IDLE, BUSY = -1 };
+struct task { word map[2][3]; unsigned flags : 3; enum state state; struct task *next; };
+"""
+KERNEL = SHARED + """
+struct secret { int key; } secret;
+struct config { int level; } config;
+struct task first;
+int schedule(struct task *task) { return task->flags; }
+"""
+DRIVER = SHARED + """
+struct config { char name[8]; };
+struct driver { struct task task; struct secret *secret; struct config config; } driver;
+int probe(struct driver *driver, word id) { return id; }
+"""
+OWN_FACTS = {"struct driver size 80", "struct config size 8"}
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("parents")
+    compile_c(directory / "kernel", KERNEL)
+    compile_c(directory / "driver.o", DRIVER)
+    compile_c(directory / "driver.ko", DRIVER + harness.MODULE_MARK)
+    return directory
+
+
+@pytest.fixture
+def kernel(sources, tmp_path):
+    return shutil.copy(sources / "kernel", tmp_path / "kernel")
+
+
+@pytest.fixture
+def driver(sources, tmp_path):
+    return shutil.copy(sources / "driver.o", tmp_path / "driver.o")
+
+
+def check_child(child, format, parent):
+    harness.stats(child, format, parent)
+    own = harness.facts(child, format, parent, own=True, only="struct,enum,typedef,forward")
+    assert own == OWN_FACTS
+    harness.check(child, format, parent=parent, expect="""
+        member driver.secret at 512 type ptr struct secret
+        func probe type fn(ptr struct driver, word) -> int
+        var driver type struct driver""")
+    if format == "btf":
+        harness.run("bpftool", "-B", parent, "btf", "dump", "file", child)
+
+
+@pytest.mark.threads
+@pytest.mark.collisions
+@pytest.mark.parametrize("version", [2, 3])
+def test_child_of_our_parent(kernel, driver, version):
+    dwarf2ctf("--label=release", f"--ctf-version={version}", kernel)
+    before = kernel.read_bytes()
+    dwarf2ctf("-j2", "--parent", kernel, driver)
+    for format in FORMATS:
+        check_child(driver, format, kernel)
+    assert harness.facts(driver, "ctf", kernel, only="header") == {
+        f"header version {version}",
+        "header parent kernel",
+        "header parlabel release",
+        "header label release",
+    }
+    assert kernel.read_bytes() == before
+
+
+def test_child_with_its_own_label(kernel, driver):
+    dwarf2ctf("--label=release", kernel)
+    dwarf2ctf("--label=patch", "--parent", kernel, driver)
+    harness.check(driver, "ctf", "header label patch\nheader parlabel release", kernel)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_bare_parent(kernel, driver, format, tmp_path):
+    bare = tmp_path / "bare"
+    dwarf2ctf(f"--{format}-file", bare, kernel)
+    assert_refused(driver, f"give --{format} to write only", "--parent", bare)
+    dwarf2ctf(f"--{format}", "--parent", bare, driver)
+    check_child(driver, format, bare)
+
+
+@pytest.mark.parametrize("name", ["driver.o", "driver.ko"])
+@pytest.mark.parametrize("writer", ["pahole", "--flatten-arrays", "--no-flatten-arrays"])
+def test_child_treats_arrays_as_its_parent_does(sources, kernel, name, writer, tmp_path):
+    child, parent = shutil.copy(sources / name, tmp_path / name), tmp_path / "parent"
+    if writer == "pahole":
+        harness.run("pahole", f"--btf_encode_detached={parent}", kernel)
+    else:
+        dwarf2ctf(writer, "--btf-file", parent, kernel)
+    dwarf2ctf("--btf", "--parent", parent, child)
+    check_child(child, "btf", parent)
+
+
+def test_child_keeps_its_dimensions_where_the_parent_has_none(driver, tmp_path):
+    parent = compile_c(tmp_path / "parent", "long counter;")
+    dwarf2ctf(parent)
+    dwarf2ctf("--parent", parent, driver)
+    harness.check(driver, "btf", "member task.map at 0 type [2] [3] word", parent)
+
+
+def test_child_with_no_type_of_its_own(kernel, tmp_path):
+    child = compile_c(tmp_path / "child.o", SHARED + "struct task task;")
+    dwarf2ctf(kernel)
+    dwarf2ctf("--vars=none", "--parent", kernel, child)
+    for format in FORMATS:
+        assert not harness.stats(child, format, kernel)
+    harness.check(child, "ctf", "var task type struct task", kernel)
+
+
+def test_distilled_base_comes_and_goes(kernel, driver):
+    dwarf2ctf(kernel)
+    dwarf2ctf("--btf", "--distill-base", "--parent", kernel, driver)
+    harness.check(driver, "btf", "struct task size 64\nabsent member task.\nstruct driver size 80")
+    dwarf2ctf("--btf", "--parent", kernel, driver)
+    assert section(driver, ".BTF.base") is None
+    check_child(driver, "btf", kernel)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_parent_without_the_container(kernel, driver, format, tmp_path):
+    cause = f"parent {kernel} holds no {format.upper()}; convert it first"
+    assert_refused(driver, cause, f"--{format}", "--parent", kernel)
+    assert_refused(driver, "absent: cannot open", f"--{format}", "--parent", tmp_path / "absent")
+    assert_refused(driver, "not an ELF file, nor CTF or BTF", "--parent", __file__)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_damaged_parent(kernel, driver, format, tmp_path):
+    bare = tmp_path / "bare"
+    bare.write_bytes(dwarf2ctf(f"--{format}-file=-", kernel, text=False).stdout[:-9])
+    assert_refused(driver, f"parent {bare}: ", f"--{format}", "--parent", bare)
+
+
+@pytest.mark.parametrize("options", ["--ctf", "--btf", "--btf --distill-base"])
+def test_parent_that_is_a_child(kernel, driver, options, tmp_path):
+    child = tmp_path / "child"
+    dwarf2ctf(kernel)
+    dwarf2ctf(*options.split(), "--parent", kernel, "-o", child, driver)
+    assert_refused(driver, "is itself a child", *options.split(), "--parent", child)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("target, cause", [("s390x", "byte order"), ("i386", "word size")])
+def test_parent_for_another_machine(driver, format, target, cause, tmp_path):
+    flags = ("-c", f"--target={target}-linux-gnu")
+    parent, bare = compile_c(tmp_path / "parent", KERNEL, cc=CLANG, flags=flags), tmp_path / "bare"
+    dwarf2ctf(parent)
+    bare.write_bytes(section(parent, SECTIONS[format]))
+    for path in (parent, bare):
+        assert_refused(driver, f"has another {cause}", f"--{format}", "--parent", path)
+
+
+def test_child_that_does_not_fit_its_parents_version(kernel, driver, tmp_path):
+    dwarf2ctf(kernel)
+    large = harness.build_case("format-limits", tmp_path)
+    assert_refused(large, "does not fit CTF version 2", "--parent", kernel)
+    assert_refused(driver, "has CTF version 2", "--ctf-version=3", "--parent", kernel)
+
+
+def test_the_parent_is_never_overwritten(kernel, driver):
+    dwarf2ctf(kernel)
+    before = kernel.read_bytes()
+    assert_refused(kernel, "its own parent", "--parent", kernel)
+    assert_refused(driver, "its own parent", "--parent", kernel, "-o", kernel)
+    assert_refused(driver, "is an input", "--parent", kernel, "--btf-file", kernel)
+    assert kernel.read_bytes() == before
