@@ -104,9 +104,11 @@ static d2c_id class_by_declared_name(const struct d2c_classes *classes, const st
 {
 	struct d2c_namesakes namesakes = d2c_namesakes_of(&classes->namesakes, type);
 
+	if (namesakes.definition_count > 1)
+		return D2C_UNDECIDED;
 	if (type->kind == D2C_FORWARD && !(classes->resolve_forwards && namesakes.definition))
 		return namesakes.forward;
-	return namesakes.definition_count == 1 ? namesakes.definition : D2C_UNDECIDED;
+	return namesakes.definition;
 }
 
 /* Decides what names alone can, and makes room in the index for the rest. */

@@ -33,7 +33,7 @@ bool d2c_classes_init(struct d2c_classes *classes, const struct d2c_graph *graph
 bool d2c_classify(struct d2c_classes *classes);
 /*
  * The class that a type of another graph belongs to, if `edges` maps its targets to classes; else
- * 0. Not for types with a declared name. Variables and sections are never found.
+ * 0. Not for forwards. Storage is never found, nor the only definition of a name.
  */
 d2c_id d2c_classes_find(const struct d2c_classes *classes, const struct d2c_graph *graph, d2c_id id,
 			const struct d2c_id_map *edges);

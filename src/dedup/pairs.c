@@ -9,7 +9,9 @@ bool d2c_pairs_init(struct d2c_pairs *pairs, const struct d2c_graph *graph,
 {
 	*pairs = (struct d2c_pairs){ .graph = graph, .parent = parent };
 	pairs->first_with = calloc(d2c_graph_end(graph), sizeof(*pairs->first_with));
-	return pairs->first_with && D2C_RESERVE(&pairs->list, graph->types.count) &&
+	pairs->comparisons = calloc(d2c_graph_end(graph), sizeof(*pairs->comparisons));
+	return pairs->first_with && pairs->comparisons &&
+	       D2C_RESERVE(&pairs->list, graph->types.count) &&
 	       D2C_RESERVE(&pairs->dependents, graph->types.count + graph->items.count);
 }
 
@@ -18,6 +20,7 @@ void d2c_pairs_free(struct d2c_pairs *pairs)
 	free(pairs->list.at);
 	free(pairs->dependents.at);
 	free(pairs->first_with);
+	free(pairs->comparisons);
 	d2c_map_free(&pairs->others);
 }
 
@@ -65,6 +68,11 @@ static bool examine(struct d2c_pairs *pairs, uint32_t number)
 		pair->likeness = declared ? D2C_COMPATIBLE : D2C_DIFFERENT;
 		return true;
 	}
+	if (pairs->comparisons[pair->own] == D2C_MAX_COMPARISONS) {
+		pair->likeness = D2C_DIFFERENT;
+		return true;
+	}
+	pairs->comparisons[pair->own] += d2c_is_aggregate(a->kind);
 	for (uint32_t edge = 0; edge <= a->item_count; edge++) {
 		d2c_id own = d2c_edge(a, a_items, edge), parents = d2c_edge(b, b_items, edge);
 

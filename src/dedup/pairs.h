@@ -6,6 +6,12 @@
 
 #include "dedup/classes.h"
 
+/*
+ * Two cycles of look-alike structs pair each with each. So that time and memory stay linear, a
+ * struct is compared this often at most, and then counts as different: the child only grows.
+ */
+#define D2C_MAX_COMPARISONS 64
+
 enum d2c_likeness {
 	D2C_DIFFERENT,
 	D2C_COMPATIBLE, /* but somewhere a forward stands against a definition */
@@ -31,6 +37,7 @@ struct d2c_pairs {
 	D2C_ARRAY(struct d2c_dependent) dependents;
 	uint32_t *first_with; /* by own id; most types are in one pair only */
 	struct d2c_map others;
+	uint8_t *comparisons; /* by own id */
 };
 
 /* False without memory, and `pairs` is fit to be freed. */

@@ -10,6 +10,12 @@
 
 #include <stdlib.h>
 
+/*
+ * Comparing each with each would be quadratic in the definitions that share a name, a size and all
+ * their members' names and offsets. Those beyond this many are found only bottom-up.
+ */
+#define MAX_CANDIDATES (D2C_MAX_COMPARISONS / 2)
+
 struct d2c_parent_index {
 	struct d2c_classes classes;
 	/* One of each class of named definitions, and of anonymous ones that may lie on a cycle. */
@@ -36,9 +42,31 @@ static uint32_t hash_outline(const struct d2c_graph *graph, d2c_id id)
 	return d2c_hash_finish(state);
 }
 
-static bool index_outline(struct d2c_parent_index *index, d2c_id id)
+/* The parent's next definition with the outline of the type that the probe is for; else 0. */
+static d2c_id next_candidate(const struct d2c_parent_index *index, struct d2c_probe *probe,
+			     const struct d2c_graph *graph, d2c_id id)
 {
-	return d2c_table_add(&index->by_outline, hash_outline(index->classes.graph, id), id);
+	const struct d2c_graph *parent = index->classes.graph;
+	d2c_id candidate;
+
+	while ((candidate = d2c_probe_next(probe)))
+		if (d2c_outlines_equal(d2c_graph_type(graph, id), d2c_graph_items(graph, id),
+				       d2c_graph_type(parent, candidate),
+				       d2c_graph_items(parent, candidate), D2C_FORMAT_FLAG))
+			break;
+	return candidate;
+}
+
+static void index_outline(struct d2c_parent_index *index, d2c_id id)
+{
+	const struct d2c_graph *parent = index->classes.graph;
+	struct d2c_probe probe = d2c_table_probe(&index->by_outline, hash_outline(parent, id));
+	size_t count = 0;
+
+	while (next_candidate(index, &probe, parent, id))
+		count++;
+	if (count < MAX_CANDIDATES)
+		d2c_table_insert(&index->by_outline, &probe, id);
 }
 
 static bool index_definitions(struct d2c_parent_index *index)
@@ -49,16 +77,15 @@ static bool index_definitions(struct d2c_parent_index *index)
 
 	for (size_t i = 0; ok && i < classes->namesakes.list.count; i++)
 		if (classes->namesakes.list.at[i].definition_count == 1)
-			ok = index_outline(index, classes->namesakes.list.at[i].definition);
+			index_outline(index, classes->namesakes.list.at[i].definition);
 	for (size_t i = 0; ok && i < classes->refined.count; i++) {
 		d2c_id id = classes->refined.at[i];
 		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
 
 		if (!d2c_is_declarable(type->kind) || d2c_mapped(&classes->of, id) != id)
 			continue;
-		ok = index_outline(index, id);
-		if (ok && type->name &&
-		    d2c_namesakes_of(&classes->namesakes, type).definition != id)
+		index_outline(index, id);
+		if (type->name && d2c_namesakes_of(&classes->namesakes, type).definition != id)
 			ok = d2c_map_set(&index->has_several_definitions, d2c_declared_name(type),
 					 true);
 	}
@@ -95,15 +122,11 @@ void d2c_parent_index_free(struct d2c_parent_index *index)
 
 static bool add_candidates(const struct subtraction *s, d2c_id id, struct d2c_pairs *pairs)
 {
-	const struct d2c_graph *parent = s->index->classes.graph;
 	struct d2c_probe probe = d2c_table_probe(&s->index->by_outline, hash_outline(s->whole, id));
 	d2c_id candidate;
 
-	while ((candidate = d2c_probe_next(&probe)))
-		if (d2c_outlines_equal(d2c_graph_type(s->whole, id), d2c_graph_items(s->whole, id),
-				       d2c_graph_type(parent, candidate),
-				       d2c_graph_items(parent, candidate), D2C_FORMAT_FLAG) &&
-		    !d2c_pairs_add(pairs, id, candidate))
+	while ((candidate = next_candidate(s->index, &probe, s->whole, id)))
+		if (!d2c_pairs_add(pairs, id, candidate))
 			return false;
 	return true;
 }
@@ -134,14 +157,9 @@ static bool match_definitions(struct subtraction *s)
 	struct d2c_pairs pairs;
 	bool ok = d2c_pairs_init(&pairs, s->whole, &s->index->classes) && accepted;
 
-	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
-		const struct d2c_type *type = d2c_graph_type(s->whole, id);
-
-		if (d2c_is_named_definition(type))
-			d2c_id_map_set(&s->matches, id, D2C_UNDECIDED);
-		if (d2c_is_declarable(type->kind))
+	for (d2c_id id = 1; ok && id < s->matches.end; id++)
+		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind))
 			ok = add_candidates(s, id, &pairs);
-	}
 	ok = ok && d2c_pairs_compare(&pairs);
 	if (ok) {
 		accept_pairs(s, &pairs, D2C_IDENTICAL, accepted);
@@ -169,10 +187,12 @@ static bool match_forwards(struct subtraction *s)
 	struct d2c_map defined_in_child = { 0 };
 	bool ok = true;
 
-	for (d2c_id id = 1; ok && id < s->matches.end; id++)
-		if (d2c_mapped(&s->matches, id) == D2C_UNDECIDED)
-			ok = d2c_map_set(&defined_in_child,
-					 d2c_declared_name(d2c_graph_type(s->whole, id)), true);
+	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
+		const struct d2c_type *type = d2c_graph_type(s->whole, id);
+
+		if (d2c_is_named_definition(type) && d2c_mapped(&s->matches, id) == D2C_UNVISITED)
+			ok = d2c_map_set(&defined_in_child, d2c_declared_name(type), true);
+	}
 	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(s->whole, id);
 

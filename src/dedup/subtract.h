@@ -7,7 +7,8 @@
  *   declares stays in the child; a child's forward becomes the parent's only definition.
  * - D2C_FORMAT_FLAG makes no difference. Variables, sections and D2C_SIGNATURE prototypes always
  *   stay in the child.
- * - The child repeats no type of its own or of the parent, and keeps the order of the input.
+ * - The child repeats no type of its own or of the parent, and keeps the order of the input. (Where
+ *   dozens of structs differ only in what their members point to, some may be repeated.)
  */
 #pragma once
 
