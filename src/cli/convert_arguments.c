@@ -2,9 +2,12 @@
 
 #include "cli/cli.h"
 
+#include <string.h>
+
 enum {
 	OPTION_BTF = D2C_FIRST_LONG_OPTION,
 	OPTION_BTF_FILE,
+	OPTION_BTF_WITHOUT,
 	OPTION_CTF,
 	OPTION_CTF_FILE,
 	OPTION_CTF_VERSION,
@@ -16,6 +19,7 @@ enum {
 	OPTION_JSON,
 	OPTION_KFUNC_ATTRIBUTES,
 	OPTION_LABEL,
+	OPTION_LANG,
 	OPTION_LANG_EXCLUDE,
 	OPTION_NO_COMPRESS,
 	OPTION_NO_FLATTEN_ARRAYS,
@@ -32,6 +36,7 @@ enum {
 static const struct option long_options[] = {
 	{ "btf", no_argument, NULL, OPTION_BTF },
 	{ "btf-file", required_argument, NULL, OPTION_BTF_FILE },
+	{ "btf-without", required_argument, NULL, OPTION_BTF_WITHOUT },
 	{ "ctf", no_argument, NULL, OPTION_CTF },
 	{ "ctf-file", required_argument, NULL, OPTION_CTF_FILE },
 	{ "ctf-version", required_argument, NULL, OPTION_CTF_VERSION },
@@ -45,6 +50,7 @@ static const struct option long_options[] = {
 	{ "json", no_argument, NULL, OPTION_JSON },
 	{ "kfunc-attributes", no_argument, NULL, OPTION_KFUNC_ATTRIBUTES },
 	{ "label", required_argument, NULL, OPTION_LABEL },
+	{ "lang", required_argument, NULL, OPTION_LANG },
 	{ "lang-exclude", required_argument, NULL, OPTION_LANG_EXCLUDE },
 	{ "no-compress", no_argument, NULL, OPTION_NO_COMPRESS },
 	{ "no-flatten-arrays", no_argument, NULL, OPTION_NO_FLATTEN_ARRAYS },
@@ -141,14 +147,36 @@ bool d2c_parse_pointer_tags(const char *command, const char *value, struct d2c_s
 	return ok;
 }
 
-bool d2c_parse_excluded_languages(const char *command, const char *value,
-				  struct d2c_scan_options *scan)
+static bool leave_out_of_btf(const char *command, struct d2c_convert_options *options,
+			     const char *list)
+{
+	bool *const flags[] = { &options->btf.no_floats, &options->btf.no_enum64,
+				&options->btf.no_type_tags, &options->btf.no_decl_tags,
+				&options->records.no_kfunc_tags };
+
+	do {
+		size_t length = strcspn(list, ",");
+		unsigned choice;
+		char word[64];
+
+		snprintf(word, sizeof(word), "%.*s", (int)length, list);
+		if (!d2c_parse_choice(command, "--btf-without", word,
+				      "float|enum64|type-tag|decl-tag|kfunc-tag", &choice))
+			return false;
+		*flags[choice] = true;
+		list += length;
+	} while (*list++);
+	return true;
+}
+
+bool d2c_parse_languages(const char *command, const char *option, const char *list,
+			 struct d2c_languages *set)
 {
 	struct d2c_error err;
 
-	if (d2c_languages_add(&scan->excluded_languages, value, &err))
+	if (d2c_languages_add(set, list, &err))
 		return true;
-	d2c_usage_error(command, "--lang-exclude: %s", err.text);
+	d2c_usage_error(command, "%s: %s", option, err.text);
 	return false;
 }
 
@@ -189,8 +217,13 @@ static bool set_other(const char *command, struct d2c_convert_options *options, 
 		ok = d2c_parse_choice(command, "--vars", value, "all|percpu|none", &choice);
 		options->records.variables = choice;
 		break;
+	case OPTION_BTF_WITHOUT:
+		return leave_out_of_btf(command, options, value);
+	case OPTION_LANG:
+		return d2c_parse_languages(command, "--lang", value, &options->scan.only_languages);
 	case OPTION_LANG_EXCLUDE:
-		return d2c_parse_excluded_languages(command, value, &options->scan);
+		return d2c_parse_languages(command, "--lang-exclude", value,
+					   &options->scan.excluded_languages);
 	default:
 		return false;
 	}

@@ -6,6 +6,8 @@
 struct d2c_convert_arguments {
 	struct d2c_convert_options options;
 	bool quiet, verbose, json, help, version;
+	/* As a step of a build: no summary unless asked, and a file without DWARF is no failure. */
+	bool in_build;
 	char **paths;
 	size_t path_count;
 };
@@ -20,5 +22,5 @@ bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
 /* The values of the options that other commands share. These report a usage error too. */
 bool d2c_parse_reader(const char *command, const char *value, struct d2c_scan_options *scan);
 bool d2c_parse_pointer_tags(const char *command, const char *value, struct d2c_scan_options *scan);
-bool d2c_parse_excluded_languages(const char *command, const char *value,
-				  struct d2c_scan_options *scan);
+bool d2c_parse_languages(const char *command, const char *option, const char *list,
+			 struct d2c_languages *set);

@@ -1,8 +1,10 @@
 # What dwarf2ctf and the front ends share.
 cli_library = static_library('d2c-cli',
   'cli.c',
+  'conversion.c',
   'convert_arguments.c',
   'ctf_tools.c',
+  'jobserver.c',
   'progress.c',
   'summary.c',
   'summary_json.c',
@@ -23,3 +25,9 @@ dwarf2ctf = executable('dwarf2ctf',
 foreach tool : ['ctfconvert', 'ctfmerge', 'ctfdump']
   executable('dwarf2ctf-' + tool, tool + '.c', dependencies: cli, install: true)
 endforeach
+
+executable('dwarf2ctf-pahole',
+  'pahole.c',
+  'pahole_flags.c',
+  dependencies: cli,
+  install: true)

@@ -51,7 +51,8 @@ bool d2c_set_source_option(const char *command, int option, const char *value,
 	case D2C_OPTION_POINTER_TAGS:
 		return d2c_parse_pointer_tags(command, value, &load->scan);
 	case D2C_OPTION_LANG_EXCLUDE:
-		return d2c_parse_excluded_languages(command, value, &load->scan);
+		return d2c_parse_languages(command, "--lang-exclude", value,
+					   &load->scan.excluded_languages);
 	default:
 		return false;
 	}

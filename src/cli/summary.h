@@ -8,6 +8,7 @@
 struct d2c_summary {
 	bool verbose;
 	bool one_file; /* the user named a single file */
+	unsigned threads;
 	double seconds, parent_seconds;
 
 	/* Filled by d2c_summary_add_up(). The caller frees `total`. */

@@ -83,6 +83,7 @@ void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary)
 	d2c_json_uint(&json, "converted", summary->converted);
 	d2c_json_uint(&json, "skipped", summary->skipped);
 	d2c_json_uint(&json, "failed", summary->failed);
+	d2c_json_uint(&json, "threads", summary->threads);
 	d2c_json_real(&json, "seconds", summary->seconds);
 
 	d2c_json_open_object(&json, "stages");

@@ -1,0 +1,133 @@
+#include "cli/conversion.h"
+
+#include "cli/cli.h"
+#include "cli/jobserver.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "support/clock.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_stdout(const char *path)
+{
+	return path && strcmp(path, "-") == 0;
+}
+
+static bool writes_stdout(const struct d2c_convert_options *options)
+{
+	return is_stdout(options->formats[D2C_FORMAT_CTF].file) ||
+	       is_stdout(options->formats[D2C_FORMAT_BTF].file) || is_stdout(options->output);
+}
+
+static bool names_one_file(const struct d2c_convert_arguments *arguments)
+{
+	struct stat status;
+
+	return arguments->path_count == 1 &&
+	       !(stat(arguments->paths[0], &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static bool are_equal(const char *text, const char *other)
+{
+	return text && other && strcmp(text, other) == 0;
+}
+
+const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *arguments)
+{
+	const struct d2c_convert_options *options = &arguments->options;
+	const char *ctf_file = options->formats[D2C_FORMAT_CTF].file;
+	const char *btf_file = options->formats[D2C_FORMAT_BTF].file;
+
+	if (!arguments->path_count)
+		return "no file to convert";
+	if ((options->output || ctf_file || btf_file || options->debug_file) &&
+	    !names_one_file(arguments))
+		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
+	if (are_equal(ctf_file, btf_file) || are_equal(ctf_file, options->output) ||
+	    are_equal(btf_file, options->output))
+		return "two outputs cannot go to the same file";
+	if (writes_stdout(options) && arguments->json)
+		return "--json and a container cannot share standard output";
+	if (writes_stdout(options) && isatty(STDOUT_FILENO))
+		return "a container is binary: redirect standard output, or name a file";
+	if (arguments->quiet && arguments->verbose)
+		return "-q and -v exclude each other";
+	if (options->label && !*options->label)
+		return "--label cannot be empty";
+	return d2c_find_option_conflict(options);
+}
+
+static void skip_files_without_dwarf(struct d2c_batch *batch, bool quiet)
+{
+	for (size_t i = 0; i < batch->files.count; i++) {
+		struct d2c_batch_file *file = &batch->files.at[i];
+
+		if (!file->error || file->error->code != D2C_ERROR_NO_DWARF)
+			continue;
+		if (!quiet)
+			d2c_print_note(file->path, "left as it is, since it has no DWARF");
+		file->skipped = "no DWARF";
+		file->error = NULL;
+	}
+}
+
+static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2c_batch *batch,
+			struct d2c_summary *summary, struct d2c_error *err)
+{
+	struct d2c_progress_line line = { .out = stderr };
+	bool shows_progress = !arguments->quiet && !arguments->in_build && d2c_is_terminal(stderr);
+	struct d2c_convert_options options = arguments->options;
+	struct d2c_converter *converter;
+	double start = d2c_now();
+
+	options.threads = summary->threads;
+	if (!d2c_converter_new(&options, &converter, err))
+		return false;
+	summary->parent_seconds = d2c_now() - start;
+
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < arguments->path_count; i++)
+		ok = d2c_batch_add(batch, arguments->paths[i], err);
+	ok = ok && d2c_batch_convert(batch, converter, shows_progress ? d2c_show_progress : NULL,
+				     &line, err);
+	d2c_clear_progress(&line);
+	d2c_converter_free(converter);
+	summary->seconds = d2c_now() - start;
+	if (arguments->in_build)
+		skip_files_without_dwarf(batch, arguments->quiet);
+	return ok && d2c_summary_add_up(summary, batch, err);
+}
+
+int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
+{
+	struct d2c_summary summary = { .verbose = arguments->verbose,
+				       .one_file = names_one_file(arguments) };
+	struct d2c_batch batch = { 0 };
+	struct d2c_error err;
+	int status;
+
+	summary.threads = d2c_jobserver_take(arguments->options.threads);
+
+	bool ok = convert_all(arguments, &batch, &summary, &err);
+
+	d2c_jobserver_return();
+	if (ok) {
+		d2c_print_messages(&summary, arguments->quiet);
+		if (arguments->json)
+			d2c_print_summary_json(stdout, &summary);
+		else if (arguments->verbose || !(arguments->quiet || arguments->in_build))
+			d2c_print_summary(writes_stdout(&arguments->options) ? stderr : stdout,
+					  &summary);
+		status = summary.failed ? D2C_EXIT_FAILED : D2C_EXIT_DONE;
+	} else {
+		status = d2c_print_error(NULL, &err);
+		if (arguments->json)
+			d2c_print_failure_json(stdout, &err);
+	}
+	d2c_result_free(&summary.total);
+	d2c_batch_free(&batch);
+	return status;
+}
