@@ -12,7 +12,7 @@ static const char help[] =
 	"A change is reported once, where it was made. NAMEs are as for 'show'.\n"
 	"Exit status: 0 if nothing differs, 1 if something does, 2 on any trouble.\n"
 	"\n"
-	"  -a, --all             list all that only one file has, rather than sum up long lists\n"
+	"  -a, --all             give every change a line, even where many names have the same\n"
 	"      --json            print every change as JSON\n"
 	"  -q, --quiet           print nothing\n"
 	"      --color WHEN      'auto' (on a terminal, unless NO_COLOR is set), 'always' or "

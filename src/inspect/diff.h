@@ -55,7 +55,7 @@ void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
 
 struct d2c_report_options {
 	const char *files[2];
-	bool all; /* give each thing that only one file has a line, however many there are */
+	bool all; /* give each change a line, even where many subjects have the same */
 	bool colour;
 };
 

@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-/* More things of one kind that only one file has are summed up in a line, with so many names. */
+/* More than so many subjects with the same news are summed up in a line, with a few names. */
 enum {
 	MAX_LISTED = 10,
-	EXAMPLES = 5,
+	EXAMPLES = 3,
 };
 
 void d2c_changes_free(struct d2c_changes *changes)
@@ -18,19 +18,16 @@ void d2c_changes_free(struct d2c_changes *changes)
 	*changes = (struct d2c_changes){ 0 };
 }
 
-void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
-		    const char *const files[2])
+/* All that is said of the subject. */
+static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
+		     const char *const files[2])
 {
-	d2c_put_format(out, "%s%s%s: ", d2c_kind_name(change->kind), *change->name ? " " : "",
-		       change->name);
 	if (change->only_in)
 		d2c_put_format(out, "only in %s", files[change->only_in - 1]);
 	else
 		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
 			       change->part ? " " : "", change->verb);
-	if (change->from && change->to && strcmp(change->verb, "renamed") == 0)
-		d2c_put_format(out, " to %s", change->to);
-	else if (change->from && change->to)
+	if (change->from && change->to)
 		d2c_put_format(out, " from %s to %s", change->from, change->to);
 	else if (change->from || change->to)
 		d2c_put_format(out, " (%s)", change->from ? change->from : change->to);
@@ -38,24 +35,50 @@ void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
 		d2c_put_format(out, "; %s", change->effect);
 }
 
-/* How many things from this one on are of its kind, and only in its file. */
-static size_t count_alike(const struct d2c_change *first, const struct d2c_change *end)
+void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
+		    const char *const files[2])
 {
-	const struct d2c_change *at = first;
-
-	while (at < end && at->only_in && at->only_in == first->only_in && at->kind == first->kind)
-		at++;
-	return (size_t)(at - first);
+	d2c_put_format(out, "%s%s%s: ", d2c_kind_name(change->kind), *change->name ? " " : "",
+		       change->name);
+	put_news(out, change, files);
 }
 
-static void put_summary(struct d2c_buffer *out, const struct d2c_change *first, size_t count,
-			const char *const files[2])
+/* The changes that say the same of subjects of one kind. */
+struct crowd {
+	size_t count;
+	const char *examples[EXAMPLES];
+	bool is_reported;
+};
+
+struct crowds {
+	struct d2c_names keys;
+	D2C_ARRAY(struct crowd) by_key;
+	struct d2c_buffer scratch;
+};
+
+/* NULL for a change to a type, which always has a line of its own, and without memory. */
+static struct crowd *crowd_of(struct crowds *crowds, const struct d2c_change *change)
 {
-	d2c_put_format(out, "%zu %ss only in %s: ", count, d2c_kind_name(first->kind),
-		       files[first->only_in - 1]);
+	static const char *const sides[] = { "1", "2" };
+	d2c_name key;
+
+	if (!change->only_in && !d2c_is_symbol(change->kind))
+		return NULL;
+	crowds->scratch.size = 0;
+	d2c_put_text(&crowds->scratch, d2c_kind_name(change->kind));
+	put_news(&crowds->scratch, change, sides);
+	key = d2c_names_add(&crowds->keys, d2c_buffer_text(&crowds->scratch));
+	return key && D2C_EXTEND(&crowds->by_key, key + 1) ? &crowds->by_key.at[key] : NULL;
+}
+
+static void put_crowd(struct d2c_buffer *out, const struct crowd *crowd,
+		      const struct d2c_change *change, const char *const files[2])
+{
+	d2c_put_format(out, "%zu %ss: ", crowd->count, d2c_kind_name(change->kind));
+	put_news(out, change, files);
 	for (size_t i = 0; i < EXAMPLES; i++)
-		d2c_put_format(out, "%s, ", first[i].name);
-	d2c_put_text(out, "... (--all lists them)");
+		d2c_put_format(out, "%s %s", i ? "," : ":", crowd->examples[i]);
+	d2c_put_text(out, ", ...");
 }
 
 bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_report_options *options,
@@ -63,21 +86,30 @@ bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_repo
 {
 	static const enum d2c_colour colours[] = { D2C_PLAIN, D2C_RED, D2C_GREEN };
 	struct d2c_buffer line = { 0 };
+	struct crowds crowds = { 0 };
 	bool failed;
 
-	for (size_t i = 0; i < changes->list.count;) {
+	d2c_names_init(&crowds.keys, NULL);
+	for (size_t i = 0; !options->all && i < changes->list.count; i++) {
+		struct crowd *crowd = crowd_of(&crowds, &changes->list.at[i]);
+
+		if (crowd && crowd->count++ < EXAMPLES)
+			crowd->examples[crowd->count - 1] = changes->list.at[i].name;
+	}
+	for (size_t i = 0; i < changes->list.count; i++) {
 		const struct d2c_change *change = &changes->list.at[i];
-		size_t count =
-			options->all ? 1
-				     : count_alike(change, changes->list.at + changes->list.count);
+		struct crowd *crowd = crowd_of(&crowds, change);
 		const char *text;
 
 		line.size = 0;
-		if (count > MAX_LISTED)
-			put_summary(&line, change, count, options->files);
-		else
+		if (!crowd || crowd->count <= MAX_LISTED) {
 			d2c_put_change(&line, change, options->files);
-		i += count > MAX_LISTED ? count : 1;
+		} else if (!crowd->is_reported) {
+			put_crowd(&line, crowd, change, options->files);
+			crowd->is_reported = true;
+		} else {
+			continue;
+		}
 		text = d2c_buffer_text(&line);
 		d2c_write_text(out, options->colour ? colours[change->only_in] : D2C_PLAIN, text,
 			       strlen(text));
@@ -85,6 +117,9 @@ bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_repo
 	}
 	failed = line.failed;
 	d2c_buffer_free(&line);
+	d2c_buffer_free(&crowds.scratch);
+	d2c_names_free(&crowds.keys);
+	free(crowds.by_key.at);
 	return !failed || d2c_fail_memory(err);
 }
 
