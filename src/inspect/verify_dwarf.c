@@ -137,8 +137,13 @@ enum weight {
 static enum weight weigh(const struct d2c_check *check, const struct habits *habits,
 			 const struct d2c_change *change)
 {
+	bool like_pahole = habits->records.rules == D2C_RULES_KERNEL;
+
+	/* pahole may take the names of parameters from a weak definition that lost. */
 	if (!change->only_in)
-		return WRONG;
+		return like_pahole && change->kind == D2C_FUNC && strcmp(change->verb, "renamed") == 0
+			       ? DOUBTFUL
+			       : WRONG;
 	/* A compiler's BTF has only what is used, and a distilled base only what is reached. */
 	if (change->only_in == 1 && (d2c_is_bpf_object(check) ||
 				     (check->stored.is_distilled && !d2c_is_symbol(change->kind))))
@@ -148,7 +153,7 @@ static enum weight weigh(const struct d2c_check *check, const struct habits *hab
 	/* Which symbols deserve a record is a judgement, and pahole's need not be ours. */
 	if (check->stored.format == D2C_FORMAT_CTF || d2c_is_bpf_object(check))
 		return EXPECTED;
-	return habits->records.rules == D2C_RULES_KERNEL ? DOUBTFUL : WRONG;
+	return like_pahole ? DOUBTFUL : WRONG;
 }
 
 static size_t count_wrong(const struct d2c_check *check, const struct habits *habits,
