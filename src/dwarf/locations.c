@@ -185,8 +185,8 @@ static uint64_t entry_register(struct d2c_cursor in)
 	size = d2c_take_uleb128(&in);
 	inner.at = d2c_take(&in, size);
 	inner.end = in.at;
-	if (!inner.at || (d2c_cursor_left(&in) && d2c_take8(&in) != DW_OP_stack_value) ||
-	    d2c_cursor_left(&in))
+	/* Without DW_OP_stack_value, the register held the parameter's address. */
+	if (!inner.at || d2c_take8(&in) != DW_OP_stack_value || d2c_cursor_left(&in))
 		return 0;
 	return whole_register(inner);
 }

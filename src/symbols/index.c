@@ -51,11 +51,6 @@ uint32_t d2c_find_at_address(const struct d2c_symbols *symbols, uint32_t family,
 	return 0;
 }
 
-static const char *file_of(const struct d2c_symbols *symbols, const struct d2c_symbol_entry *entry)
-{
-	return entry->file ? (const char *)symbols->table.strings.data + entry->file : "";
-}
-
 static uint32_t hash_of_file(uint32_t family, const char *file)
 {
 	return hash_in_family(family, d2c_hash_bytes(file, strlen(file)));
@@ -68,11 +63,11 @@ static uint32_t first_in_file(const struct d2c_symbols *symbols, uint32_t family
 	uint32_t id;
 
 	if (!entries[family].has_namesakes)
-		return strcmp(file_of(symbols, &entries[family]), file) == 0 ? family : 0;
+		return strcmp(d2c_entry_file(symbols, &entries[family]), file) == 0 ? family : 0;
 	probe = d2c_table_probe(&symbols->by_file, hash_of_file(family, file));
 	while ((id = d2c_probe_next(&probe)))
 		if (entries[id].family == family &&
-		    strcmp(file_of(symbols, &entries[id]), file) == 0)
+		    strcmp(d2c_entry_file(symbols, &entries[id]), file) == 0)
 			return id;
 	return 0;
 }
@@ -89,7 +84,7 @@ static bool index_by_file(struct d2c_symbols *symbols)
 {
 	for (uint32_t id = 1; id < symbols->entries.count; id++) {
 		const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
-		const char *file = file_of(symbols, entry);
+		const char *file = d2c_entry_file(symbols, entry);
 		uint32_t first;
 
 		if (!entry->has_namesakes || entry->form != D2C_FORM_PLAIN)

@@ -82,3 +82,9 @@ static inline const char *d2c_entry_name(const struct d2c_symbols *symbols,
 {
 	return (const char *)symbols->table.strings.data + entry->name;
 }
+
+static inline const char *d2c_entry_file(const struct d2c_symbols *symbols,
+					 const struct d2c_symbol_entry *entry)
+{
+	return entry->file ? (const char *)symbols->table.strings.data + entry->file : "";
+}

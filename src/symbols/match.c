@@ -46,15 +46,6 @@ static void claim(const struct matching *matching, uint32_t index, uint32_t id,
 	}
 }
 
-static void claim_by_address(const struct matching *matching, uint32_t index, d2c_name name)
-{
-	uint64_t address = matching->list->at[index].address;
-
-	claim(matching, index,
-	      d2c_find_at_address(matching->symbols, family_of(matching, name), address),
-	      D2C_BY_ADDRESS);
-}
-
 static const char *source_file_of(const struct d2c_symbols *symbols,
 				  const struct d2c_definition *definition)
 {
@@ -63,6 +54,21 @@ static const char *source_file_of(const struct d2c_symbols *symbols,
 	if (definition->unit >= all->unit_names.count)
 		return "";
 	return basename(d2c_graph_text(symbols->graph, all->unit_names.at[definition->unit]));
+}
+
+static void claim_by_address(const struct matching *matching, uint32_t index, d2c_name name)
+{
+	const struct d2c_symbols *symbols = matching->symbols;
+	const struct d2c_definition *definition = &matching->list->at[index];
+	uint32_t id = d2c_find_at_address(symbols, family_of(matching, name), definition->address);
+
+	/* A linker also leaves address 0 to what it discards, so there the file must agree too. */
+	if (!definition->address && !(definition->flags & D2C_EXTERNAL) &&
+	    symbols->entries.at[id].file &&
+	    strcmp(d2c_entry_file(symbols, &symbols->entries.at[id]),
+		   source_file_of(symbols, definition)) != 0)
+		return;
+	claim(matching, index, id, D2C_BY_ADDRESS);
 }
 
 static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
