@@ -108,6 +108,15 @@ def test_walk_passes_over_the_parent(tree):
     assert "./bin/tool: skipped: the parent\n" in output and "converted 3 files" in output
 
 
+@pytest.mark.parametrize("output", ["-o", "--btf-file"])
+def test_only_modules_are_children_of_a_kernel(tree, output, tmp_path):
+    source = """struct kernel_param_ops { int flags; } ops __attribute__((section("__param")));
+        __attribute__((section(".init.text"))) void start(void) {}"""
+    dwarf2ctf(output, tmp_path / "parent", compile_c(tmp_path / "kernel", source))
+    files = harness.summary("--btf", "--parent", tmp_path / "parent", ".", cwd=tree)["files"]
+    assert [file["path"][2:] for file in files if file["status"] == "converted"] == TAKEN[2:]
+
+
 def test_walk_finds_separate_debug_files(tree):
     shutil.move(tree / "lib/tool.debug", tree / "bin")
     harness.run("objcopy", "--add-gnu-debuglink=tool.debug", "stripped", cwd=tree / "bin")

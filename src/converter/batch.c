@@ -44,24 +44,24 @@ static bool may_be_object(const char *path)
 }
 
 /* Why a walk does not take the file, or NULL. */
-static const char *reason_to_skip(const struct d2c_file *file)
+static const char *reason_to_skip(const struct d2c_converter *converter,
+				  const struct d2c_file *file)
 {
 	if (d2c_file_is_archive(file))
 		return "an archive";
 
 	const struct d2c_object *object = d2c_file_image(file, 0);
+	const char *suffix = strrchr(object->path, '.');
 
 	if (d2c_object_is_debug_file(object))
 		return "a separate debug file";
-	if (object->type == ET_EXEC || object->type == ET_DYN)
-		return NULL;
-
 	/* The objects that a module is linked from have a module's sections too. */
-	const char *suffix = strrchr(object->path, '.');
-
 	if (d2c_object_is_linux_module(object) && !(suffix && strcmp(suffix, ".o") == 0))
 		return NULL;
-	return "not an executable, shared object or module";
+	if (object->type != ET_EXEC && object->type != ET_DYN)
+		return "not an executable, shared object or module";
+	/* A kernel's tree also holds vDSOs and the tools of its build. */
+	return converter->parent_is_linux ? "not a module, and the parent is a kernel" : NULL;
 }
 
 /* Succeeds for a file that turns out to be one to skip. */
@@ -81,7 +81,7 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 	bool ok = d2c_open_for_conversion(converter, entry->path, &file, err);
 
 	if (ok && !entry->named)
-		entry->skipped = reason_to_skip(file);
+		entry->skipped = reason_to_skip(converter, file);
 	ok = ok && (entry->skipped || d2c_convert_open_file(converter, file, threads, result, err));
 	d2c_file_close(file);
 	if (ok || entry->named)

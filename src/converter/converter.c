@@ -84,6 +84,16 @@ static bool index_parent(void *context, unsigned worker, size_t format, struct d
 	return d2c_parent_index_new(graph, &converter->indexes[format], err);
 }
 
+/* A bare container is known for a kernel's by the type through which modules take parameters. */
+static bool is_linux(const struct d2c_parent *parent, const struct d2c_names *names)
+{
+	static const char telltale[] = "kernel_param_ops";
+
+	if (parent->input.object)
+		return d2c_object_is_linux(parent->input.object);
+	return parent->stored.graph && d2c_names_find(names, telltale, strlen(telltale));
+}
+
 static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 {
 	const struct d2c_stored *ctf = &converter->parents[D2C_FORMAT_CTF].stored;
@@ -97,6 +107,9 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 	if (ctf->graph && version && version != ctf->ctf.header.version)
 		return d2c_fail(err, "parent %s has CTF version %u, so its child cannot have %u",
 				ctf->input->path, ctf->ctf.header.version, version);
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		converter->parent_is_linux |=
+			is_linux(&converter->parents[format], &converter->names);
 	return d2c_run_jobs(ctf->graph && btf->graph ? converter->options.threads : 1,
 			    D2C_FORMAT_COUNT, index_parent, converter, err);
 }

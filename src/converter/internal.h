@@ -11,6 +11,7 @@ struct d2c_converter {
 	struct d2c_parent parents[D2C_FORMAT_COUNT];
 	struct d2c_parent_index *indexes[D2C_FORMAT_COUNT]; /* NULL without a parent */
 	bool parent_nests_arrays;
+	bool parent_is_linux;
 };
 
 /* Whether some array's elements are arrays, with no typedef between. */
