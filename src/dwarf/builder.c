@@ -170,6 +170,19 @@ static void want_imported_unit(struct d2c_builder *builder, const struct d2c_die
 		atomic_store(&unit->wanted, true);
 }
 
+/* clang leaves the name off the stub of a class that has a type unit. */
+static d2c_key name_of_scope(struct d2c_builder *builder, const struct d2c_type *type)
+{
+	const struct d2c_foreign *foreign = d2c_tree_foreign(builder->tree, type->ref);
+	const struct d2c_tree *other = NULL;
+	const struct d2c_node *node;
+
+	if (!type->name && type->kind == D2C_NODE_ALIAS && foreign)
+		other = builder->peek(builder, foreign->unit);
+	node = other ? d2c_tree_node(other, foreign->there) : NULL;
+	return node ? node->type.name : type->name;
+}
+
 /* Extends the scope by a namespace's name, or replaces it by a type's qualified one. */
 static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
 			struct d2c_owner owner)
@@ -178,8 +191,10 @@ static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
 	const char *name = NULL;
 
 	if (owner.kind == D2C_OWNER_NODE) {
-		name = d2c_key_text(builder->keys,
-				    builder->tree->nodes.at[owner.position].type.name, &scratch);
+		name = d2c_key_text(
+			builder->keys,
+			name_of_scope(builder, &builder->tree->nodes.at[owner.position].type),
+			&scratch);
 		if (name && builder->scope.size &&
 		    strncmp(name, (const char *)builder->scope.data, builder->scope.size) == 0)
 			name += builder->scope.size;

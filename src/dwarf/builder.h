@@ -52,6 +52,8 @@ struct d2c_builder {
 	const struct d2c_scan_options *options;
 	const struct d2c_keys *keys;
 	struct d2c_annotations *annotations;
+	/* Gives another unit's tree while this one is being read; NULL, and stops, on failure. */
+	const struct d2c_tree *(*peek)(struct d2c_builder *builder, struct d2c_unit *unit);
 	struct d2c_tree *tree;
 	struct d2c_error *err;
 	/* The tree is for units that refer to this one: all declarations, and no instances. */

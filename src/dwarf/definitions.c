@@ -132,14 +132,23 @@ static uint32_t copy_parameters(const struct chain *chain, struct d2c_definition
 	return count;
 }
 
+/* clang states "..." only on the concrete copy of a function that it also inlined. */
+static bool code_is_variadic(const struct chain *chain)
+{
+	struct link code = chain->links[0];
+	uint32_t count = code.declaration->item_count;
+
+	return count && !parameter_of(code, count - 1).type;
+}
+
 static d2c_handle add_signature(const struct chain *chain, struct d2c_definition *definition)
 {
 	struct d2c_tree *scope = chain->scope;
 	struct d2c_type signature = { D2C_PROTO, .flags = D2C_SIGNATURE | D2C_NODE_STATED };
 
 	if (!D2C_RESERVE(&scope->items,
-			 scope->items.count +
-				 source_of_parameters(chain).declaration->item_count)) {
+			 scope->items.count + source_of_parameters(chain).declaration->item_count +
+				 1)) {
 		scope->failed = true;
 		return 0;
 	}
@@ -147,6 +156,11 @@ static d2c_handle add_signature(const struct chain *chain, struct d2c_definition
 	signature.first_item = (uint32_t)scope->items.count;
 	signature.item_count = copy_parameters(chain, definition);
 	scope->items.count += signature.item_count;
+	if (code_is_variadic(chain) &&
+	    (!signature.item_count || scope->items.at[scope->items.count - 1].type)) {
+		scope->items.at[scope->items.count++] = (struct d2c_item){ 0 };
+		signature.item_count++;
+	}
 	return d2c_tree_synthesise(scope, &signature);
 }
 

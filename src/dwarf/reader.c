@@ -1,26 +1,77 @@
 #include "dwarf/reader.h"
 
+#include "dwarf/imports.h"
+
+#include <stdlib.h>
+
+enum {
+	MAX_NESTING = 32,
+};
+
+static const struct d2c_tree *peek(struct d2c_builder *builder, struct d2c_unit *unit)
+{
+	struct d2c_reader *reader = (struct d2c_reader *)builder;
+
+	if (!reader->inner && reader->nesting < MAX_NESTING) {
+		struct d2c_reader *inner = malloc(sizeof(*inner));
+
+		if (!inner || !d2c_reader_init(inner, builder->options, builder->keys)) {
+			builder->tree->failed = true;
+			free(inner);
+			return NULL;
+		}
+		inner->nesting = reader->nesting + 1;
+		reader->inner = inner;
+	}
+	if (reader->inner) {
+		const struct d2c_tree *tree = d2c_shared_tree(reader->inner, unit, builder->err);
+
+		if (!tree)
+			builder->failed = builder->stopped = true;
+		return tree;
+	}
+	d2c_builder_fail(builder, 0, "type units enclose each other over %d deep", MAX_NESTING);
+	return NULL;
+}
+
 bool d2c_reader_init(struct d2c_reader *reader, const struct d2c_scan_options *options,
 		     const struct d2c_keys *keys)
 {
 	*reader = (struct d2c_reader){ 0 };
-	return d2c_builder_init(&reader->builder, options, keys);
+	if (!d2c_builder_init(&reader->builder, options, keys))
+		return false;
+	reader->builder.peek = peek;
+	return true;
 }
 
-void d2c_reader_free(struct d2c_reader *reader)
+static void free_own(struct d2c_reader *reader)
 {
-	d2c_reader_forget(reader);
 	d2c_builder_free(&reader->builder);
 	d2c_plans_free(&reader->plans);
 	d2c_buffer_free(&reader->unit_copy);
 }
 
+void d2c_reader_free(struct d2c_reader *reader)
+{
+	d2c_reader_forget(reader);
+	while (reader->inner) {
+		struct d2c_reader *inner = reader->inner;
+
+		reader->inner = inner->inner;
+		free_own(inner);
+		free(inner);
+	}
+	free_own(reader);
+}
+
 void d2c_reader_forget(struct d2c_reader *reader)
 {
-	d2c_plans_forget(&reader->plans);
-	for (size_t role = 0; role < D2C_SOURCE_ROLES; role++) {
-		d2c_libdwarf_free(reader->libdwarf[role]);
-		reader->libdwarf[role] = NULL;
+	for (; reader; reader = reader->inner) {
+		d2c_plans_forget(&reader->plans);
+		for (size_t role = 0; role < D2C_SOURCE_ROLES; role++) {
+			d2c_libdwarf_free(reader->libdwarf[role]);
+			reader->libdwarf[role] = NULL;
+		}
 	}
 }
 

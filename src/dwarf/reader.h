@@ -5,7 +5,9 @@
 #include "dwarf/plans.h"
 
 struct d2c_reader {
-	struct d2c_builder builder;
+	struct d2c_builder builder; /* first, so that the builder leads back to its reader */
+	struct d2c_reader *inner;   /* reads another unit in the middle of one; made when needed */
+	unsigned nesting;
 	struct d2c_die die;
 	/* The native reader's. */
 	struct d2c_plans plans;

@@ -1,0 +1,147 @@
+"""However a toolchain packages the DWARF of one program, its types come out the same."""
+
+import shutil
+
+import pytest
+from harness import (
+    CLANG, FORMATS, GCC, TESTDATA, check, compare, dwarf2ctf, facts, refusal, run, stats,
+)
+
+SOURCES = sorted((TESTDATA / "library").glob("*.c"))
+COMPARED = "struct,union,member,enum,enumerator,typedef,forward,func,params,var"
+EXPECTED = """
+    struct book size 64
+    member book.shelf at 64 type ptr struct shelf
+    member book.renewals at 257 bits 5
+    member book.isbn at 320 type [2] [7] char
+    enumerator condition.CONDITION_LOST -1
+    enumerator condition.CONDITION_NEW 200
+    struct shelf size 16
+    struct cursor size 16
+    struct cursor size 8
+    struct note size 16
+    struct note size 24
+    absent forward struct shelf
+    func count_books type fn(ptr const struct shelf) -> count_t
+    func complain type fn(ptr const char, ...) -> void
+    func lend type fn(ptr struct book, date_t) -> int
+    func desk_line type fn(ptr const struct cursor) -> int
+    absent func chain_length
+    var main_shelf type struct shelf
+    var place type struct cursor
+    var returned type [4] struct book
+"""
+
+
+def link(directory, cc, *flags, name="library.so"):
+    """Compile each source on its own, so that .dwo files have their usual names."""
+    directory.mkdir(exist_ok=True)
+    options = ["-g", "-O2", "-fPIC", *flags]
+    run(cc, *options, "-c", *SOURCES, cwd=directory)
+    if cc == CLANG:
+        options.append("-fuse-ld=lld")
+    objects = [f"{source.stem}.o" for source in SOURCES]
+    run(cc, *options, "-shared", "-nostdlib", *objects, "-o", name, cwd=directory)
+    return directory / name
+
+
+def convert(path, reader="libdwarf"):
+    """Convert with both readers and several thread counts, which must agree to the byte."""
+    outputs = []
+    for variant in (("-j1",), ("-j4",), ("--reader", reader)):
+        outputs.append(path.with_name(f"converted{len(outputs)}"))
+        dwarf2ctf("-q", *variant, "-o", outputs[-1], path)
+    assert len({output.read_bytes() for output in outputs}) == 1
+    return outputs[0]
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return {cc: convert(link(tmp_path_factory.mktemp("plain"), cc)) for cc in (GCC, CLANG)}
+
+
+def assert_like_plain(converted, plain):
+    for format in FORMATS:
+        check(converted, format, EXPECTED)
+        compare(facts(converted, format, only=COMPARED), facts(plain, format, only=COMPARED))
+        assert stats(converted, format)["struct"] == stats(plain, format)["struct"]
+
+
+@pytest.mark.parametrize("cc, flags", [
+    (GCC, "-gdwarf-2 -gstrict-dwarf"),
+    (GCC, "-gdwarf-4 -gdwarf64"),
+    (GCC, "-fno-merge-debug-strings"),
+    (GCC, "-gdwarf-4 -fdebug-types-section"),
+    (GCC, "-gdwarf-5 -fdebug-types-section"),
+    (GCC, "-gdwarf-4 -gsplit-dwarf -fdebug-types-section"),
+    (GCC, "-gdwarf-5 -gsplit-dwarf -fdebug-types-section"),
+    (GCC, "-flto"),
+    (GCC, "-flto -flto-partition=1to1 -gdwarf-4"),
+    (CLANG, "-gdwarf-2"),
+    (CLANG, "-gdwarf64 -ffunction-sections"),
+    (CLANG, "-gdwarf-4 -gsplit-dwarf"),
+    (CLANG, "-gdwarf-5 -gsplit-dwarf -fsplit-dwarf-inlining"),
+    (CLANG, "-gdwarf-5 -gsplit-dwarf=single"),
+    (CLANG, "-flto=full"),
+    (CLANG, "-flto=thin"),
+])
+def test_compiler_flags(tmp_path, plain, cc, flags):
+    assert_like_plain(convert(link(tmp_path, cc, *flags.split())), plain[cc])
+
+
+@pytest.mark.parametrize("cc, flags, packager", [
+    (GCC, "-gdwarf-4 -fdebug-types-section", "dwp"),
+    (CLANG, "-gdwarf-4", "llvm-dwp-22"),
+    (CLANG, "-gdwarf-5", "llvm-dwp-22"),
+])
+def test_split_dwarf_package(tmp_path, plain, cc, flags, packager):
+    library = link(tmp_path, cc, "-gsplit-dwarf", *flags.split())
+    run(packager, "-e", library, "-o", f"{library}.dwp", cwd=tmp_path)
+    for dwo in tmp_path.glob("*.dwo"):
+        dwo.unlink()
+    assert_like_plain(convert(library), plain[cc])
+
+
+def test_dwo_files_are_found_beside_a_moved_file(tmp_path, plain):
+    link(tmp_path / "built", GCC, "-gsplit-dwarf")
+    (tmp_path / "built").rename(tmp_path / "moved")
+    assert_like_plain(convert(tmp_path / "moved" / "library.so"), plain[GCC])
+
+
+@pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
+def test_missing_and_stale_dwo_files_are_refused(tmp_path, version):
+    library = link(tmp_path, GCC, "-gsplit-dwarf", version)
+    shutil.copy(tmp_path / "desk.dwo", tmp_path / "shelf.dwo")
+    assert "shelf.dwo: it is from another compilation" in refusal(library)
+    (tmp_path / "shelf.dwo").unlink()
+    assert "split DWARF is missing: shelf.dwo" in refusal(library)
+
+
+@pytest.mark.parametrize("options, reader", [((), "libdwarf"), (("--dwarf-5",), "native")])
+def test_dwz_shared_file(tmp_path, plain, options, reader):
+    library = link(tmp_path, GCC)
+    shutil.copy(library, tmp_path / "twin.so")
+    run("dwz", *options, "-m", "common.debug", "library.so", "twin.so", cwd=tmp_path)
+    assert_like_plain(convert(library, reader), plain[GCC])
+    (tmp_path / "common.debug").unlink()
+    assert "common.debug" in refusal(library)
+
+
+@pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
+def test_type_units_in_section_groups(tmp_path, version):
+    link(tmp_path, GCC, version, "-fdebug-types-section")
+    check(convert(tmp_path / "shelf.o"), "btf", """
+        struct book size 64
+        member shelf.first at 0 type ptr struct book
+        var main_shelf type struct shelf
+    """)
+
+
+@pytest.mark.parametrize("cc, flag", [(GCC, "-g1"), (CLANG, "-gline-tables-only")])
+def test_line_tables_give_no_prototypes(tmp_path, cc, flag):
+    """Such units name functions, and each looks like `void f(void)`."""
+    full = link(tmp_path, cc)
+    run(cc, flag, "-O2", "-fPIC", "-c", SOURCES[0], cwd=tmp_path)
+    run("ld", "-shared", *tmp_path.glob("*.o"), "-o", full)
+    for format in FORMATS:
+        check(convert(full), format, "struct shelf size 16\nabsent func lend\nabsent func desk_line")
