@@ -10,7 +10,8 @@ ATTRIBUTES = dict(name=0x03, size=0x0B, language=0x13, value=0x1C, bound=0x2F, a
                   encoding=0x3E, type=0x49, line=0x3B)
 # A form's code, and how to write a value in it.
 FORMS = dict(
-    addr=(0x01, ".quad {}"), block2=(0x03, ".short 1; .byte {}"), block4=(0x04, ".long 1; .byte {}"),
+    addr=(0x01, ".quad {}"), block2=(0x03, ".short 1; .byte {}"),
+    block4=(0x04, ".long 1; .byte {}"),
     data2=(0x05, ".short {}"), data4=(0x06, ".long {}"), data8=(0x07, ".quad {}"),
     string=(0x08, '.asciz "{}"'), block=(0x09, ".byte 2, 0x23, {}"),
     block1=(0x0A, ".byte 2, 0x23, {}"), data1=(0x0B, ".byte {}"), flag=(0x0C, ".byte {}"),

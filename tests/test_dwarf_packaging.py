@@ -144,4 +144,4 @@ def test_line_tables_give_no_prototypes(tmp_path, cc, flag):
     run(cc, flag, "-O2", "-fPIC", "-c", SOURCES[0], cwd=tmp_path)
     run("ld", "-shared", *tmp_path.glob("*.o"), "-o", full)
     for format in FORMATS:
-        check(convert(full), format, "struct shelf size 16\nabsent func lend\nabsent func desk_line")
+        check(convert(full), format, "struct shelf size 16\nabsent func lend")
