@@ -5,7 +5,8 @@ import zlib
 
 import pytest
 from harness import (
-    CLANG, TESTDATA, check, compile_c, dwarf2ctf, facts, load, program, refusal, run, section, stats,
+    CLANG, TESTDATA, check, compile_c, dwarf2ctf, facts, load, program, refusal, run, section,
+    stats,
 )
 
 CONVERT, MERGE, DUMP = (f"dwarf2ctf-ctf{name}" for name in ("convert", "merge", "dump"))
@@ -220,7 +221,7 @@ def test_s_has_each_systems_meaning(tmp_path):
     (MERGE, "-w (an additive merge) is not supported", ("-w", "old", "-o", "a", "a.o")),
     (MERGE, "is not supported", ("-D", "BASE", "-o", "a", "a.o")),
     (MERGE, "is not supported", ("-c", "a", "b")),
-    (DUMP, "--format c", ("-c", "a")),
+    (DUMP, "no other option", ("-ct", "a")),
 ])
 def test_usage_errors(name, cause, arguments):
     assert cause in refusal(*arguments, name=name, status=2)
@@ -288,6 +289,12 @@ def test_dump_layout(tmp_path, env, lines, column):
     assert f"\n{first:{column}}head (" in text
     titles = re.findall(r"^- (.*) -+$", tool(DUMP, "-Stl", path, env=env).stdout, re.M)
     assert titles == ["Label Table", "Types", "CTF Statistics"]
+
+
+def test_dump_as_c(tmp_path):
+    (path,) = convert_all(tmp_path, {"a.c": DUMPED})
+    header = tool(DUMP, "-c", path).stdout
+    make(tmp_path, "b.c", header + '_Static_assert(sizeof(struct node) == 80, "");')
 
 
 def test_dump_of_a_child_and_a_bare_container(tmp_path):

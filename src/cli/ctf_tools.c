@@ -74,8 +74,10 @@ bool d2c_ctf_arguments_take(struct d2c_ctf_arguments *arguments, int option)
 		return true;
 	case 'L':
 		options->label = getenv(optarg);
-		if (!options->label && arguments->flavor == D2C_FLAVOR_FREEBSD)
-			options->label = FREEBSD_MISSING_LABEL;
+		if (!options->label || !*options->label)
+			options->label = arguments->flavor == D2C_FLAVOR_FREEBSD
+						 ? FREEBSD_MISSING_LABEL
+						 : NULL;
 		return true;
 	case 'v':
 		arguments->verbose = true;

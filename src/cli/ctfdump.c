@@ -2,6 +2,7 @@
 #include "cli/ctf_tools.h"
 #include "converter/stored.h"
 #include "inspect/ctf_dump.h"
+#include "inspect/dump.h"
 
 /* In the order of the parts' bits. */
 #define PART_LETTERS "hldftsS"
@@ -17,6 +18,7 @@ static const char help[] =
 	"  -t         the types\n"
 	"  -s         the strings\n"
 	"  -S         statistics\n"
+	"  -c         the types as a C header, in place of the parts\n"
 	"  -p PARENT  take the names that a child needs from PARENT\n"
 	"  -u OUT     write the container to OUT, uncompressed\n"
 	"\n"
@@ -25,6 +27,7 @@ static const char help[] =
 
 struct request {
 	const char *path, *parent, *uncompressed;
+	bool as_c;
 	struct d2c_ctf_dump_options options;
 };
 
@@ -94,6 +97,15 @@ static bool dump(struct request *request, struct d2c_parent *file, struct d2c_pa
 	return !request->uncompressed || write_uncompressed(request, view, err);
 }
 
+static bool dump_as_c(const struct request *request, struct d2c_error *err)
+{
+	const struct d2c_dump_options options = { .load = { .source = D2C_SOURCE_CTF,
+							    .parent = request->parent },
+						  .format = D2C_DUMP_C };
+
+	return d2c_dump(request->path, &options, stdout, err);
+}
+
 static int run(int argc, char **argv)
 {
 	struct d2c_parent file = { 0 }, parent = { 0 };
@@ -112,8 +124,8 @@ static int run(int argc, char **argv)
 		case D2C_BAD_OPTION:
 			return D2C_EXIT_USAGE;
 		case 'c':
-			return d2c_usage_error(NULL, "-c (a listing as C) is not supported; use "
-						     "dwarf2ctf dump --ctf --format c");
+			request.as_c = true;
+			break;
 		case 'p':
 			request.parent = optarg;
 			break;
@@ -127,9 +139,11 @@ static int run(int argc, char **argv)
 	}
 	if (argc - optind != 1)
 		return d2c_usage_error(NULL, "name one file to dump");
+	if (request.as_c && (request.options.parts || request.uncompressed))
+		return d2c_usage_error(NULL, "-c goes with no other option than -p");
 	request.path = argv[optind];
 
-	bool ok = dump(&request, &file, &parent, &err);
+	bool ok = request.as_c ? dump_as_c(&request, &err) : dump(&request, &file, &parent, &err);
 
 	d2c_parent_free(&file);
 	d2c_parent_free(&parent);

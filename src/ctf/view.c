@@ -1,14 +1,13 @@
 #include "ctf/view.h"
 
+#include "object/compression.h"
 #include "support/cursor.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdlib.h>
 
 /* Errors count their offsets from the end of the header, as the header itself does. */
 #define BODY "CTF body"
-#define MAX_DEFLATE_RATIO 1032
 #define GNU_CTF_MAGIC 0xdff2
 
 static bool has_magic(struct d2c_bytes bytes, uint16_t magic)
@@ -213,24 +212,12 @@ static bool read_header(struct d2c_ctf_view *view, struct d2c_bytes bytes, struc
 static bool inflate_body(struct d2c_ctf_view *view, struct d2c_bytes stored, size_t *used,
 			 struct d2c_error *err)
 {
-	enum libdeflate_result result = LIBDEFLATE_BAD_DATA;
-
-	if (view->body.size / MAX_DEFLATE_RATIO <= stored.size) {
-		struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-
-		view->body.data = view->inflated = inflater ? malloc(view->body.size + 1) : NULL;
-		if (view->inflated)
-			result = libdeflate_zlib_decompress_ex(inflater, stored.data, stored.size,
-							       view->inflated, view->body.size,
-							       used, NULL);
-		libdeflate_free_decompressor(inflater);
-		if (!view->inflated)
-			return d2c_fail_memory(err);
-	}
-	return result == LIBDEFLATE_SUCCESS || d2c_fail(err,
-							"the CTF is damaged: it does not inflate "
-							"to the %zu bytes that its header states",
-							view->body.size);
+	if (!d2c_check_expansion(stored.size, view->body.size, err))
+		return false;
+	view->body.data = view->inflated = malloc(view->body.size + 1);
+	if (!view->inflated)
+		return d2c_fail_memory(err);
+	return d2c_inflate(stored, view->inflated, view->body.size, used, err);
 }
 
 /* Reading only the first of several would give its types to the wrong symbols. */
@@ -252,7 +239,7 @@ static bool find_body(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct 
 	view->body = (struct d2c_bytes){ stored.data, used };
 	if (view->header.flags & D2C_CTF_COMPRESSED) {
 		if (!inflate_body(view, stored, &used, err))
-			return false;
+			return d2c_fail_within(err, BODY);
 	} else if (used > stored.size) {
 		return d2c_fail(err,
 				"the CTF is truncated: its header states %zu bytes, and %zu follow",

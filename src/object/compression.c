@@ -44,24 +44,33 @@ bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *e
 			stored, expanded, MAX_RATIO);
 }
 
+static bool fail_damaged(enum d2c_codec codec, size_t size, struct d2c_error *err)
+{
+	return d2c_fail(err, "damaged: its %s stream does not give the %zu bytes declared",
+			codecs[codec].name, size);
+}
+
+bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
+		 struct d2c_error *err)
+{
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+	enum libdeflate_result result;
+
+	if (!decompressor)
+		return d2c_fail_memory(err);
+	result = libdeflate_zlib_decompress_ex(decompressor, stream.data, stream.size, to, size,
+					       used, NULL);
+	libdeflate_free_decompressor(decompressor);
+	return result == LIBDEFLATE_SUCCESS || fail_damaged(D2C_CODEC_ZLIB, size, err);
+}
+
 bool d2c_decompress(enum d2c_codec codec, struct d2c_bytes stream, void *to, size_t size,
 		    struct d2c_error *err)
 {
-	bool ok;
-
-	if (codec == D2C_CODEC_ZSTD) {
-		ok = ZSTD_decompress(to, size, stream.data, stream.size) == size;
-	} else {
-		struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-
-		if (!decompressor)
-			return d2c_fail_memory(err);
-		ok = libdeflate_zlib_decompress(decompressor, stream.data, stream.size, to, size,
-						NULL) == LIBDEFLATE_SUCCESS;
-		libdeflate_free_decompressor(decompressor);
-	}
-	return ok || d2c_fail(err, "damaged: its %s stream does not give the %zu bytes declared",
-			      codecs[codec].name, size);
+	if (codec != D2C_CODEC_ZSTD)
+		return d2c_inflate(stream, to, size, NULL, err);
+	return ZSTD_decompress(to, size, stream.data, stream.size) == size ||
+	       fail_damaged(codec, size, err);
 }
 
 enum progress {

@@ -15,6 +15,9 @@ enum d2c_codec {
 /* Fails if `stored` bytes are not allowed to stand for `expanded` ones. */
 bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *err);
 
+/* Inflates a zlib stream that must give exactly `size` bytes. *used, unless NULL, is its length. */
+bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
+		 struct d2c_error *err);
 /* Decompresses a zlib or zstd stream that must give exactly `size` bytes. */
 bool d2c_decompress(enum d2c_codec codec, struct d2c_bytes stream, void *to, size_t size,
 		    struct d2c_error *err);
