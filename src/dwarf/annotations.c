@@ -149,7 +149,7 @@ static void add_type_link(struct d2c_builder *builder, const struct d2c_die *die
 	}
 	node = d2c_tree_add_node(builder->tree, die->offset, &link);
 	if (node)
-		node->marks = on_demand ? D2C_MARK_ON_DEMAND : 0;
+		node->marks = on_demand || annotation.meaning == IGNORED ? D2C_MARK_ON_DEMAND : 0;
 }
 
 /* clang's placement and Solution 2: the DIE says something of its parent. */
