@@ -153,6 +153,7 @@ class Die:
     tag: str
     attributes: dict = field(default_factory=dict)
     children: list[Die] = field(default_factory=list)
+    repeated: list[tuple] = field(default_factory=list)  # attributes that it may have many times
 
 
 class Unit:
@@ -182,18 +183,27 @@ class Unit:
         type_name = "btf:type_tag" if self.placement == "solution2-colon" else "btf_type_tag"
         pairs = (*((type_name, text) for text in type_tags),
                  *(("btf_decl_tag", text) for text in decl_tags))
-        if self.placement.startswith("solution3") and len(pairs) > 1:
-            raise Unsayable("a DIE has each attribute once")
         if self.placement == "gcc":
             die.attributes["gnu_annotation"] = self.chain(pairs)
             return
         for name, value in pairs:
             if self.placement == "solution3a":
-                die.attributes.update(annotation_tag=name, annotation_value=value)
+                die.repeated += [("annotation_tag", name), ("annotation_value", value)]
             elif self.placement == "solution3b":
-                die.attributes["annotation"] = f"{name} {value}"
+                die.repeated.append(("annotation", f"{name} {value}"))
+            elif self.placement == "solution1":
+                self.link(die, Die("llvm_annotation", {"name": name, "const_value": value}))
             else:
                 die.children.append(Die("llvm_annotation", {"name": name, "const_value": value}))
+
+    def link(self, die, annotation):
+        """Solution 1 for a declaration tag. Nothing can refer to a member or a parameter."""
+        if die.tag in ("member", "parameter"):
+            annotation.attributes["type"] = die.attributes["type"]
+            die.attributes["type"] = annotation
+        else:
+            annotation.attributes["type"] = die
+        self.add(annotation)
 
     def peel(self, type):
         """Split a type into its leading tags, in source order, and the rest."""
@@ -279,13 +289,14 @@ class Assembler:
         return ("ref4", f".long {self.label(value)} - .Lunit") if isinstance(value, Die) else value
 
     def die(self, die):
-        values = {name: self.value(v) for name, v in die.attributes.items() if v is not None}
+        values = [(name, *self.value(value))
+                  for name, value in (*die.attributes.items(), *die.repeated) if value is not None]
         shape = (TAGS[die.tag], int(bool(die.children)))
-        for name, (form, _) in values.items():
+        for name, form, _ in values:
             shape += (ATTRIBUTES[name], FORMS[form])
         code = self.abbreviations.setdefault(shape, len(self.abbreviations) + 1)
         yield f"{self.label(die)}: .uleb128 {code}  /* {die.tag} */"
-        yield from (line for _, line in values.values())
+        yield from (line for _, _, line in values)
         for child in die.children:
             yield from self.die(child)
         if die.children:
