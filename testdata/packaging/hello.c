@@ -1,0 +1,8 @@
+#include "greet.h"
+
+int main(void)
+{
+	struct greeting quiet = { .text = "hello" };
+
+	return greet(&quiet, 1);
+}
