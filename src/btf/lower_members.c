@@ -6,7 +6,8 @@
 
 /* With kind_flag a member's offset shares its word with the width. */
 #define MAX_FLAGGED_OFFSET 0xffffff
-#define MAX_WIDTH 128
+/* In bits, for an enum that is only declared. */
+#define WIDEST_ENUM 64
 
 struct place {
 	uint64_t offset;
@@ -23,11 +24,17 @@ static inline bool can_hold(const struct d2c_btf_lowering *lowering, const struc
 			    const struct d2c_item *member)
 {
 	uint64_t last = type->kind == D2C_UNION ? 0 : D2C_MIN(type->size * 8, UINT32_MAX);
-	uint32_t width = d2c_member_width(member);
 
 	return d2c_member_offset(member) <= last && lowering->untagged[member->type] &&
-	       (!width ||
-		(width <= MAX_WIDTH && d2c_btf_holds_bit_fields(base_type(lowering, member))));
+	       (!d2c_member_width(member) || d2c_btf_holds_bit_fields(base_type(lowering, member)));
+}
+
+/* C++ lets a bit-field be wider than its type; the rest is padding. */
+static uint32_t value_width(const struct d2c_btf_lowering *lowering, const struct d2c_item *member)
+{
+	uint64_t size = base_type(lowering, member)->size;
+
+	return (uint32_t)D2C_MIN(d2c_member_width(member), size ? size * 8 : WIDEST_ENUM);
 }
 
 static bool is_regular(const struct d2c_btf_lowering *lowering, const struct d2c_type *type,
@@ -134,8 +141,11 @@ void d2c_btf_lower_aggregate(struct d2c_btf_lowering *lowering, d2c_id id, struc
 			items[i] = with_width_in_type(lowering, id, &member);
 			continue;
 		}
-		if (d2c_member_width(&member))
+		if (d2c_member_width(&member)) {
 			type->flags = D2C_FORMAT_FLAG;
+			member.value = d2c_member_value(d2c_member_offset(&member),
+							value_width(lowering, &member));
+		}
 		items[i] = (struct d2c_item){ d2c_btf_name(lowering, member.name),
 					      d2c_btf_edge(lowering, member.type), member.value };
 	}

@@ -206,6 +206,16 @@ static void members_are_sorted_and_keep_their_tags(void **state)
 	assert_int_equal(lowered(f, 3)->detail, 2);
 }
 
+static void a_bit_field_is_no_wider_than_its_type(void **state)
+{
+	struct fixture *f = *state;
+	d2c_id record = add(f, "s", TYPE(.kind = D2C_STRUCT, .size = 40, .item_count = 1),
+			    ITEMS(ITEM("padded", f->integer, d2c_member_value(0, 300))));
+
+	lower(f, "");
+	assert_int_equal(d2c_member_width(d2c_graph_items(&f->lowered, record)), 32);
+}
+
 static void too_many_items_are_cut_but_sections_continue(void **state)
 {
 	struct fixture *f = *state;
@@ -365,6 +375,7 @@ int main(void)
 		TEST(only_used_signatures_stay_and_get_names),
 		TEST(long_chains_are_followed),
 		TEST(members_are_sorted_and_keep_their_tags),
+		TEST(a_bit_field_is_no_wider_than_its_type),
 		TEST(too_many_items_are_cut_but_sections_continue),
 		TEST(stand_ins_keep_their_sizes),
 		TEST(newer_kinds_can_be_left_out),
