@@ -1,27 +1,18 @@
 #include "cli/cli.h"
 
+#include "cli/heap.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A fresh page costs more than the work done in it, so freed memory is kept for the next file. */
-static void tune_allocator(void)
-{
-#ifdef M_MMAP_THRESHOLD
-	mallopt(M_MMAP_THRESHOLD, 32 << 20);
-	mallopt(M_TRIM_THRESHOLD, 128 << 20);
-	mallopt(M_TOP_PAD, 1 << 20);
-#endif
-}
-
 void d2c_cli_start(void)
 {
-	tune_allocator();
+	d2c_tune_heap();
 	/* A limit on file sizes is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 }

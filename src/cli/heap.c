@@ -1,0 +1,62 @@
+#include "cli/heap.h"
+
+#include "support/bytes.h"
+#include "support/threads.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#ifdef __GLIBC__
+
+enum {
+	HUGE_PAGE = 2 << 20,
+	/* Address space, not memory: a page counts once it is touched. */
+	RESERVED = 256 << 20,
+	/* The highest threshold that glibc accepts. */
+	LARGEST_FROM_HEAP = (4 << 20) * sizeof(long),
+	CPUS_PER_ARENA = 4,
+};
+
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* Grows the heap once, and asks for huge pages past its start, which is all a small run needs. */
+static void reserve_huge_pages(void)
+{
+	char *start = sbrk(0);
+
+	mallopt(M_TOP_PAD, RESERVED);
+	void *volatile growth = malloc(HUGE_PAGE);
+	char *end = sbrk(0);
+
+	free(growth);
+	start += d2c_align_up((uintptr_t)start + HUGE_PAGE / 4, HUGE_PAGE) - (uintptr_t)start;
+	if (start < end)
+		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+}
+
+void d2c_tune_heap(void)
+{
+	mallopt(M_MMAP_THRESHOLD, LARGEST_FROM_HEAP);
+	mallopt(M_TRIM_THRESHOLD, 2 * RESERVED);
+	/* Memory that one thread frees is of use to another only if they share an arena. */
+	mallopt(M_ARENA_MAX, (int)(d2c_cpu_count() + CPUS_PER_ARENA - 1) / CPUS_PER_ARENA);
+	if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA))
+		reserve_huge_pages();
+	mallopt(M_TOP_PAD, HUGE_PAGE);
+}
+
+#else
+
+void d2c_tune_heap(void)
+{
+}
+
+#endif
