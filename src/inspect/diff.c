@@ -175,7 +175,8 @@ static void list_symbols(struct pairing *p, unsigned s)
 
 /*
  * CTF describes symbols and the others definitions: only it has aliases, and it lacks thread-local
- * variables. So between the two, a name is missing only where the symbol is.
+ * variables. So between the two, a name is missing only where one file has its symbol and the other
+ * not.
  */
 static bool is_known_otherwise(const struct pairing *p, unsigned s, const char *name)
 {
@@ -185,7 +186,8 @@ static bool is_known_otherwise(const struct pairing *p, unsigned s, const char *
 		return true;
 	if ((own->source == D2C_SOURCE_CTF) == (other->source == D2C_SOURCE_CTF))
 		return false;
-	return strpbrk(name, ".@") || d2c_names_find(&p->symbols[!s], name, strlen(name));
+	return strpbrk(name, ".@") || d2c_names_find(&p->symbols[!s], name, strlen(name)) ||
+	       (own->object && !d2c_names_find(&p->symbols[s], name, strlen(name)));
 }
 
 static void note_unpaired(struct pairing *p, unsigned s, d2c_id id)

@@ -268,11 +268,13 @@ static void compare_declarations(struct d2c_comparison *c, struct d2c_pair pair)
 	compare_places(c, pair);
 }
 
-/* Old BTF has floats as unsigned integers of the same name. */
+/* One that nothing uses is an array's index type, which each producer makes up in its own way. */
 static void compare_bases(struct d2c_comparison *c, struct d2c_pair pair)
 {
 	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
 
+	if (!c->sides[0].records[pair.ids[0]].is_used && !c->sides[1].records[pair.ids[1]].is_used)
+		return;
 	d2c_note_figures(c, "changed size", a->size, b->size);
 	note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
 		   b->flags & D2C_SIGNED ? "signed" : "unsigned");

@@ -92,25 +92,31 @@ static bool takes_record(const struct d2c_graph *graph, const struct pattern *pa
 	return false;
 }
 
-/* Insertions, deletions and replacements, whatever the case; both lengths are within bounds. */
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, replacements and swaps; both lengths are within bounds. */
 static unsigned edit_distance(const char *a, const char *b)
 {
-	unsigned row[MAX_COMPARED_LENGTH + 1], length = (unsigned)strlen(b);
+	uint8_t costs[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1];
+	size_t rows = strlen(a), columns = strlen(b);
 
-	for (unsigned j = 0; j <= length; j++)
-		row[j] = j;
-	for (unsigned i = 0; a[i]; i++) {
-		unsigned diagonal = row[0]++;
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			size_t cost = i + j;
 
-		for (unsigned j = 0; j < length; j++) {
-			bool differs = tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]);
-			unsigned replaced = diagonal + differs;
-
-			diagonal = row[j + 1];
-			row[j + 1] = D2C_MIN(replaced, D2C_MIN(row[j], row[j + 1]) + 1);
+			if (i && j)
+				cost = D2C_MIN(D2C_MIN(costs[i - 1][j], costs[i][j - 1]) + 1,
+					       costs[i - 1][j - 1] +
+						       !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				cost = D2C_MIN(cost, costs[i - 2][j - 2] + 1u);
+			costs[i][j] = (uint8_t)cost;
 		}
 	}
-	return row[length];
+	return costs[rows][columns];
 }
 
 /* Keeps the nearest names. One that starts with what was typed counts as just near enough. */

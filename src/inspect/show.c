@@ -15,7 +15,7 @@ enum {
 	MAX_NAME_WIDTH = 36,
 	/* A damaged struct may embed itself, or unfold to a text of exponential length. */
 	MAX_DEPTH = 32,
-	MAX_OPENED_MEMBERS = 1 << 16,
+	MAX_OPENED_MEMBERS = 1 << 15,
 };
 
 struct printer {

@@ -19,7 +19,7 @@ enum {
 	LEFT = 80,
 	RIGHT = 120,
 	MAX_DEPTH = 32,
-	MAX_OPENED_MEMBERS = 1 << 16,
+	MAX_OPENED_MEMBERS = 1 << 12,
 };
 
 static const char style[] =

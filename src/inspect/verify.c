@@ -46,28 +46,42 @@ void d2c_end_step(struct d2c_check *check)
 	}
 }
 
-/* What shows a wrong parent without DWARF: its types have other sizes than the child was made for.
- */
+/* Whether a member of one of the parent's types runs into the next. */
+static bool overlaps_next(const struct d2c_catalog *catalog, const struct d2c_item *member)
+{
+	uint64_t offset = d2c_member_offset(member), next = d2c_member_offset(member + 1);
+
+	/* C++ lays members into the padding of a base class, which is a member without a name. */
+	return member->name && catalog->entries[member->type].core < catalog->first_own &&
+	       offset < next && next < offset + d2c_member_bits(catalog, member);
+}
+
+static void check_aggregate(struct d2c_check *check, const struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_graph *graph = catalog->graph;
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+	const struct d2c_item *members = d2c_graph_items(graph, id);
+
+	for (uint32_t i = 0; i < type->item_count; i++)
+		if (d2c_member_offset(&members[i]) + d2c_member_bits(catalog, &members[i]) >
+			    d2c_bits_of(type->size) ||
+		    (i + 1 < type->item_count && overlaps_next(catalog, &members[i])))
+			d2c_find(check, D2C_FAULT, "%s %s: member %s is too large for its place%s",
+				 d2c_kind_name(type->kind), d2c_type_name(graph, id),
+				 d2c_graph_text(graph, members[i].name),
+				 check->stored.is_child ? ": wrong parent?" : "");
+}
+
+/* This shows a wrong parent without DWARF, if its types are larger than the child was made for. */
 static bool check_members_fit(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_graph *graph = &check->loaded->graph;
 	struct d2c_catalog catalog;
 	bool ok = d2c_catalog_init(&catalog, graph, check->loaded->first_own, err);
 
-	for (d2c_id id = catalog.first_own; ok && id < d2c_graph_end(graph); id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-		const struct d2c_item *members = d2c_graph_items(graph, id);
-
-		for (uint32_t i = 0; d2c_is_aggregate(type->kind) && i < type->item_count; i++)
-			if (d2c_member_offset(&members[i]) +
-				    d2c_member_bits(&catalog, &members[i]) >
-			    d2c_bits_of(type->size))
-				d2c_find(check, D2C_FAULT, "%s %s: member %s ends past the %s%s",
-					 d2c_kind_name(type->kind), d2c_type_name(graph, id),
-					 d2c_graph_text(graph, members[i].name),
-					 d2c_kind_name(type->kind),
-					 check->stored.is_child ? ": wrong parent?" : "");
-	}
+	for (d2c_id id = catalog.first_own; ok && id < d2c_graph_end(graph); id++)
+		if (d2c_is_aggregate(d2c_graph_type(graph, id)->kind))
+			check_aggregate(check, &catalog, id);
 	d2c_catalog_free(&catalog);
 	d2c_end_step(check);
 	return ok;
@@ -107,7 +121,7 @@ static bool read_container(struct d2c_check *check, enum d2c_format format, stru
 			    err) &&
 	    d2c_load_types(input->path, &load, &check->loaded, err))
 		return true;
-	return load.parent && !strstr(err->text, "parent")
+	return load.parent && !strstr(err->text, "wrong parent")
 		       ? d2c_fail_within(err, "wrong parent, or damaged")
 		       : false;
 }

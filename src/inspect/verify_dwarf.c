@@ -141,7 +141,8 @@ static enum weight weigh(const struct d2c_check *check, const struct habits *hab
 
 	/* pahole may take the names of parameters from a weak definition that lost. */
 	if (!change->only_in)
-		return like_pahole && change->kind == D2C_FUNC && strcmp(change->verb, "renamed") == 0
+		return like_pahole && change->kind == D2C_FUNC &&
+				       strcmp(change->verb, "renamed") == 0
 			       ? DOUBTFUL
 			       : WRONG;
 	/* A compiler's BTF has only what is used, and a distilled base only what is reached. */

@@ -1,0 +1,206 @@
+"""The verify command passes all that we write, and fails with the cause on what is wrong."""
+
+import shutil
+import struct
+
+import pytest
+
+import harness
+import odd_btf
+from harness import CLANG, FORMATS, SECTIONS, TESTDATA, compile_c, dwarf2ctf, refusal, run, section
+
+SHARED = """
+enum wide { WIDE = 1LL << 40 };
+struct task { int id; short grid[2][3]; unsigned flags : 3; double load; enum wide wide; };
+"""
+KERNEL = SHARED + """
+struct task first;
+static int hidden(void) { return 1; }
+int schedule(struct task *task) { return hidden(); }
+"""
+DRIVER = SHARED + """
+struct driver { struct task task; long cookie; char table[2][2]; } driver;
+int probe(struct driver *driver) { return 0; }
+"""
+TAGGED = """
+#define TAG(kind, text) __attribute__((btf_##kind##_tag(text)))
+struct tagged { const int TAG(type, "user") *p TAG(decl, "note"); _Complex float z; } tagged;
+long per_cpu __attribute__((section(".data..percpu")));
+__thread int local;
+int main(void) { static int calls; return calls++; }
+"""
+
+
+def verify(*arguments):
+    """Insist on a pass without warnings, and return the verdicts."""
+    result = dwarf2ctf("verify", *arguments)
+    assert not result.stderr
+    return result.stdout
+
+
+def faults(*arguments):
+    return dwarf2ctf("verify", *arguments, status=1).stderr
+
+
+def replace_section(path, name, contents):
+    path.with_suffix(".section").write_bytes(contents)
+    run("objcopy", "--update-section", f"{name}={path.with_suffix('.section')}", path)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("verify")
+    compile_c(directory / "program", KERNEL, TAGGED, cc=CLANG, flags=("-rdynamic",))
+    compile_c(directory / "driver.o", DRIVER)
+    dwarf2ctf(compile_c(directory / "kernel", KERNEL))
+    return directory
+
+
+@pytest.fixture
+def program(built, tmp_path):
+    return shutil.copy(built / "program", tmp_path / "program")
+
+
+@pytest.fixture
+def driver(built, tmp_path):
+    return shutil.copy(built / "driver.o", tmp_path / "driver.o")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--vars=percpu --flatten-arrays --dynsym",
+        "--vars=none --ctf-version=3 --no-compress",
+        "--pointer-tags=self --symbol-rules=kernel",
+    ],
+)
+def test_it_passes_whatever_the_options(program, options):
+    dwarf2ctf(*options.split(), program)
+    assert verify(program).count("in agreement with the DWARF") == 2
+
+
+@pytest.mark.parametrize("flags", ["", "--btf_gen_floats", "--btf_features=var"])
+def test_it_passes_the_pahole_front_end(program, flags):
+    run(harness.program("dwarf2ctf-pahole"), "-J", *flags.split(), program)
+    assert "BTF ok" in verify("--dwarf", program)
+
+
+@pytest.mark.parametrize(
+    "case, options",
+    [
+        ("same-name-structs", ()),
+        ("function-clones", ()),
+        ("bitfields-big-endian", ()),
+        ("enum-extremes", ()),
+        ("mixed-languages", ()),
+        ("mixed-languages", ("--lang-exclude=c++",)),
+    ],
+)
+def test_it_passes_hard_cases(tmp_path, case, options):
+    path = harness.build_case(case, tmp_path)
+    dwarf2ctf(*options, path)
+    assert dwarf2ctf("verify", "--dwarf", path).stdout.count(" ok: ") == 2
+
+
+@pytest.mark.parametrize("options", ["", "--flatten-arrays", "--distill-base"])
+def test_it_passes_children(built, driver, options):
+    dwarf2ctf("--parent", built / "kernel", *options.split(), driver)
+    assert verify("--parent", built / "kernel", driver).count("in agreement") == 2
+    if options == "--distill-base":
+        assert "in agreement" in verify("--btf", driver)
+    assert "name the parent with --parent" in faults(driver)
+
+
+def test_it_passes_stripped_and_bare_files(program, tmp_path):
+    debug, bare = tmp_path / "debug", tmp_path / "bare"
+    run("objcopy", "--only-keep-debug", program, debug)
+    run("strip", program)
+    dwarf2ctf("--debug-file", debug, program)
+    assert verify(program).count("no DWARF to compare with") == 2
+    assert verify("--debug-file", debug, program).count("in agreement") == 2
+    assert "no DWARF" in faults("--dwarf", program)
+    for format in FORMATS:
+        bare.write_bytes(section(program, SECTIONS[format]))
+        assert f"{format.upper()} ok" in verify(bare)
+
+
+def test_it_passes_what_others_write(driver, tmp_path):
+    run("pahole", "-J", driver)
+    assert "in agreement" in verify(driver)
+    flags = ("-c", "-O2", "-target", "bpf")
+    bpf = compile_c(tmp_path / "bpf.o", TESTDATA / "inspect" / "kinds.c", cc=CLANG, flags=flags)
+    assert "until libbpf mends it" in dwarf2ctf("verify", bpf).stderr
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    "old, new, cause",
+    [
+        ("int id;", "int id, added;", "struct task: member added removed"),
+        ("struct task *task)", "long number)", "function schedule: changed type"),
+        ("int hidden(void) {", "int hidden(void) { struct n { int a; } n = {0};", "struct n: only"),
+    ],
+)
+def test_a_stale_container_fails(built, tmp_path, format, old, new, cause):
+    path = compile_c(tmp_path / "newer.o", KERNEL.replace(old, new))
+    dwarf2ctf(path)
+    replace_section(path, SECTIONS[format], section(built / "kernel", SECTIONS[format]))
+    report = faults(f"--{format}", path)
+    assert cause in report and "stale" in report
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_wrong_member_offset_fails(driver, format):
+    dwarf2ctf("--no-compress", driver)
+    contents = section(driver, SECTIONS[format])
+    container = harness.load(driver, format)
+    record = next(t for t in container.types.values() if (t.kind, t.name) == ("struct", "driver"))
+    _, type, offset, _ = record.items[1]
+    layout = "<II" if format == "btf" else "<HH"
+    right, wrong = struct.pack(layout, type, offset), struct.pack(layout, type, offset + 8)
+    assert contents.count(right) == 1
+    replace_section(driver, SECTIONS[format], contents.replace(right, wrong))
+    assert "struct driver: member cookie moved from 40 to 41" in faults(f"--{format}", driver)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    "source",
+    [KERNEL.replace("grid[2][3]", "grid[4][3]"), "struct unrelated { char c; } unrelated;"],
+    ids=["similar", "unrelated"],
+)
+@pytest.mark.parametrize("stripped", [False, True])
+def test_a_wrong_parent_fails(built, driver, tmp_path, format, source, stripped):
+    other = compile_c(tmp_path / "kernel", source)
+    dwarf2ctf(other)
+    dwarf2ctf("--parent", built / "kernel", driver)
+    if stripped:
+        run("strip", "--strip-debug", driver)
+    assert "wrong parent" in faults(f"--{format}", "--parent", other, driver)
+
+
+def test_symbols_changed_by_strip_fail(program):
+    dwarf2ctf(program)
+    run("strip", program)
+    result = dwarf2ctf("verify", program, status=1)
+    assert "CTF: " in result.stderr and "as by strip" in result.stderr
+    assert "BTF ok" in result.stdout
+
+
+def test_the_kernels_rules_fail_or_warn(tmp_path):
+    btf = odd_btf.Builder()
+    btf.struct("late", 2, ("a", 1, 0))
+    result = dwarf2ctf("verify", btf.write(tmp_path / "strict"))
+    assert "warning: BTF: BPF_BTF_LOAD would refuse [2] STRUCT 'late'" in result.stderr
+    btf.struct("a$b", 4, ("a", 1, 0))
+    assert "the kernel would refuse [3] STRUCT 'a$b'" in faults(btf.write(tmp_path / "always"))
+
+
+def test_one_bad_file_does_not_stop_the_rest(built, driver, tmp_path):
+    assert "convert it first" in refusal("verify", driver)
+    cut = tmp_path / "cut"
+    cut.write_bytes(section(built / "kernel", ".BTF")[:-9])
+    result = dwarf2ctf("verify", cut, built / "kernel", status=1)
+    assert f"{cut}: BTF: " in result.stderr and result.stdout.count(" ok: ") == 2
+    assert verify("--quiet", built / "kernel") == ""
