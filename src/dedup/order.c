@@ -1,22 +1,15 @@
 #include "dedup/order.h"
 
 #include "dedup/classes.h"
+#include "support/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-	DIGIT_BITS = 11,
-	DIGIT_MASK = (1 << DIGIT_BITS) - 1,
-};
+typedef D2C_ARRAY(struct d2c_keyed) shape_list;
 
-/* Two lists of the same length; a pass of the sort goes from one to the other. */
-struct id_lists {
-	d2c_id *ids, *spare;
-	size_t count;
-};
-
-static bool list_held_shapes(const struct d2c_shapes *shapes, struct id_lists *lists)
+/* The list has room for all shapes. */
+static bool list_held_shapes(const struct d2c_shapes *shapes, shape_list *list)
 {
 	d2c_id end = d2c_graph_end(&shapes->graph);
 	uint64_t *held = calloc(end / 64 + 1, sizeof(*held));
@@ -31,51 +24,22 @@ static bool list_held_shapes(const struct d2c_shapes *shapes, struct id_lists *l
 	}
 	for (d2c_id id = 1; id < end; id++)
 		if (held[id / 64] >> id % 64 & 1)
-			lists->ids[lists->count++] = id;
+			list->at[list->count++] =
+				(struct d2c_keyed){ shapes->first_seen.at[id], id };
 	free(held);
 	return true;
 }
 
-static void sort_by_digit(struct id_lists *lists, const uint64_t *keys, unsigned shift)
-{
-	uint32_t next[DIGIT_MASK + 2] = { 0 };
-	d2c_id *from = lists->ids, *to = lists->spare;
-
-	for (size_t i = 0; i < lists->count; i++)
-		next[(keys[from[i]] >> shift & DIGIT_MASK) + 1]++;
-	for (size_t digit = 1; digit <= DIGIT_MASK; digit++)
-		next[digit] += next[digit - 1];
-	for (size_t i = 0; i < lists->count; i++)
-		to[next[keys[from[i]] >> shift & DIGIT_MASK]++] = from[i];
-	lists->ids = to;
-	lists->spare = from;
-}
-
-/* A radix sort that passes over the bits which no key has. */
-static void sort_by_key(struct id_lists *lists, const uint64_t *keys)
-{
-	uint64_t unsorted = 0;
-
-	for (size_t i = 0; i < lists->count; i++)
-		unsorted |= keys[lists->ids[i]];
-	while (unsorted) {
-		unsigned shift = (unsigned)__builtin_ctzll(unsorted);
-
-		sort_by_digit(lists, keys, shift);
-		unsorted &= ~((uint64_t)DIGIT_MASK << shift);
-	}
-}
-
 /* The items stay where they are, and change hands. */
-static bool move_shapes(struct d2c_graph *from, const struct id_lists *lists, struct d2c_graph *to,
+static bool move_shapes(struct d2c_graph *from, const shape_list *list, struct d2c_graph *to,
 			struct d2c_id_map *new_ids)
 {
-	if (!d2c_graph_reserve(to, lists->count, 0))
+	if (!d2c_graph_reserve(to, list->count, 0))
 		return false;
 	memset(new_ids->to, 0, from->types.count * sizeof(*new_ids->to));
-	for (size_t i = 0; i < lists->count; i++) {
-		to->types.at[to->types.count++] = *d2c_graph_type(from, lists->ids[i]);
-		d2c_id_map_set(new_ids, lists->ids[i], (d2c_id)i + 1);
+	for (size_t i = 0; i < list->count; i++) {
+		to->types.at[to->types.count++] = *d2c_graph_type(from, list->at[i].value);
+		d2c_id_map_set(new_ids, list->at[i].value, (d2c_id)i + 1);
 	}
 	to->items = from->items;
 	from->items.at = NULL;
@@ -100,15 +64,11 @@ bool d2c_order_shapes(struct d2c_shapes *shapes, struct d2c_graph *graph,
 		      struct d2c_id_map *new_ids)
 {
 	d2c_id end = d2c_graph_end(&shapes->graph);
-	struct id_lists lists = { malloc(end * sizeof(d2c_id)), malloc(end * sizeof(d2c_id)), 0 };
-	bool ok = d2c_id_map_init(new_ids, 1, end) && lists.ids && lists.spare &&
-		  list_held_shapes(shapes, &lists);
+	shape_list list = { 0 };
+	bool ok = d2c_id_map_init(new_ids, 1, end) && D2C_RESERVE(&list, end) &&
+		  list_held_shapes(shapes, &list) && d2c_sort_keyed(list.at, list.count) &&
+		  move_shapes(&shapes->graph, &list, graph, new_ids);
 
-	if (ok) {
-		sort_by_key(&lists, shapes->first_seen.at);
-		ok = move_shapes(&shapes->graph, &lists, graph, new_ids);
-	}
-	free(lists.ids);
-	free(lists.spare);
+	free(list.at);
 	return ok && (!shapes->has_knots || merge_knots(graph, new_ids));
 }
