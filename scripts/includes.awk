@@ -9,7 +9,6 @@ BEGIN {
 	may_use["ctf"] = "support graph object"
 	may_use["btf"] = "support graph object"
 	may_use["converter"] = "support graph object dedup dwarf symbols ctf btf"
-	may_use["library"] = may_use["converter"] " converter dwarf2ctf"
 	may_use["inspect"] = may_use["converter"] " converter"
 	may_use["abi"] = may_use["converter"] " converter"
 	may_use["cli"] = may_use["converter"] " converter inspect abi"

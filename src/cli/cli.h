@@ -20,6 +20,7 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/threads.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -35,7 +36,6 @@ enum {
 	D2C_BAD_OPTION = '?',
 	/* Options without a letter are numbered from here. */
 	D2C_FIRST_LONG_OPTION = 256,
-	D2C_MAX_THREADS = 1024,
 };
 
 /* Sets up the process: memory allocation and signals. */

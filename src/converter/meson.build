@@ -13,3 +13,9 @@ core_sources += files(
   'stored.c',
   'walk.c',
 )
+
+library_sources = files(
+  'library.c',
+  'library_options.c',
+  'library_types.c',
+)

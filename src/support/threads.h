@@ -6,6 +6,11 @@
 #include <pthread.h>
 #include <stddef.h>
 
+/* The most that a user may ask for. */
+enum {
+	D2C_MAX_THREADS = 1024
+};
+
 /* `worker` is below the thread count, and runs one job at a time, in ascending order. */
 typedef bool d2c_job(void *context, unsigned worker, size_t index, struct d2c_error *err);
 
