@@ -71,19 +71,6 @@ static bool read_parent(struct d2c_converter *converter, enum d2c_format format,
 			   d2c_format_name(format), advice);
 }
 
-static bool index_parent(void *context, unsigned worker, size_t format, struct d2c_error *err)
-{
-	struct d2c_converter *converter = context;
-	const struct d2c_graph *graph = converter->parents[format].stored.graph;
-
-	(void)worker;
-	if (!graph)
-		return true;
-	if (format == D2C_FORMAT_BTF)
-		converter->parent_nests_arrays = d2c_has_nested_arrays(graph);
-	return d2c_parent_index_new(graph, &converter->indexes[format], err);
-}
-
 /* A bare container is known for a kernel's by the type through which modules take parameters. */
 static bool is_linux(const struct d2c_parent *parent, const struct d2c_names *names)
 {
@@ -91,13 +78,26 @@ static bool is_linux(const struct d2c_parent *parent, const struct d2c_names *na
 
 	if (parent->input.object)
 		return d2c_object_is_linux(parent->input.object);
-	return parent->stored.graph && d2c_names_find(names, telltale, strlen(telltale));
+	return d2c_names_find(names, telltale, strlen(telltale)) != 0;
+}
+
+static bool study_parent(struct d2c_converter *converter, enum d2c_format format)
+{
+	const struct d2c_parent *parent = &converter->parents[format];
+	const struct d2c_graph *graph = parent->stored.graph;
+
+	if (!graph)
+		return true;
+	converter->indexers[format] = d2c_indexer_new(graph, converter->options.threads > 1);
+	converter->parent_is_linux |= is_linux(parent, &converter->names);
+	if (format == D2C_FORMAT_BTF)
+		converter->parent_nests_arrays = d2c_has_nested_arrays(graph);
+	return converter->indexers[format] != NULL;
 }
 
 static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 {
 	const struct d2c_stored *ctf = &converter->parents[D2C_FORMAT_CTF].stored;
-	const struct d2c_stored *btf = &converter->parents[D2C_FORMAT_BTF].stored;
 	unsigned version = converter->options.ctf_version;
 
 	/* BTF goes first, since the pool can borrow its names. */
@@ -107,11 +107,9 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 	if (ctf->graph && version && version != ctf->ctf.header.version)
 		return d2c_fail(err, "parent %s has CTF version %u, so its child cannot have %u",
 				ctf->input->path, ctf->ctf.header.version, version);
-	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
-		converter->parent_is_linux |=
-			is_linux(&converter->parents[format], &converter->names);
-	return d2c_run_jobs(ctf->graph && btf->graph ? converter->options.threads : 1,
-			    D2C_FORMAT_COUNT, index_parent, converter, err);
+	return (study_parent(converter, D2C_FORMAT_BTF) &&
+		study_parent(converter, D2C_FORMAT_CTF)) ||
+	       d2c_fail_memory(err);
 }
 
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
@@ -158,7 +156,7 @@ void d2c_converter_free(struct d2c_converter *converter)
 	if (!converter)
 		return;
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
-		d2c_parent_index_free(converter->indexes[format]);
+		d2c_indexer_free(converter->indexers[format]);
 		d2c_parent_free(&converter->parents[format]);
 	}
 	d2c_names_free(&converter->names);

@@ -69,9 +69,10 @@ static bool reduce(struct d2c_emission *emission, enum d2c_format format, struct
 	if (!parent)
 		return true;
 
-	bool ok = d2c_parent_check(parent, object, object->big_endian, err) &&
-		  d2c_subtract(emission->converter->indexes[format], graph, &child, roots,
-			       root_count, err);
+	const struct d2c_parent_index *index =
+		d2c_indexer_wait(emission->converter->indexers[format], err);
+	bool ok = index && d2c_parent_check(parent, object, object->big_endian, err) &&
+		  d2c_subtract(index, graph, &child, roots, root_count, err);
 
 	d2c_graph_free(graph);
 	*graph = child;

@@ -1,15 +1,15 @@
 /* What the files of the converter share, and nobody else needs. */
 #pragma once
 
+#include "converter/indexer.h"
 #include "converter/stored.h"
-#include "dedup/subtract.h"
 #include "object/write.h"
 
 struct d2c_converter {
 	struct d2c_convert_options options; /* with `threads` filled in */
 	struct d2c_names names;
 	struct d2c_parent parents[D2C_FORMAT_COUNT];
-	struct d2c_parent_index *indexes[D2C_FORMAT_COUNT]; /* NULL without a parent */
+	struct d2c_indexer *indexers[D2C_FORMAT_COUNT]; /* NULL without a parent */
 	bool parent_nests_arrays;
 	bool parent_is_linux;
 };

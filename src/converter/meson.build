@@ -5,6 +5,7 @@ core_sources += files(
   'ctfconvert.c',
   'emit.c',
   'image.c',
+  'indexer.c',
   'load.c',
   'merge.c',
   'offers.c',
