@@ -7,15 +7,20 @@
 /* What the table of stubs holds for a key whose text is empty. */
 #define NAMELESS UINT32_MAX
 
+enum {
+	PREFETCH_DISTANCE = 6,
+};
+
 enum outcome {
 	FAILED,
 	DONE,
 	WAITING, /* for a node that it refers to */
 };
 
-void d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
+bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
 {
-	*interner = (struct d2c_interner){ .memo = { .keys = keys, .set = &interner->set } };
+	*interner = (struct d2c_interner){ 0 };
+	return d2c_memo_init(&interner->memo, keys, &interner->set);
 }
 
 void d2c_interner_free(struct d2c_interner *interner)
@@ -24,6 +29,9 @@ void d2c_interner_free(struct d2c_interner *interner)
 	d2c_shape_set_free(&interner->set);
 	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
 		d2c_table_free(&interner->stubs[i]);
+	free(interner->named.at);
+	free(interner->derived.at);
+	free(interner->others.at);
 	free(interner->definitions.at);
 	free(interner->stack.at);
 }
@@ -42,6 +50,12 @@ static bool fail_at_node(const struct d2c_interner *interner, const struct d2c_n
 				cause);
 }
 
+static enum outcome out_of_memory(const struct d2c_interner *interner)
+{
+	d2c_fail_memory(interner->err);
+	return FAILED;
+}
+
 static inline void settle(struct d2c_interner *interner, const struct d2c_node *node, d2c_id shape)
 {
 	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
@@ -58,133 +72,215 @@ static inline uint32_t scramble(d2c_key key)
 static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs, unsigned kind,
 		       d2c_key name)
 {
-	d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
+	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
 	struct d2c_pending_name scratch;
 	d2c_id stub = NAMELESS;
 
 	if (!draft)
 		return 0;
 	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
-		uint32_t position;
-
-		*draft = (struct d2c_type){ D2C_FORWARD, .name = name, .detail = kind };
-		position = d2c_memo_find(&interner->memo, interner->seen);
-		stub = position ? d2c_memo_at(&interner->memo, position)->first_item : 0;
+		draft->type = (struct d2c_type){ D2C_FORWARD, .name = name, .detail = kind };
+		stub = d2c_memo_share(&interner->memo, interner->seen);
 	}
 	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
 }
 
-static inline d2c_id stub_for(struct d2c_interner *interner, unsigned kind, d2c_key name)
+/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
+static inline unsigned declared_kind(const struct d2c_type *type)
 {
-	struct d2c_table *stubs = &interner->stubs[kind - D2C_STRUCT];
-	struct d2c_probe probe = d2c_table_probe(stubs, scramble(name));
+	return type->detail ? type->detail : type->kind;
+}
+
+static inline struct d2c_table *stubs_of(struct d2c_interner *interner, const struct d2c_type *type)
+{
+	return &interner->stubs[declared_kind(type) - D2C_STRUCT];
+}
+
+static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_type *type)
+{
+	struct d2c_table *stubs = stubs_of(interner, type);
+	struct d2c_probe probe = d2c_table_probe(stubs, scramble(type->name));
 	d2c_id stub = d2c_probe_next(&probe);
 
 	interner->seen++;
-	return stub ? stub : new_stub(interner, stubs, kind, name);
+	return stub ? stub : new_stub(interner, stubs, declared_kind(type), type->name);
+}
+
+/* Without a branch: the kinds come in no order that a processor could guess. */
+static bool sort_nodes(struct d2c_interner *interner)
+{
+	const uint32_t nameable =
+		1 << D2C_STRUCT | 1 << D2C_UNION | 1 << D2C_ENUM | 1 << D2C_FORWARD;
+	const uint32_t derivable = 1 << D2C_POINTER | 1 << D2C_CONST;
+	const struct d2c_tree *tree = interner->tree;
+	size_t count = tree->nodes.count, named = 0, derived = 0, others = 0;
+
+	if (!D2C_RESERVE(&interner->named, count) || !D2C_RESERVE(&interner->derived, count) ||
+	    !D2C_RESERVE(&interner->others, count) || !D2C_RESERVE(&interner->definitions, count))
+		return d2c_fail_memory(interner->err);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[i];
+		unsigned is_named = nameable >> node->type.kind & (node->type.name != 0) &
+				    !(node->marks & D2C_MARK_APART);
+		unsigned is_derived = derivable >> node->type.kind & 1;
+
+		interner->named.at[named] = interner->derived.at[derived] =
+			interner->others.at[others] = i;
+		named += is_named;
+		derived += is_derived;
+		others += !(is_named | is_derived | (node->marks & D2C_MARK_ON_DEMAND));
+	}
+	interner->named.count = named;
+	interner->derived.count = derived;
+	interner->others.count = others;
+	return true;
 }
 
 /* Gives each named definition and forward its stub, and lists the definitions. */
 static bool cut_at_names(struct d2c_interner *interner)
 {
-	const struct d2c_tree *tree = interner->tree;
+	const struct d2c_node *nodes = interner->tree->nodes.at;
+	const uint32_t *named = interner->named.at;
 
 	interner->definitions.count = 0;
-	if (!D2C_RESERVE(&interner->definitions, tree->nodes.count))
-		return d2c_fail_memory(interner->err);
-	for (uint32_t i = 0; i < tree->nodes.count; i++) {
-		const struct d2c_node *node = &tree->nodes.at[i];
-		bool is_forward = node->type.kind == D2C_FORWARD;
-		unsigned kind = is_forward ? node->type.detail : node->type.kind;
+	for (size_t i = 0; i < interner->named.count; i++) {
+		const struct d2c_type *ahead =
+			&nodes[named[D2C_MIN(i + PREFETCH_DISTANCE, interner->named.count - 1)]]
+				 .type;
+		const struct d2c_node *node = &nodes[named[i]];
 		d2c_id stub;
 
-		if (!d2c_is_declarable(kind) || !node->type.name || node->marks & D2C_MARK_APART)
-			continue;
-		stub = stub_for(interner, kind, node->type.name);
+		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
+		stub = stub_for(interner, &node->type);
 		if (!stub)
 			return d2c_fail_memory(interner->err);
-		if (stub == NAMELESS)
+		if (stub == NAMELESS) {
+			interner->others.at[interner->others.count++] = named[i];
 			continue;
+		}
+		__builtin_prefetch(&interner->memo.notes.at[stub]);
 		settle(interner, node, stub);
 		interner->definitions.at[interner->definitions.count] =
-			(struct d2c_named_definition){ i, stub };
-		interner->definitions.count += !is_forward;
+			(struct d2c_named_definition){ named[i], stub };
+		interner->definitions.count += node->type.kind != D2C_FORWARD;
 	}
 	return true;
 }
 
+/* Compares in place, with no draft and no hash. An edge that is not yet a shape matches none. */
+static inline bool matches(const struct d2c_tree *tree, const struct d2c_type *type,
+			   const struct d2c_memo_record *record)
+{
+	const struct d2c_type *held = &record->type;
+	const uint32_t *index = tree->index.at;
+	uint64_t difference = 0;
+
+	if ((held->kind ^ type->kind) | (held->flags ^ type->flags) | (held->name ^ type->name) |
+	    (held->ref ^ index[type->ref]) | (held->detail ^ type->detail) |
+	    (held->size ^ type->size) | (held->item_count ^ type->item_count))
+		return false;
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		const struct d2c_item *item = &tree->items.at[type->first_item + i];
+
+		difference |= (item->name ^ record->items[i].name) |
+			      (index[item->type] ^ record->items[i].type) |
+			      (item->value ^ record->items[i].value);
+	}
+	return !difference;
+}
+
 /* Writes the node into the memo's draft, with its edges looked up. */
-static inline enum outcome draft_node(struct d2c_interner *interner, const struct d2c_node *node)
+static enum outcome draft_node(struct d2c_interner *interner, const struct d2c_node *node)
 {
 	const struct d2c_tree *tree = interner->tree;
 	const uint32_t *index = tree->index.at;
 	uint32_t count = node->type.item_count;
-	d2c_memo_record *draft = d2c_memo_draft(&interner->memo, count);
+	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, count);
 	uint32_t all_entries = index[node->type.ref];
-	struct d2c_item *drafted;
 
 	if (!draft)
-		return d2c_fail_memory(interner->err), FAILED;
-	*draft = node->type;
-	draft->ref = all_entries;
-	drafted = (struct d2c_item *)(draft + 1);
+		return out_of_memory(interner);
+	draft->type = node->type;
+	draft->type.ref = all_entries;
 	for (uint32_t i = 0; i < count; i++) {
 		struct d2c_item item = tree->items.at[node->type.first_item + i];
 
 		item.type = index[item.type];
 		all_entries &= item.type;
-		drafted[i] = item;
+		draft->items[i] = item;
 	}
 	return all_entries & D2C_INDEX_SHAPE ? DONE : WAITING;
 }
 
+/* `*position` comes as a guess at the node's record in the memo, and leaves as the truth. */
 static inline enum outcome look_up(struct d2c_interner *interner, const struct d2c_node *node,
 				   uint32_t *position)
 {
-	enum outcome outcome = draft_node(interner, node);
+	enum outcome outcome;
 
+	if (matches(interner->tree, &node->type, d2c_memo_at(&interner->memo, *position)))
+		return DONE;
+	outcome = draft_node(interner, node);
 	if (outcome != DONE)
 		return outcome;
 	*position = d2c_memo_find(&interner->memo, interner->seen);
-	return *position ? DONE : (d2c_fail_memory(interner->err), FAILED);
+	return *position ? DONE : out_of_memory(interner);
+}
+
+/* Interns a node whose edges all lead to shapes already. */
+static inline enum outcome try_record(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	struct d2c_memo *memo = &interner->memo;
+	uint32_t position = d2c_memo_at(memo, interner->last_found)->successor;
+	enum outcome outcome = look_up(interner, node, &position);
+
+	if (outcome != DONE)
+		return outcome;
+	d2c_memo_at(memo, interner->last_found)->successor = position;
+	interner->last_found = position;
+	__builtin_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
+	interner->seen++;
+	settle(interner, node, d2c_memo_at(memo, position)->shape);
+	return DONE;
 }
 
 static inline d2c_id *note_for(const struct d2c_interner *interner, unsigned kind, d2c_id target)
 {
-	struct d2c_shape_notes *notes = &interner->memo.notes.at[target];
-
-	return kind == D2C_POINTER ? &notes->pointer_to : &notes->const_of;
+	return &interner->memo.notes.at[target].derived[kind == D2C_CONST];
 }
 
-/* Interns a node whose edges all lead to shapes already. */
-static inline enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
+/* The same for a pointer or a const, which its target's notes give without a search. */
+static inline enum outcome try_derived(struct d2c_interner *interner, const struct d2c_node *node)
 {
 	uint32_t target = interner->tree->index.at[node->type.ref];
-	unsigned kind = node->type.kind;
-	bool is_noted = kind == D2C_POINTER || kind == D2C_CONST;
-	d2c_id shape = 0;
+	d2c_id shape;
 
 	if (!(target & D2C_INDEX_SHAPE))
 		return WAITING;
 	target &= ~D2C_INDEX_SHAPE;
-	if (is_noted)
-		shape = *note_for(interner, kind, target);
-	if (kind == D2C_NODE_ALIAS) {
-		interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | target;
-		return DONE;
-	}
+	shape = *note_for(interner, node->type.kind, target);
 	if (!shape) {
-		uint32_t position;
-		enum outcome outcome = look_up(interner, node, &position);
-
-		if (outcome != DONE)
-			return outcome;
-		shape = d2c_memo_at(&interner->memo, position)->first_item;
-		if (is_noted)
-			*note_for(interner, kind, target) = shape;
+		if (draft_node(interner, node) != DONE ||
+		    !(shape = d2c_memo_share(&interner->memo, interner->seen)))
+			return out_of_memory(interner);
+		*note_for(interner, node->type.kind, target) = shape;
 	}
 	interner->seen++;
 	settle(interner, node, shape);
+	return DONE;
+}
+
+static inline enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	uint32_t *index = interner->tree->index.at;
+
+	if (node->type.kind == D2C_POINTER || node->type.kind == D2C_CONST)
+		return try_derived(interner, node);
+	if (node->type.kind != D2C_NODE_ALIAS)
+		return try_record(interner, node);
+	if (!(index[node->type.ref] & D2C_INDEX_SHAPE))
+		return WAITING;
+	index[node->handle] = index[node->type.ref];
 	return DONE;
 }
 
@@ -291,62 +387,75 @@ static bool descend(struct d2c_interner *interner, uint32_t position, bool itsel
 	return true;
 }
 
-static bool intern_uncut_nodes(struct d2c_interner *interner)
+/* Interns the pointers and consts whose targets are known, and keeps the rest on their list. */
+static bool intern_ready_derived(struct d2c_interner *interner)
+{
+	size_t waiting = 0;
+
+	for (size_t i = 0; i < interner->derived.count; i++) {
+		uint32_t position = interner->derived.at[i];
+		enum outcome outcome = try_derived(interner, &interner->tree->nodes.at[position]);
+
+		if (outcome == FAILED)
+			return false;
+		interner->derived.at[waiting] = position;
+		waiting += outcome == WAITING;
+	}
+	interner->derived.count = waiting;
+	return true;
+}
+
+static inline bool intern_listed(struct d2c_interner *interner, const uint32_t *list, size_t count)
 {
 	const struct d2c_tree *tree = interner->tree;
 
-	for (uint32_t i = 0; i < tree->nodes.count; i++) {
-		const struct d2c_node *node = &tree->nodes.at[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[list[i]];
 		enum outcome outcome;
 
-		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE ||
-		    node->marks & D2C_MARK_ON_DEMAND)
+		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE)
 			continue;
 		outcome = try_node(interner, node);
-		if (outcome == FAILED || (outcome == WAITING && !descend(interner, i, true)))
+		if (outcome == FAILED || (outcome == WAITING && !descend(interner, list[i], true)))
 			return false;
 	}
 	return true;
 }
 
-/* Compares in place, with no draft and no hash: most names have one definition everywhere. */
-static inline bool is_same_definition(const struct d2c_tree *tree, const struct d2c_type *type,
-				      const d2c_memo_record *last)
+static bool intern_uncut_nodes(struct d2c_interner *interner)
 {
-	const struct d2c_item *held = (const struct d2c_item *)(last + 1);
-	const uint32_t *index = tree->index.at;
-	uint64_t difference = 0;
-
-	if (last->item_count != type->item_count || last->size != type->size ||
-	    last->flags != type->flags || last->ref != index[type->ref])
-		return false;
-	for (uint32_t i = 0; i < type->item_count; i++) {
-		const struct d2c_item *item = &tree->items.at[type->first_item + i];
-
-		difference |= (item->name ^ held[i].name) | (index[item->type] ^ held[i].type) |
-			      (item->value ^ held[i].value);
-	}
-	return !difference;
+	return intern_ready_derived(interner) &&
+	       intern_listed(interner, interner->others.at, interner->others.count) &&
+	       intern_listed(interner, interner->derived.at, interner->derived.count);
 }
 
+static void prefetch_definition(const struct d2c_interner *interner, size_t position)
+{
+	d2c_id stub =
+		interner->definitions.at[D2C_MIN(position, interner->definitions.count - 1)].stub;
+	const char *record = (const char *)d2c_memo_at(
+		&interner->memo, interner->memo.notes.at[stub].last_definition);
+
+	for (size_t line = 0; line < 4; line++)
+		__builtin_prefetch(record + 64 * line);
+}
+
+/* Most names have one definition everywhere, so the last one is the guess. */
 static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_definition named)
 {
 	const struct d2c_tree *tree = interner->tree;
 	struct d2c_memo *memo = &interner->memo;
 	uint32_t position = memo->notes.at[named.stub].last_definition;
+	enum outcome outcome;
 
-	if (!position || !is_same_definition(tree, &tree->nodes.at[named.node].type,
-					     d2c_memo_at(memo, position))) {
-		enum outcome outcome = look_up(interner, &tree->nodes.at[named.node], &position);
-
-		if (outcome == WAITING && descend(interner, named.node, false))
-			outcome = look_up(interner, &tree->nodes.at[named.node], &position);
-		if (outcome != DONE)
+	while ((outcome = look_up(interner, &tree->nodes.at[named.node], &position)) == WAITING)
+		if (!descend(interner, named.node, false))
 			return 0;
-		memo->notes.at[named.stub].last_definition = position;
-	}
+	if (outcome == FAILED)
+		return 0;
+	memo->notes.at[named.stub].last_definition = position;
 	interner->seen++;
-	return d2c_memo_at(memo, position)->first_item;
+	return d2c_memo_at(memo, position)->shape;
 }
 
 /*
@@ -363,6 +472,7 @@ static bool intern_definitions(struct d2c_interner *interner, bool strict, bool 
 			if ((interner->tree->nodes.at[named.node].marks & D2C_MARK_IN_FUNCTION) !=
 			    scope)
 				continue;
+			prefetch_definition(interner, i + PREFETCH_DISTANCE);
 			shape = intern_definition(interner, named);
 			if (!shape)
 				return false;
@@ -391,7 +501,7 @@ static bool list_apart(struct d2c_interner *interner)
 
 		if (!(node->marks & D2C_MARK_APART) || d2c_map_get(&listed, shape))
 			continue;
-		stub = stub_for(interner, node->type.kind, node->type.name);
+		stub = stub_for(interner, &node->type);
 		if (interner->memo.notes.at[stub].owner != shape)
 			ok = d2c_map_set(&listed, shape, 1) &&
 			     D2C_PUSH(&interner->set.apart, shape);
@@ -425,12 +535,12 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
 
 	interner->tree = tree;
 	interner->err = err;
-	if (!D2C_EXTEND(&interner->memo.notes, 1))
-		return d2c_fail_memory(err);
+
 	for (;; round++) {
 		bool clashed = false;
 
-		if (!cut_at_names(interner) || !intern_uncut_nodes(interner) ||
+		if (!sort_nodes(interner) || !cut_at_names(interner) ||
+		    !intern_uncut_nodes(interner) ||
 		    !intern_definitions(interner, round >= hopeful_rounds, &clashed))
 			return false;
 		if (!clashed)

@@ -25,14 +25,19 @@ struct d2c_interner {
 	struct d2c_memo memo;
 	struct d2c_shape_set set;
 	struct d2c_table stubs[3]; /* for structs, unions and enums, by scrambled key */
+	/* The tree's nodes by what is done with them, so that each loop's branches are predictable.
+	 */
+	D2C_ARRAY(uint32_t) named, derived, others;
 	D2C_ARRAY(struct d2c_named_definition) definitions;
+	uint32_t last_found; /* in the memo */
 	D2C_ARRAY(struct d2c_open_node) stack;
 	struct d2c_tree *tree;
 	uint64_t seen; /* the caller sets this for each job; it counts up */
 	struct d2c_error *err;
 };
 
-void d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
+/* False without memory. Free the interner even then. */
+bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
 void d2c_interner_free(struct d2c_interner *interner);
 
 /* The tree has its imports. Afterwards its index gives shapes, and `unit` holds the set of them. */

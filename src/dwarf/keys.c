@@ -45,26 +45,33 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pe
 	return text;
 }
 
-void d2c_prepare_name(const struct d2c_keys *keys, d2c_key key, struct d2c_pending_name *name)
+void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
 {
-	const char *text;
+	for (size_t i = 0; i < count; i++)
+		if (names[i].key - 1 < keys->strings.size)
+			__builtin_prefetch(keys->strings.data + names[i].key - 1);
+	for (struct d2c_pending_name *name = names; name < names + count; name++) {
+		const char *text;
 
-	*name = (struct d2c_pending_name){ 0 };
-	if (!key || key >= D2C_KEY_POOLED) {
-		name->pooled = key & ~D2C_KEY_POOLED;
-		return;
+		name->length = name->hash = 0;
+		name->pooled = name->key >= D2C_KEY_POOLED ? name->key - D2C_KEY_POOLED : 0;
+		if (!name->key || name->key >= D2C_KEY_POOLED)
+			continue;
+		text = d2c_key_text(keys, name->key, name);
+		name->length = (uint32_t)strlen(text);
+		name->hash = d2c_hash_bytes(text, name->length);
 	}
-	text = d2c_key_text(keys, key, name);
-	name->text = text == name->letters ? NULL : text;
-	name->length = (uint32_t)strlen(text);
-	name->hash = d2c_hash_bytes(text, name->length);
 }
 
-d2c_name d2c_pool_name(const struct d2c_keys *keys, const struct d2c_pending_name *name)
+void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
 {
-	if (!name->length)
-		return name->pooled;
-	return d2c_names_add_hashed(keys->shapes->graph.names,
-				    name->text ? name->text : name->letters, name->length,
-				    name->hash, false);
+	struct d2c_names *pool = keys->shapes->graph.names;
+
+	for (size_t i = 0; i < count; i++)
+		d2c_names_prefetch(pool, names[i].hash);
+	for (struct d2c_pending_name *name = names; name < names + count; name++)
+		if (name->length)
+			name->pooled =
+				d2c_names_add_hashed(pool, d2c_key_text(keys, name->key, name),
+						     name->length, name->hash, false);
 }

@@ -25,7 +25,7 @@ struct d2c_keys {
 
 /* A key's text on its way into the pool: hashed outside the lock, to be added under it. */
 struct d2c_pending_name {
-	const char *text; /* NULL: it is in `letters`, or already pooled */
+	d2c_key key;
 	uint32_t length, hash;
 	d2c_name pooled;
 	char letters[4];
@@ -38,6 +38,7 @@ d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t le
 const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
 			 struct d2c_pending_name *scratch);
 
-void d2c_prepare_name(const struct d2c_keys *keys, d2c_key key, struct d2c_pending_name *name);
-/* The caller holds the lock of the shapes. */
-d2c_name d2c_pool_name(const struct d2c_keys *keys, const struct d2c_pending_name *name);
+/* Names are pooled in batches, so that their cache misses overlap. The caller sets each `key`. */
+void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
+/* Sets each `pooled`. The caller holds the lock of the shapes. */
+void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);

@@ -9,12 +9,18 @@
 
 #include "dwarf/tree.h"
 
-/* A record is followed by its items. `first_item` holds its shape. */
-typedef struct d2c_type d2c_memo_record;
+struct d2c_memo_record {
+	struct d2c_type type;
+	d2c_id shape;
+	/* Units include the same headers, so the record that came next last time is a good guess.
+	 */
+	uint32_t successor;
+	struct d2c_item items[];
+};
 
 /* Short cuts past the hash table, by shape. */
 struct d2c_shape_notes {
-	d2c_id pointer_to, const_of;
+	d2c_id derived[2]; /* a pointer to it, and it made const */
 	/* For a stub: where the definition that it had last lies in `records`, */
 	uint32_t last_definition;
 	/* and the shape that owns the name in the unit being interned. */
@@ -23,7 +29,7 @@ struct d2c_shape_notes {
 
 struct d2c_memo {
 	const struct d2c_keys *keys;
-	D2C_ARRAY(uint64_t) records; /* position 0 is unused */
+	D2C_ARRAY(uint64_t) records; /* the one at position 0 equals no node */
 	struct d2c_table index;
 	D2C_ARRAY(struct d2c_shape_notes) notes; /* covers every shape that this memo gave out */
 	struct d2c_shape_set *set;		 /* is kept large enough for them too */
@@ -31,26 +37,32 @@ struct d2c_memo {
 	D2C_ARRAY(struct d2c_pending_name) names;
 };
 
+/* False without memory. Free the memo even then. */
+bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set);
 void d2c_memo_free(struct d2c_memo *memo);
 
-/* Room for a record with that many items, to be filled and looked up. NULL without memory. */
-static inline d2c_memo_record *d2c_memo_draft(struct d2c_memo *memo, uint32_t item_count)
+static inline struct d2c_memo_record *d2c_memo_at(const struct d2c_memo *memo, size_t position)
 {
-	size_t words = (sizeof(d2c_memo_record) + (size_t)item_count * sizeof(struct d2c_item)) / 8;
-
-	memo->records.count += !memo->records.count;
-	if (!D2C_RESERVE(&memo->records, memo->records.count + words))
-		return NULL;
-	return (d2c_memo_record *)(memo->records.at + memo->records.count);
+	return (struct d2c_memo_record *)(memo->records.at + position);
 }
 
-static inline const d2c_memo_record *d2c_memo_at(const struct d2c_memo *memo, uint32_t position)
+static inline size_t d2c_memo_words(uint32_t item_count)
 {
-	return (const d2c_memo_record *)(memo->records.at + position);
+	return (sizeof(struct d2c_memo_record) + (size_t)item_count * sizeof(struct d2c_item)) / 8;
+}
+
+/* Room for a record with that many items, to be filled and looked up. NULL without memory. */
+static inline struct d2c_memo_record *d2c_memo_draft(struct d2c_memo *memo, uint32_t item_count)
+{
+	if (!D2C_RESERVE(&memo->records, memo->records.count + d2c_memo_words(item_count)))
+		return NULL;
+	return d2c_memo_at(memo, memo->records.count);
 }
 
 /* The position of the record that equals the draft, which is kept if new. 0 without memory. */
 uint32_t d2c_memo_find(struct d2c_memo *memo, uint64_t seen);
+/* The draft's shape, for a record that is unlikely to come again. 0 without memory. */
+d2c_id d2c_memo_share(struct d2c_memo *memo, uint64_t seen);
 /* These give a knot's id, or 0 without memory. The draft is the knot's record. */
 d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen);
 d2c_id d2c_memo_tie_knot(struct d2c_memo *memo, d2c_id knot);

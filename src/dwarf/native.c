@@ -39,13 +39,13 @@ static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
 }
 
 /* Gives where the fixed fields start, or NULL if the name is too long for a short cut. */
-static const uint8_t *read_long_name(const struct walk *walk, const uint8_t *at, d2c_key *name)
+static const uint8_t *read_long_name(const struct d2c_keys *keys, const uint8_t *at, d2c_key *name)
 {
 	const uint8_t *nul = memchr(at, 0, MAX_QUICK_NAME);
 
 	if (!nul)
 		return NULL;
-	*name = d2c_key_of_text(walk->builder->keys, (const char *)at, (size_t)(nul - at));
+	*name = d2c_key_of_text(keys, (const char *)at, (size_t)(nul - at));
 	return nul + 1;
 }
 
@@ -59,7 +59,7 @@ ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uin
 	if (!nuls || !at[0]) {
 		d2c_key key = 0;
 
-		at = read_long_name(walk, at, &key);
+		at = read_long_name(walk->builder->keys, at, &key);
 		*name = key;
 		return at;
 	}
@@ -237,17 +237,40 @@ ALWAYS_INLINE const uint8_t *quick_member(struct walk *walk, const struct d2c_pl
 	return at;
 }
 
-/* Gives the next DIE, or NULL if the steps are not all of a fixed size. */
+/* Passes what bodies of functions are made of: short expressions and small numbers. */
+ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *at)
+{
+	const struct d2c_step *step = walk->reader->plans.steps.at + plan->first_step;
+	size_t left = (size_t)(walk->end - at), size = 0;
+
+	for (uint32_t i = 0; i < plan->step_count; i++, step++) {
+		size += step->skip_before;
+		if (d2c_form_is_fixed(step->form))
+			size += step->form.storage;
+		else if (size + 1 >= left)
+			return NULL;
+		else if (step->form.storage == D2C_STORED_ULEB && at[size + (at[size] >> 7)] < 0x80)
+			size += 1 + (at[size] >> 7);
+		else if (step->form.storage == D2C_STORED_BLOCK_ULEB && at[size] < 0x80)
+			size += 1 + (size_t)at[size];
+		else
+			return NULL;
+	}
+	size += plan->skip_after;
+	return size <= left ? at + size : NULL;
+}
+
+/* Gives the next DIE, or NULL. */
 ALWAYS_INLINE const uint8_t *quick_skip(struct walk *walk, const struct d2c_plan *plan,
 					const uint8_t *at)
 {
-	if (!plan->is_fixed)
-		return NULL;
-	walk->builder->depth += plan->has_children;
-	return at + plan->size;
+	at = plan->is_fixed ? at + plan->size : pass_steps(walk, plan, at);
+	walk->builder->depth += at && plan->has_children;
+	return at;
 }
 
-static bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
+ALWAYS_INLINE bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
 {
 	switch (plan->action) {
 	case D2C_SKIP:
@@ -354,7 +377,7 @@ static bool make_room(struct d2c_tree *tree)
 }
 
 /* A short cut's loads went unchecked until now. Nothing has followed them yet. */
-static void check_stretch(const struct walk *walk, const uint8_t *from)
+ALWAYS_INLINE void check_stretch(const struct walk *walk, const uint8_t *from)
 {
 	if (walk->highest_reference >= walk->tree->unit->size)
 		d2c_builder_fail(walk->builder, offset_of(walk, from),
@@ -364,7 +387,7 @@ static void check_stretch(const struct walk *walk, const uint8_t *from)
 				 "a name after this place lies outside .debug_str");
 }
 
-static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
+__attribute__((noinline)) static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
 {
 	const uint8_t *at = from;
 

@@ -2,6 +2,7 @@
 
 #include "dwarf/codes.h"
 #include "dwarf/short_cuts.h"
+#include "support/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,7 +16,6 @@ enum {
 struct compiler {
 	struct d2c_plans *plans;
 	const struct d2c_unit *unit;
-	struct d2c_cursor in;
 	struct d2c_layout layout;
 	struct d2c_error *err;
 };
@@ -48,7 +48,9 @@ static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is
 		layout->is_regular = false;
 }
 
-static bool compile_attributes(struct compiler *compiler, struct d2c_plan *plan)
+/* `words` are as read_abbreviation() gives them. False without memory. */
+static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_t count,
+			 struct d2c_plan *plan)
 {
 	struct d2c_layout *layout = &compiler->layout;
 	struct d2c_plans *plans = compiler->plans;
@@ -56,31 +58,95 @@ static bool compile_attributes(struct compiler *compiler, struct d2c_plan *plan)
 
 	layout->present = layout->fixed_size = 0;
 	layout->is_regular = layout->is_fixed = true;
-	plan->first_step = (uint32_t)plans->steps.count;
-	for (unsigned count = 0; count < MAX_ATTRIBUTES; count++) {
-		uint64_t attribute = d2c_take_uleb128(&compiler->in);
-		uint64_t form = d2c_take_uleb128(&compiler->in);
+	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
+				   .has_children = words[0] >> 32,
+				   .first_step = (uint32_t)plans->steps.count };
+	for (size_t i = 1; i < count; i++) {
+		bool is_first = i == 1;
+		uint32_t form = (uint32_t)words[i];
 		struct d2c_step step = { form == DW_FORM_flag_present, plan->skip_after,
 					 d2c_describe_form(form, compiler->unit),
-					 d2c_field_of_attribute(attribute) };
+					 d2c_field_of_attribute(words[i] >> 32) };
 
-		if (!attribute && !form)
-			return true;
-		if (form == DW_FORM_implicit_const)
-			step.implicit = (uint64_t)d2c_take_sleb128(&compiler->in);
+		if (form == DW_FORM_implicit_const && step.field)
+			step.implicit = words[++i];
 		if (step.field && layout->present & D2C_FIELD_BIT(step.field))
 			layout->is_regular = false;
-		place_field(layout, step, count == 0, &must_be_last);
+		place_field(layout, step, is_first, &must_be_last);
 		if (!step.field && d2c_form_is_fixed(step.form)) {
 			plan->skip_after += step.form.storage;
 			continue;
 		}
 		if (!D2C_PUSH(&plans->steps, step))
-			return d2c_fail_memory(compiler->err);
+			return false;
 		plan->step_count++;
 		plan->skip_after = 0;
 	}
-	return fail(compiler, "an abbreviation has more attributes than the limit of 1024");
+	d2c_choose_action(plan, layout);
+	return true;
+}
+
+/* Two numbers as one word. No code that we know comes near 32 bits. */
+static inline uint64_t take_pair(struct d2c_cursor *in)
+{
+	uint64_t first = d2c_take_uleb128(in), second = d2c_take_uleb128(in);
+
+	return D2C_MIN(first, UINT32_MAX) << 32 | D2C_MIN(second, UINT32_MAX);
+}
+
+/*
+ * Gives a word for the tag and one for each attribute, with its implicit constant after it unless
+ * that is of no use to us, as a file's number is. 0 if there are too many.
+ */
+static inline size_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
+{
+	uint64_t tag = d2c_take_uleb128(in), state, word;
+	size_t count = 1;
+
+	state = words[0] =
+		(uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 | D2C_MIN(tag, UINT32_MAX);
+	while ((word = take_pair(in))) {
+		if (count > MAX_ATTRIBUTES)
+			return 0;
+		state = d2c_hash_step(state, words[count++] = word);
+		if ((uint32_t)word != DW_FORM_implicit_const)
+			continue;
+		words[count] = (uint64_t)d2c_take_sleb128(in);
+		if (d2c_field_of_attribute(word >> 32))
+			state = d2c_hash_step(state, words[count++]);
+	}
+	*hash = d2c_hash_finish(state);
+	return count;
+}
+
+/* The abbreviation lies just behind the known ones' words. NULL without memory. */
+static const struct d2c_plan *find_or_compile(struct compiler *compiler, size_t count,
+					      uint32_t hash)
+{
+	struct d2c_plans *plans = compiler->plans;
+	const uint64_t *words = plans->words.at + plans->words.count;
+	struct d2c_probe probe = d2c_table_probe(&plans->known_index, hash);
+	struct d2c_known_plan *known;
+	uint32_t position;
+
+	while ((position = d2c_probe_next(&probe))) {
+		known = &plans->known.at[position - 1];
+		if (known->word_count == count &&
+		    memcmp(plans->words.at + known->first_word, words, count * sizeof(*words)) == 0)
+			return &known->plan;
+	}
+	if (plans->words.count > UINT32_MAX / 2 ||
+	    !D2C_RESERVE(&plans->known, plans->known.count + 1))
+		return NULL;
+	known = &plans->known.at[plans->known.count];
+	known->first_word = (uint32_t)plans->words.count;
+	known->word_count = (uint32_t)count;
+	if (!compile_plan(compiler, words, count, &known->plan) ||
+	    !d2c_table_add(&plans->known_index, hash, (uint32_t)plans->known.count + 1))
+		return NULL;
+	plans->known.count++;
+	plans->words.count += count;
+	return &known->plan;
 }
 
 /* Where the plan for a code goes, zeroed. NULL without memory. */
@@ -95,60 +161,68 @@ static struct d2c_plan *new_plan(struct d2c_plans *plans, uint64_t code, size_t 
 	return &plans->sparse.at[plans->sparse.count - 1];
 }
 
-static bool compile_table(struct compiler *compiler)
+static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 {
-	struct d2c_cursor *in = &compiler->in;
+	struct d2c_plans *plans = compiler->plans;
 	uint64_t code;
 
-	for (size_t compiled = 0; d2c_cursor_left(in) && (code = d2c_take_uleb128(in));
+	for (size_t compiled = 0; d2c_cursor_left(&in) && (code = d2c_take_uleb128(&in));
 	     compiled++) {
+		const struct d2c_plan *known;
 		struct d2c_plan *plan;
-		uint64_t tag;
+		uint32_t hash;
+		size_t count;
 
-		if (d2c_plan_for(compiler->plans, code))
+		if (!D2C_RESERVE(&plans->words, plans->words.count + MAX_ATTRIBUTES + 2))
+			return d2c_fail_memory(compiler->err);
+		count = read_abbreviation(&in, plans->words.at + plans->words.count, &hash);
+		if (!count)
+			return fail(compiler,
+				    "an abbreviation has more attributes than the limit of 1024");
+		if (d2c_plan_for(plans, code))
 			return fail(compiler, "two abbreviations have the same code");
-		plan = new_plan(compiler->plans, code, compiled);
+		known = find_or_compile(compiler, count, hash);
+		plan = known ? new_plan(plans, code, compiled) : NULL;
 		if (!plan)
 			return d2c_fail_memory(compiler->err);
-		tag = d2c_take_uleb128(in);
-		plan->tag = (uint32_t)D2C_MIN(tag, UINT32_MAX);
-		plan->has_children = d2c_take8(in) != DW_CHILDREN_no;
-		if (!compile_attributes(compiler, plan))
-			return false;
-		d2c_choose_action(plan, &compiler->layout);
+		*plan = *known;
 	}
-	return !in->overrun || fail(compiler, "the abbreviations run past the end of the section");
+	return !in.overrun || fail(compiler, "the abbreviations run past the end of the section");
 }
 
 bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
 		       struct d2c_error *err)
 {
-	const struct d2c_source *source = unit->source;
-	struct compiler compiler = { .plans = plans, .unit = unit, .err = err };
-	uint32_t dialect = (uint32_t)unit->version << 16 | (uint32_t)unit->offset_size << 8 |
+	bool big_endian = unit->source->object->big_endian;
+	struct compiler compiler = {
+		plans, unit, { .string_keys = string_keys, .little_endian = !big_endian }, err
+	};
+	struct d2c_cursor in =
+		d2c_cursor_at(unit->source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
+	uint32_t dialect = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
+			   (uint32_t)(unit->version == 2) << 16 | (uint32_t)unit->offset_size << 8 |
 			   unit->address_size;
-	const uint8_t *start;
 
-	compiler.in = d2c_cursor_at(source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
-	start = compiler.in.at;
-	if (start == plans->compiled_from && dialect == plans->dialect && !compiler.in.overrun)
+	if (in.at == plans->compiled_from && dialect == plans->dialect && !in.overrun)
 		return true;
-	compiler.layout.string_keys = string_keys;
-	compiler.layout.little_endian = !source->object->big_endian;
 	d2c_plans_forget(plans);
+	if (dialect != plans->dialect) {
+		plans->dialect = dialect;
+		plans->known.count = plans->words.count = plans->steps.count = 0;
+		d2c_table_free(&plans->known_index);
+	}
 	if (!D2C_EXTEND(&plans->by_code, DIRECT_CODES))
 		return d2c_fail_memory(err);
-	if (!compile_table(&compiler))
+	if (!compile_table(&compiler, in))
 		return false;
-	plans->compiled_from = start;
-	plans->dialect = dialect;
+	plans->compiled_from = in.at;
 	return true;
 }
 
 void d2c_plans_forget(struct d2c_plans *plans)
 {
 	plans->compiled_from = NULL;
-	plans->by_code.count = plans->sparse.count = plans->steps.count = 0;
+	plans->by_code.count = plans->sparse.count = 0;
 	d2c_map_free(&plans->sparse_by_code);
 }
 
@@ -157,5 +231,8 @@ void d2c_plans_free(struct d2c_plans *plans)
 	d2c_plans_forget(plans);
 	free(plans->by_code.at);
 	free(plans->sparse.at);
+	free(plans->known.at);
+	d2c_table_free(&plans->known_index);
+	free(plans->words.at);
 	free(plans->steps.at);
 }

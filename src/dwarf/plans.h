@@ -59,14 +59,24 @@ struct d2c_plan {
 	uint32_t skip_after;
 };
 
+struct d2c_known_plan {
+	struct d2c_plan plan;
+	uint32_t first_word, word_count; /* its abbreviation, among `words` */
+};
+
 struct d2c_plans {
+	/* The current unit's. */
 	D2C_ARRAY(struct d2c_plan) by_code; /* has at least 256, so any byte is an index */
 	D2C_ARRAY(struct d2c_plan) sparse;  /* for codes far past the others */
 	struct d2c_map sparse_by_code;
-	D2C_ARRAY(struct d2c_step) steps;
-	/* What they were compiled for, so that units that share abbreviations share the work. */
-	const uint8_t *compiled_from;
+	const uint8_t *compiled_from; /* units may share one table */
+
+	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */
 	uint32_t dialect;
+	D2C_ARRAY(struct d2c_known_plan) known;
+	struct d2c_table known_index;
+	D2C_ARRAY(uint64_t) words;
+	D2C_ARRAY(struct d2c_step) steps;
 };
 
 /* A zeroed struct is empty. `string_keys` says whether string offsets may serve as keys. */

@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 
+enum {
+	NAME_BATCH_SIZE = 32,
+};
+
 struct visitor {
 	struct d2c_unit *home;
 	uint32_t instance;
@@ -23,8 +27,8 @@ struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
 	if (!worker)
 		return NULL;
 	worker->context = context;
-	d2c_interner_init(&worker->interner, &context->keys);
-	if (d2c_reader_init(&worker->reader, context->options, &context->keys))
+	if (d2c_interner_init(&worker->interner, &context->keys) &&
+	    d2c_reader_init(&worker->reader, context->options, &context->keys))
 		return worker;
 	d2c_worker_free(worker);
 	return NULL;
@@ -55,35 +59,53 @@ struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker)
 					definitions->tags.count, worker->units.count };
 }
 
-static d2c_name pool(const struct d2c_keys *keys, d2c_key key)
-{
-	struct d2c_pending_name pending;
-	d2c_name name;
+/* Keys that wait to be replaced, where they lie, by names. */
+struct name_batch {
+	const struct d2c_keys *keys;
+	size_t count;
+	d2c_key *places[NAME_BATCH_SIZE];
+	struct d2c_pending_name names[NAME_BATCH_SIZE];
+};
 
-	if (!key)
-		return 0;
-	d2c_prepare_name(keys, key, &pending);
-	d2c_lock_briefly(&keys->shapes->lock);
-	name = d2c_pool_name(keys, &pending);
-	pthread_mutex_unlock(&keys->shapes->lock);
-	return name;
+static void flush_names(struct name_batch *batch)
+{
+	d2c_prepare_names(batch->keys, batch->names, batch->count);
+	d2c_lock_briefly(&batch->keys->shapes->lock);
+	d2c_pool_names(batch->keys, batch->names, batch->count);
+	pthread_mutex_unlock(&batch->keys->shapes->lock);
+	for (size_t i = 0; i < batch->count; i++)
+		*batch->places[i] = batch->names[i].pooled;
+	batch->count = 0;
+}
+
+static void pool_later(struct name_batch *batch, d2c_key *place)
+{
+	if (!*place)
+		return;
+	if (batch->count == NAME_BATCH_SIZE)
+		flush_names(batch);
+	batch->places[batch->count] = place;
+	batch->names[batch->count++].key = *place;
 }
 
 /* Replaces the keys and handles of the definitions from `first` on by names and shapes. */
-static void settle_definitions(const struct d2c_worker *worker, const struct d2c_tree *scope,
-			       d2c_definition_list *list, size_t first)
+static void settle_definitions(struct name_batch *batch, const struct d2c_tree *scope,
+			       uint32_t unit, d2c_definition_list *list, size_t first)
 {
+	for (size_t i = first; i < list->count; i++) {
+		pool_later(batch, &list->at[i].name);
+		pool_later(batch, &list->at[i].linkage_name);
+	}
+	flush_names(batch);
 	for (size_t i = first; i < list->count; i++) {
 		struct d2c_definition *definition = &list->at[i];
 
-		definition->name = pool(&worker->context->keys, definition->name);
-		definition->linkage_name = pool(&worker->context->keys, definition->linkage_name);
 		if (!definition->name)
 			definition->name = definition->linkage_name;
 		if (definition->linkage_name == definition->name)
 			definition->linkage_name = 0;
 		definition->type = d2c_shape_at(scope, definition->type);
-		definition->unit = (uint32_t)worker->units.count - 1;
+		definition->unit = unit;
 	}
 }
 
@@ -92,18 +114,20 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 			 struct d2c_yield_mark mark, struct d2c_error *err)
 {
 	struct d2c_definitions *definitions = &worker->definitions;
-	const struct d2c_keys *keys = &worker->context->keys;
+	struct name_batch batch = { .keys = &worker->context->keys };
+	uint32_t unit = (uint32_t)mark.units;
 
-	if (!D2C_EXTEND(&worker->units, worker->units.count + 1) ||
-	    !D2C_PUSH(&definitions->unit_names, pool(keys, scope->facts.name)))
+	if (!D2C_EXTEND(&worker->units, mark.units + 1) ||
+	    !D2C_PUSH(&definitions->unit_names, scope->facts.name))
 		return d2c_fail_memory(err);
 	if (!d2c_import_types(&worker->reader, scope, err) ||
-	    !d2c_intern_tree(&worker->interner, scope, &worker->units.at[mark.units], err))
+	    !d2c_intern_tree(&worker->interner, scope, &worker->units.at[unit], err))
 		return false;
-	settle_definitions(worker, scope, &definitions->functions, mark.functions);
-	settle_definitions(worker, scope, &definitions->variables, mark.variables);
+	pool_later(&batch, &definitions->unit_names.at[unit]);
 	for (size_t i = mark.tags; i < definitions->tags.count; i++)
-		definitions->tags.at[i].text = pool(keys, definitions->tags.at[i].text);
+		pool_later(&batch, &definitions->tags.at[i].text);
+	settle_definitions(&batch, scope, unit, &definitions->functions, mark.functions);
+	settle_definitions(&batch, scope, unit, &definitions->variables, mark.variables);
 	return true;
 }
 

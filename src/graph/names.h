@@ -45,6 +45,12 @@ d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t 
 /* The id of the text; 0 if the pool does not hold it. */
 d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t length);
 
+static inline void d2c_names_prefetch(const struct d2c_names *names, uint32_t hash)
+{
+	for (; names; names = names->base)
+		d2c_table_prefetch(&names->index, hash);
+}
+
 /* One more than the highest id. */
 static inline uint32_t d2c_names_end(const struct d2c_names *names)
 {
