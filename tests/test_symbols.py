@@ -160,9 +160,13 @@ CLONES = """
 """
 
 
-def test_clones_of_gcc(tmp_path):
-    path = converted(tmp_path, CLONES)
-    assert {"scale.constprop.0", "unheard.isra.0"} <= symbol_names(path)
+@pytest.mark.parametrize("cc, symbols", [
+    (GCC, {"scale.constprop.0", "unheard.isra.0"}),
+    (CLANG, {"scale", "unheard"}),
+])
+def test_functions_that_lose_a_parameter_or_their_result(tmp_path, cc, symbols):
+    path = converted(tmp_path, CLONES, cc=cc)
+    assert symbols <= symbol_names(path)
     check_both(path, """
         absent func scale
         absent func unheard
@@ -171,14 +175,6 @@ def test_clones_of_gcc(tmp_path):
     check(path, "btf", """
         absent func scale
         func unheard type fn(int) -> int""")
-
-
-def test_clang_changes_a_function_and_keeps_its_name(tmp_path):
-    path = converted(tmp_path, CLONES, cc=CLANG)
-    assert "scale" in symbol_names(path)
-    check_both(path, """
-        absent func scale
-        func idle type fn(int, int) -> int""")
 
 
 @pytest.mark.parametrize("cc", [GCC, CLANG])

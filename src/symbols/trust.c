@@ -75,16 +75,16 @@ static enum arrival check_registers(const struct d2c_symbols *symbols,
 	return arrival;
 }
 
-static const char *clone_fault(const struct d2c_symbols *symbols,
-			       const struct d2c_definition *function, enum arrival arrival,
-			       enum d2c_symbol_rules rules)
+/* For code that the compiler was free to call in its own way. */
+static const char *rework_fault(const struct d2c_symbols *symbols,
+				const struct d2c_definition *function, enum d2c_symbol_rules rules)
 {
 	if ((function->flags & (D2C_DEAD_PARAMETER | D2C_REORDERED_PARAMETERS)) ||
-	    arrival != AS_EXPECTED)
-		return "functions left out because a clone takes other parameters";
-	/* GCC also clones a function to drop a result that no caller uses, and does not say so. */
+	    check_registers(symbols, function) != AS_EXPECTED)
+		return "functions left out because the compiler changed their parameters";
+	/* Then what it dropped was most likely a result that no caller uses. DWARF does not say. */
 	if (rules == D2C_RULES_EXACT && d2c_graph_type(symbols->graph, function->type)->ref)
-		return "functions left out because a clone may not return its result";
+		return "functions left out because the compiler may have dropped their result";
 	return NULL;
 }
 
@@ -92,28 +92,19 @@ const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 				const struct d2c_definition *function,
 				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules)
 {
-	bool is_clone = entry && entry->form == D2C_FORM_CLONE;
-	enum arrival arrival;
-
 	if (entry && entry->is_disputed)
 		return "functions left out because their definitions disagree";
-	if (function->flags & D2C_ASSEMBLY)
-		return rules == D2C_RULES_KERNEL
-			       ? NULL
-			       : "functions left out because assembly states no prototype";
-	if (function->flags & D2C_NO_CALL)
-		return "functions left out because the compiler changed how they are called";
+	if ((function->flags & D2C_ASSEMBLY) && rules == D2C_RULES_EXACT)
+		return "functions left out because their DWARF states no prototype";
+	if ((function->flags & D2C_NO_CALL) || (entry && entry->form == D2C_FORM_CLONE))
+		return rework_fault(symbols, function, rules);
 	/*
 	 * Other units may call an external function, so it keeps to the ABI. The registers of a
 	 * definition that matched by name alone are those of other code.
 	 */
-	if (!is_clone &&
-	    ((function->flags & D2C_EXTERNAL) || (entry && entry->evidence == D2C_BY_NAME)))
+	if ((function->flags & D2C_EXTERNAL) || (entry && entry->evidence == D2C_BY_NAME))
 		return NULL;
-	arrival = check_registers(symbols, function);
-	if (is_clone)
-		return clone_fault(symbols, function, arrival, rules);
-	if (arrival == ELSEWHERE)
+	if (check_registers(symbols, function) == ELSEWHERE)
 		return "functions left out because a parameter arrives in an unexpected register";
 	return NULL;
 }
