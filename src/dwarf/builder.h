@@ -32,6 +32,7 @@ enum d2c_item_class {
 	D2C_ENUMERATORS,
 	D2C_DIMENSIONS,
 	D2C_PARAMETERS,
+	D2C_ITEM_CLASSES,
 };
 
 /* An open DIE whose children matter. */

@@ -69,6 +69,14 @@ static void make_enum(const struct d2c_graph *shapes, struct d2c_type *type, str
 	type->ref = 0;
 }
 
+static void make_members(const struct d2c_type *type, struct d2c_item *members)
+{
+	for (struct d2c_item *member = members; member < members + type->item_count; member++)
+		if (member->value & D2C_OFFSET_IN_BYTES)
+			member->value = d2c_member_value(8 * (uint64_t)(uint32_t)member->value,
+							 d2c_member_width(member));
+}
+
 /* A vector of three may take the room of four. */
 static void make_array(const struct d2c_graph *shapes, struct d2c_type *type)
 {
@@ -95,6 +103,10 @@ void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
 	switch (type->kind) {
 	case D2C_NODE_BASE:
 		make_base_type(type);
+		break;
+	case D2C_STRUCT:
+	case D2C_UNION:
+		make_members(type, items);
 		break;
 	case D2C_ENUM:
 		make_enum(shapes, type, items);

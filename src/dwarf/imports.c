@@ -34,6 +34,8 @@ static struct d2c_tree *decode_for_others(struct d2c_reader *reader, struct d2c_
 	}
 	/* There may be a hundred thousand of these, each with a reader's room to spare. */
 	SHRINK(tree->nodes);
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		SHRINK(tree->classes[i]);
 	SHRINK(tree->items);
 	SHRINK(tree->declarations);
 	d2c_map_free(&tree->foreign_handles);

@@ -29,9 +29,8 @@ void d2c_interner_free(struct d2c_interner *interner)
 	d2c_shape_set_free(&interner->set);
 	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
 		d2c_table_free(&interner->stubs[i]);
-	free(interner->named.at);
-	free(interner->derived.at);
-	free(interner->others.at);
+	free(interner->uncut.at);
+	free(interner->waiting.at);
 	free(interner->definitions.at);
 	free(interner->stack.at);
 }
@@ -106,64 +105,38 @@ static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_ty
 	return stub ? stub : new_stub(interner, stubs, declared_kind(type), type->name);
 }
 
-/* Without a branch: the kinds come in no order that a processor could guess. */
-static bool sort_nodes(struct d2c_interner *interner)
-{
-	const uint32_t nameable =
-		1 << D2C_STRUCT | 1 << D2C_UNION | 1 << D2C_ENUM | 1 << D2C_FORWARD;
-	const uint32_t derivable = 1 << D2C_POINTER | 1 << D2C_CONST;
-	const struct d2c_tree *tree = interner->tree;
-	size_t count = tree->nodes.count, named = 0, derived = 0, others = 0;
-
-	if (!D2C_RESERVE(&interner->named, count) || !D2C_RESERVE(&interner->derived, count) ||
-	    !D2C_RESERVE(&interner->others, count) || !D2C_RESERVE(&interner->definitions, count))
-		return d2c_fail_memory(interner->err);
-	for (uint32_t i = 0; i < count; i++) {
-		const struct d2c_node *node = &tree->nodes.at[i];
-		unsigned is_named = nameable >> node->type.kind & (node->type.name != 0) &
-				    !(node->marks & D2C_MARK_APART);
-		unsigned is_derived = derivable >> node->type.kind & 1;
-
-		interner->named.at[named] = interner->derived.at[derived] =
-			interner->others.at[others] = i;
-		named += is_named;
-		derived += is_derived;
-		others += !(is_named | is_derived | (node->marks & D2C_MARK_ON_DEMAND));
-	}
-	interner->named.count = named;
-	interner->derived.count = derived;
-	interner->others.count = others;
-	return true;
-}
-
 /* Gives each named definition and forward its stub, and lists the definitions. */
 static bool cut_at_names(struct d2c_interner *interner)
 {
+	const d2c_node_list named = interner->tree->classes[D2C_NAMED_NODES];
 	const struct d2c_node *nodes = interner->tree->nodes.at;
-	const uint32_t *named = interner->named.at;
+	size_t definitions = 0;
 
-	interner->definitions.count = 0;
-	for (size_t i = 0; i < interner->named.count; i++) {
+	interner->uncut.count = 0;
+	if (!D2C_RESERVE(&interner->definitions, named.count) ||
+	    !D2C_RESERVE(&interner->uncut, named.count))
+		return d2c_fail_memory(interner->err);
+	for (size_t i = 0; i < named.count; i++) {
 		const struct d2c_type *ahead =
-			&nodes[named[D2C_MIN(i + PREFETCH_DISTANCE, interner->named.count - 1)]]
-				 .type;
-		const struct d2c_node *node = &nodes[named[i]];
+			&nodes[named.at[D2C_MIN(i + PREFETCH_DISTANCE, named.count - 1)]].type;
+		const struct d2c_node *node = &nodes[named.at[i]];
 		d2c_id stub;
 
 		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
 		stub = stub_for(interner, &node->type);
 		if (!stub)
 			return d2c_fail_memory(interner->err);
-		if (stub == NAMELESS) {
-			interner->others.at[interner->others.count++] = named[i];
+		if (stub == NAMELESS || node->marks & D2C_MARK_APART) {
+			interner->uncut.at[interner->uncut.count++] = named.at[i];
 			continue;
 		}
 		__builtin_prefetch(&interner->memo.notes.at[stub]);
 		settle(interner, node, stub);
-		interner->definitions.at[interner->definitions.count] =
-			(struct d2c_named_definition){ named[i], stub };
-		interner->definitions.count += node->type.kind != D2C_FORWARD;
+		interner->definitions.at[definitions] =
+			(struct d2c_named_definition){ named.at[i], stub };
+		definitions += node->type.kind != D2C_FORWARD;
 	}
+	interner->definitions.count = definitions;
 	return true;
 }
 
@@ -387,36 +360,41 @@ static bool descend(struct d2c_interner *interner, uint32_t position, bool itsel
 	return true;
 }
 
-/* Interns the pointers and consts whose targets are known, and keeps the rest on their list. */
+/* Interns the pointers and consts whose targets are known, and lists the rest. */
 static bool intern_ready_derived(struct d2c_interner *interner)
 {
+	const d2c_node_list derived = interner->tree->classes[D2C_DERIVED_NODES];
 	size_t waiting = 0;
 
-	for (size_t i = 0; i < interner->derived.count; i++) {
-		uint32_t position = interner->derived.at[i];
-		enum outcome outcome = try_derived(interner, &interner->tree->nodes.at[position]);
+	if (!D2C_RESERVE(&interner->waiting, derived.count))
+		return d2c_fail_memory(interner->err);
+	for (size_t i = 0; i < derived.count; i++) {
+		enum outcome outcome =
+			try_derived(interner, &interner->tree->nodes.at[derived.at[i]]);
 
 		if (outcome == FAILED)
 			return false;
-		interner->derived.at[waiting] = position;
+		interner->waiting.at[waiting] = derived.at[i];
 		waiting += outcome == WAITING;
 	}
-	interner->derived.count = waiting;
+	interner->waiting.count = waiting;
 	return true;
 }
 
-static inline bool intern_listed(struct d2c_interner *interner, const uint32_t *list, size_t count)
+static inline bool intern_listed(struct d2c_interner *interner, const d2c_node_list *list)
 {
 	const struct d2c_tree *tree = interner->tree;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct d2c_node *node = &tree->nodes.at[list[i]];
+	for (size_t i = 0; i < list->count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[list->at[i]];
 		enum outcome outcome;
 
-		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE)
+		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE ||
+		    node->marks & D2C_MARK_ON_DEMAND)
 			continue;
 		outcome = try_node(interner, node);
-		if (outcome == FAILED || (outcome == WAITING && !descend(interner, list[i], true)))
+		if (outcome == FAILED ||
+		    (outcome == WAITING && !descend(interner, list->at[i], true)))
 			return false;
 	}
 	return true;
@@ -425,8 +403,9 @@ static inline bool intern_listed(struct d2c_interner *interner, const uint32_t *
 static bool intern_uncut_nodes(struct d2c_interner *interner)
 {
 	return intern_ready_derived(interner) &&
-	       intern_listed(interner, interner->others.at, interner->others.count) &&
-	       intern_listed(interner, interner->derived.at, interner->derived.count);
+	       intern_listed(interner, &interner->tree->classes[D2C_OTHER_NODES]) &&
+	       intern_listed(interner, &interner->waiting) &&
+	       intern_listed(interner, &interner->uncut);
 }
 
 static void prefetch_definition(const struct d2c_interner *interner, size_t position)
@@ -539,8 +518,7 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
 	for (;; round++) {
 		bool clashed = false;
 
-		if (!sort_nodes(interner) || !cut_at_names(interner) ||
-		    !intern_uncut_nodes(interner) ||
+		if (!cut_at_names(interner) || !intern_uncut_nodes(interner) ||
 		    !intern_definitions(interner, round >= hopeful_rounds, &clashed))
 			return false;
 		if (!clashed)

@@ -25,9 +25,8 @@ struct d2c_interner {
 	struct d2c_memo memo;
 	struct d2c_shape_set set;
 	struct d2c_table stubs[3]; /* for structs, unions and enums, by scrambled key */
-	/* The tree's nodes by what is done with them, so that each loop's branches are predictable.
-	 */
-	D2C_ARRAY(uint32_t) named, derived, others;
+	d2c_node_list uncut;	   /* named nodes that are not cut after all */
+	d2c_node_list waiting;	   /* derived ones whose targets come later */
 	D2C_ARRAY(struct d2c_named_definition) definitions;
 	uint32_t last_found; /* in the memo */
 	D2C_ARRAY(struct d2c_open_node) stack;

@@ -12,10 +12,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define ALWAYS_INLINE D2C_GATHERS static inline __attribute__((always_inline))
 
 enum {
-	STRETCH_SIZE = 32 * 1024,
+	STRETCH_SIZE = 16 * 1024,
 	MAX_QUICK_NAME = 64,
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 	MAX_COPIED_UNIT = 4 * 1024 * 1024,
@@ -29,13 +29,45 @@ struct walk {
 	const uint8_t *limit;	    /* of the stretch */
 	const uint8_t *string_offsets;
 	size_t string_count;
-	uint32_t highest_reference, highest_string;
+	size_t node_room; /* how many nodes there is room for in all */
+	/* The highest of each lane of all that was gathered, for items and for other records. */
+	d2c_lanes highest_in_items, highest_in_records;
 	bool short_cuts;
+};
+
+/* Where a name and an edge lie among the lanes. */
+enum lane {
+	ITEM_NAME = 0,
+	ITEM_EDGE = 1,
+	RECORD_NAME = 1,
+	RECORD_EDGE = 2,
 };
 
 static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
 {
 	return (uint32_t)(at - walk->start);
+}
+
+/* Every record of a short cut takes at least a byte, so this is room for that many bytes. */
+static bool make_room(struct d2c_tree *tree, size_t records)
+{
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		if (!D2C_RESERVE(&tree->classes[i], tree->nodes.count + records))
+			return false;
+	return tree->items.count < UINT32_MAX / 2 && tree->nodes.count < D2C_INDEX_FOREIGN / 4 &&
+	       D2C_RESERVE(&tree->items, tree->items.count + records) &&
+	       D2C_RESERVE(&tree->nodes, tree->nodes.count + records) &&
+	       D2C_RESERVE(&tree->declarations, tree->declarations.count + records);
+}
+
+/* The builder may add more nodes and items than a DIE has bytes. */
+ALWAYS_INLINE void end_stretch_if_full(struct walk *walk, const uint8_t *at)
+{
+	size_t left = at < walk->limit ? (size_t)(walk->limit - at) : 0;
+
+	if (walk->tree->nodes.count + left > walk->node_room ||
+	    walk->tree->items.count + left > walk->tree->items.capacity)
+		walk->limit = at;
 }
 
 /* Gives where the fixed fields start, or NULL if the name is too long for a short cut. */
@@ -68,65 +100,41 @@ ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uin
 	return at + length + 1;
 }
 
-/* Gives where the fixed fields start, or NULL if the short cut cannot be taken after all. */
-ALWAYS_INLINE const uint8_t *read_name(struct walk *walk, const struct d2c_plan *plan,
-				       const uint8_t *at, d2c_key *name)
+/*
+ * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
+ * or NULL if the short cut cannot be taken after all. `name` is a constant at each use.
+ */
+ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
+				    const uint8_t *at, enum lane name, void *record)
 {
-	uint32_t number = d2c_load32(at + plan->name_at, false) & plan->name_mask;
+	d2c_lanes *highest =
+		name == ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
+	d2c_key inline_name = 0;
+	d2c_lanes lanes;
 
-	if (plan->name_form == D2C_NAME_INLINE)
-		return read_inline_name(walk, at, name);
-	if (plan->name_form == D2C_NAME_BY_INDEX) {
-		if (number >= walk->string_count)
-			return NULL;
-		number = d2c_load32(walk->string_offsets + 4 * (size_t)number, false);
-	}
-	walk->highest_string = D2C_MAX(walk->highest_string, number);
-	*name = number + plan->name_base;
-	return at;
-}
-
-ALWAYS_INLINE d2c_handle read_type(struct walk *walk, const struct d2c_plan *plan,
-				   const uint8_t *fields)
-{
-	d2c_handle handle = d2c_load32(fields + plan->type_at, false) & plan->type_mask;
-
-	walk->highest_reference = D2C_MAX(walk->highest_reference, handle);
-	return handle;
-}
-
-ALWAYS_INLINE uint64_t read_value(const struct d2c_plan *plan, const uint8_t *fields)
-{
-	return (d2c_load64(fields + plan->value_at, false) & plan->value_mask) + plan->value_base;
-}
-
-ALWAYS_INLINE uint32_t read_extra(const struct d2c_plan *plan, const uint8_t *fields)
-{
-	return (d2c_load32(fields + plan->extra_at, false) & plan->extra_mask) + plan->extra_base;
-}
-
-/* `class` is a constant at each use. Gives the next DIE, or NULL as read_name() does. */
-ALWAYS_INLINE const uint8_t *read_item(struct walk *walk, const struct d2c_plan *plan,
-				       enum d2c_item_class class, const uint8_t *at,
-				       struct d2c_item *item)
-{
-	item->name = 0;
-	if (class != D2C_DIMENSIONS && !(at = read_name(walk, plan, at, &item->name)))
+	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
 		return NULL;
-	item->type =
-		class == D2C_MEMBERS || class == D2C_PARAMETERS ? read_type(walk, plan, at) : 0;
-	item->value = class == D2C_PARAMETERS ? 0 : read_value(plan, at);
-	if (class == D2C_MEMBERS)
-		item->value =
-			d2c_member_value(item->value << plan->value_shift, read_extra(plan, at));
-	at += plan->size;
-	if (class == D2C_ENUMERATORS && plan->trailing_leb) {
-		struct d2c_cursor in = { .at = at, .end = at + 16 };
-
-		item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
-		return in.overrun ? NULL : in.at;
+	lanes = d2c_shuffle(at, plan->record.from);
+	if (plan->name_form == D2C_NAME_BY_INDEX) {
+		if (lanes[name] >= walk->string_count)
+			return NULL;
+		lanes[name] = d2c_load32(walk->string_offsets + 4 * (size_t)lanes[name], false);
 	}
+	*highest = d2c_max_lanes(*highest, lanes);
+	lanes += d2c_load_lanes(plan->record.add);
+	if (plan->name_form == D2C_NAME_INLINE)
+		lanes[name] = inline_name;
+	memcpy(record, &lanes, sizeof(lanes));
 	return at;
+}
+
+ALWAYS_INLINE const uint8_t *read_trailing_value(const struct d2c_plan *plan, const uint8_t *at,
+						 struct d2c_item *item)
+{
+	struct d2c_cursor in = { .at = at, .end = at + 16 };
+
+	item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
+	return in.overrun ? NULL : in.at;
 }
 
 /* Appends the run of short-cut items at `at`, and gives the first DIE that is not one. */
@@ -134,11 +142,16 @@ ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class c
 					bool with_offsets, const uint8_t *at)
 {
 	const struct d2c_plan *plans = walk->reader->plans.by_code.at;
+	const uint8_t *sizes = walk->reader->plans.item_sizes[class];
 	struct d2c_item *item = walk->tree->items.at + walk->tree->items.count;
 
-	for (; *at < 0x80 && plans[*at].quick_item == class && at < walk->limit; item++) {
-		const uint8_t *next = read_item(walk, &plans[*at], class, at + 1, item);
+	for (size_t size; (size = sizes[*at]) && at < walk->limit; item++) {
+		const struct d2c_plan *plan = &plans[*at];
+		const uint8_t *fields = gather(walk, plan, at + 1, ITEM_NAME, item);
+		const uint8_t *next = fields ? fields - 1 + size : NULL;
 
+		if (next && !with_offsets && plan->trailing_leb)
+			next = read_trailing_value(plan, next, item);
 		if (!next)
 			break;
 		if (with_offsets)
@@ -166,14 +179,7 @@ ALWAYS_INLINE const uint8_t *read_type_children(struct walk *walk, const struct 
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_owner owner = { D2C_OWNER_NODE, (uint32_t)tree->nodes.count - 1, 0 };
 
-	if (plan->item_class == D2C_MEMBERS)
-		at = read_items(walk, D2C_MEMBERS, false, at);
-	else if (plan->item_class == D2C_PARAMETERS)
-		at = read_items(walk, D2C_PARAMETERS, false, at);
-	else if (plan->item_class == D2C_DIMENSIONS)
-		at = read_items(walk, D2C_DIMENSIONS, false, at);
-	else
-		at = read_items(walk, D2C_ENUMERATORS, false, at);
+	at = read_items(walk, plan->item_class, false, at);
 	node->type.item_count = (uint32_t)tree->items.count - node->type.first_item;
 	if (plan->item_class == D2C_DIMENSIONS && !*at)
 		d2c_builder_finish_array(walk->builder, owner.position);
@@ -185,18 +191,21 @@ ALWAYS_INLINE const uint8_t *quick_type(struct walk *walk, const struct d2c_plan
 {
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
-	d2c_key name;
+	d2c_node_list *class = &tree->classes[plan->node_class];
+	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die);
 
-	if (!(at = read_name(walk, plan, at, &name)))
+	if (!(at = gather(walk, plan, at, RECORD_NAME, node)))
 		return NULL;
-	*node = (struct d2c_node){
-		.type = { plan->kind, (uint16_t)plan->flags, name, read_type(walk, plan, at),
-			  read_extra(plan, at), read_value(plan, at), 0,
-			  (uint32_t)tree->items.count },
-		.handle = offset_of(walk, die),
-		.marks = walk->builder->open_functions ? D2C_MARK_IN_FUNCTION : 0,
-	};
-	tree->index.at[node->handle] = D2C_INDEX_NODE | (uint32_t)tree->nodes.count++;
+	node->type.size =
+		(d2c_load32(at + plan->size_at, false) & plan->size_mask) + plan->size_base;
+	node->type.item_count = 0;
+	node->type.first_item = (uint32_t)tree->items.count;
+	node->handle = handle;
+	node->marks = walk->builder->open_functions ? D2C_MARK_IN_FUNCTION : 0;
+	node->open_depth = 0;
+	tree->nodes.count++;
+	tree->index.at[handle] = D2C_INDEX_NODE | position;
+	class->at[class->count++] = position;
 	at += plan->size;
 	return plan->has_children ? read_type_children(walk, plan, node, at) : at;
 }
@@ -207,15 +216,11 @@ ALWAYS_INLINE const uint8_t *quick_declaration(struct walk *walk, const struct d
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_owner owner = { D2C_OWNER_DECLARATION, (uint32_t)tree->declarations.count, 0 };
 	struct d2c_declaration *declaration = &tree->declarations.at[owner.position];
-	d2c_key name;
 
-	if (!(at = read_name(walk, plan, at, &name)))
-		return NULL;
 	*declaration = (struct d2c_declaration){ .offset = offset_of(walk, die),
-						 .flags = plan->flags,
-						 .name = name,
-						 .type = read_type(walk, plan, at),
 						 .first_item = (uint32_t)tree->items.count };
+	if (!(at = gather(walk, plan, at, RECORD_NAME, declaration)))
+		return NULL;
 	tree->declarations.count++;
 	at += plan->size;
 	if (!plan->has_children)
@@ -231,10 +236,12 @@ ALWAYS_INLINE const uint8_t *quick_member(struct walk *walk, const struct d2c_pl
 {
 	struct d2c_item item;
 
-	at = read_item(walk, plan, D2C_MEMBERS, at, &item);
-	if (at)
-		d2c_builder_add_item(walk->builder, &item);
-	return at;
+	at = gather(walk, plan, at, ITEM_NAME, &item);
+	if (!at)
+		return NULL;
+	d2c_builder_add_item(walk->builder, &item);
+	end_stretch_if_full(walk, at);
+	return at + plan->size;
 }
 
 /* Passes what bodies of functions are made of: short expressions and small numbers. */
@@ -270,7 +277,7 @@ ALWAYS_INLINE const uint8_t *quick_skip(struct walk *walk, const struct d2c_plan
 	return at;
 }
 
-ALWAYS_INLINE bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
+static inline bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
 {
 	switch (plan->action) {
 	case D2C_SKIP:
@@ -354,53 +361,49 @@ ALWAYS_INLINE const uint8_t *take_short_cut(struct walk *walk, const uint8_t *di
 		return quick_declaration(walk, plan, die, at);
 	if (is_skipped(walk->builder, plan))
 		return quick_skip(walk, plan, at);
-	return plan->quick_item == D2C_MEMBERS ? quick_member(walk, plan, at) : NULL;
-}
-
-/*
- * The builder may use up room that was made for the stretch, so that is checked after each DIE.
- * Every record of a short cut takes at least a byte, so this much is always enough for one more.
- */
-ALWAYS_INLINE bool has_room(const struct d2c_tree *tree)
-{
-	return tree->items.capacity - tree->items.count > STRETCH_SIZE &&
-	       tree->nodes.capacity > tree->nodes.count &&
-	       tree->declarations.capacity > tree->declarations.count;
-}
-
-static bool make_room(struct d2c_tree *tree)
-{
-	return tree->items.count < UINT32_MAX / 2 && tree->nodes.count < D2C_INDEX_FOREIGN / 4 &&
-	       D2C_RESERVE(&tree->items, tree->items.count + STRETCH_SIZE + 1024) &&
-	       D2C_RESERVE(&tree->nodes, tree->nodes.count + 1024) &&
-	       D2C_RESERVE(&tree->declarations, tree->declarations.count + 1024);
+	return plan->action == D2C_QUICK_ITEM && plan->item_class == D2C_MEMBERS
+		       ? quick_member(walk, plan, at)
+		       : NULL;
 }
 
 /* A short cut's loads went unchecked until now. Nothing has followed them yet. */
 ALWAYS_INLINE void check_stretch(const struct walk *walk, const uint8_t *from)
 {
-	if (walk->highest_reference >= walk->tree->unit->size)
+	uint32_t edge =
+		D2C_MAX(walk->highest_in_items[ITEM_EDGE], walk->highest_in_records[RECORD_EDGE]);
+	uint32_t name =
+		D2C_MAX(walk->highest_in_items[ITEM_NAME], walk->highest_in_records[RECORD_NAME]);
+
+	if (edge >= walk->tree->unit->size)
 		d2c_builder_fail(walk->builder, offset_of(walk, from),
 				 "a reference after this place leads outside its unit");
-	if (walk->highest_string && walk->highest_string >= walk->builder->keys->strings.size)
+	if (name && name >= walk->builder->keys->strings.size)
 		d2c_builder_fail(walk->builder, offset_of(walk, from),
 				 "a name after this place lies outside .debug_str");
 }
 
-__attribute__((noinline)) static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
+/* Takes the walk by value, so that its fields can live in registers. */
+D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
 {
+	struct d2c_builder *builder = walk.builder;
 	const uint8_t *at = from;
 
-	while (at < walk.limit && has_room(walk.tree)) {
+	while (at < walk.limit) {
 		const uint8_t *next;
 
 		if (!*at) {
-			d2c_builder_end_children(walk.builder);
+			bool adds_nodes = builder->top.takes == D2C_DIMENSIONS;
+
+			d2c_builder_end_children(builder);
+			if (adds_nodes)
+				end_stretch_if_full(&walk, at);
 			at++;
-			continue;
+		} else if ((next = take_short_cut(&walk, at))) {
+			at = next;
+		} else {
+			at = read_carefully(walk.reader, walk.start, at, walk.end);
+			end_stretch_if_full(&walk, at);
 		}
-		next = take_short_cut(&walk, at);
-		at = next ? next : read_carefully(walk.reader, walk.start, at, walk.end);
 	}
 	check_stretch(&walk, from);
 	return at;
@@ -452,9 +455,13 @@ void d2c_read_natively(struct d2c_reader *reader)
 	find_string_offsets(&walk);
 	/* Only in C are a type's name and length what its own DIE says. */
 	walk.short_cuts = d2c_language_is_c(tree->facts.language);
-	while (walk.end - at > D2C_QUICK_REACH && !builder->stopped) {
-		walk.limit = at + D2C_MIN(walk.end - at - D2C_QUICK_REACH, STRETCH_SIZE);
-		if (make_room(tree))
+	while (d2c_can_gather() && walk.end - at > D2C_QUICK_REACH && !builder->stopped) {
+		size_t size =
+			D2C_MIN((size_t)(walk.end - at) - D2C_QUICK_REACH, (size_t)STRETCH_SIZE);
+
+		walk.limit = at + size;
+		walk.node_room = tree->nodes.count + size;
+		if (make_room(tree, size + 1))
 			at = read_stretch(walk, at);
 		else
 			tree->failed = builder->stopped = true;

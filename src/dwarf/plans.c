@@ -186,6 +186,8 @@ static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 		if (!plan)
 			return d2c_fail_memory(compiler->err);
 		*plan = *known;
+		if (code < 0x80 && plan->action == D2C_QUICK_ITEM)
+			plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
 	}
 	return !in.overrun || fail(compiler, "the abbreviations run past the end of the section");
 }
@@ -194,9 +196,11 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 		       struct d2c_error *err)
 {
 	bool big_endian = unit->source->object->big_endian;
-	struct compiler compiler = {
-		plans, unit, { .string_keys = string_keys, .little_endian = !big_endian }, err
-	};
+	struct compiler compiler = { plans,
+				     unit,
+				     { .string_keys = string_keys,
+				       .can_gather = !big_endian && d2c_can_gather() },
+				     err };
 	struct d2c_cursor in =
 		d2c_cursor_at(unit->source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
 	uint32_t dialect = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
@@ -222,6 +226,7 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 void d2c_plans_forget(struct d2c_plans *plans)
 {
 	plans->compiled_from = NULL;
+	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
 	plans->by_code.count = plans->sparse.count = 0;
 	d2c_map_free(&plans->sparse_by_code);
 }

@@ -3,11 +3,13 @@
  * fields lie.
  *
  * Any DIE can be read by its plan's steps. The common ones also get a short cut, whose fields lie
- * at fixed offsets and are read as (load & mask) + base, with no test of what is present.
+ * at fixed offsets and are gathered into their record with no test of what is present.
  */
 #pragma once
 
+#include "dwarf/builder.h"
 #include "dwarf/forms.h"
+#include "dwarf/gather.h"
 
 enum d2c_action {
 	D2C_NO_PLAN,
@@ -22,7 +24,7 @@ enum d2c_action {
 };
 
 enum d2c_name_form {
-	D2C_NAME_AT_OFFSET, /* also no name: mask and base are then 0 */
+	D2C_NAME_AT_OFFSET, /* or no name at all */
 	D2C_NAME_BY_INDEX,
 	D2C_NAME_INLINE, /* it comes first, and the offsets count from its end */
 };
@@ -38,25 +40,23 @@ struct d2c_step {
 };
 
 struct d2c_plan {
+	/* An item, or the first 16 bytes of a type or of a declaration. */
+	struct d2c_gather record;
 	uint8_t action;
-	uint8_t quick_item; /* the d2c_item_class of a D2C_QUICK_ITEM; else 0 */
 	uint8_t item_class; /* what this DIE is as an item, or what it takes as children */
-	bool has_children;
-	bool is_fixed; /* all its attributes take `size` bytes, within a short cut's reach */
-	uint8_t kind;
+	uint8_t node_class;
 	uint8_t name_form;
-	uint8_t name_at, type_at, value_at, extra_at;
-	uint8_t value_shift;
 	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
-	uint32_t size;	      /* of a short cut's fixed fields */
-	uint32_t name_mask, name_base, type_mask;
-	uint32_t extra_mask, extra_base; /* a member's width, a type's `detail` */
-	uint32_t flags;
-	uint64_t value_mask, value_base;
+	uint8_t size;	      /* of the fixed fields, unless that is beyond a short cut's reach */
+	bool is_fixed;	      /* all its attributes take `size` bytes */
+	bool has_children;
+	/* A type's size is (load & mask) + base. */
+	uint32_t size_mask, size_base;
+	uint8_t size_at;
 
+	uint16_t step_count;
+	uint32_t first_step, skip_after;
 	uint32_t tag;
-	uint32_t first_step, step_count;
-	uint32_t skip_after;
 };
 
 struct d2c_known_plan {
@@ -69,6 +69,8 @@ struct d2c_plans {
 	D2C_ARRAY(struct d2c_plan) by_code; /* has at least 256, so any byte is an index */
 	D2C_ARRAY(struct d2c_plan) sparse;  /* for codes far past the others */
 	struct d2c_map sparse_by_code;
+	/* By class and first byte: the whole size of a short-cut item of that class; else 0. */
+	uint8_t item_sizes[D2C_ITEM_CLASSES][256];
 	const uint8_t *compiled_from; /* units may share one table */
 
 	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */

@@ -4,6 +4,9 @@
 #include "dwarf/entries.h"
 
 #define FIELD(name) D2C_FIELD_BIT(D2C_FIELD_##name)
+#define IN_ITEM(field) offsetof(struct d2c_item, field)
+#define IN_TYPE(field) offsetof(struct d2c_type, field)
+#define IN_DECLARATION(field) offsetof(struct d2c_declaration, field)
 #define ANNOTATION_FIELDS                                                          \
 	(FIELD(GNU_ANNOTATION) | FIELD(ANNOTATION_TAG) | FIELD(ANNOTATION_VALUE) | \
 	 FIELD(ANNOTATION))
@@ -22,11 +25,6 @@ static bool has_only(const struct d2c_layout *layout, uint64_t fields)
 	return !(layout->present & ~fields);
 }
 
-static uint64_t mask_of(struct d2c_form form)
-{
-	return form.storage >= 8 ? UINT64_MAX : (UINT64_C(1) << 8 * form.storage) - 1;
-}
-
 /* Whether the field is absent, or set without taking a byte. */
 static bool is_plain_flag(const struct d2c_layout *layout, enum d2c_field field)
 {
@@ -35,7 +33,26 @@ static bool is_plain_flag(const struct d2c_layout *layout, enum d2c_field field)
 	return !has(layout, field) || (!place->form.storage && place->implicit);
 }
 
-static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout)
+static void add_constant(struct d2c_plan *plan, size_t at, size_t size, uint64_t constant)
+{
+	d2c_store(plan->record.add + at, size,
+		  d2c_load(plan->record.add + at, size, false) + constant, false);
+}
+
+/* Gathers a field into `size` bytes at `at` in the record. False if it does not fit. */
+static bool gather(struct d2c_plan *plan, const struct d2c_place *place, size_t at, size_t size)
+{
+	if (place->form.storage > size ||
+	    place->at + place->form.storage > sizeof(plan->record.from) ||
+	    (size < 8 && place->implicit >> 8 * size))
+		return false;
+	for (size_t i = 0; i < place->form.storage; i++)
+		plan->record.from[at + i] = (uint8_t)(place->at + i);
+	add_constant(plan, at, size, place->implicit);
+	return true;
+}
+
+static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
 {
 	const struct d2c_place *place = &layout->places[D2C_FIELD_NAME];
 
@@ -45,58 +62,36 @@ static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout)
 		plan->name_form = D2C_NAME_INLINE;
 		return true;
 	}
-	if (!layout->string_keys || place->form.storage > 4)
-		return false;
-	plan->name_at = (uint8_t)place->at;
-	plan->name_mask = (uint32_t)mask_of(place->form);
-	plan->name_base = 1;
 	if (place->form.class == D2C_VALUE_STRING_INDEX)
 		plan->name_form = D2C_NAME_BY_INDEX;
-	return place->form.class == D2C_VALUE_STRING_INDEX ||
-	       place->form.class == D2C_VALUE_STRING_OFFSET;
+	else if (place->form.class != D2C_VALUE_STRING_OFFSET)
+		return false;
+	add_constant(plan, at, sizeof(d2c_key), 1);
+	return layout->string_keys && gather(plan, place, at, sizeof(d2c_key));
 }
 
-static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
 {
 	const struct d2c_place *place = &layout->places[D2C_FIELD_TYPE];
 
-	if (!has(layout, D2C_FIELD_TYPE))
-		return true;
-	plan->type_at = (uint8_t)place->at;
-	plan->type_mask = (uint32_t)mask_of(place->form);
-	return place->form.class == D2C_VALUE_UNIT_REFERENCE && place->form.storage <= 4;
+	return !has(layout, D2C_FIELD_TYPE) || (place->form.class == D2C_VALUE_UNIT_REFERENCE &&
+						gather(plan, place, at, sizeof(d2c_handle)));
 }
 
-/* A constant of at most `max_size` bytes, so that it needs no test of its range. */
-static bool is_small_constant(const struct d2c_place *place, unsigned max_size)
-{
-	return place->form.class <= D2C_VALUE_SIGNED && place->form.storage <= max_size &&
-	       (max_size == 8 || place->implicit >> 8 * max_size == 0);
-}
-
-static bool plan_value(struct d2c_plan *plan, const struct d2c_layout *layout, enum d2c_field field,
-		       unsigned max_size)
+static bool plan_constant(struct d2c_plan *plan, const struct d2c_layout *layout,
+			  enum d2c_field field, size_t at, size_t size)
 {
 	const struct d2c_place *place = &layout->places[field];
 
-	if (!has(layout, field))
-		return true;
-	plan->value_at = (uint8_t)place->at;
-	plan->value_mask = mask_of(place->form);
-	plan->value_base = place->implicit;
-	return is_small_constant(place, max_size);
+	return !has(layout, field) ||
+	       (place->form.class <= D2C_VALUE_SIGNED && gather(plan, place, at, size));
 }
 
-static bool plan_extra(struct d2c_plan *plan, const struct d2c_layout *layout, enum d2c_field field)
+static bool plan_parameter(struct d2c_plan *plan, const struct d2c_layout *layout,
+			   uint64_t more_fields)
 {
-	const struct d2c_place *place = &layout->places[field];
-
-	if (!has(layout, field))
-		return true;
-	plan->extra_at = (uint8_t)place->at;
-	plan->extra_mask = (uint32_t)mask_of(place->form);
-	plan->extra_base = (uint32_t)place->implicit;
-	return is_small_constant(place, 2);
+	return has_only(layout, FIELD(NAME) | FIELD(TYPE) | more_fields) &&
+	       plan_name(plan, layout, IN_ITEM(name)) && plan_type(plan, layout, IN_ITEM(type));
 }
 
 static bool plan_member(struct d2c_plan *plan, const struct d2c_layout *layout)
@@ -104,49 +99,67 @@ static bool plan_member(struct d2c_plan *plan, const struct d2c_layout *layout)
 	bool in_bits = has(layout, D2C_FIELD_DATA_BIT_OFFSET);
 	enum d2c_field offset = in_bits ? D2C_FIELD_DATA_BIT_OFFSET : D2C_FIELD_MEMBER_LOCATION;
 
-	plan->value_shift = in_bits ? 0 : 3;
-	return has_only(layout,
-			FIELD(NAME) | FIELD(TYPE) | FIELD(BIT_SIZE) | D2C_FIELD_BIT(offset)) &&
-	       plan_name(plan, layout) && plan_type(plan, layout) &&
-	       plan_value(plan, layout, offset, 4) && plan_extra(plan, layout, D2C_FIELD_BIT_SIZE);
+	add_constant(plan, IN_ITEM(value), 8, in_bits ? 0 : D2C_OFFSET_IN_BYTES);
+	/* The width is the top two bytes of the value. */
+	return plan_parameter(plan, layout, FIELD(BIT_SIZE) | D2C_FIELD_BIT(offset)) &&
+	       plan_constant(plan, layout, offset, IN_ITEM(value), 4) &&
+	       plan_constant(plan, layout, D2C_FIELD_BIT_SIZE, IN_ITEM(value) + 6, 2);
 }
 
 static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_layout *layout)
 {
 	struct d2c_form form = layout->places[D2C_FIELD_CONST_VALUE].form;
 
-	if (layout->present != (FIELD(NAME) | FIELD(CONST_VALUE)) || !plan_name(plan, layout))
+	if (layout->present != (FIELD(NAME) | FIELD(CONST_VALUE)) ||
+	    !plan_name(plan, layout, IN_ITEM(name)))
 		return false;
 	if (form.class > D2C_VALUE_SIGNED || d2c_form_is_fixed(form))
-		return plan_value(plan, layout, D2C_FIELD_CONST_VALUE, 8);
+		return plan_constant(plan, layout, D2C_FIELD_CONST_VALUE, IN_ITEM(value), 8);
 	plan->trailing_leb = form.storage;
 	return true;
-}
-
-static bool plan_item(struct d2c_plan *plan, const struct d2c_layout *layout)
-{
-	switch (plan->tag) {
-	case DW_TAG_member:
-		return plan_member(plan, layout);
-	case DW_TAG_enumerator:
-		return plan_enumerator(plan, layout);
-	default:
-		return has_only(layout, FIELD(NAME) | FIELD(TYPE)) && plan_name(plan, layout) &&
-		       plan_type(plan, layout);
-	}
 }
 
 /* An upper bound means a length only where arrays start at 0, which the reader checks. */
 static bool plan_dimension(struct d2c_plan *plan, const struct d2c_layout *layout)
 {
-	bool counted = has(layout, D2C_FIELD_COUNT);
-	enum d2c_field length = counted ? D2C_FIELD_COUNT : D2C_FIELD_UPPER_BOUND;
+	enum d2c_field length =
+		has(layout, D2C_FIELD_COUNT) ? D2C_FIELD_COUNT : D2C_FIELD_UPPER_BOUND;
 
 	if (!has_only(layout, FIELD(TYPE) | D2C_FIELD_BIT(length)) ||
-	    !plan_value(plan, layout, length, 2))
+	    !plan_constant(plan, layout, length, IN_ITEM(value), 2))
 		return false;
-	plan->value_base += has(layout, D2C_FIELD_UPPER_BOUND);
+	add_constant(plan, IN_ITEM(value), 4, has(layout, D2C_FIELD_UPPER_BOUND));
 	return true;
+}
+
+static bool plan_size(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	const struct d2c_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
+
+	if (!has(layout, D2C_FIELD_BYTE_SIZE))
+		return true;
+	if (place->form.class > D2C_VALUE_SIGNED || place->form.storage > 4 ||
+	    place->implicit > UINT32_MAX)
+		return false;
+	plan->size_at = (uint8_t)place->at;
+	plan->size_mask = (uint32_t)((UINT64_C(1) << 8 * place->form.storage) - 1);
+	plan->size_base = (uint32_t)place->implicit;
+	return true;
+}
+
+static void plan_kind(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+{
+	add_constant(plan, IN_TYPE(kind), 2, kind);
+	plan->node_class = d2c_class_of_node(kind, has(layout, D2C_FIELD_NAME));
+}
+
+static bool plan_forward(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+{
+	plan_kind(plan, layout, D2C_FORWARD);
+	add_constant(plan, IN_TYPE(detail), 4, kind);
+	return !plan->has_children && has_only(layout, FIELD(NAME) | FIELD(DECLARATION)) &&
+	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
+	       plan_name(plan, layout, IN_TYPE(name));
 }
 
 static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layout)
@@ -154,16 +167,12 @@ static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layo
 	struct d2c_type_tag described = d2c_describe_type_tag(plan->tag);
 	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
 
-	plan->kind = described.kind;
 	plan->item_class = described.takes;
 	if ((plan->has_children && !described.takes) || plan->tag == DW_TAG_unspecified_type)
 		return false;
-	if (d2c_is_declarable(described.kind) && has(layout, D2C_FIELD_DECLARATION)) {
-		plan->kind = D2C_FORWARD;
-		plan->extra_base = described.kind;
-		return !plan->has_children && has_only(layout, FIELD(NAME) | FIELD(DECLARATION)) &&
-		       is_plain_flag(layout, D2C_FIELD_DECLARATION) && plan_name(plan, layout);
-	}
+	if (d2c_is_declarable(described.kind) && has(layout, D2C_FIELD_DECLARATION))
+		return plan_forward(plan, layout, described.kind);
+	plan_kind(plan, layout, described.kind);
 	if (described.sized || described.kind == D2C_POINTER)
 		understood |= FIELD(BYTE_SIZE);
 	if (described.kind == D2C_NODE_BASE ||
@@ -171,14 +180,15 @@ static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layo
 		understood |= FIELD(ENCODING);
 	if (described.kind == D2C_PROTO && has(layout, D2C_FIELD_PROTOTYPED)) {
 		understood |= FIELD(PROTOTYPED);
-		plan->flags = D2C_NODE_STATED;
+		add_constant(plan, IN_TYPE(flags), 2, D2C_NODE_STATED);
 	}
 	return has_only(layout, understood) && is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
-	       (!described.named || plan_name(plan, layout)) &&
 	       (described.named || !has(layout, D2C_FIELD_NAME)) &&
-	       (!described.refers || plan_type(plan, layout)) &&
-	       (!described.sized || plan_value(plan, layout, D2C_FIELD_BYTE_SIZE, 8)) &&
-	       (described.kind != D2C_NODE_BASE || plan_extra(plan, layout, D2C_FIELD_ENCODING));
+	       plan_name(plan, layout, IN_TYPE(name)) &&
+	       (!described.refers || plan_type(plan, layout, IN_TYPE(ref))) &&
+	       (!described.sized || plan_size(plan, layout)) &&
+	       (described.kind != D2C_NODE_BASE ||
+		plan_constant(plan, layout, D2C_FIELD_ENCODING, IN_TYPE(detail), 4));
 }
 
 /* A function or variable that defines nothing, and is kept only in case a definition cites it. */
@@ -189,16 +199,18 @@ static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *lay
 	bool only_inlined = is_function && has(layout, D2C_FIELD_INLINE) && !external;
 
 	plan->item_class = D2C_PARAMETERS;
-	plan->flags = (is_function ? D2C_DECLARES_FUNCTION : 0) | (external ? D2C_EXTERNAL : 0) |
-		      (has(layout, D2C_FIELD_PROTOTYPED) ? D2C_DECLARED_PROTOTYPED : 0);
+	add_constant(plan, IN_DECLARATION(flags), 4,
+		     (is_function ? D2C_DECLARES_FUNCTION : 0) | (external ? D2C_EXTERNAL : 0) |
+			     (has(layout, D2C_FIELD_PROTOTYPED) ? D2C_DECLARED_PROTOTYPED : 0));
 	return (only_inlined || has(layout, D2C_FIELD_DECLARATION)) &&
 	       (is_function || !plan->has_children) &&
 	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(DECLARATION) | FIELD(EXTERNAL) |
 					FIELD(PROTOTYPED) | FIELD(INLINE)) &&
 	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
 	       is_plain_flag(layout, D2C_FIELD_EXTERNAL) &&
-	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) && plan_name(plan, layout) &&
-	       plan_type(plan, layout);
+	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
+	       plan_name(plan, layout, IN_DECLARATION(name)) &&
+	       plan_type(plan, layout, IN_DECLARATION(type));
 }
 
 static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bool quick,
@@ -206,7 +218,6 @@ static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bo
 {
 	plan->item_class = class;
 	plan->action = quick && !plan->has_children ? D2C_QUICK_ITEM : otherwise;
-	plan->quick_item = plan->action == D2C_QUICK_ITEM ? class : D2C_NO_ITEMS;
 }
 
 static enum d2c_action action_for_variable(struct d2c_plan *plan, const struct d2c_layout *layout,
@@ -242,25 +253,26 @@ static bool is_built(uint32_t tag)
 void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout)
 {
 	bool quick =
-		layout->is_regular && layout->little_endian && layout->fixed_size <= MAX_QUICK_SIZE;
+		layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_QUICK_SIZE;
 
-	plan->size = layout->fixed_size;
+	memset(plan->record.from, D2C_GATHER_ZERO, sizeof(plan->record.from));
+	plan->size = (uint8_t)layout->fixed_size;
 	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_QUICK_SIZE;
 	plan->action = D2C_BUILD;
 	if (layout->present & ANNOTATION_FIELDS)
 		return;
 	switch (plan->tag) {
 	case DW_TAG_member:
-		choose_for_item(plan, D2C_MEMBERS, quick && plan_item(plan, layout),
+		choose_for_item(plan, D2C_MEMBERS, quick && plan_member(plan, layout),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_enumerator:
-		choose_for_item(plan, D2C_ENUMERATORS, quick && plan_item(plan, layout),
+		choose_for_item(plan, D2C_ENUMERATORS, quick && plan_enumerator(plan, layout),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_formal_parameter:
 	case DW_TAG_unspecified_parameters:
-		choose_for_item(plan, D2C_PARAMETERS, quick && plan_item(plan, layout),
+		choose_for_item(plan, D2C_PARAMETERS, quick && plan_parameter(plan, layout, 0),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_subrange_type:

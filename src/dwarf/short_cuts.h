@@ -15,7 +15,7 @@ struct d2c_layout {
 	/* Every attribute has a fixed size, but for a name that comes first or a number last. */
 	bool is_regular;
 	bool is_fixed; /* with no such exception */
-	bool string_keys, little_endian;
+	bool string_keys, can_gather;
 };
 
 /* The plan has its tag, `has_children` and steps, and is otherwise zeroed. */

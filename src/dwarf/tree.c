@@ -29,6 +29,8 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 		tree->index.at[tree->nodes.at[i].handle] = 0;
 	for (size_t i = 0; i < tree->foreign.count; i++)
 		tree->index.at[tree->foreign.at[i].here] = 0;
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		tree->classes[i].count = 0;
 	d2c_map_free(&tree->foreign_handles);
 	tree->unit = unit;
 	tree->facts = (struct d2c_unit_facts){ .addresses = unit ? unit->source : NULL };
@@ -46,6 +48,8 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 void d2c_tree_free(struct d2c_tree *tree)
 {
 	free(tree->nodes.at);
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		free(tree->classes[i].at);
 	free(tree->items.at);
 	free(tree->declarations.at);
 	free(tree->instances.at);
@@ -73,10 +77,12 @@ d2c_handle d2c_tree_new_handle(struct d2c_tree *tree)
 struct d2c_node *d2c_tree_add_node(struct d2c_tree *tree, d2c_handle handle,
 				   const struct d2c_type *type)
 {
+	d2c_node_list *class = &tree->classes[d2c_class_of_node(type->kind, type->name)];
 	struct d2c_node node = { .type = *type, .handle = handle };
 	size_t position = tree->nodes.count;
 
-	if (!handle || position >= D2C_INDEX_FOREIGN / 4 || !D2C_PUSH(&tree->nodes, node)) {
+	if (!handle || position >= D2C_INDEX_FOREIGN / 4 || !D2C_PUSH(&tree->nodes, node) ||
+	    !D2C_PUSH(class, (uint32_t)position)) {
 		fail(tree);
 		return NULL;
 	}

@@ -35,6 +35,27 @@ enum {
 	D2C_NODE_STATED = 1 << 15,
 };
 
+/* In a member's value: the offset counts bytes, so that a short cut need not multiply it. */
+#define D2C_OFFSET_IN_BYTES (UINT64_C(1) << 47)
+
+/* Nodes are listed by how they are interned, so that each loop's branches are predictable. */
+enum d2c_node_class {
+	D2C_NAMED_NODES,   /* structs, unions, enums and forwards that have a name */
+	D2C_DERIVED_NODES, /* pointers and consts */
+	D2C_OTHER_NODES,
+	D2C_NODE_CLASSES,
+};
+
+static inline enum d2c_node_class d2c_class_of_node(unsigned kind, bool has_name)
+{
+	if (kind == D2C_POINTER || kind == D2C_CONST)
+		return D2C_DERIVED_NODES;
+	return has_name && (d2c_is_declarable(kind) || kind == D2C_FORWARD) ? D2C_NAMED_NODES
+									    : D2C_OTHER_NODES;
+}
+
+typedef D2C_ARRAY(uint32_t) d2c_node_list;
+
 enum d2c_node_mark {
 	D2C_MARK_IN_FUNCTION = 1 << 0,
 	/* No type of its own, unless something refers to it. */
@@ -61,10 +82,12 @@ enum d2c_declaration_flag {
 
 /* The DIE of a function or variable. Its items are its parameters. */
 struct d2c_declaration {
-	uint32_t offset;
+	/* The first three lie as a type's kind, name and edge do, to be gathered alike. */
 	uint32_t flags;
-	d2c_key name, linkage_name;
+	d2c_key name;
 	d2c_handle type;
+	d2c_key linkage_name;
+	uint32_t offset;
 	d2c_handle origin; /* DW_AT_abstract_origin or DW_AT_specification */
 	uint32_t first_item, item_count;
 	uint32_t first_tag; /* position in `tags`, from 1 */
@@ -109,6 +132,7 @@ struct d2c_tree {
 	struct d2c_unit *unit; /* NULL in a tree that holds only what it imports */
 	struct d2c_unit_facts facts;
 	D2C_ARRAY(struct d2c_node) nodes;
+	d2c_node_list classes[D2C_NODE_CLASSES];
 	D2C_ARRAY(struct d2c_item) items;
 	D2C_ARRAY(struct d2c_declaration) declarations; /* in order of offset */
 	D2C_ARRAY(struct d2c_instance) instances;

@@ -203,7 +203,7 @@ struct d2c_owner d2c_build_member(struct d2c_builder *builder, const struct d2c_
 	bits = 8 * bytes + d2c_die_constant(die, D2C_FIELD_DATA_BIT_OFFSET);
 	if (d2c_die_has_constant(die, D2C_FIELD_BIT_OFFSET))
 		bits += bits_into_storage_unit(builder, die, width);
-	if (bits > D2C_MAX_MEMBER_OFFSET) {
+	if (bits >= D2C_OFFSET_IN_BYTES) {
 		d2c_mark_partial(builder);
 		return (struct d2c_owner){ 0 };
 	}
