@@ -9,6 +9,8 @@
 /* During refinement, an undecided type maps to its node number with this bit set. */
 #define NODE_BIT (UINT32_C(1) << 31)
 
+#define SEVERAL UINT32_MAX
+
 /* A record whose edges are read through a map. */
 struct key {
 	const struct d2c_type *type;
@@ -75,26 +77,49 @@ static d2c_id intern(void *context, d2c_id id)
 	return id;
 }
 
+/* If the type is a function, and the graph has just one of that name: its id. Else 0. */
+static d2c_id only_function(const struct d2c_classes *classes, const struct d2c_type *type)
+{
+	if (type->kind != D2C_FUNC || type->name >= classes->functions.count ||
+	    classes->functions.at[type->name] == SEVERAL)
+		return 0;
+	return classes->functions.at[type->name];
+}
+
 d2c_id d2c_classes_find(const struct d2c_classes *classes, const struct d2c_graph *graph, d2c_id id,
 			const struct d2c_id_map *edges)
 {
 	struct key key = key_of(graph, id, edges);
+	d2c_id function = only_function(classes, key.type);
 	struct d2c_probe probe;
 
+	if (function) {
+		struct key held = key_of(classes->graph, function, &classes->of);
+
+		return keys_equal(classes, &key, &held) ? function : 0;
+	}
 	return d2c_mapped(&classes->of, search(classes, &key, &probe));
 }
 
-/* Fills `uses`, by name, with 1 or with 2 for more; declared names go to the namesakes instead. */
-static bool count_names(struct d2c_classes *classes, uint8_t *uses)
+static bool add_function(struct d2c_classes *classes, d2c_name name, d2c_id id)
+{
+	if (!classes->functions.count &&
+	    !D2C_EXTEND(&classes->functions, d2c_names_end(classes->graph->names)))
+		return false;
+	classes->functions.at[name] = classes->functions.at[name] ? SEVERAL : id;
+	return true;
+}
+
+static bool index_names(struct d2c_classes *classes)
 {
 	for (d2c_id id = classes->of.first; id < classes->of.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
 
 		if (d2c_mapped(&classes->of, id) != D2C_UNVISITED)
 			continue;
-		if (!d2c_declared_name(type))
-			uses[type->name] = uses[type->name] ? 2 : 1;
-		else if (!d2c_namesakes_add(&classes->namesakes, type, id))
+		if (type->kind == D2C_FUNC && !add_function(classes, type->name, id))
+			return false;
+		if (d2c_declared_name(type) && !d2c_namesakes_add(&classes->namesakes, type, id))
 			return false;
 	}
 	return true;
@@ -114,25 +139,21 @@ static d2c_id class_by_declared_name(const struct d2c_classes *classes, const st
 /* Decides what names alone can, and makes room in the index for the rest. */
 static bool classify_by_name(struct d2c_classes *classes)
 {
-	uint8_t *uses = calloc(d2c_names_end(classes->graph->names), sizeof(*uses));
-	bool ok = uses && count_names(classes, uses);
 	size_t left = 0;
 
-	for (d2c_id id = classes->of.first; ok && id < classes->of.end; id++) {
+	for (d2c_id id = classes->of.first; id < classes->of.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
 
 		if (d2c_mapped(&classes->of, id) != D2C_UNVISITED)
 			continue;
 		if (d2c_declared_name(type))
 			d2c_id_map_set(&classes->of, id, class_by_declared_name(classes, type));
-		else if (d2c_is_storage(type->kind) ||
-			 (uses[type->name] == 1 && !classes->searchable))
+		else if (d2c_is_storage(type->kind) || only_function(classes, type))
 			d2c_id_map_set(&classes->of, id, id);
 		else
 			left++;
 	}
-	free(uses);
-	return ok && d2c_table_reserve(&classes->index, left);
+	return d2c_table_reserve(&classes->index, left);
 }
 
 static bool list_undecided(struct d2c_classes *classes)
@@ -268,7 +289,7 @@ bool d2c_classes_init(struct d2c_classes *classes, const struct d2c_graph *graph
 
 bool d2c_classify(struct d2c_classes *classes)
 {
-	return classify_by_name(classes) &&
+	return index_names(classes) && classify_by_name(classes) &&
 	       d2c_decide_bottom_up(classes->graph, &classes->of, intern, classes) &&
 	       list_undecided(classes) && refine(classes) &&
 	       (!classes->searchable || index_refined(classes));
@@ -278,6 +299,7 @@ void d2c_classes_free(struct d2c_classes *classes)
 {
 	free(classes->of.to);
 	free(classes->refined.at);
+	free(classes->functions.at);
 	d2c_namesake_index_free(&classes->namesakes);
 	d2c_table_free(&classes->index);
 }

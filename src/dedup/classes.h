@@ -1,9 +1,9 @@
 /*
  * Sorting the types of a graph into classes that unfold alike.
  *
- * A type whose name no other has is alone in its class, and that cuts nearly every cycle. The rest
- * are hashed bottom-up. Only those that reach a cycle, or a name with several definitions, without
- * passing such a cut are left undecided, and go through partition refinement.
+ * The only definition or function of a name is alone in its class, and that cuts nearly every
+ * cycle. The rest are hashed bottom-up. Only those that reach a cycle, or a name with several
+ * definitions, without passing such a cut are left undecided, and go through partition refinement.
  */
 #pragma once
 
@@ -23,6 +23,7 @@ struct d2c_classes {
 	bool searchable;
 
 	struct d2c_namesake_index namesakes;
+	D2C_ARRAY(d2c_id) functions; /* by name */
 	struct d2c_table index;
 	D2C_ARRAY(d2c_id) refined; /* the types that were left undecided */
 };

@@ -7,10 +7,14 @@
 
 #include <stdlib.h>
 
-/* The shapes with an edge to shape n are users[starts[n]] to users[starts[n + 1] - 1]. */
+struct use {
+	d2c_id user;
+	uint32_t previous; /* the same shape's use before this one, or 0 */
+};
+
 struct user_index {
-	uint32_t *starts;
-	d2c_id *users;
+	struct use *uses;   /* the first is unused */
+	uint32_t *last_use; /* by shape */
 };
 
 struct splitter {
@@ -26,29 +30,23 @@ struct splitter {
 static bool index_users(const struct d2c_graph *graph, struct user_index *index)
 {
 	d2c_id end = d2c_graph_end(graph);
-	uint32_t *starts = calloc((size_t)end + 1, sizeof(*starts));
+	struct use *uses = malloc((end + graph->items.count) * sizeof(*uses));
+	uint32_t *last_use = calloc(end, sizeof(*last_use));
+	uint32_t next = 1;
 
-	index->starts = starts;
-	if (!starts)
+	*index = (struct user_index){ uses, last_use };
+	if (!uses || !last_use)
 		return false;
 	for (d2c_id id = 1; id < end; id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
+		const struct d2c_type type = *d2c_graph_type(graph, id);
 		const struct d2c_item *items = d2c_graph_items(graph, id);
 
-		for (uint32_t edge = 0; edge <= type->item_count; edge++)
-			starts[d2c_edge(type, items, edge)]++;
-	}
-	for (d2c_id id = 1; id <= end; id++)
-		starts[id] += starts[id - 1];
-	index->users = malloc(((size_t)starts[end] + 1) * sizeof(*index->users));
-	if (!index->users)
-		return false;
-	for (d2c_id id = end - 1; id > 0; id--) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-		const struct d2c_item *items = d2c_graph_items(graph, id);
+		for (uint32_t edge = 0; edge <= type.item_count; edge++) {
+			d2c_id target = d2c_edge(&type, items, edge);
 
-		for (uint32_t edge = 0; edge <= type->item_count; edge++)
-			index->users[--starts[d2c_edge(type, items, edge)]] = id;
+			uses[next] = (struct use){ id, last_use[target] };
+			last_use[target] = next++;
+		}
 	}
 	return true;
 }
@@ -89,13 +87,11 @@ static bool walk_users(struct splitter *s, const d2c_id *shapes, size_t count)
 	for (size_t i = 0; i < count; i++)
 		if (!reach(s, shapes[i]))
 			return false;
-	for (size_t i = 0; i < s->reached.count; i++) {
-		const uint32_t *start = &s->index.starts[s->reached.at[i]];
-
-		for (uint32_t user = start[0]; user < start[1]; user++)
-			if (!reach(s, s->index.users[user]))
+	for (size_t i = 0; i < s->reached.count; i++)
+		for (uint32_t use = s->index.last_use[s->reached.at[i]]; use;
+		     use = s->index.uses[use].previous)
+			if (!reach(s, s->index.uses[use].user))
 				return false;
-	}
 	return true;
 }
 
@@ -108,7 +104,7 @@ static bool find_clashing_definitions(struct splitter *s)
 		const struct d2c_type *type = d2c_graph_type(graph, id);
 
 		if (d2c_is_named_definition(type) &&
-		    (s->index.starts[id] < s->index.starts[id + 1] ||
+		    (s->index.last_use[id] ||
 		     d2c_namesakes_of(&s->clashes->namesakes, type).definition_count > 1) &&
 		    !D2C_PUSH(&s->changed, id))
 			return false;
@@ -293,8 +289,8 @@ bool d2c_split_on_evidence(struct d2c_clashes *clashes)
 
 	while (ok && s.changed.count > 0)
 		ok = run_round(&s);
-	free(s.index.starts);
-	free(s.index.users);
+	free(s.index.uses);
+	free(s.index.last_use);
 	free(s.changed.at);
 	free(s.dirty.at);
 	free(s.reached.at);
