@@ -31,6 +31,24 @@ uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_ste
 	return probe_families(symbols, stem, &probe);
 }
 
+void d2c_prefetch_families(const struct d2c_symbols *symbols, const struct d2c_stem *stems,
+			   size_t count)
+{
+	const struct d2c_symbol_entry *likely[D2C_LOOKUP_BATCH];
+
+	for (size_t i = 0; i < count; i++)
+		d2c_table_prefetch(&symbols->families, stems[i].hash);
+	for (size_t i = 0; i < count; i++) {
+		struct d2c_probe probe = d2c_table_probe(&symbols->families, stems[i].hash);
+
+		likely[i] = &symbols->entries.at[d2c_probe_next(&probe)];
+		__builtin_prefetch(likely[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (likely[i]->name)
+			__builtin_prefetch(d2c_entry_name(symbols, likely[i]));
+}
+
 static uint32_t hash_in_family(uint32_t family, uint64_t key)
 {
 	return d2c_hash_finish(d2c_hash_step(d2c_hash_step(0, family), key));
@@ -123,22 +141,44 @@ static bool add_entry(struct d2c_symbols *symbols, const struct d2c_stem *stem,
 	return d2c_table_add(&symbols->by_address, hash_in_family(family, entry->address), id);
 }
 
-static bool add_symbol(struct d2c_symbols *symbols, const struct d2c_symbol *symbol, uint32_t index,
-		       uint32_t file)
+struct batch {
+	struct d2c_stem stems[D2C_LOOKUP_BATCH];
+	struct d2c_symbol_entry entries[D2C_LOOKUP_BATCH];
+	size_t count;
+};
+
+static bool add_batch(struct d2c_symbols *symbols, struct batch *batch)
+{
+	if (!d2c_table_reserve(&symbols->families, symbols->families.count + batch->count))
+		return false;
+	for (size_t i = 0; i < batch->count; i++)
+		if (!add_entry(symbols, &batch->stems[i], &batch->entries[i]))
+			return false;
+	batch->count = 0;
+	return true;
+}
+
+static bool queue_symbol(struct d2c_symbols *symbols, struct batch *batch,
+			 const struct d2c_symbol *symbol, uint32_t index, uint32_t file)
 {
 	struct d2c_stem stem = d2c_stem_of(symbol->name, symbol->type == STT_FUNC);
+	enum d2c_symbol_form form = d2c_symbol_form(&stem);
 	bool is_local = symbol->binding == STB_LOCAL;
-	struct d2c_symbol_entry entry = {
+
+	if (!stem.length || form == D2C_FORM_PIECE)
+		return true;
+	d2c_table_prefetch(&symbols->families, stem.hash);
+	batch->stems[batch->count] = stem;
+	batch->entries[batch->count++] = (struct d2c_symbol_entry){
 		.address = symbol->address,
 		.symbol = index,
 		.name = symbol->name_offset,
 		.file = is_local ? file : 0,
-		.form = (uint8_t)d2c_symbol_form(&stem),
+		.form = (uint8_t)form,
 		.is_function = stem.is_function,
 		.is_local = is_local,
 	};
-
-	return !stem.length || entry.form == D2C_FORM_PIECE || add_entry(symbols, &stem, &entry);
+	return batch->count < D2C_LOOKUP_BATCH || add_batch(symbols, batch);
 }
 
 static bool can_have_type(const struct d2c_symbol *symbol)
@@ -158,11 +198,14 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 			d2c_symbol_list *id_symbols)
 {
 	size_t count = symbols->table.count;
+	struct batch batch = { 0 };
 	uint32_t file = 0;
 
 	symbols->entry_of_symbol = calloc(count + 1, sizeof(*symbols->entry_of_symbol));
+	/* Labels, files and undefined symbols start no family, and the table can still grow. */
 	if (!symbols->entry_of_symbol || !D2C_RESERVE(&symbols->entries, count + 1) ||
-	    !D2C_EXTEND(&symbols->entries, 1) || !d2c_table_reserve(&symbols->families, count))
+	    !D2C_EXTEND(&symbols->entries, 1) ||
+	    !d2c_table_reserve(&symbols->families, count / 4 * 3))
 		return false;
 	for (uint32_t index = 1; index < count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, index);
@@ -173,11 +216,12 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 		} else if (id_section && symbol.section == id_section) {
 			if (!D2C_PUSH(id_symbols, symbol))
 				return false;
-		} else if (can_have_type(&symbol) && !add_symbol(symbols, &symbol, index, file)) {
+		} else if (can_have_type(&symbol) &&
+			   !queue_symbol(symbols, &batch, &symbol, index, file)) {
 			return false;
 		}
 	}
-	return index_by_file(symbols);
+	return add_batch(symbols, &batch) && index_by_file(symbols);
 }
 
 static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_file,

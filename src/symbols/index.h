@@ -61,6 +61,11 @@ struct d2c_symbols {
 	uint32_t *function_entries, *variable_entries;
 };
 
+/* A lookup is mostly waiting for memory, so they are made in batches whose waits overlap. */
+enum {
+	D2C_LOOKUP_BATCH = 32
+};
+
 struct d2c_stem {
 	const char *text;
 	size_t length;
@@ -70,6 +75,10 @@ struct d2c_stem {
 
 struct d2c_stem d2c_stem_of(const char *name, bool is_function);
 enum d2c_symbol_form d2c_symbol_form(const struct d2c_stem *stem);
+
+/* Starts to fetch what finding these families will read. */
+void d2c_prefetch_families(const struct d2c_symbols *symbols, const struct d2c_stem *stems,
+			   size_t count);
 
 /* Each of these gives an entry's id, or 0. */
 uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_stem *stem);

@@ -13,14 +13,9 @@ struct matching {
 	uint32_t *entry_ids;
 };
 
-static uint32_t family_of(const struct matching *matching, d2c_name name)
+static struct d2c_stem stem_of(const struct matching *matching, d2c_name name)
 {
-	struct d2c_stem stem;
-
-	if (!name)
-		return 0;
-	stem = d2c_stem_of(d2c_graph_text(matching->symbols->graph, name), matching->is_function);
-	return d2c_find_family(matching->symbols, &stem);
+	return d2c_stem_of(d2c_graph_text(matching->symbols->graph, name), matching->is_function);
 }
 
 static void claim(const struct matching *matching, uint32_t index, uint32_t id,
@@ -56,11 +51,11 @@ static const char *source_file_of(const struct d2c_symbols *symbols,
 	return basename(d2c_graph_text(symbols->graph, all->unit_names.at[definition->unit]));
 }
 
-static void claim_by_address(const struct matching *matching, uint32_t index, d2c_name name)
+static void claim_by_address(const struct matching *matching, uint32_t index, uint32_t family)
 {
 	const struct d2c_symbols *symbols = matching->symbols;
 	const struct d2c_definition *definition = &matching->list->at[index];
-	uint32_t id = d2c_find_at_address(symbols, family_of(matching, name), definition->address);
+	uint32_t id = d2c_find_at_address(symbols, family, definition->address);
 
 	/* A linker also leaves address 0 to what it discards, so there the file must agree too. */
 	if (!definition->address && !(definition->flags & D2C_EXTERNAL) &&
@@ -89,19 +84,41 @@ static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
 	return id ? id : d2c_find_in_file(symbols, family, file);
 }
 
-/* For code that was folded into its equal, overridden or split, and for thread-local data. */
-static void claim_by_name(const struct matching *matching, uint32_t index)
+/* `stem` is that of the definition's name. */
+static void match_one(const struct matching *matching, uint32_t index, const struct d2c_stem *stem)
 {
 	const struct d2c_definition *definition = &matching->list->at[index];
-	uint32_t family;
+	bool has_address = definition->flags & D2C_HAS_ADDRESS;
+	uint32_t family = d2c_find_family(matching->symbols, stem);
 
-	if (definition->flags & D2C_FUNCTION_LOCAL)
-		return;
-	family = family_of(matching,
-			   definition->linkage_name ? definition->linkage_name : definition->name);
-	if (family)
+	if (has_address)
+		claim_by_address(matching, index, family);
+	if (definition->linkage_name) {
+		struct d2c_stem linkage = stem_of(matching, definition->linkage_name);
+
+		family = d2c_find_family(matching->symbols, &linkage);
+		if (has_address)
+			claim_by_address(matching, index, family);
+	}
+	/* Left are code that was folded into its equal, overridden or split, and thread-local data.
+	 */
+	if (family && !matching->entry_ids[index] && !(definition->flags & D2C_FUNCTION_LOCAL))
 		claim(matching, index, find_by_name(matching->symbols, family, definition),
 		      D2C_BY_NAME);
+}
+
+static void match_batch(const struct matching *matching, uint32_t first, uint32_t count)
+{
+	const struct d2c_definition *definitions = matching->list->at + first;
+	struct d2c_stem stems[D2C_LOOKUP_BATCH];
+
+	for (uint32_t i = 0; i < count; i++)
+		__builtin_prefetch(d2c_graph_text(matching->symbols->graph, definitions[i].name));
+	for (uint32_t i = 0; i < count; i++)
+		stems[i] = stem_of(matching, definitions[i].name);
+	d2c_prefetch_families(matching->symbols, stems, count);
+	for (uint32_t i = 0; i < count; i++)
+		match_one(matching, first + i, &stems[i]);
 }
 
 static bool match(struct d2c_symbols *symbols, const d2c_definition_list *list, bool is_function,
@@ -113,16 +130,9 @@ static bool match(struct d2c_symbols *symbols, const d2c_definition_list *list, 
 	*entry_ids = matching.entry_ids;
 	if (!matching.entry_ids)
 		return false;
-	for (uint32_t index = 0; index < list->count; index++) {
-		const struct d2c_definition *definition = &list->at[index];
-
-		if (definition->flags & D2C_HAS_ADDRESS) {
-			claim_by_address(&matching, index, definition->name);
-			claim_by_address(&matching, index, definition->linkage_name);
-		}
-		if (!matching.entry_ids[index])
-			claim_by_name(&matching, index);
-	}
+	for (uint32_t first = 0; first < list->count; first += D2C_LOOKUP_BATCH)
+		match_batch(&matching, first,
+			    (uint32_t)D2C_MIN(list->count - first, D2C_LOOKUP_BATCH));
 	return true;
 }
 
