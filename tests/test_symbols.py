@@ -91,6 +91,21 @@ def test_aliases_have_a_type_in_ctf_only(tmp_path):
         absent var marker""")
 
 
+def test_inline_copies_that_see_a_struct_differently(tmp_path):
+    inline = """
+        struct stream { %s lock; int flags; };
+        extern inline __attribute__((gnu_inline)) int at_end(struct stream *s) { return s->flags; }
+        int %s(struct stream *s) { return at_end(s) + 1; }"""
+    path = converted(tmp_path, inline % ("void *", "one"), inline % ("char *", "other"), """
+        struct stream { long lock; int flags; };
+        int real(struct stream *s) { return s->flags; }
+        extern typeof(real) at_end __attribute__((alias("real"))),
+                            at_eof __attribute__((alias("real")));""")
+    check(path, "ctf", """
+        func at_end type fn(ptr struct stream) -> int
+        func at_eof type fn(ptr struct stream) -> int""")
+
+
 def test_renamed_and_versioned_symbols(tmp_path):
     (tmp_path / "map").write_text("V1 { global: open_it; };\nV2 { global: open_it; } V1;\n")
     path = converted(tmp_path, """

@@ -10,6 +10,7 @@
 struct place {
 	uint64_t address, size;
 	d2c_id type; /* 0 if it is unknown, or if several lie here */
+	enum d2c_evidence evidence;
 };
 
 struct places {
@@ -40,7 +41,10 @@ static void add_place(struct places *places, const struct d2c_graph *graph, stru
 	if (!known) {
 		places->list.at[places->list.count++] = place;
 		d2c_table_insert(&places->index, &probe, (uint32_t)places->list.count);
-	} else if (!d2c_types_agree(graph, known->type, place.type)) {
+	} else if (place.evidence > known->evidence) {
+		*known = place;
+	} else if (place.evidence == known->evidence &&
+		   !d2c_types_agree(graph, known->type, place.type)) {
 		known->type = 0;
 	}
 }
@@ -85,11 +89,12 @@ static void add_unnamed_places(struct places *places, const struct d2c_symbols *
 		if (lies_without_symbol(function, symbols->function_entries[i]))
 			add_place(places, graph,
 				  (struct place){ function->address, 0,
-						  type_of_function(symbols, function, NULL) });
+						  type_of_function(symbols, function, NULL),
+						  D2C_BY_ADDRESS });
 	}
 	for (size_t i = 0; i < all->variables.count; i++) {
 		const struct d2c_definition *variable = &all->variables.at[i];
-		struct place place = { variable->address, 0, variable->type };
+		struct place place = { variable->address, 0, variable->type, D2C_BY_ADDRESS };
 
 		if (!lies_without_symbol(variable, symbols->variable_entries[i]))
 			continue;
@@ -120,7 +125,8 @@ static bool survey(const struct d2c_symbols *symbols, d2c_id *entry_types, struc
 		if (!entry->is_function && (!symbol.size || symbol.type == STT_TLS))
 			continue;
 		add_place(places, symbols->graph,
-			  (struct place){ entry->address, symbol.size, entry_types[id] });
+			  (struct place){ entry->address, symbol.size, entry_types[id],
+					  entry->evidence });
 	}
 	add_unnamed_places(places, symbols);
 	return true;
@@ -165,12 +171,14 @@ bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_
 	ok = *types && entry_types && survey(symbols, entry_types, &places);
 	for (uint32_t index = 1; ok && index < table->count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, index);
+		const struct d2c_symbol_entry *entry;
 		uint32_t id;
 
 		if (!d2c_has_ctf_slot(&symbol))
 			continue;
 		id = entry_of(symbols, table, index, &symbol);
-		(*types)[(*count)++] = symbols->entries.at[id].evidence > D2C_BY_ASSEMBLER
+		entry = &symbols->entries.at[id];
+		(*types)[(*count)++] = entry->evidence > D2C_BY_ASSEMBLER && !entry->is_disputed
 					       ? entry_types[id]
 					       : type_of_alias(&places, &symbol);
 	}

@@ -127,6 +127,26 @@ static d2c_id unqualified(const struct d2c_graph *graph, d2c_id id)
 	return id;
 }
 
+/* Units may see one struct differently, as opaque or not, so named types go by their names. */
+static bool spelled_alike(const struct d2c_graph *graph, d2c_id a, d2c_id b)
+{
+	while (a != b) {
+		const struct d2c_type *left = d2c_graph_type(graph, a);
+		const struct d2c_type *right = d2c_graph_type(graph, b);
+
+		if (left->kind != right->kind || left->name != right->name ||
+		    left->size != right->size)
+			return false;
+		if (left->name && left->kind != D2C_TYPE_TAG)
+			return d2c_graph_size_of(graph, a) == d2c_graph_size_of(graph, b);
+		if (left->kind == D2C_PROTO || d2c_is_declarable(left->kind))
+			return false;
+		a = left->ref;
+		b = right->ref;
+	}
+	return true;
+}
+
 bool d2c_types_agree(const struct d2c_graph *graph, d2c_id a, d2c_id b)
 {
 	const struct d2c_type *a_type = d2c_graph_type(graph, a);
@@ -134,13 +154,14 @@ bool d2c_types_agree(const struct d2c_graph *graph, d2c_id a, d2c_id b)
 	const struct d2c_item *a_items = d2c_graph_items(graph, a);
 	const struct d2c_item *b_items = d2c_graph_items(graph, b);
 
-	if (a == b)
-		return true;
-	if (a_type->kind != D2C_PROTO || b_type->kind != D2C_PROTO || a_type->ref != b_type->ref ||
-	    a_type->item_count != b_type->item_count)
+	if (a_type->kind != D2C_PROTO || b_type->kind != D2C_PROTO)
+		return spelled_alike(graph, a, b);
+	if (a_type->item_count != b_type->item_count ||
+	    !spelled_alike(graph, a_type->ref, b_type->ref))
 		return false;
 	for (uint32_t i = 0; i < a_type->item_count; i++)
-		if (unqualified(graph, a_items[i].type) != unqualified(graph, b_items[i].type))
+		if (!spelled_alike(graph, unqualified(graph, a_items[i].type),
+				   unqualified(graph, b_items[i].type)))
 			return false;
 	return true;
 }

@@ -14,5 +14,5 @@ const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 const char *d2c_variable_fault(const struct d2c_symbol_entry *entry,
 			       const struct d2c_symbol *symbol, uint64_t type_size);
 
-/* Equal types, or prototypes that differ only in their parameters' names and own qualifiers. */
+/* Whether C would spell the types alike, but for parameters' names and their own qualifiers. */
 bool d2c_types_agree(const struct d2c_graph *graph, d2c_id a, d2c_id b);
