@@ -278,16 +278,24 @@ def test_only_regular_files_are_read(tmp_path):
     assert "not a regular file" in refusal(tmp_path / "fifo", timeout=60)
 
 
-def capped_refusal(path):
-    """The error, given 10 CPU seconds and 512 MiB. Sanitizers reserve terabytes of addresses."""
+def caps():
+    """Options for run(): 10 CPU seconds, 512 KiB of stack and 512 MiB of memory.
+
+    Sanitizers reserve terabytes of addresses, so under them only single allocations are capped.
+    """
     def limit():
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+        resource.setrlimit(resource.RLIMIT_STACK, (512 << 10,) * 2)
         if not sanitizers():
             resource.setrlimit(resource.RLIMIT_AS, (512 << 20,) * 2)
 
-    before = path.read_bytes()
     cap = {"ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":max_allocation_size_mb=512"}
-    line = refusal("-j1", path, preexec_fn=limit, env=cap)
+    return {"preexec_fn": limit, "env": cap}
+
+
+def capped_refusal(path):
+    before = path.read_bytes()
+    line = refusal("-j1", path, **caps())
     assert path.read_bytes() == before
     return line
 
@@ -313,3 +321,41 @@ def test_section_count_past_the_file(tmp_path):
     patch(path, 60, "<H", 0)
     patch(path, table + 32, "<Q", 1 << 31)
     assert "the section table runs past the end" in capped_refusal(path)
+
+
+# Abbreviation 2 is the entry under test, 3 is `int`. A reference is an offset in the unit.
+ONE_UNIT = """
+    .section .debug_abbrev
+    .byte 1, 0x11, 1, 0x13, 0x0b, 0, 0
+    .byte 2, {abbreviation}, 0, 0
+    .byte 3, 0x24, 0, 0x03, 0x08, 0x0b, 0x0b, 0x3e, 0x0b, 0, 0, 0
+    .section .debug_info
+0:  .long 1f - 0b - 4; .short 4; .long 0; .byte 8
+    .byte 1, {language}
+    .rept 30000; .byte 2; {entry}; .endr
+    .byte 3; .asciz "int"; .byte 4, 5
+    .fill {closing}
+1:
+"""
+NEXT = ".long . + 4 - 0b"
+DEEP = {
+    "blocks": ("0x0b, 1", ""),
+    "functions": ("0x2e, 1, 0x03, 0x08", '.asciz "f"'),
+    "namespaces": ("0x39, 1, 0x03, 0x08", '.asciz "n"'),
+    "structs": ("0x13, 1, 0x03, 0x08, 0x0b, 0x0b", '.asciz "s"; .byte 0'),
+    "pointers": ("0x0f, 0, 0x49, 0x13", NEXT),
+    "qualifiers": ("0x26, 0, 0x49, 0x13", NEXT),
+    "typedefs": ("0x16, 0, 0x03, 0x08, 0x49, 0x13", f'.asciz "t"; {NEXT}'),
+    "prototypes": ("0x15, 0, 0x49, 0x13", NEXT),
+}
+
+
+@pytest.mark.parametrize("kind", DEEP)
+def test_depth_needs_no_stack(kind, tmp_path):
+    abbreviation, entry = DEEP[kind]
+    path, closing = tmp_path / "deep.o", 1 if NEXT in entry else 30001
+    language = 4 if kind == "namespaces" else 12  # C++, or C99
+    run("as", "-o", path, input=ONE_UNIT.format(
+        abbreviation=abbreviation, entry=entry, closing=closing, language=language,
+    ))
+    dwarf2ctf("-j1", path, **caps())

@@ -81,7 +81,7 @@ static bool is_favourite(const struct d2c_section *section)
 	return false;
 }
 
-/* Empty if the input is no ELF file with a favourite section. */
+/* All of an input that is not ELF; nothing of one without a favourite section. */
 static struct d2c_bytes pick_section(struct d2c_bytes input, unsigned *seed)
 {
 	struct d2c_bytes picked = { 0 };
@@ -89,7 +89,7 @@ static struct d2c_bytes pick_section(struct d2c_bytes input, unsigned *seed)
 	struct d2c_error err;
 
 	if (!d2c_object_from_memory(input, "", NULL, &object, &err))
-		return picked;
+		return input;
 	for (int draw = 0; draw < SECTION_DRAWS && object->section_count && !picked.size; draw++) {
 		const struct d2c_section *section =
 			&object->sections[(unsigned)rand_r(seed) % object->section_count];
@@ -101,7 +101,8 @@ static struct d2c_bytes pick_section(struct d2c_bytes input, unsigned *seed)
 	return picked;
 }
 
-/* To insert or delete a byte of an ELF file breaks every offset, so most changes stay in place. */
+/* To insert or delete a byte breaks the offsets of ELF, CTF and BTF, so most changes stay in place.
+ */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
 	struct d2c_bytes section = { 0 };
