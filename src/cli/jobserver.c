@@ -1,6 +1,7 @@
 #include "cli/jobserver.h"
 
 #include "support/array.h"
+#include "support/files.h"
 #include "support/threads.h"
 
 #include <fcntl.h>
@@ -55,7 +56,7 @@ static bool find_inherited_pipe(const char *address, char *path, size_t size)
 	    fstat((int)reader, &in) != 0 || fstat((int)writer, &out) != 0)
 		return false;
 	snprintf(path, size, "/proc/self/fd/%ld", reader);
-	return in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+	return d2c_same_inode(&in, &out);
 }
 
 static int open_token_pipe(void)

@@ -1,23 +1,15 @@
 #include "converter/emit.h"
 #include "converter/internal.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static enum d2c_format other_format(enum d2c_format format)
 {
 	return format == D2C_FORMAT_CTF ? D2C_FORMAT_BTF : D2C_FORMAT_CTF;
-}
-
-bool d2c_is_same_file(const char *path, const char *other)
-{
-	struct stat first, second;
-
-	return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 &&
-	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path)

@@ -61,8 +61,6 @@ struct d2c_convert_options {
 	const void *amend_context;
 };
 
-/* Either path may be NULL. */
-bool d2c_is_same_file(const char *path, const char *other);
 /* Why the options cannot be used together, or NULL. */
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options);
 

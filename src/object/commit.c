@@ -3,6 +3,7 @@
 #include "object/file.h"
 #include "object/in_place.h"
 #include "object/output.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

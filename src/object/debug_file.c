@@ -1,13 +1,14 @@
 #include "object/debug_file.h"
 
 #include "support/cursor.h"
+#include "support/files.h"
 
 #include <libdeflate.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
@@ -57,15 +58,6 @@ static bool open_matching(const struct search *search, const char *path, struct 
 	return d2c_fail_within(err, "debug file %s", path);
 }
 
-static bool is_another_file(const struct search *search, const char *path)
-{
-	struct stat own, other;
-
-	return stat(path, &other) == 0 &&
-	       (stat(search->object->path, &own) != 0 || own.st_dev != other.st_dev ||
-		own.st_ino != other.st_ino);
-}
-
 D2C_PRINTF(2) static void try_path(struct search *search, const char *format, ...)
 {
 	char path[PATH_MAX];
@@ -78,7 +70,8 @@ D2C_PRINTF(2) static void try_path(struct search *search, const char *format, ..
 	va_start(arguments, format);
 	length = vsnprintf(path, sizeof(path), format, arguments);
 	va_end(arguments);
-	if (length < 0 || (size_t)length >= sizeof(path) || !is_another_file(search, path))
+	if (length < 0 || (size_t)length >= sizeof(path) || access(path, F_OK) != 0 ||
+	    d2c_is_same_file(path, search->object->path))
 		return;
 	if (!open_matching(search, path, &search->found, &err) && !search->refused) {
 		search->refused = true;

@@ -1,6 +1,8 @@
 /* Opening a file for writing, and finding the images in it. */
 #include "object/file.h"
 
+#include "support/files.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -14,14 +16,6 @@
 enum {
 	SIGNATURE_RECORD_SIZE = 12
 };
-
-bool d2c_is_at(int fd, const char *path)
-{
-	struct stat opened, named;
-
-	return fstat(fd, &opened) == 0 && stat(path, &named) == 0 &&
-	       opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
-}
 
 /* Another hard link is another name: a copy replaces it, and the input stays as it is. */
 static bool is_same_name(const char *path, const char *output)

@@ -25,6 +25,3 @@ struct d2c_file {
 	struct d2c_archive archive;
 	D2C_ARRAY(struct d2c_image) images;
 };
-
-/* Whether the path leads to the open file. */
-bool d2c_is_at(int fd, const char *path);

@@ -1,6 +1,7 @@
 #include "object/output.h"
 
 #include "object/contents.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,14 +109,6 @@ static bool create_beside(struct d2c_output *out)
 	return out->fd >= 0 || take_temporary_name(out);
 }
 
-static bool is_standard_output(const struct stat *status)
-{
-	struct stat own;
-
-	return fstat(STDOUT_FILENO, &own) == 0 && own.st_dev == status->st_dev &&
-	       own.st_ino == status->st_ino;
-}
-
 bool d2c_output_open(const char *name, struct d2c_output *out, struct d2c_error *err)
 {
 	bool dash = !out->locked && strcmp(name, "-") == 0;
@@ -125,7 +118,7 @@ bool d2c_output_open(const char *name, struct d2c_output *out, struct d2c_error 
 	out->name = name;
 	out->fd = -1;
 	out->direct = true;
-	if (dash || (exists && is_standard_output(&status))) {
+	if (dash || (exists && d2c_is_at(STDOUT_FILENO, name))) {
 		out->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	} else if (exists && (!S_ISREG(status.st_mode) || !status.st_nlink)) {
 		out->fd = open(name, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);

@@ -10,7 +10,7 @@ static inline bool d2c_same_inode(const struct stat *first, const struct stat *s
 }
 
 /* Either path may be NULL. */
-static inline bool d2c_same_file(const char *path, const char *other)
+static inline bool d2c_is_same_file(const char *path, const char *other)
 {
 	struct stat first, second;
 
