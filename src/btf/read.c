@@ -339,19 +339,9 @@ static bool check_declarations(const struct d2c_graph *graph, struct d2c_error *
 
 static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 {
-	static const char *const longs[] = { "long", "long int", "unsigned long",
-					     "long unsigned int" };
+	unsigned size = d2c_graph_size_of_long(graph);
 
-	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-
-		if (type->kind != D2C_INT || (type->size != 4 && type->size != 8))
-			continue;
-		for (size_t i = 0; i < D2C_COUNT_OF(longs); i++)
-			if (strcmp(d2c_graph_text(graph, type->name), longs[i]) == 0)
-				return (uint8_t)type->size;
-	}
-	return 8;
+	return size ? (uint8_t)size : 8;
 }
 
 static bool read_graph(struct d2c_btf *btf, bool distilled, struct d2c_error *err)

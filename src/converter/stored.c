@@ -1,7 +1,5 @@
 #include "converter/stored.h"
 
-#include <string.h>
-
 const char *d2c_format_name(enum d2c_format format)
 {
 	return format == D2C_FORMAT_CTF ? "CTF" : "BTF";
@@ -90,24 +88,6 @@ bool d2c_stored_open(struct d2c_stored *stored, const struct d2c_input *input,
 unsigned d2c_word_size(const struct d2c_object *object)
 {
 	return object->is_64_bit ? 8 : 4;
-}
-
-/* Neither format states the size of a pointer, but `long` has it. 0 if there is no such type. */
-static unsigned size_of_long(const struct d2c_graph *graph)
-{
-	static const char *const names[] = { "long", "long int", "unsigned long",
-					     "long unsigned int" };
-
-	for (size_t i = 0; i < graph->types.count; i++) {
-		const struct d2c_type *type = &graph->types.at[i];
-
-		if (type->kind != D2C_INT || (type->size != 4 && type->size != 8))
-			continue;
-		for (size_t n = 0; n < D2C_COUNT_OF(names); n++)
-			if (strcmp(d2c_graph_text(graph, type->name), names[n]) == 0)
-				return (unsigned)type->size;
-	}
-	return 0;
 }
 
 static bool read_ctf(struct d2c_stored *stored, const struct d2c_stored *parent,
@@ -211,7 +191,8 @@ bool d2c_parent_check(const struct d2c_stored *parent, const struct d2c_object *
 		      bool big_endian, struct d2c_error *err)
 {
 	const struct d2c_input *input = parent->input;
-	unsigned word = input->object ? d2c_word_size(input->object) : size_of_long(parent->graph);
+	unsigned word = input->object ? d2c_word_size(input->object)
+				      : d2c_graph_size_of_long(parent->graph);
 
 	if (parent->big_endian != big_endian)
 		return d2c_fail(err, "parent %s has another byte order: it is %s, this file %s",

@@ -92,6 +92,23 @@ uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id)
 				 type->kind == D2C_POINTER ? graph->pointer_size : type->size);
 }
 
+unsigned d2c_graph_size_of_long(const struct d2c_graph *graph)
+{
+	static const char *const names[] = { "long", "long int", "unsigned long",
+					     "long unsigned int" };
+
+	for (size_t i = 0; i < graph->types.count; i++) {
+		const struct d2c_type *type = &graph->types.at[i];
+
+		if (type->kind != D2C_INT || (type->size != 4 && type->size != 8))
+			continue;
+		for (size_t n = 0; n < D2C_COUNT_OF(names); n++)
+			if (strcmp(d2c_graph_text(graph, type->name), names[n]) == 0)
+				return (unsigned)type->size;
+	}
+	return 0;
+}
+
 const char *d2c_kind_name(unsigned kind)
 {
 	static const char *const names[D2C_KIND_COUNT] = {

@@ -80,5 +80,7 @@ static inline const char *d2c_graph_text(const struct d2c_graph *graph, d2c_name
 d2c_id d2c_graph_unalias(const struct d2c_graph *graph, d2c_id id);
 /* In bytes; 0 for void, a forward or a function, and UINT64_MAX on overflow. */
 uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id);
+/* That of a pointer, which neither format states. 0 if the graph has no `long` of its own. */
+unsigned d2c_graph_size_of_long(const struct d2c_graph *graph);
 /* In lower case, as C spells it where it can: "struct", "pointer", "const". */
 const char *d2c_kind_name(unsigned kind);
