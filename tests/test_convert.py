@@ -71,6 +71,11 @@ def test_every_way_of_writing_gives_the_same_containers(game, original, tmp_path
         assert game.read_bytes() == copy.read_bytes()
 
 
+def test_the_summary_stays_out_of_a_container(game):
+    outputs = [dwarf2ctf("--btf-file", name, game, text=False) for name in ("-", "/dev/stdout")]
+    assert outputs[0].stdout == outputs[1].stdout
+
+
 def test_one_format_bare_and_the_other_in_the_object(game, tmp_path):
     dwarf2ctf("--ctf", "--btf-file", tmp_path / "bare", game)
     assert held_formats(game) == {"ctf"}
@@ -129,6 +134,13 @@ def test_excluding_languages(tmp_path):
     without = harness.summary("--lang-exclude=rust,c++", path)["total"]
     assert (without["units"], without["excluded_units"]) == (everything["units"] - 1, 1)
     assert without["btf"]["types"] < everything["btf"]["types"]
+
+
+@pytest.mark.parametrize("option", ["--lang-exclude=c", "--lang=rust"])
+def test_excluding_every_unit_gives_empty_containers(game, option):
+    dwarf2ctf(option, game)
+    for format in FORMATS:
+        assert not harness.stats(game, format)
 
 
 def test_separate_debug_file(game, tmp_path):
@@ -313,6 +325,9 @@ def test_dynsym_needs_one(tmp_path):
     ("--reader libdw a", "native|libdwarf"),
     ("--pointer-tags both a", "pointee|self"),
     ("--lang-exclude klingon a", "klingon"),
+    ("--btf-without float,int a", "not 'int'"),
+    ("dupm a", "put 'dump' first"),
+    ("-v verify a", "put 'verify' first"),
     ("-q -v a", "exclude each other"),
     ("-o out a b", "single FILE"),
     ("--btf-file out .", "single FILE"),

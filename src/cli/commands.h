@@ -9,3 +9,5 @@ int d2c_command_verify(int argc, char **argv);
 
 /* One line for each command, for --help. */
 void d2c_print_commands(void);
+/* The command that the word is, or is one slip of the finger away from; or NULL. */
+const char *d2c_command_like(const char *word);

@@ -12,7 +12,9 @@
 
 static bool is_stdout(const char *path)
 {
-	return path && strcmp(path, "-") == 0;
+	if (!path || d2c_is_same_file(path, "/dev/null"))
+		return false;
+	return strcmp(path, "-") == 0 || d2c_is_same_file(path, "/dev/stdout");
 }
 
 static bool writes_stdout(const struct d2c_convert_options *options)
@@ -29,9 +31,9 @@ static bool names_one_file(const struct d2c_convert_arguments *arguments)
 	       !(stat(arguments->paths[0], &status) == 0 && S_ISDIR(status.st_mode));
 }
 
-static bool are_equal(const char *text, const char *other)
+static bool collide(const char *path, const char *other)
 {
-	return text && other && strcmp(text, other) == 0;
+	return path && other && strcmp(path, other) == 0 && !d2c_is_same_file(path, "/dev/null");
 }
 
 const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *arguments)
@@ -45,8 +47,8 @@ const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *argum
 	if ((options->output || ctf_file || btf_file || options->debug_file) &&
 	    !names_one_file(arguments))
 		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
-	if (are_equal(ctf_file, btf_file) || are_equal(ctf_file, options->output) ||
-	    are_equal(btf_file, options->output))
+	if (collide(ctf_file, btf_file) || collide(ctf_file, options->output) ||
+	    collide(btf_file, options->output))
 		return "two outputs cannot go to the same file";
 	if (writes_stdout(options) && arguments->json)
 		return "--json and a container cannot share standard output";

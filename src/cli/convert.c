@@ -2,6 +2,8 @@
 #include "cli/commands.h"
 #include "cli/conversion.h"
 
+#include <unistd.h>
+
 static const char usage[] =
 	"Usage: dwarf2ctf [convert] [OPTION]... FILE|DIR...\n"
 	"       dwarf2ctf COMMAND [OPTION]... FILE...\n"
@@ -54,6 +56,14 @@ static int print_help(void)
 	return D2C_EXIT_DONE;
 }
 
+/* `dwarf2ctf dupm FILE` must not go on to change FILE. */
+static const char *find_stray_command(const struct d2c_convert_arguments *arguments)
+{
+	if (arguments->path_count < 2 || access(arguments->paths[0], F_OK) == 0)
+		return NULL;
+	return d2c_command_like(arguments->paths[0]);
+}
+
 int d2c_command_convert(int argc, char **argv)
 {
 	struct d2c_convert_arguments arguments = { 0 };
@@ -66,6 +76,11 @@ int d2c_command_convert(int argc, char **argv)
 		return d2c_print_version();
 
 	const char *conflict = d2c_find_argument_conflict(&arguments);
+	const char *command = find_stray_command(&arguments);
 
+	if (command)
+		return d2c_usage_error(NULL,
+				       "there is no file '%s'; for the command, put '%s' first",
+				       arguments.paths[0], command);
 	return conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(&arguments);
 }

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "support/array.h"
+#include "support/distance.h"
 
 #include <string.h>
 
@@ -20,6 +21,15 @@ void d2c_print_commands(void)
 {
 	for (size_t i = 0; i < D2C_COUNT_OF(commands); i++)
 		printf("  %-9s %s\n", commands[i].name, commands[i].purpose);
+}
+
+const char *d2c_command_like(const char *word)
+{
+	for (size_t i = 0; strlen(word) <= D2C_MAX_COMPARED_LENGTH && i < D2C_COUNT_OF(commands);
+	     i++)
+		if (d2c_edit_distance(word, commands[i].name) <= 1)
+			return commands[i].name;
+	return NULL;
 }
 
 static int run(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "converter/batch.h"
 
 #include "converter/internal.h"
+#include "support/clock.h"
 #include "support/hash.h"
 #include "support/threads.h"
 
@@ -78,8 +79,10 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 	if (entry->skipped)
 		return true;
 
+	double start = d2c_now();
 	bool ok = d2c_open_for_conversion(converter, entry->path, &file, err);
 
+	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	if (ok && !entry->named)
 		entry->skipped = reason_to_skip(converter, file);
 	ok = ok && (entry->skipped || d2c_convert_open_file(converter, file, threads, result, err));

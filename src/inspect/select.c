@@ -1,6 +1,7 @@
 #include "inspect/select.h"
 
-#include <ctype.h>
+#include "support/distance.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,6 @@
 
 enum {
 	MAX_SUGGESTIONS = 3,
-	MAX_COMPARED_LENGTH = 80,
 };
 
 struct pattern {
@@ -92,43 +92,16 @@ static bool takes_record(const struct d2c_graph *graph, const struct pattern *pa
 	return false;
 }
 
-static bool same_letter(char a, char b)
-{
-	return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-/* Insertions, deletions, replacements and swaps; both lengths are within bounds. */
-static unsigned edit_distance(const char *a, const char *b)
-{
-	uint8_t costs[MAX_COMPARED_LENGTH + 1][MAX_COMPARED_LENGTH + 1];
-	size_t rows = strlen(a), columns = strlen(b);
-
-	for (size_t i = 0; i <= rows; i++) {
-		for (size_t j = 0; j <= columns; j++) {
-			size_t cost = i + j;
-
-			if (i && j)
-				cost = D2C_MIN(D2C_MIN(costs[i - 1][j], costs[i][j - 1]) + 1,
-					       costs[i - 1][j - 1] +
-						       !same_letter(a[i - 1], b[j - 1]));
-			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				cost = D2C_MIN(cost, costs[i - 2][j - 2] + 1u);
-			costs[i][j] = (uint8_t)cost;
-		}
-	}
-	return costs[rows][columns];
-}
-
 /* Keeps the nearest names. One that starts with what was typed counts as just near enough. */
 static void consider(struct suggestions *best, const char *typed, const char *name)
 {
 	size_t typed_length = strlen(typed), length = strlen(name);
 	unsigned limit = 1 + (typed_length > 3) + (typed_length > 11), distance = limit + 1;
 
-	if (!length || D2C_MAX(length, typed_length) > MAX_COMPARED_LENGTH)
+	if (!length || D2C_MAX(length, typed_length) > D2C_MAX_COMPARED_LENGTH)
 		return;
 	if (length <= typed_length + limit && typed_length <= length + limit)
-		distance = edit_distance(typed, name);
+		distance = d2c_edit_distance(typed, name);
 	if (distance > limit && (typed_length < 3 || strncmp(name, typed, typed_length) != 0))
 		return;
 	if (!best->count || distance < best->distance)
@@ -160,7 +133,7 @@ static bool fail_unknown(const struct d2c_graph *graph, const struct pattern *pa
 			 struct d2c_error *err)
 {
 	const char *what = pattern->kind ? d2c_kind_name(pattern->kind) : "type or symbol";
-	char advice[MAX_SUGGESTIONS * (MAX_COMPARED_LENGTH + 20)] = "";
+	char advice[MAX_SUGGESTIONS * (D2C_MAX_COMPARED_LENGTH + 20)] = "";
 	struct suggestions best;
 	int length = 0;
 

@@ -2,6 +2,7 @@ core_sources += files(
   'arena.c',
   'array.c',
   'buffer.c',
+  'distance.c',
   'error.c',
   'json.c',
   'map.c',
