@@ -135,6 +135,7 @@ bool d2c_converter_new(const struct d2c_convert_options *options, struct d2c_con
 	converter->options = *options;
 	if (!options->threads)
 		converter->options.threads = d2c_cpu_count();
+	converter->options.scan.cache = d2c_scan_cache_new();
 	d2c_names_init(&converter->names, NULL);
 	if (load_parents(converter, err))
 		*out = converter;
@@ -151,6 +152,7 @@ void d2c_converter_free(struct d2c_converter *converter)
 		d2c_indexer_free(converter->indexers[format]);
 		d2c_parent_free(&converter->parents[format]);
 	}
+	d2c_scan_cache_free(converter->options.scan.cache);
 	d2c_names_free(&converter->names);
 	free(converter);
 }

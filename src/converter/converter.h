@@ -39,7 +39,7 @@ struct d2c_convert_options {
 	const char *output; /* write a changed copy here */
 	unsigned threads;   /* 0: as many as the process has CPUs */
 
-	struct d2c_scan_options scan; /* its `threads` is ignored */
+	struct d2c_scan_options scan; /* its `threads` and `cache` are ignored */
 	const char *debug_file;
 	bool strip_signature;
 	bool strip_debug; /* remove the debug sections while writing */

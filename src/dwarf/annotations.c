@@ -36,7 +36,6 @@ struct d2c_annotations {
 	D2C_ARRAY(struct annotation) referable;
 	struct d2c_map referable_by_offset;
 	bool has_chained_declaration_tags;
-	unsigned seen;
 };
 
 struct d2c_annotations *d2c_annotations_new(void)
@@ -59,11 +58,6 @@ void d2c_annotations_reset(struct d2c_annotations *annotations)
 	annotations->owned.count = annotations->referable.count = 0;
 	annotations->has_chained_declaration_tags = false;
 	d2c_map_free(&annotations->referable_by_offset);
-}
-
-unsigned d2c_annotations_seen(const struct d2c_annotations *annotations)
-{
-	return annotations->seen;
 }
 
 static enum meaning meaning_of(const char *name, size_t length)
@@ -159,7 +153,7 @@ static void add_child(struct d2c_builder *builder, struct annotation annotation)
 		bool ambiguous = is_pointer(builder, annotation.owner);
 		bool as_clang = builder->options->pointer_tags == D2C_TAGS_ON_POINTEE;
 
-		builder->annotations->seen |=
+		builder->placements_seen |=
 			ambiguous ? D2C_SEEN_UNDER_POINTER : D2C_SEEN_UNDER_OTHER_TYPE;
 		annotation.meaning = ambiguous && as_clang ? TAGS_POINTEE : TAGS_TYPE;
 	}

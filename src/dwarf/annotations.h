@@ -25,5 +25,3 @@ enum d2c_placement_seen {
 	D2C_SEEN_UNDER_POINTER = 1 << 0,
 	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
 };
-
-unsigned d2c_annotations_seen(const struct d2c_annotations *annotations);

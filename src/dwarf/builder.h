@@ -60,7 +60,8 @@ struct d2c_builder {
 	/* The tree is for units that refer to this one: all declarations, and no instances. */
 	bool for_others;
 	bool stopped, failed;
-	bool excluded; /* by its language */
+	unsigned placements_seen; /* in all units so far: enum d2c_placement_seen */
+	bool excluded;		  /* by its language */
 
 	uint32_t depth; /* of the next DIE */
 	uint32_t open_functions;

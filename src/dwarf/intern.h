@@ -37,6 +37,8 @@ struct d2c_interner {
 
 /* False without memory. Free the interner even then. */
 bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
+/* Forgets every shape, for another scan, and keeps the memory. */
+void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys);
 void d2c_interner_free(struct d2c_interner *interner);
 
 /* The tree has its imports. Afterwards its index gives shapes, and `unit` holds the set of them. */

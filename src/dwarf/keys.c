@@ -68,10 +68,21 @@ void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names,
 	struct d2c_names *pool = keys->shapes->graph.names;
 
 	for (size_t i = 0; i < count; i++)
-		d2c_names_prefetch(pool, names[i].hash);
+		if (names[i].length)
+			d2c_names_prefetch(pool, names[i].hash);
 	for (struct d2c_pending_name *name = names; name < names + count; name++)
 		if (name->length)
 			name->pooled =
 				d2c_names_add_hashed(pool, d2c_key_text(keys, name->key, name),
 						     name->length, name->hash, false);
+}
+
+void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
+{
+	if (!count)
+		return;
+	d2c_prepare_names(keys, names, count);
+	d2c_lock_briefly(&keys->shapes->lock);
+	d2c_pool_names(keys, names, count);
+	pthread_mutex_unlock(&keys->shapes->lock);
 }

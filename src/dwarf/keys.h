@@ -18,6 +18,9 @@ typedef uint32_t d2c_key;
 /* Holds an id in the scan's name pool. */
 #define D2C_KEY_POOLED (UINT32_C(1) << 31)
 
+/* Enough for their cache misses to overlap, and few enough to keep on the stack. */
+#define D2C_NAME_BATCH_SIZE 64
+
 struct d2c_keys {
 	struct d2c_shapes *shapes;
 	struct d2c_bytes strings; /* .debug_str; empty if offsets cannot serve as keys */
@@ -42,3 +45,5 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
 void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
 /* Sets each `pooled`. The caller holds the lock of the shapes. */
 void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
+/* Both steps, with the lock taken for the second. */
+void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);

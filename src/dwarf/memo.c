@@ -13,6 +13,16 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2
 	       d2c_shape_set_reserve(set, 0);
 }
 
+void d2c_memo_restart(struct d2c_memo *memo, const struct d2c_keys *keys)
+{
+	memo->keys = keys;
+	memo->records.count = d2c_memo_words(0);
+	d2c_memo_at(memo, 0)->successor = 0;
+	d2c_table_clear(&memo->index);
+	memo->notes.count = 1;
+	memo->notes.at[0] = (struct d2c_shape_notes){ 0 };
+}
+
 void d2c_memo_free(struct d2c_memo *memo)
 {
 	free(memo->records.at);

@@ -13,6 +13,7 @@ core_sources += files(
   'libdwarf_access.c',
   'locations.c',
   'memo.c',
+  'name_cache.c',
   'native.c',
   'plans.c',
   'reader.c',

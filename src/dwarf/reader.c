@@ -64,6 +64,16 @@ void d2c_reader_free(struct d2c_reader *reader)
 	free_own(reader);
 }
 
+void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
+			const struct d2c_keys *keys)
+{
+	for (; reader; reader = reader->inner) {
+		reader->builder.options = options;
+		reader->builder.keys = keys;
+		reader->builder.placements_seen = 0;
+	}
+}
+
 void d2c_reader_forget(struct d2c_reader *reader)
 {
 	for (; reader; reader = reader->inner) {

@@ -20,6 +20,9 @@ struct d2c_reader {
 bool d2c_reader_init(struct d2c_reader *reader, const struct d2c_scan_options *options,
 		     const struct d2c_keys *keys);
 void d2c_reader_free(struct d2c_reader *reader);
+/* For another scan. */
+void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
+			const struct d2c_keys *keys);
 /* Call before a source is closed. */
 void d2c_reader_forget(struct d2c_reader *reader);
 

@@ -14,6 +14,10 @@
 
 #include <stdlib.h>
 
+enum {
+	MAX_BYTES_OF_KEPT_WORKER = 4 * 1024 * 1024,
+};
+
 struct job {
 	struct d2c_unit *unit;
 	struct d2c_worker *worker;
@@ -27,6 +31,61 @@ struct scan {
 	D2C_ARRAY(struct job) jobs;
 	size_t round_start;
 };
+
+struct d2c_scan_cache {
+	pthread_mutex_t lock;
+	D2C_ARRAY(struct d2c_worker *) idle;
+};
+
+struct d2c_scan_cache *d2c_scan_cache_new(void)
+{
+	struct d2c_scan_cache *cache = malloc(sizeof(*cache));
+
+	if (cache)
+		*cache = (struct d2c_scan_cache){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	return cache;
+}
+
+void d2c_scan_cache_free(struct d2c_scan_cache *cache)
+{
+	if (!cache)
+		return;
+	for (size_t i = 0; i < cache->idle.count; i++)
+		d2c_worker_free(cache->idle.at[i]);
+	free((void *)cache->idle.at);
+	free(cache);
+}
+
+static struct d2c_worker *hire(const struct d2c_scan_context *context)
+{
+	struct d2c_scan_cache *cache = context->options->cache;
+	struct d2c_worker *worker = NULL;
+
+	if (cache) {
+		pthread_mutex_lock(&cache->lock);
+		worker = cache->idle.count ? cache->idle.at[--cache->idle.count] : NULL;
+		pthread_mutex_unlock(&cache->lock);
+	}
+	if (!worker)
+		return d2c_worker_new(context);
+	d2c_worker_restart(worker, context);
+	return worker;
+}
+
+/* The memory of a large scan is of more use to the stages that follow it. */
+static void dismiss(struct d2c_worker *worker, struct d2c_scan_cache *cache)
+{
+	bool kept = false;
+
+	if (worker && cache && worker->report.dwarf_bytes < MAX_BYTES_OF_KEPT_WORKER) {
+		d2c_reader_forget(&worker->reader);
+		pthread_mutex_lock(&cache->lock);
+		kept = D2C_PUSH(&cache->idle, worker);
+		pthread_mutex_unlock(&cache->lock);
+	}
+	if (!kept)
+		d2c_worker_free(worker);
+}
 
 static bool open_shared_source(struct scan *scan, struct d2c_error *err)
 {
@@ -66,7 +125,7 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 	size_t sequence = scan->round_start + index;
 	struct job *job = &scan->jobs.at[sequence];
 
-	if (!*worker && !(*worker = d2c_worker_new(&scan->context)))
+	if (!*worker && !(*worker = hire(&scan->context)))
 		return d2c_fail_memory(err);
 	job->worker = *worker;
 	job->start = d2c_worker_mark(*worker);
@@ -163,7 +222,7 @@ static bool collect(const struct scan *scan, struct d2c_shapes *shapes,
 		report->units += worker->report.units;
 		report->excluded_units += worker->report.excluded_units;
 		report->dwarf_bytes += worker->report.dwarf_bytes;
-		placements |= d2c_annotations_seen(worker->reader.builder.annotations);
+		placements |= worker->reader.builder.placements_seen;
 	}
 	report->ambiguous_pointer_tags = placements == both_placements &&
 					 scan->context.options->pointer_tags == D2C_TAGS_ON_POINTEE;
@@ -181,23 +240,23 @@ static bool collect(const struct scan *scan, struct d2c_shapes *shapes,
 /* Tables that grow under the lock hold up every thread, so they start near their final size. */
 static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 {
-	const size_t bytes_per_name = 32, most = 1 << 20;
-	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name, most);
+	const size_t bytes_per_name = 32;
+	/* A relocatable object's strings repeat in each unit, so their size says little. */
+	size_t most = scan->context.main.object->type == ET_REL ? 5000 : 1 << 20;
+	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);
 
-	if (scan->context.main.object->type == ET_REL)
-		return;
 	d2c_names_reserve(shapes->graph.names, names);
 	d2c_graph_reserve(&shapes->graph, names, 3 * names);
 	d2c_table_reserve(&shapes->index, names);
 }
 
-static void release(struct scan *scan)
+static void release(struct scan *scan, bool succeeded)
 {
 	struct d2c_source *sources[] = { &scan->context.main, &scan->context.shared,
 					 &scan->context.package };
 
 	for (size_t i = 0; i < scan->workers.count; i++)
-		d2c_worker_free(scan->workers.at[i]);
+		dismiss(scan->workers.at[i], succeeded ? scan->context.options->cache : NULL);
 	free((void *)scan->workers.at);
 	free(scan->jobs.at);
 	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
@@ -223,6 +282,6 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		     d2c_graph_ok(&shapes->graph, err) &&
 		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	}
-	release(&scan);
+	release(&scan, ok);
 	return ok;
 }

@@ -25,6 +25,16 @@ struct d2c_languages {
 /* Adds a comma-separated list of names, such as "rust,c++". Fails on a name it does not know. */
 bool d2c_languages_add(struct d2c_languages *set, const char *list, struct d2c_error *err);
 
+/*
+ * Keeps the buffers and caches of finished scans for later ones.
+ * Threads may share it. All its scans' name pools must have one base.
+ */
+struct d2c_scan_cache;
+
+/* NULL without memory, which scans accept too. */
+struct d2c_scan_cache *d2c_scan_cache_new(void);
+void d2c_scan_cache_free(struct d2c_scan_cache *cache);
+
 /* A zeroed struct gives the defaults, on one thread. */
 struct d2c_scan_options {
 	unsigned threads;
@@ -34,6 +44,7 @@ struct d2c_scan_options {
 	struct d2c_languages only_languages; /* empty: all */
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
+	struct d2c_scan_cache *cache;
 };
 
 struct d2c_scan_report {

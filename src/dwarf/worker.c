@@ -5,13 +5,8 @@
 #include "dwarf/imports.h"
 #include "dwarf/languages.h"
 #include "dwarf/split.h"
-#include "support/threads.h"
 
 #include <stdlib.h>
-
-enum {
-	NAME_BATCH_SIZE = 32,
-};
 
 struct visitor {
 	struct d2c_unit *home;
@@ -34,12 +29,26 @@ struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
 	return NULL;
 }
 
+void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context)
+{
+	struct d2c_definitions *definitions = &worker->definitions;
+
+	worker->context = context;
+	d2c_reader_restart(&worker->reader, context->options, &context->keys);
+	d2c_interner_restart(&worker->interner, &context->keys);
+	d2c_name_cache_restart(&worker->names);
+	definitions->functions.count = definitions->variables.count = 0;
+	definitions->tags.count = definitions->unit_names.count = worker->units.count = 0;
+	worker->report = (struct d2c_scan_report){ 0 };
+}
+
 void d2c_worker_free(struct d2c_worker *worker)
 {
 	if (!worker)
 		return;
 	d2c_reader_free(&worker->reader);
 	d2c_interner_free(&worker->interner);
+	d2c_name_cache_free(&worker->names);
 	d2c_tree_free(&worker->tree);
 	d2c_tree_free(&worker->home_tree);
 	d2c_definitions_free(&worker->definitions);
@@ -63,16 +72,13 @@ struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker)
 struct name_batch {
 	const struct d2c_keys *keys;
 	size_t count;
-	d2c_key *places[NAME_BATCH_SIZE];
-	struct d2c_pending_name names[NAME_BATCH_SIZE];
+	d2c_key *places[D2C_NAME_BATCH_SIZE];
+	struct d2c_pending_name names[D2C_NAME_BATCH_SIZE];
 };
 
 static void flush_names(struct name_batch *batch)
 {
-	d2c_prepare_names(batch->keys, batch->names, batch->count);
-	d2c_lock_briefly(&batch->keys->shapes->lock);
-	d2c_pool_names(batch->keys, batch->names, batch->count);
-	pthread_mutex_unlock(&batch->keys->shapes->lock);
+	d2c_pool_names_now(batch->keys, batch->names, batch->count);
 	for (size_t i = 0; i < batch->count; i++)
 		*batch->places[i] = batch->names[i].pooled;
 	batch->count = 0;
@@ -82,7 +88,7 @@ static void pool_later(struct name_batch *batch, d2c_key *place)
 {
 	if (!*place)
 		return;
-	if (batch->count == NAME_BATCH_SIZE)
+	if (batch->count == D2C_NAME_BATCH_SIZE)
 		flush_names(batch);
 	batch->places[batch->count] = place;
 	batch->names[batch->count++].key = *place;
@@ -120,8 +126,12 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 	if (!D2C_EXTEND(&worker->units, mark.units + 1) ||
 	    !D2C_PUSH(&definitions->unit_names, scope->facts.name))
 		return d2c_fail_memory(err);
-	if (!d2c_import_types(&worker->reader, scope, err) ||
-	    !d2c_intern_tree(&worker->interner, scope, &worker->units.at[unit], err))
+	if (!d2c_import_types(&worker->reader, scope, err))
+		return false;
+	if (worker->context->main.object->type == ET_REL &&
+	    !d2c_pool_tree_names(&worker->names, batch.keys, scope))
+		return d2c_fail_memory(err);
+	if (!d2c_intern_tree(&worker->interner, scope, &worker->units.at[unit], err))
 		return false;
 	pool_later(&batch, &definitions->unit_names.at[unit]);
 	for (size_t i = mark.tags; i < definitions->tags.count; i++)

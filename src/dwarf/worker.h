@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dwarf/intern.h"
+#include "dwarf/name_cache.h"
 #include "dwarf/reader.h"
 
 /* What all workers share, and do not change. */
@@ -20,6 +21,7 @@ struct d2c_worker {
 	const struct d2c_scan_context *context;
 	struct d2c_reader reader;
 	struct d2c_interner interner;
+	struct d2c_name_cache names;
 	struct d2c_tree tree;
 	struct d2c_tree home_tree; /* the scope of instances whose source is another unit's */
 
@@ -31,6 +33,8 @@ struct d2c_worker {
 
 /* NULL without memory. */
 struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context);
+/* Readies a worker whose last scan succeeded for another, whose pool has the same base. */
+void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context);
 void d2c_worker_free(struct d2c_worker *worker);
 
 struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker);

@@ -30,7 +30,7 @@ struct d2c_probe {
 };
 
 bool d2c_table_grow(struct d2c_table *table, size_t wanted);
-/* Empties the table and keeps its memory. */
+/* Empties the table and keeps its memory unless that is far too much. */
 void d2c_table_clear(struct d2c_table *table);
 void d2c_table_free(struct d2c_table *table);
 
