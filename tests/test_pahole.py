@@ -174,7 +174,7 @@ def test_an_external_module_gets_a_distilled_base(vmlinux, module, tmp_path):
     assert section(module, ".BTF.base") is None
     pahole(*flags)
     (tmp_path / "base").write_bytes(section(module, ".BTF.base"))
-    assert [t.name for t in load(tmp_path / "base").types.values() if t.kind == "struct"] == ["shared"]
+    assert facts(tmp_path / "base", only="struct,member") == {"struct shared size 32"}
 
 
 @pytest.mark.parametrize("detached", [False, True])

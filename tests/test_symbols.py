@@ -242,18 +242,18 @@ VARIABLES = """
 
 @pytest.mark.parametrize("flags", [SHARED, RELOCATABLE], ids=["linked", "relocatable"])
 @pytest.mark.parametrize("cc", [GCC, CLANG])
-def test_sections_list_variables_where_readelf_has_them(tmp_path, cc, flags):
+def test_sections_list_variables_where_nm_has_them(tmp_path, cc, flags):
     path = converted(tmp_path, VARIABLES, cc=cc, flags=flags)
     stats(path, "btf")
     starts = {}
     for line in run("objdump", "-h", path).stdout.splitlines():
         if line.split() and line.split()[0].isdigit():
             starts[line.split()[1]] = int(line.split()[3], 16)
-    rows = [line.split() for line in run("nm", "-f", "sysv", path).stdout.replace("|", " ").split("\n")]
-    places = {row[0]: (row[-1], int(row[1], 16)) for row in rows if len(row) == 6 and row[-1] in starts}
+    table = run("nm", "-f", "sysv", path).stdout.replace("|", " ")
+    rows = {row[0]: row for row in map(str.split, table.splitlines()) if row}
     expect = ["var tentative type int", "var nothing type struct nothing", "absent var inner"]
     for name, size in [("early", 4), ("zeroes", 100), ("per_cpu", 8)]:
-        section, address = places[name]
+        section, address = rows[name][-1], int(rows[name][1], 16)
         expect.append(f"section {section} holds {name} at {address - starts[section]} size {size}")
     expect += ["section .tdata holds ready at 0 size 8", "section .tbss holds waiting at 0 size 2"]
     check(path, "btf", "\n".join(expect))
