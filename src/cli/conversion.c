@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "support/clock.h"
+#include "support/files.h"
 
 #include <string.h>
 #include <sys/stat.h>
