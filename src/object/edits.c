@@ -159,6 +159,33 @@ bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *sectio
 	return true;
 }
 
+bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
+		     struct d2c_bytes contents, struct d2c_error *err)
+{
+	struct d2c_planned_section *planned;
+	struct d2c_section amended = *header;
+	uint8_t *copy;
+
+	if (!begin(edits, err))
+		return false;
+	amended.name = d2c_arena_copy_text(&edits->arena, header->name, strlen(header->name));
+	copy = d2c_arena_alloc(&edits->arena, contents.size);
+	if (!amended.name || !copy || !D2C_EXTEND(&edits->sections, (size_t)header->index + 1))
+		return d2c_fail_memory(err);
+	planned = &edits->sections.at[header->index];
+	amended.name_offset = planned->header.name && is_live(planned, header->name)
+				      ? planned->header.name_offset
+				      : UNNAMED;
+	if (contents.data) {
+		planned->contents = memcpy(copy, contents.data, contents.size);
+		amended.size = contents.size;
+		edits->repack = true;
+	}
+	planned->header = amended;
+	edits->changed = true;
+	return true;
+}
+
 bool d2c_edits_remove(struct d2c_edits *edits, const char *name, struct d2c_error *err)
 {
 	return begin(edits, err) && remove_from(edits, 1, name, err);

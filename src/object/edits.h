@@ -26,6 +26,8 @@ struct d2c_edits {
 /* These do for one image what object/write.h describes. */
 bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *section, uint32_t *index,
 		   struct d2c_error *err);
+bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
+		     struct d2c_bytes contents, struct d2c_error *err);
 bool d2c_edits_remove(struct d2c_edits *edits, const char *name, struct d2c_error *err);
 bool d2c_edits_remove_debug(struct d2c_edits *edits, struct d2c_error *err);
 

@@ -187,6 +187,12 @@ bool d2c_file_put_section(struct d2c_file *file, size_t image,
 	return d2c_edits_put(&file->images.at[image].edits, section, index, err);
 }
 
+bool d2c_file_amend_section(struct d2c_file *file, size_t image, const struct d2c_section *header,
+			    struct d2c_bytes contents, struct d2c_error *err)
+{
+	return d2c_edits_amend(&file->images.at[image].edits, header, contents, err);
+}
+
 bool d2c_file_remove_section(struct d2c_file *file, size_t image, const char *name,
 			     struct d2c_error *err)
 {

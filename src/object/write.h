@@ -52,6 +52,13 @@ bool d2c_file_put_section(struct d2c_file *file, size_t image,
 			  const struct d2c_new_section *section, uint32_t *index,
 			  struct d2c_error *err);
 /*
+ * Gives the section at header->index that header, and new contents unless their `data` is NULL.
+ * The index after the last adds a section. What refers to the section stays as it is. Only for
+ * sections that no segment holds; a string table may only grow. The name and contents are copied.
+ */
+bool d2c_file_amend_section(struct d2c_file *file, size_t image, const struct d2c_section *header,
+			    struct d2c_bytes contents, struct d2c_error *err);
+/*
  * Removes the sections of that name, if any, with their relocations. Later sections are
  * renumbered wherever ELF itself holds their indexes; every symbol keeps its index.
  */
