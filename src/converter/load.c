@@ -18,6 +18,7 @@ struct d2c_loaded_state {
 	struct d2c_names names;
 	struct d2c_parent parent;
 	struct d2c_stored stored;
+	struct d2c_ctf_symbols ctf_symbols;
 };
 
 static bool load_dwarf(struct d2c_loaded_state *state, const struct d2c_load_options *options,
@@ -66,7 +67,7 @@ static bool load_ctf(struct d2c_loaded_state *state, const char *parent_path, st
 {
 	struct d2c_stored *stored = &state->stored;
 	struct d2c_loaded *loaded = &state->loaded;
-	struct d2c_ctf_symbols symbols = { 0 };
+	struct d2c_ctf_symbols *symbols = &state->ctf_symbols;
 
 	if (!open_container(state, D2C_FORMAT_CTF, parent_path, err))
 		return false;
@@ -74,7 +75,7 @@ static bool load_ctf(struct d2c_loaded_state *state, const char *parent_path, st
 	/* After `strip` the types still hold, but the entries would name the wrong symbols. */
 	struct d2c_error stale;
 	struct d2c_ctf_symbols *wanted =
-		stored->ctf.symtab.count && d2c_ctf_check_symbols(&stored->ctf, &stale) ? &symbols
+		stored->ctf.symtab.count && d2c_ctf_check_symbols(&stored->ctf, &stale) ? symbols
 											: NULL;
 	bool ok = d2c_stored_read(stored, stored_parent(state), &state->names, wanted, err);
 
@@ -82,9 +83,8 @@ static bool load_ctf(struct d2c_loaded_state *state, const char *parent_path, st
 		d2c_graph_init(&loaded->graph, &state->names, stored->graph->pointer_size);
 		ok = d2c_ctf_raise(stored->graph, &loaded->graph, wanted, &loaded->first_own,
 				   err) &&
-		     d2c_ctf_add_symbol_records(&loaded->graph, &symbols, &stored->ctf.symtab, err);
+		     d2c_ctf_add_symbol_records(&loaded->graph, symbols, &stored->ctf.symtab, err);
 	}
-	d2c_ctf_symbols_free(&symbols);
 	return ok;
 }
 
@@ -152,6 +152,85 @@ bool d2c_load_types(const char *path, const struct d2c_load_options *options,
 	return *out != NULL;
 }
 
+static void spread_over_symbols(const struct d2c_ctf_symbols *symbols, d2c_id *types)
+{
+	for (size_t i = 0; i < symbols->slots.count; i++)
+		types[symbols->slots.at[i].symbol] = symbols->roots[i];
+}
+
+static bool types_by_address(const struct d2c_loaded *loaded, const struct d2c_symtab *table,
+			     d2c_id *types, struct d2c_error *err)
+{
+	struct d2c_ctf_symbols symbols = { 0 };
+	struct d2c_analysis *analysis = &loaded->state->analysis;
+	size_t count;
+	bool ok;
+
+	/* The symbols were matched to the graph where it lay before it was handed over. */
+	analysis->graph = loaded->graph;
+	ok = d2c_list_ctf_slots(table, &symbols.slots, err) &&
+	     d2c_symbols_slot_types(analysis->symbols, table, &symbols.roots, &count, err);
+	analysis->graph = (struct d2c_graph){ 0 };
+	if (ok)
+		spread_over_symbols(&symbols, types);
+	d2c_ctf_symbols_free(&symbols);
+	return ok;
+}
+
+/* A name will do only if one symbol and one record have it. */
+static bool types_by_name(const struct d2c_graph *graph, const struct d2c_symtab *table,
+			  d2c_id *types, struct d2c_error *err)
+{
+	struct claim {
+		uint32_t symbols, records, symbol;
+		d2c_id record;
+	} *claims = calloc(d2c_names_end(graph->names), sizeof(*claims));
+
+	if (!claims)
+		return d2c_fail_memory(err);
+	for (uint32_t i = 1; i < table->count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(table, i);
+		d2c_name name = d2c_names_find(graph->names, symbol.name, strlen(symbol.name));
+
+		if (name && d2c_has_ctf_slot(&symbol) && !claims[name].symbols++)
+			claims[name].symbol = i;
+	}
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		if ((type->kind == D2C_FUNC || type->kind == D2C_VAR) &&
+		    !claims[type->name].records++)
+			claims[type->name].record = id;
+	}
+	for (d2c_name name = 1; name < d2c_names_end(graph->names); name++)
+		if (claims[name].symbols == 1 && claims[name].records == 1)
+			types[claims[name].symbol] =
+				d2c_graph_type(graph, claims[name].record)->ref;
+	free(claims);
+	return true;
+}
+
+bool d2c_loaded_symbol_types(const struct d2c_loaded *loaded, d2c_id **types, struct d2c_error *err)
+{
+	const struct d2c_loaded_state *state = loaded->state;
+	struct d2c_symtab table = { 0 };
+
+	*types = NULL;
+	if (loaded->object &&
+	    !d2c_symtab_open(loaded->object, d2c_object_symbol_section(loaded->object), &table,
+			     err))
+		return false;
+	*types = calloc((size_t)table.count + 1, sizeof(**types));
+	if (!*types)
+		return d2c_fail_memory(err);
+	if (loaded->source == D2C_SOURCE_DWARF)
+		return types_by_address(loaded, &table, *types, err);
+	if (loaded->source == D2C_SOURCE_BTF || state->stored.ctf.symtab.section != table.section)
+		return types_by_name(&loaded->graph, &table, *types, err);
+	spread_over_symbols(&state->ctf_symbols, *types);
+	return true;
+}
+
 void d2c_loaded_free(struct d2c_loaded *loaded)
 {
 	if (!loaded)
@@ -160,6 +239,7 @@ void d2c_loaded_free(struct d2c_loaded *loaded)
 	struct d2c_loaded_state *state = loaded->state;
 
 	d2c_graph_free(&loaded->graph);
+	d2c_ctf_symbols_free(&state->ctf_symbols);
 	d2c_stored_free(&state->stored);
 	d2c_parent_free(&state->parent);
 	d2c_names_free(&state->names);

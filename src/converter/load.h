@@ -48,5 +48,11 @@ struct d2c_loaded {
  */
 bool d2c_load_types(const char *path, const struct d2c_load_options *options,
 		    struct d2c_loaded **out, struct d2c_error *err);
+/*
+ * The type of each symbol in the object's d2c_object_symbol_section(), by index; 0 where it is not
+ * known. Unlike the records, this tells apart symbols of one name. The caller frees *types.
+ */
+bool d2c_loaded_symbol_types(const struct d2c_loaded *loaded, d2c_id **types,
+			     struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_loaded_free(struct d2c_loaded *loaded);
