@@ -1,2 +1,55 @@
 core_sources += files(
+  'fdpic/check.c',
+  'fdpic/crossings.c',
+  'fdpic/load_map.c',
+  'fdpic/memory.c',
+  'fdpic/module.c',
+  'fdpic/process.c',
+  'fdpic/resolve.c',
+  'fdpic/symbols.c',
+  'findings.c',
+  'image.c',
+  'labels/layout.c',
+  'labels/locate.c',
+  'labels/provider.c',
+  'labels/read.c',
+  'labels/tracee.c',
+  'symmeta/command.c',
+  'symmeta/copy.c',
+  'symmeta/driver.c',
+  'symmeta/edit.c',
+  'symmeta/inputs.c',
+  'symmeta/link.c',
+  'symmeta/location.c',
+  'symmeta/noinit.c',
+  'symmeta/output.c',
+  'symmeta/rules.c',
+  'symmeta/script.c',
+  'symmeta/sections.c',
+  'symmeta/specifiers.c',
+  'symmeta/table.c',
 )
+
+install_headers('../../include/dwarf2ctf/sym_meta_info.h', subdir: 'dwarf2ctf')
+
+# The ABI needs TLS descriptors, and exists for two processors.
+tls_dialect = {'x86_64': '-mtls-dialect=gnu2', 'aarch64': '-mtls-dialect=desc'}.get(
+  host_machine.cpu_family(), '')
+if tls_dialect != '' and cc.has_argument(tls_dialect)
+  # No version in the name, which the ABI fixes. No sanitizer, since any program may load it.
+  # Never unloaded, since threads that exit call into it.
+  customlabels = both_libraries('customlabels', 'labels/customlabels.c',
+    include_directories: '../../include',
+    c_args: ['-ftls-model=global-dynamic', tls_dialect],
+    link_args: '-Wl,-z,nodelete',
+    dependencies: dependency('threads'),
+    override_options: ['b_sanitize=none'],
+    install: true)
+  install_headers('../../include/customlabels.h')
+  import('pkgconfig').generate(customlabels,
+    description: 'Labels on threads, for profilers',
+    libraries_private: [
+      '-Wl,--export-dynamic-symbol=custom_labels_abi_version',
+      '-Wl,--export-dynamic-symbol=custom_labels_thread_local_data',
+    ])
+endif

@@ -6,6 +6,9 @@ int d2c_command_dump(int argc, char **argv);
 int d2c_command_show(int argc, char **argv);
 int d2c_command_diff(int argc, char **argv);
 int d2c_command_verify(int argc, char **argv);
+int d2c_command_symmeta(int argc, char **argv);
+int d2c_command_fdpic(int argc, char **argv);
+int d2c_command_labels(int argc, char **argv);
 
 /* One line for each command, for --help. */
 void d2c_print_commands(void);

@@ -15,6 +15,10 @@ static const struct {
 	{ "show", d2c_command_show, "print layouts with their offsets, holes and cache lines" },
 	{ "diff", d2c_command_diff, "print what differs between the types of two files" },
 	{ "verify", d2c_command_verify, "check stored CTF and BTF, also against the DWARF" },
+	{ "symmeta", d2c_command_symmeta, "edit, check and link symbol meta-information" },
+	{ "fdpic", d2c_command_fdpic,
+	  "show and check ARM FDPIC files, and resolve their addresses" },
+	{ "labels", d2c_command_labels, "check for custom labels, and read those of a process" },
 };
 
 void d2c_print_commands(void)

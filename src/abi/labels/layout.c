@@ -1,0 +1,167 @@
+#include "abi/labels/layout.h"
+
+#include "abi/labels/provider.h"
+#include "converter/load.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Every struct of the ABI is a pair of members of equal size. */
+struct shape {
+	enum d2c_kind kind;
+	uint64_t size;
+	const char *names[2];
+	const struct shape *parts[2]; /* the members, or what a pointer points to */
+};
+
+static const struct shape byte = { .kind = D2C_INT, .size = 1 };
+static const struct shape length = { .kind = D2C_INT, .size = 8 };
+static const struct shape bytes = { D2C_POINTER, 8, .parts = { &byte } };
+static const struct shape string = { D2C_STRUCT, 16, { "len", "buf" }, { &length, &bytes } };
+static const struct shape label = { D2C_STRUCT, 32, { "key", "value" }, { &string, &string } };
+static const struct shape labels = { D2C_POINTER, 8, .parts = { &label } };
+static const struct shape set = { D2C_STRUCT, 16, { "storage", "count" }, { &labels, &length } };
+
+struct comparison {
+	const struct d2c_graph *graph;
+	const char *source;
+	struct d2c_findings *findings;
+};
+
+static void compare(const struct comparison *with, const char *place, d2c_id id,
+		    const struct shape *shape);
+
+/* Members may have any names, except each other's: that is a swap which no size shows. */
+static void compare_members(const struct comparison *with, const char *place, d2c_id id,
+			    const struct shape *shape)
+{
+	const struct d2c_item *members = d2c_graph_items(with->graph, id);
+	uint32_t count = d2c_graph_type(with->graph, id)->item_count;
+
+	if (count != 2) {
+		d2c_findings_add(with->findings, "layout",
+				 "%s: %s does not have just the members '%s' and '%s'",
+				 with->source, place, shape->names[0], shape->names[1]);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const char *name = d2c_graph_text(with->graph, members[i].name);
+		uint64_t offset = i * shape->size / 2;
+		char inner[64];
+
+		snprintf(inner, sizeof(inner), "%s.%s", place, shape->names[i]);
+		if (members[i].value != d2c_member_value(8 * offset, 0) ||
+		    strcmp(name, shape->names[1 - i]) == 0)
+			d2c_findings_add(with->findings, "layout",
+					 "%s: %s must fill the %" PRIu64 " bytes at offset %" PRIu64
+					 ", but its place has '%s' at bit %" PRIu64,
+					 with->source, inner, shape->size / 2, offset, name,
+					 d2c_member_offset(&members[i]));
+		else
+			compare(with, inner, members[i].type, shape->parts[i]);
+	}
+}
+
+/* The type under aliases, and under the wrappers that C++ and Rust put around an atomic or cell. */
+static d2c_id unwrap(const struct d2c_graph *graph, d2c_id id)
+{
+	enum {
+		MOST_WRAPPERS = 8
+	};
+
+	id = d2c_graph_unalias(graph, id);
+	for (int i = 0; i < MOST_WRAPPERS; i++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+		const struct d2c_item *only = d2c_graph_items(graph, id);
+
+		if (type->kind != D2C_STRUCT || type->item_count != 1 || only->value ||
+		    d2c_graph_size_of(graph, only->type) != type->size)
+			break;
+		id = d2c_graph_unalias(graph, only->type);
+	}
+	return id;
+}
+
+static void compare(const struct comparison *with, const char *place, d2c_id id,
+		    const struct shape *shape)
+{
+	id = unwrap(with->graph, id);
+
+	const struct d2c_type *type = d2c_graph_type(with->graph, id);
+	uint64_t size = d2c_graph_size_of(with->graph, id);
+	bool is_vague = type->kind == D2C_OPAQUE ||
+			(type->kind == D2C_STRUCT && (type->flags & D2C_PARTIAL));
+
+	if (type->kind == D2C_VOID || type->kind == D2C_FORWARD ||
+	    (is_vague && size == shape->size))
+		return;
+	if (type->kind != shape->kind || size != shape->size)
+		d2c_findings_add(with->findings, "layout",
+				 "%s: %s is of kind %s and size %" PRIu64 ", not %s and %" PRIu64,
+				 with->source, place, d2c_kind_name(type->kind), size,
+				 d2c_kind_name(shape->kind), shape->size);
+	else if (shape->kind == D2C_STRUCT)
+		compare_members(with, place, id, shape);
+	else if (shape->kind == D2C_POINTER) {
+		char inner[64];
+
+		snprintf(inner, sizeof(inner), "%s[0]", place);
+		compare(with, inner, type->ref, shape->parts[0]);
+	}
+}
+
+/* The type of the only record of that kind and name, or 0. */
+static d2c_id find_only(const struct d2c_graph *graph, enum d2c_kind kind, const char *text)
+{
+	d2c_name name = d2c_names_find(graph->names, text, strlen(text));
+	d2c_id found = 0;
+
+	for (d2c_id id = 1; name && id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		if (type->kind != kind || type->name != name)
+			continue;
+		if (found)
+			return 0;
+		found = type->ref;
+	}
+	return found;
+}
+
+bool d2c_labels_check_layout(const char *path, struct d2c_labels_sources *checked,
+			     struct d2c_findings *findings, struct d2c_error *err)
+{
+	static const struct {
+		enum d2c_source source;
+		const char *name;
+	} sources[D2C_LABELS_TYPE_SOURCES] = {
+		{ D2C_SOURCE_DWARF, "DWARF" },
+		{ D2C_SOURCE_CTF, "CTF" },
+		{ D2C_SOURCE_BTF, "BTF" },
+	};
+
+	checked->count = 0;
+	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
+		struct d2c_load_options options = { .source = sources[i].source };
+		struct d2c_loaded *loaded;
+
+		if (!d2c_load_types(path, &options, &loaded, err)) {
+			if (err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER)
+				continue;
+			return false;
+		}
+
+		struct comparison with = { &loaded->graph, sources[i].name, findings };
+		d2c_id id = find_only(with.graph, D2C_VAR, D2C_LABELS_DATA_SYMBOL);
+
+		/* CTF gives no type to a thread-local symbol. */
+		if (!id)
+			id = find_only(with.graph, D2C_TYPEDEF, "tls_t");
+		if (id) {
+			checked->names[checked->count++] = with.source;
+			compare(&with, "tls_t", id, &set);
+		}
+		d2c_loaded_free(loaded);
+	}
+	return d2c_findings_ok(findings, err);
+}

@@ -1,0 +1,126 @@
+#include "abi/labels/read.h"
+
+#include "support/hash.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* The ABI's structs, with the other process's pointers as numbers. */
+struct remote_string {
+	uint64_t length, bytes;
+};
+
+struct remote_label {
+	struct remote_string key, value;
+};
+
+struct remote_set {
+	uint64_t storage, count;
+};
+
+static bool copy_string(pid_t thread, const char *role, struct remote_string string,
+			struct d2c_label_set *set, struct d2c_bytes *out, struct d2c_error *err)
+{
+	uint8_t *copy;
+
+	if (!string.bytes)
+		return d2c_fail(err, "its %s is a null pointer", role);
+	if (!d2c_in_bounds(set->copied, string.length, D2C_MOST_LABEL_BYTES))
+		return d2c_fail(err,
+				"its %s of %" PRIu64 " bytes takes the set over the limit of %d",
+				role, string.length, D2C_MOST_LABEL_BYTES);
+	set->copied += string.length;
+	copy = d2c_arena_alloc(&set->copies, string.length + 1);
+	if (!copy)
+		return d2c_fail_memory(err);
+	*out = (struct d2c_bytes){ copy, string.length };
+	return d2c_peek(thread, string.bytes, copy, string.length) ||
+	       d2c_fail(err, "its %s of %" PRIu64 " bytes at %#" PRIx64 " cannot be read", role,
+			string.length, string.bytes);
+}
+
+static bool has_key(const struct d2c_label_set *set, struct d2c_bytes key, uint32_t hash)
+{
+	struct d2c_probe probe = d2c_table_probe(&set->keys, hash);
+
+	for (uint32_t id; (id = d2c_probe_next(&probe));) {
+		struct d2c_bytes other = set->labels.at[id - 1].key;
+
+		if (other.size == key.size && memcmp(other.data, key.data, key.size) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* The value of a label that is ignored may be anything, so it is not looked at. */
+static bool copy_label(pid_t thread, const struct remote_label *remote, struct d2c_label_set *set,
+		       struct d2c_error *err)
+{
+	struct d2c_label label;
+	uint32_t hash;
+
+	if (!remote->key.bytes)
+		return true;
+	if (!copy_string(thread, "key", remote->key, set, &label.key, err))
+		return false;
+	hash = d2c_hash_bytes(label.key.data, label.key.size);
+	if (has_key(set, label.key, hash))
+		return true;
+	if (!copy_string(thread, "value", remote->value, set, &label.value, err))
+		return false;
+	return (D2C_PUSH(&set->labels, label) &&
+		d2c_table_add(&set->keys, hash, (uint32_t)set->labels.count)) ||
+	       d2c_fail_memory(err);
+}
+
+static bool copy_set(pid_t thread, uint64_t address, struct d2c_label_set *set,
+		     struct d2c_error *err)
+{
+	struct remote_label *storage;
+	struct remote_set remote;
+
+	if (!d2c_peek(thread, address, &remote, sizeof(remote)))
+		return d2c_fail_errno(err, "cannot read its tls_t at %#" PRIx64, address);
+	if (remote.count > D2C_MOST_LABELS)
+		return d2c_fail(err, "its count of %" PRIu64 " labels is over the limit of %d",
+				remote.count, D2C_MOST_LABELS);
+	storage = d2c_arena_alloc(&set->copies, (remote.count + 1) * sizeof(*storage));
+	if (!storage)
+		return d2c_fail_memory(err);
+	if (!d2c_peek(thread, remote.storage, storage, remote.count * sizeof(*storage)))
+		return d2c_fail(err,
+				"its storage of %" PRIu64 " labels at %#" PRIx64 " cannot be read",
+				remote.count, remote.storage);
+	for (size_t i = 0; i < remote.count; i++)
+		if (!copy_label(thread, &storage[i], set, err))
+			return d2c_fail_within(err, "label %zu", i);
+	return true;
+}
+
+bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+		     struct d2c_error *err)
+{
+	struct d2c_tracee tracee;
+	uint64_t pointer = 0;
+	bool ok;
+
+	*set = (struct d2c_label_set){ 0 };
+	if (!d2c_tracee_stop(thread, &tracee, err))
+		return false;
+	set->is_gone = tracee.is_gone;
+	if (tracee.is_gone)
+		return true;
+	/* A program that is only just starting has no thread pointer, and so no labels. */
+	ok = d2c_tracee_thread_pointer(&tracee, &pointer, err) &&
+	     (!pointer || copy_set(thread, pointer + (uint64_t)thread_offset, set, err));
+	d2c_tracee_release(&tracee);
+	set->is_gone = !ok && d2c_thread_is_gone(thread);
+	return ok || set->is_gone;
+}
+
+void d2c_label_set_free(struct d2c_label_set *set)
+{
+	free(set->labels.at);
+	d2c_table_free(&set->keys);
+	d2c_arena_free(&set->copies);
+}

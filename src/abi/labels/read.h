@@ -1,0 +1,35 @@
+/*
+ * One thread's label set, read from a running process.
+ *
+ * - The thread is stopped while its set is copied, and runs on afterwards whatever happens.
+ * - No count or length in the process is trusted beyond the limits below.
+ */
+#pragma once
+
+#include "abi/labels/tracee.h"
+#include "support/arena.h"
+#include "support/bytes.h"
+#include "support/table.h"
+
+enum {
+	D2C_MOST_LABELS = 1 << 16,
+	D2C_MOST_LABEL_BYTES = 1 << 24, /* of all the keys and values of a thread */
+};
+
+struct d2c_label {
+	struct d2c_bytes key, value;
+};
+
+struct d2c_label_set {
+	bool is_gone;			    /* the thread has exited */
+	D2C_ARRAY(struct d2c_label) labels; /* in the order of storage; keys are unique */
+	/* Private. */
+	struct d2c_table keys;
+	struct d2c_arena copies;
+	size_t copied;
+};
+
+/* The caller frees the set, even on failure. */
+bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+		     struct d2c_error *err);
+void d2c_label_set_free(struct d2c_label_set *set);

@@ -1,0 +1,258 @@
+#include "abi/symmeta/command.h"
+
+#include "object/contents.h"
+#include "support/buffer.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* GCC's own limit, which also ends a file that names itself. */
+enum {
+	MOST_RESPONSE_FILES = 2000
+};
+
+const char *d2c_scratch_text(struct d2c_scratch *scratch, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int length;
+
+	va_start(arguments, format);
+	length = vsnprintf(NULL, 0, format, arguments);
+	va_end(arguments);
+	text = length < 0 ? NULL : d2c_arena_alloc(&scratch->texts, (size_t)length + 1);
+	if (!text) {
+		scratch->failed = true;
+		return "";
+	}
+	va_start(arguments, format);
+	vsnprintf(text, (size_t)length + 1, format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+const char *d2c_scratch_path(struct d2c_scratch *scratch, const char *name)
+{
+	return d2c_scratch_text(scratch, "%s/%s", scratch->directory, name);
+}
+
+bool d2c_scratch_open(struct d2c_scratch *scratch, struct d2c_error *err)
+{
+	const char *parent = getenv("TMPDIR"), *pattern;
+
+	*scratch = (struct d2c_scratch){ 0 };
+	parent = parent && *parent ? parent : "/tmp";
+	pattern = d2c_scratch_text(scratch, "%s/symmeta-XXXXXX", parent);
+	if (scratch->failed)
+		return d2c_fail_memory(err);
+	scratch->directory = mkdtemp((char *)pattern);
+	return scratch->directory || d2c_fail_errno(err, "cannot make a directory in %s", parent);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status, (void)type, (void)place;
+	remove(path);
+	return 0;
+}
+
+void d2c_scratch_close(struct d2c_scratch *scratch)
+{
+	if (scratch->directory)
+		nftw(scratch->directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	d2c_arena_free(&scratch->texts);
+}
+
+void d2c_words_add(struct d2c_words *words, const char *word)
+{
+	words->failed |= !D2C_PUSH(&words->list, word);
+}
+
+void d2c_words_free(struct d2c_words *words)
+{
+	free(words->list.at);
+}
+
+bool d2c_word_is(const char *word, const char *choices)
+{
+	for (size_t length; *choices; choices += length + (choices[length] == ' ')) {
+		length = strcspn(choices, " ");
+		if (strncmp(word, choices, length) == 0 && !word[length])
+			return true;
+	}
+	return false;
+}
+
+bool d2c_words_include(const struct d2c_words *words, const char *choices)
+{
+	for (size_t i = 1; i < words->list.count; i++)
+		if (d2c_word_is(words->list.at[i], choices))
+			return true;
+	return false;
+}
+
+/* Takes the next word off a response file's text, unquoting it in place. NULL at the end. */
+static char *take_word(char **rest)
+{
+	char *in = *rest, *word, *out, quote = '\0';
+
+	while (isspace((unsigned char)*in))
+		in++;
+	if (!*in)
+		return NULL;
+	for (word = out = in; *in && (quote || !isspace((unsigned char)*in)); in++) {
+		if (*in == '\\' && in[1])
+			*out++ = *++in;
+		else if (*in == quote)
+			quote = '\0';
+		else if (!quote && (*in == '"' || *in == '\''))
+			quote = *in;
+		else
+			*out++ = *in;
+	}
+	*rest = *in ? in + 1 : in;
+	*out = '\0';
+	return word;
+}
+
+/* NULL if the file cannot be read. */
+static char *read_text(const char *path, struct d2c_scratch *scratch, struct d2c_error *err)
+{
+	struct d2c_contents contents;
+	char *text;
+
+	if (!d2c_contents_read(path, &contents, err))
+		return NULL;
+	text = d2c_arena_copy_text(&scratch->texts,
+				   contents.bytes.size ? (const char *)contents.bytes.data : "",
+				   contents.bytes.size);
+	if (!text) {
+		d2c_fail_memory(err);
+	} else if (strlen(text) != contents.bytes.size) {
+		d2c_fail(err, "it holds NUL bytes; save it as UTF-8");
+		text = NULL;
+	}
+	d2c_contents_free(&contents);
+	return text;
+}
+
+static bool expand(struct d2c_words *words, const char *word, struct d2c_scratch *scratch,
+		   unsigned *files, struct d2c_error *err)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	char *text;
+
+	if (*word != '@' || access(word + 1, F_OK) != 0) {
+		d2c_words_add(words, word);
+		return true;
+	}
+	if (++*files > MOST_RESPONSE_FILES)
+		return d2c_fail(err, "%s: too many response files; does one name itself?", word);
+	text = read_text(word + 1, scratch, err);
+	if (!text)
+		return d2c_fail_within(err, "%s", word);
+	if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+		text += strlen(byte_order_mark);
+	for (const char *inner; (inner = take_word(&text));)
+		if (!expand(words, inner, scratch, files, err))
+			return false;
+	return true;
+}
+
+bool d2c_words_expand(struct d2c_words *words, char *const *from, struct d2c_scratch *scratch,
+		      struct d2c_error *err)
+{
+	unsigned files = 0;
+
+	for (; *from; from++)
+		if (!expand(words, *from, scratch, &files, err))
+			return false;
+	return !words->failed || d2c_fail_memory(err);
+}
+
+/* Gives 0 or an errno value. */
+static int spawn(const struct d2c_words *words, const char *output, pid_t *child)
+{
+	posix_spawn_file_actions_t actions;
+	int cause = posix_spawn_file_actions_init(&actions);
+
+	if (cause)
+		return cause;
+	if (output)
+		cause = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output,
+							 O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	if (output && !cause)
+		cause = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
+							 O_WRONLY, 0);
+	if (!cause)
+		cause = posix_spawnp(child, words->list.at[0], &actions, NULL,
+				     (char *const *)words->list.at, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	return cause;
+}
+
+bool d2c_words_run(struct d2c_words *words, const char *output, struct d2c_error *err)
+{
+	pid_t child;
+	int status;
+
+	if (words->failed || !D2C_RESERVE(&words->list, words->list.count + 1))
+		return d2c_fail_memory(err);
+	words->list.at[words->list.count] = NULL;
+	errno = spawn(words, output, &child);
+	if (errno)
+		return d2c_fail_errno(err, "cannot run %s", words->list.at[0]);
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return d2c_fail_errno(err, "cannot wait for %s", words->list.at[0]);
+	if (WIFSIGNALED(status))
+		return d2c_fail(err, "%s was ended by signal %d", words->list.at[0],
+				WTERMSIG(status));
+	return !WEXITSTATUS(status) ||
+	       d2c_fail(err, "%s failed with status %d", words->list.at[0], WEXITSTATUS(status));
+}
+
+bool d2c_words_run_long(const struct d2c_words *words, const char *output,
+			struct d2c_scratch *scratch, struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(scratch, "arguments");
+	struct d2c_words brief = { 0 };
+	struct d2c_buffer text = { 0 };
+	bool ok;
+
+	for (size_t i = 1; i < words->list.count; i++) {
+		d2c_put_bytes(&text, "\"", 1);
+		for (const char *at = words->list.at[i]; *at; at++)
+			d2c_put_format(&text, "%s%c", strchr("\\\"", *at) ? "\\" : "", *at);
+		d2c_put_bytes(&text, "\"\n", 2);
+	}
+	d2c_words_add(&brief, words->list.count ? words->list.at[0] : "");
+	d2c_words_add(&brief, d2c_scratch_text(scratch, "@%s", path));
+	ok = (!(words->failed || text.failed || scratch->failed) || d2c_fail_memory(err)) &&
+	     d2c_write_bare_file(path, d2c_buffer_bytes(&text), err) &&
+	     d2c_words_run(&brief, output, err);
+	d2c_words_free(&brief);
+	d2c_buffer_free(&text);
+	return ok;
+}
+
+bool d2c_words_ask(struct d2c_words *words, struct d2c_scratch *scratch, const char **answer,
+		   struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(scratch, "answer");
+	char *text;
+
+	if (!d2c_words_run(words, path, err) || !(text = read_text(path, scratch, err)))
+		return false;
+	text[strcspn(text, "\n")] = '\0';
+	*answer = text;
+	return true;
+}

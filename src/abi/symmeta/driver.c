@@ -1,0 +1,152 @@
+#include "abi/symmeta/driver.h"
+
+#include "object/contents.h"
+#include "support/buffer.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct driver {
+	char *const *given;
+	struct d2c_words expanded; /* the same, with its response files read */
+	const struct d2c_words *stand_in;
+	const char *unasked_pie; /* NULL if it was asked for */
+	struct d2c_scratch scratch;
+	const char *linker_option; /* clang's --ld-path, where one must be overridden */
+};
+
+bool d2c_is_linker_name(const char *program)
+{
+	return fnmatch("?(*-)ld?(.*)", basename(program), FNM_EXTMATCH) == 0;
+}
+
+/* What follows the prefix in the last word that has it, or NULL. */
+static const char *last_value(const struct d2c_words *words, const char *prefix)
+{
+	for (size_t i = words->list.count; i-- > 1;)
+		if (strncmp(words->list.at[i], prefix, strlen(prefix)) == 0)
+			return words->list.at[i] + strlen(prefix);
+	return NULL;
+}
+
+static void put_shell_word(struct d2c_buffer *script, const char *word)
+{
+	d2c_put_format(script, " '");
+	for (; *word; word++)
+		d2c_put_format(script, *word == '\'' ? "'\\'%c" : "%c", *word);
+	d2c_put_format(script, "'");
+}
+
+static bool write_stand_in(struct driver *driver, const char *name, const char *linker,
+			   struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(&driver->scratch, name);
+	struct d2c_buffer script = { 0 };
+	bool ok;
+
+	d2c_put_format(&script, "#!/bin/sh\n: >");
+	put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
+	d2c_put_format(&script, "\nexec");
+	for (size_t i = 0; i < driver->stand_in->list.count; i++)
+		put_shell_word(&script, driver->stand_in->list.at[i]);
+	if (driver->unasked_pie)
+		put_shell_word(&script, driver->unasked_pie);
+	put_shell_word(&script, "--");
+	put_shell_word(&script, linker);
+	d2c_put_format(&script, " \"$@\"\n");
+	ok = (!(script.failed || driver->stand_in->failed || driver->scratch.failed) ||
+	      d2c_fail_memory(err)) &&
+	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);
+	d2c_buffer_free(&script);
+	if (ok && (chmod(path, S_IRWXU) != 0 || access(path, X_OK) != 0))
+		return d2c_fail_errno(err, "set TMPDIR to where programs may run, unlike %s", path);
+	return ok;
+}
+
+/* Stands in for the linker that the driver would find under that name. */
+static bool intercept(struct driver *driver, const char *name, struct d2c_error *err)
+{
+	struct d2c_words question = { 0 };
+	const char *linker;
+	bool ok;
+
+	for (char *const *word = driver->given; *word; word++)
+		d2c_words_add(&question, *word);
+	d2c_words_add(&question, d2c_scratch_text(&driver->scratch, "-print-prog-name=%s", name));
+	ok = d2c_words_ask(&question, &driver->scratch, &linker, err);
+	d2c_words_free(&question);
+	return ok ? write_stand_in(driver, name, linker, err)
+		  : d2c_fail_within(err, "asking the compiler for its linker");
+}
+
+static bool intercept_all(struct driver *driver, struct d2c_error *err)
+{
+	const char *path = last_value(&driver->expanded, "--ld-path=");
+	const char *flavour = last_value(&driver->expanded, "-fuse-ld=");
+	struct d2c_scratch *scratch = &driver->scratch;
+
+	if (!path && flavour && strchr(flavour, '/'))
+		path = flavour;
+	if (path) {
+		/* clang goes by the name to know what the linker can do. */
+		driver->linker_option = d2c_scratch_text(scratch, "--ld-path=%s",
+							 d2c_scratch_path(scratch, basename(path)));
+		return strchr(path, '/') ? write_stand_in(driver, basename(path), path, err)
+					 : intercept(driver, path, err);
+	}
+	if (flavour && *flavour && strcmp(flavour, "ld") != 0)
+		return intercept(driver, d2c_scratch_text(scratch, "ld.%s", flavour), err);
+	/* For some targets clang uses lld without being told. */
+	return intercept(driver, "ld", err) && intercept(driver, "ld.lld", err);
+}
+
+/*
+ * Our options go before the user's, which may override them, but after the compiler's name, which
+ * may follow that of a launcher. A symbol in a section of its own can be placed alone.
+ */
+static bool run(struct driver *driver, bool links, struct d2c_error *err)
+{
+	struct d2c_words command = { 0 };
+	char *const *word = driver->given;
+	bool ok;
+
+	do
+		d2c_words_add(&command, *word++);
+	while (*word && **word != '-' && **word != '@');
+	d2c_words_add(&command, "-ffunction-sections");
+	d2c_words_add(&command, "-fdata-sections");
+	if (links)
+		d2c_words_add(&command, d2c_scratch_text(&driver->scratch, "-B%s/",
+							 driver->scratch.directory));
+	for (; *word; word++)
+		d2c_words_add(&command, *word);
+	if (driver->linker_option)
+		d2c_words_add(&command, driver->linker_option);
+	command.failed |= driver->scratch.failed;
+	ok = d2c_words_run(&command, NULL, err);
+	d2c_words_free(&command);
+	if (ok && links && access(d2c_scratch_path(&driver->scratch, "linked"), F_OK) != 0)
+		return d2c_fail(err,
+				"%s ran no linker that could be intercepted, so no entry took "
+				"effect; give the linker's own command instead",
+				driver->given[0]);
+	return ok;
+}
+
+bool d2c_run_driver(char *const *command, const struct d2c_words *stand_in, const char *unasked_pie,
+		    struct d2c_error *err)
+{
+	struct driver driver = { command, .stand_in = stand_in };
+	bool ok = d2c_scratch_open(&driver.scratch, err) &&
+		  d2c_words_expand(&driver.expanded, command, &driver.scratch, err);
+	bool links = !d2c_words_include(&driver.expanded,
+					"-c -S -E -M -MM -fsyntax-only -### --version --help");
+
+	if (!d2c_words_include(&driver.expanded, "-pie --pie -static-pie -Wl,-pie -Wl,--pie"))
+		driver.unasked_pie = unasked_pie;
+	ok = ok && (!links || intercept_all(&driver, err)) && run(&driver, links, err);
+	d2c_words_free(&driver.expanded);
+	d2c_scratch_close(&driver.scratch);
+	return ok;
+}

@@ -1,0 +1,18 @@
+/*
+ * Getting between a compiler driver and its linker. Only the linker's command line names every
+ * object and library, so the driver is pointed at a stand-in that hands that line back to us.
+ */
+#pragma once
+
+#include "abi/symmeta/command.h"
+
+/* Whether the program is, by its name, a linker and not a compiler driver. */
+bool d2c_is_linker_name(const char *program);
+
+/*
+ * Runs the driver's `command`, which ends with a NULL. In place of the linker, the driver runs the
+ * words of `stand_in`, then `unasked_pie` if the command itself does not ask for a
+ * position-independent output, then "--" and the linker's whole command.
+ */
+bool d2c_run_driver(char *const *command, const struct d2c_words *stand_in, const char *unasked_pie,
+		    struct d2c_error *err);

@@ -1,0 +1,79 @@
+/* The linker script that carries out a plan. It adds to the script in force, and moves nothing. */
+#include "abi/symmeta/link_state.h"
+#include "object/contents.h"
+#include "support/buffer.h"
+
+#include <inttypes.h>
+
+static void put_regions(const struct d2c_link *link, struct d2c_buffer *script)
+{
+	d2c_put_format(script, "MEMORY {\n");
+	for (size_t i = 0; i < link->placements.count; i++)
+		d2c_put_format(script,
+			       "location_%zu : ORIGIN = 0x%" PRIx64 ", LENGTH = %" PRIu64 "\n",
+			       i + 1, link->placements.at[i].start, link->placements.at[i].size);
+	d2c_put_format(script, "}\n");
+}
+
+static void put_locations(const struct d2c_link *link, struct d2c_buffer *script)
+{
+	d2c_put_format(script, "SECTIONS {\n");
+	for (size_t i = 0; i < link->placements.count; i++) {
+		uint64_t start = link->placements.at[i].start;
+
+		/* AT() also makes lld begin a new segment, where it would span the gap. */
+		d2c_put_format(script,
+			       ".location.%zu 0x%" PRIx64 " : AT(0x%" PRIx64
+			       ") { KEEP(*(.location.%zu)) }",
+			       i + 1, start, start, i + 1);
+		if (link->declares_regions)
+			d2c_put_format(script, " > location_%zu", i + 1);
+		d2c_put_format(script, "\n");
+	}
+	/* After all that is loaded, so that nothing follows them to their addresses. */
+	d2c_put_format(script, link->has_script ? "}\n" : "} INSERT AFTER .comment;\n");
+}
+
+/* Below the data is the one place that is neither initialised nor taken for the heap. */
+static void put_noinit(const struct d2c_link *link, struct d2c_buffer *script)
+{
+	d2c_put_format(script,
+		       "SECTIONS {\n"
+		       ".noinit : { *(.noinit) }\n"
+		       ".persistent : { *(.persistent) }\n"
+		       "} INSERT BEFORE %s;\n",
+		       link->noinit_anchor);
+}
+
+/* lld puts a section that no script names behind one like it, but not one with a --section-start.
+ */
+static void add_options(struct d2c_link *link, const char *path, struct d2c_words *command)
+{
+	d2c_words_add(command, "-T");
+	d2c_words_add(command, path);
+	for (size_t i = 0; link->has_script && link->is_lld && i < link->placements.count; i++)
+		d2c_words_add(command, d2c_scratch_text(&link->scratch,
+							"--section-start=.location.%zu=0x%" PRIx64,
+							i + 1, link->placements.at[i].start));
+}
+
+bool d2c_link_add_script(struct d2c_link *link, struct d2c_words *command, struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(&link->scratch, "symmeta.ld");
+	struct d2c_buffer script = { 0 };
+	bool ok;
+
+	if (!link->placements.count && !link->noinit_anchor)
+		return true;
+	if (link->noinit_anchor)
+		put_noinit(link, &script);
+	if (link->declares_regions)
+		put_regions(link, &script);
+	if (link->placements.count)
+		put_locations(link, &script);
+	add_options(link, path, command);
+	ok = (!script.failed || d2c_fail_memory(err)) &&
+	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);
+	d2c_buffer_free(&script);
+	return ok;
+}

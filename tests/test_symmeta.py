@@ -1,0 +1,267 @@
+"""The table of symbol meta-information: add, remove, dump, check and the installed header."""
+
+import hashlib
+import json
+import re
+import shutil
+import struct
+
+import pytest
+import typeinfo
+from abi_files import ARM, broken_rules, change_section, symbols_of
+from harness import CLANG, GCC, ROOT, compile_c, dwarf2ctf, refusal, run, section
+from objects import elf_of, patch
+
+SOURCE = """
+    int key = 1;
+    static int hidden __attribute__((used));
+    __thread int per_thread;
+    extern int elsewhere;
+    int report(void) { return elsewhere; }
+    __asm__(".data; .type unique, %gnu_unique_object; unique: .long 0; .text");
+"""
+INCLUDE = f"-I{ROOT}/include"
+
+
+def symmeta(*arguments, **options):
+    return dwarf2ctf("symmeta", *arguments, **options)
+
+
+def stored(path):
+    """The version and entries, read as the specification lays them out."""
+    elf = elf_of(path)
+    table, symtab = elf.find(".symtab_meta"), elf.find(".symtab")
+    assert (table.type, table.flags, elf.sections[table.link]) == (19, 0, symtab)
+    version, body = table.info & 0xFF, elf.body(table)
+    if version == 2:
+        assert body[:20] == hashlib.sha1(elf.body(symtab)).digest()
+        body = body[20:]
+    entries, bits = [], 32 if elf.wide else 8
+    for info, value in struct.iter_unpack(elf.order + ("II", "QQ")[elf.wide], body):
+        if info % (1 << bits) == 4:
+            assert elf.sections[table.info >> 8] == elf.find(".strtab_meta")
+            value = typeinfo.string_at(elf.body(elf.find(".strtab_meta")), value)
+        entries.append((info >> bits, info % (1 << bits), value))
+    return version, entries
+
+
+def dumped(path):
+    tables = json.loads(symmeta("dump", "--json", path).stdout)["tables"]
+    return [(entry["symbol"], entry["kind"], entry.get("specifiers", entry["value"]))
+            for table in tables for entry in table["entries"]]
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("symmeta")
+    plain, filled = compile_c(directory / "plain.o", SOURCE), directory / "filled.o"
+    symmeta("add", "-o", filled, plain, "key", "SMT_RETAIN", "1")
+    symmeta("add", filled, "report", "SMT_PRINTF_FMT", "%d%s")
+    return directory
+
+
+@pytest.fixture
+def plain(originals, tmp_path):
+    return shutil.copy(originals / "plain.o", tmp_path)
+
+
+@pytest.fixture
+def filled(originals, tmp_path):
+    return shutil.copy(originals / "filled.o", tmp_path)
+
+
+@pytest.mark.parametrize("target, version", [
+    ("x86_64-linux-gnu", 2), ("x86_64-linux-gnu", 1), ("i386-linux-gnu", 2),
+    ("powerpc-linux-gnu", 1), ("s390x-linux-gnu", 2),
+])
+def test_layout_in_each_class_and_byte_order(tmp_path, target, version):
+    path = compile_c(tmp_path / "a.o", SOURCE, cc=CLANG, flags=("-c", f"--target={target}"))
+    options = ("--table-version", "1") if version == 1 else ()
+    symmeta("add", *options, path, "key", "SMT_LOCATION", "0xfffffff0")
+    symmeta("add", path, "hidden", "noinit", "1")
+    symmeta("add", path, "report", "SMT_PRINTF_FMT", "%d / %d = %f\n")
+    symmeta("add", path, "per_thread", "0xe1", "77")
+    index = {name: symbols[0].index for name, symbols in symbols_of(path).items()}
+    assert stored(path) == (version, [
+        (index["key"], 2, 0xFFFFFFF0), (index["hidden"], 3, 1),
+        (index["report"], 4, "%d%f"), (index["per_thread"], 0xE1, 77)])
+    assert dumped(path) == [("key", "SMT_LOCATION", 0xFFFFFFF0), ("hidden", "SMT_NOINIT", 1),
+                            ("report", "SMT_PRINTF_FMT", "%d%f"), ("per_thread", "0xe1", 77)]
+    assert not broken_rules("symmeta", path)
+
+
+def test_dump_has_the_layout_of_the_specification(plain):
+    symmeta("add", plain, "key", "SMT_RETAIN", "1")
+    symmeta("add", plain, "key", "SMT_LOCATION", "0x1000")
+    index = symbols_of(plain)["key"][0].index
+    assert re.sub(" +", " ", symmeta("dump", plain).stdout) == (
+        "SYMBOL META-INFORMATION TABLE:\nIdx Kind Value Sym idx Name\n"
+        f"0: SMT_RETAIN 0x1 {index} key\n1: SMT_LOCATION 0x1000 {index} key\n")
+
+
+@pytest.mark.parametrize("format, specifiers", [
+    ("100%% plain %%d", ""),
+    ("%-08.3lx %lx %2$*1$hhu %zu%'d", "%lx%hhu%zu%d"),
+    ("%Lf%lld%ld% d%#.*s", "%Lf%lld%ld%d%s"),
+])
+def test_format_is_reduced(plain, format, specifiers):
+    symmeta("add", plain, "report", "SMT_PRINTF_FMT", format)
+    assert stored(plain)[1][0][2] == specifiers
+
+
+def test_no_entry_is_there_twice(filled):
+    symmeta("add", filled, "key", "SMT_RETAIN", "1")
+    symmeta("add", filled, "report", "SMT_PRINTF_FMT", "%x %d")
+    assert dumped(filled) == [("key", "SMT_RETAIN", 1), ("report", "SMT_PRINTF_FMT", "%d%s%x")]
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (("key", "SMT_RETAIN", "2"), 1, "has SMT_RETAIN 0x1 already"),
+    (("report", "SMT_NOINIT", "1"), 1, "'report' is STT_FUNC"),
+    (("key", "SMT_PRINTF_FMT", "%d"), 1, "is for STT_FUNC symbols"),
+    (("per_thread", "SMT_LOCATION", "16"), 1, "is STT_TLS"),
+    (("elsewhere", "SMT_RETAIN", "1"), 1, "is STT_NOTYPE"),
+    (("unique", "SMT_RETAIN", "1"), 1, "binding below STB_LOOS"),
+    (("missing", "SMT_RETAIN", "1"), 1, "no symbol 'missing'"),
+    (("report", "SMT_PRINTF_FMT", "50%"), 1, "no conversion at '%'"),
+    (("key", "SMT_NONE", "1"), 2, "is none of"),
+    (("key", "0xbf", "1"), 2, "is none of"),
+    (("key", "0x100", "1"), 2, "is none of"),
+    (("key", "SMT_LOCATION", "0x10000000000000000"), 2, "VALUE is a number"),
+    (("key", "SMT_RETAIN"), 2, "takes FILE SYMBOL KIND VALUE"),
+])
+def test_refused_entry_changes_nothing(filled, arguments, status, message):
+    before = elf_of(filled).data
+    assert message in refusal("symmeta", "add", filled, *arguments, status=status)
+    assert elf_of(filled).data == before
+
+
+def test_value_must_fit_the_class(tmp_path):
+    path = compile_c(tmp_path / "a.o", "int key = 1;", cc=ARM)
+    assert "ELF32" in refusal("symmeta", "add", path, "key", "SMT_LOCATION", "0x100000000")
+
+
+def test_namesakes_are_told_apart_by_index(tmp_path):
+    sources = ["static int same __attribute__((used)) = 1;"] * 2
+    path = compile_c(tmp_path / "a.o", *sources, flags=("-r",))
+    assert "2 symbols are called 'same'" in refusal("symmeta", "add", path, "same", "retain", "1")
+    second = symbols_of(path)["same"][1].index
+    symmeta("add", path, second, "retain", "1")
+    assert stored(path)[1] == [(second, 1, 1)]
+
+
+def test_remove(filled):
+    symmeta("add", filled, "key", "SMT_NOINIT", "1")
+    symmeta("remove", filled, "key", "SMT_RETAIN")
+    assert "no such entry" in refusal("symmeta", "remove", filled, "key", "SMT_RETAIN")
+    symmeta("remove", filled, "report")
+    assert [entry[1:] for entry in stored(filled)[1]] == [(3, 1)]
+    symmeta("remove", filled, "key")
+    assert section(filled, ".symtab_meta") is None and section(filled, ".strtab_meta") is None
+
+
+def test_archive(plain, tmp_path):
+    other = compile_c(tmp_path / "other.o", "extern int key; int *pointer = &key;")
+    run("ar", "rcs", tmp_path / "lib.a", other, plain)
+    symmeta("add", tmp_path / "lib.a", "key", "SMT_RETAIN", "1")
+    assert symmeta("dump", tmp_path / "lib.a").stdout.startswith("plain.o:\n")
+    assert dumped(tmp_path / "lib.a") == [("key", "SMT_RETAIN", 1)]
+
+
+@pytest.mark.parametrize("fields, rules", [
+    ({"type": 1}, {"section"}), ({"flags": 2}, {"section"}), ({"link": 1}, {"link"}),
+    ({"info": 0}, {"version"}), ({"info": 3}, {"version"}), ({"info": 2}, {"strings"}),
+    ({"size": 19}, {"size"}), ({"size": 40}, {"size"}),
+])
+def test_damaged_header(filled, fields, rules):
+    change_section(filled, ".symtab_meta", **fields)
+    assert broken_rules("symmeta", filled) == rules
+
+
+@pytest.mark.parametrize("symbol, kind, value, rule", [
+    ("key", 1, 1, "duplicate"), ("key", 0, 0, "kind"), ("key", 5, 0, "kind"),
+    ("key", 0x100, 0, "kind"), ("report", 3, 1, "type"), ("unique", 1, 1, "binding"),
+    ("report", 4, 999, "strings"), ("report", 4, 2, "specifiers"), (None, 1, 1, "symbol"),
+])
+def test_damaged_entry(filled, symbol, kind, value, rule):
+    index = symbols_of(filled)[symbol][0].index if symbol else 9999
+    patch(filled, elf_of(filled).find(".symtab_meta").offset + 36, "<IIQ", kind, index, value)
+    assert broken_rules("symmeta", filled) == {rule}
+
+
+def test_second_table(filled):
+    change_section(filled, ".comment", **elf_of(filled).find(".symtab_meta")._asdict())
+    assert broken_rules("symmeta", filled) == {"one-table"}
+
+
+def test_stale_table_is_not_made_to_look_sound(filled):
+    patch(filled, elf_of(filled).find(".symtab").offset + 24 + 16, "<Q", 5)
+    assert "hash: .symtab has changed" in symmeta("check", filled, status=1).stdout
+    assert ".symtab has changed" in refusal("symmeta", "dump", filled)
+    assert ".symtab has changed" in refusal("symmeta", "add", filled, "key", "noinit", "1")
+    symmeta("remove", "--all", filled)
+    assert not broken_rules("symmeta", filled)
+
+
+def test_relr_is_not_the_table_and_the_program_still_runs(tmp_path):
+    source = "int a, *p = &a; int main(void) { return *p; }"
+    path = compile_c(tmp_path / "a", source, flags=("-pie", "-Wl,-z,pack-relative-relocs"))
+    relr = section(path, ".relr.dyn")
+    assert relr and dumped(path) == [] and not broken_rules("symmeta", path)
+    symmeta("add", path, "a", "SMT_RETAIN", "1")
+    dwarf2ctf(path)
+    assert section(path, ".relr.dyn") == relr and not broken_rules("symmeta", path)
+    run(path)
+    run("nm", path)
+    symmeta("add", path, "a", "SMT_LOCATION", "0x10")
+    assert broken_rules("symmeta", path) == {"location"}
+
+
+DIRECTIVES = {
+    "a.S": r"""
+        .data
+        .type key, %object
+        key: .long 1
+        .sym_meta_info key, SMT_LOCATION, 0x1000 + 4
+        .sym_meta_info key, 0xc0, 9
+        .text
+        .type report, %function
+        report: nop
+        .sym_meta_info report, SMT_PRINTF_FMT, "%d, %5s\n"
+        .sym_meta_info report, SMT_PRINTF_FMT, "%lu %d"
+    """,
+    "a.c": r"""
+        #define BASE (0x1000UL)
+        #define LONG "lu"
+        int key = 1;
+        SYM_META_INFO(key, SMT_LOCATION, (BASE) + (1 << 2));
+        __asm__(".sym_meta_info key, 0xc0, 9");
+        void report(void) {}
+        SYM_META_PRINTF(report, "%d; \"%5s\"\n");
+        SYM_META_PRINTF(report, "%" LONG " %d");
+    """,
+}
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG, ARM])
+@pytest.mark.parametrize("name", DIRECTIVES)
+def test_directive(tmp_path, cc, name):
+    (tmp_path / name).write_text("#include <dwarf2ctf/sym_meta_info.h>\n" + DIRECTIVES[name])
+    flags = ("-c", INCLUDE, "-Wall", "-Wextra", "-Werror")
+    path = compile_c(tmp_path / "a.o", tmp_path / name, cc=cc, flags=flags)
+    expected = [("key", "SMT_LOCATION", 0x1004), ("key", "0xc0", 9),
+                ("report", "SMT_PRINTF_FMT", "%d%s%lu")]
+    assert dumped(path) == expected
+    symmeta("add", path, "key", "SMT_RETAIN", "1")
+    assert len(stored(path)[1]) == 4 and dumped(path)[:3] == expected
+
+
+@pytest.mark.parametrize("directive, flags, message", [
+    ("SYM_META_INFO(gone, SMT_RETAIN, 1);", ("-c",), "no symbol 'gone'"),
+    ("SYM_META_INFO(main, SMT_KEEP, 1);", ("-c",), "the kind 'SMT_KEEP'"),
+    ("SYM_META_INFO(main, SMT_RETAIN, 1);", (), "directives that had no effect"),
+])
+def test_directive_that_cannot_work(tmp_path, directive, flags, message):
+    source = f"#include <dwarf2ctf/sym_meta_info.h>\nint main(void) {{ return 0; }}\n{directive}"
+    path = compile_c(tmp_path / "a", source, flags=(INCLUDE, *flags))
+    assert message in symmeta("check", path, status=1).stdout
