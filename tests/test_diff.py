@@ -42,7 +42,7 @@ def test_an_added_member_is_reported_once(tmp_path, sources):
 
 MEMBER_CHANGES = [
     ("int a, b, c;", "int a, c;", "member b removed (int at 4); size 12 -> 8, 1 member shifted"),
-    ("int a, b;", "int a, z;", "member b renamed from b to z"),
+    ("int a, b;", "int a, z;", "member b renamed to z"),
     ("int a, b;", "int a; unsigned b;", "member b changed type from int to unsigned int"),
     ("int a, b, c;", "int b, c, a;", "member a moved from 0 to 8; 2 members shifted"),
     ("int a, b, c;", "int c, a, b;", "member c moved from 8 to 0; 2 members shifted"),

@@ -20,7 +20,8 @@ int schedule(struct task *task) { return hidden(); }
 """
 DRIVER = SHARED + """
 struct driver { struct task task; long cookie; char table[2][2]; } driver;
-int probe(struct driver *driver) { return 0; }
+static int hidden(void) { return 2; }
+int probe(struct driver *driver) { return hidden(); }
 """
 TAGGED = """
 #define TAG(kind, text) __attribute__((btf_##kind##_tag(text)))

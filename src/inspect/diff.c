@@ -88,10 +88,12 @@ static unsigned likeness(struct d2c_comparison *c, struct d2c_pair pair)
 	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
 	const struct d2c_item *a_items = d2c_graph_items(c->sides[0].graph, pair.ids[0]);
 	const struct d2c_item *b_items = d2c_graph_items(c->sides[1].graph, pair.ids[1]);
+	unsigned first_standing = c->sides[0].records[pair.ids[0]].standing;
 	unsigned standing = c->sides[1].records[pair.ids[1]].standing;
 	unsigned score = 1 + 16 * standing + (a->kind == b->kind) + (a->size == b->size);
 
-	if (!standing && !c->sides[0].records[pair.ids[0]].standing)
+	/* A child shares a function's record with its parent, but a different one is no kin. */
+	if (d2c_is_symbol(a->kind) ? !standing || !first_standing : !standing && !first_standing)
 		return 0;
 	if (c->sides[0].records[a->ref].use == c->sides[1].records[b->ref].use)
 		score++;

@@ -27,7 +27,11 @@ static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
 	else
 		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
 			       change->part ? " " : "", change->verb);
-	if (change->from && change->to)
+	/* A member or enumerator is called by its old name already; a parameter has a number. */
+	if (change->from && change->to && strcmp(change->verb, "renamed") == 0 &&
+	    change->kind != D2C_FUNC)
+		d2c_put_format(out, " to %s", change->to);
+	else if (change->from && change->to)
 		d2c_put_format(out, " from %s to %s", change->from, change->to);
 	else if (change->from || change->to)
 		d2c_put_format(out, " (%s)", change->from ? change->from : change->to);

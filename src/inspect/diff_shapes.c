@@ -237,7 +237,6 @@ static d2c_shape intern_symbol(struct interner *in, d2c_id id, struct d2c_type s
 static d2c_shape intern_definition(struct interner *in, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(in->side->graph, id);
-	const struct d2c_compared *record = &in->side->records[id];
 	struct d2c_type shape = { .kind = type->kind,
 				  .name = name_of(in, type),
 				  .ref = in->side->records[type->ref].use };
@@ -253,9 +252,7 @@ static d2c_shape intern_definition(struct interner *in, d2c_id id)
 	shape.flags = D2C_FORMAT_FLAG;
 	if (type->kind == D2C_TYPEDEF)
 		return with_tags(in, intern(in, shape, NULL), id, 0);
-	if (d2c_is_symbol(type->kind) && record->standing == D2C_OWN)
-		return intern_symbol(in, id, shape);
-	return 0;
+	return d2c_is_symbol(type->kind) ? intern_symbol(in, id, shape) : 0;
 }
 
 void d2c_intern_side(struct d2c_comparison *c, struct d2c_side *side)
