@@ -68,7 +68,20 @@ def hostile_names(btf, leaf):
     btf.struct("odd", 16, ("\033[2J*/<&", leaf, 0), ("int", 1, 64), ("int", 1, 96))
 
 
+def impossible_prototypes(btf, leaf):
+    returns_array = btf.add("", FUNC_PROTO, 0, btf.add("", ARRAY, 0, 0, leaf, 1, 2))
+    void_first = btf.add("", FUNC_PROTO, 2, 0, 0, 0, 0, leaf)
+    pointers = (btf.add("", PTR, 0, prototype) for prototype in (returns_array, void_first))
+    btf.struct("odd", 8, *((f"f{pointer}", pointer, 0) for pointer in pointers))
+
+
 # Each adds a `struct odd` that is built on the type `leaf`.
 SHAPES = [
-    embeds_itself, long_chain, deep_declarator, doubling_structs, doubling_prototypes, hostile_names
+    embeds_itself,
+    long_chain,
+    deep_declarator,
+    doubling_structs,
+    doubling_prototypes,
+    hostile_names,
+    impossible_prototypes,
 ]

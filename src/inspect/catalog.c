@@ -1,7 +1,11 @@
 #include "inspect/catalog.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+/* So many records of one name are searched, which keeps the time for all of them linear. */
+enum {
+	MAX_NAMESAKES = 256
+};
 
 /* The entry of the type's `ref` is complete. */
 static void measure(struct d2c_catalog *catalog, d2c_id id)
@@ -115,9 +119,20 @@ void d2c_catalog_free(struct d2c_catalog *catalog)
 	d2c_map_free(&catalog->place_indexes);
 }
 
-d2c_id d2c_catalog_find(const struct d2c_catalog *catalog, const char *name)
+d2c_id d2c_catalog_resolve(const struct d2c_catalog *catalog, d2c_id forward)
 {
-	return catalog->by_name[d2c_names_find(catalog->graph->names, name, strlen(name))];
+	const struct d2c_type *wanted = d2c_graph_type(catalog->graph, forward);
+	d2c_id id = catalog->by_name[wanted->name];
+
+	for (unsigned n = 0; id && n < MAX_NAMESAKES; id = catalog->entries[id].next, n++) {
+		const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
+
+		if (type->kind == wanted->detail)
+			return id;
+		if (type->kind == D2C_FORWARD && type->detail == wanted->detail)
+			forward = D2C_MIN(forward, id);
+	}
+	return forward;
 }
 
 d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_t component)

@@ -3,7 +3,7 @@
  * long its chains are.
  *
  * - The graph is complete, has no parent, and outlives the catalog.
- * - Lists of namesakes and of tags are in the order of their ids.
+ * - Lists of tags are in the order of their ids.
  */
 #pragma once
 
@@ -44,8 +44,8 @@ bool d2c_catalog_init(struct d2c_catalog *catalog, const struct d2c_graph *graph
 /* Accepts a zeroed catalog. */
 void d2c_catalog_free(struct d2c_catalog *catalog);
 
-/* The first record of that name that is no tag, or 0. */
-d2c_id d2c_catalog_find(const struct d2c_catalog *catalog, const char *name);
+/* The first definition of what a forward declares; else the first forward that is like it. */
+d2c_id d2c_catalog_resolve(const struct d2c_catalog *catalog, d2c_id forward);
 /* The first declaration tag on a record (component 0) or on its nth item, or 0. */
 d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_t component);
 struct d2c_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable);

@@ -10,12 +10,6 @@
 
 #define QUALIFIERS ((1u << D2C_QUALIFIER_BITS) - 1)
 
-enum visit {
-	UNSEEN,
-	OPEN,
-	DONE,
-};
-
 struct frame {
 	d2c_id id;
 	uint32_t next_edge; /* 0 is `ref`, then come the items */
@@ -25,7 +19,7 @@ struct interner {
 	struct d2c_comparison *c;
 	struct d2c_side *side;
 	D2C_ARRAY(struct d2c_item) items;
-	uint8_t *visits;
+	bool *seen;
 	struct frame *stack;
 };
 
@@ -203,15 +197,14 @@ static void intern_reachable(struct interner *in, d2c_id root)
 		d2c_id next;
 
 		/* A cycle without a name on it closes with the shape that an open type has: 0. */
-		in->visits[top->id] = OPEN;
+		in->seen[top->id] = true;
 		if (is_cut(type) || edge > type->item_count) {
 			in->side->records[top->id].use = intern_use(in, top->id);
-			in->visits[top->id] = DONE;
 			depth--;
 			continue;
 		}
 		next = edge ? d2c_graph_items(graph, top->id)[edge - 1].type : type->ref;
-		if (next && in->visits[next] == UNSEEN)
+		if (next && !in->seen[next])
 			in->stack[depth++] = (struct frame){ next, 0 };
 	}
 }
@@ -243,6 +236,7 @@ static d2c_shape intern_definition(struct interner *in, d2c_id id)
 
 	if (is_base(type->kind)) {
 		shape.size = type->size;
+		shape.detail = type->detail;
 		shape.flags = type->flags & D2C_SIGNED;
 		return intern(in, shape, NULL);
 	}
@@ -260,16 +254,16 @@ void d2c_intern_side(struct d2c_comparison *c, struct d2c_side *side)
 	d2c_id end = d2c_graph_end(side->graph);
 	struct interner in = { .c = c,
 			       .side = side,
-			       .visits = calloc(end, sizeof(*in.visits)),
+			       .seen = calloc(end, sizeof(*in.seen)),
 			       .stack = malloc(end * sizeof(*in.stack)) };
 
-	c->failed |= !in.visits || !in.stack;
+	c->failed |= !in.seen || !in.stack;
 	for (d2c_id id = 1; id < end && !c->failed; id++)
-		if (in.visits[id] == UNSEEN)
+		if (!in.seen[id])
 			intern_reachable(&in, id);
 	for (d2c_id id = 1; id < end && !c->failed; id++)
 		side->records[id].definition = intern_definition(&in, id);
 	free(in.items.at);
-	free(in.visits);
+	free(in.seen);
 	free(in.stack);
 }

@@ -276,6 +276,9 @@ static void compare_bases(struct d2c_comparison *c, struct d2c_pair pair)
 	if (!c->sides[0].records[pair.ids[0]].is_used && !c->sides[1].records[pair.ids[1]].is_used)
 		return;
 	d2c_note_figures(c, "changed size", a->size, b->size);
+	if (a->size == b->size && a->kind == D2C_INT && b->kind == D2C_INT)
+		d2c_note_figures(c, "changed width", D2C_INT_BITS(a->detail),
+				 D2C_INT_BITS(b->detail));
 	note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
 		   b->flags & D2C_SIGNED ? "signed" : "unsigned");
 }

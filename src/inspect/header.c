@@ -88,19 +88,28 @@ static void name_definition(struct d2c_header_writer *writer, d2c_id id)
 	}
 }
 
-/* A forward means the first definition of its name, if there is one. */
-static const char *name_forward(struct d2c_header_writer *writer, const struct d2c_type *forward)
+/* A forward means the first definition of its name, if that has a tag. */
+static const char *name_forward(struct d2c_header_writer *writer, d2c_id forward)
 {
-	d2c_id id = d2c_catalog_find(writer->catalog, d2c_graph_text(writer->graph, forward->name));
+	d2c_id id = d2c_catalog_resolve(writer->catalog, forward);
+	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 
-	for (; id; id = writer->catalog->entries[id].next) {
-		const struct d2c_type *type = d2c_graph_type(writer->graph, id);
+	if (d2c_is_aggregate(type->kind) || d2c_is_plain_enum(type))
+		return writer->types[id].name;
+	return claim(writer, D2C_SCOPE_TAGS, type->name);
+}
 
-		if (type->kind == forward->detail &&
-		    (type->kind != D2C_ENUM || d2c_is_plain_enum(type)))
-			return writer->types[id].name;
-	}
-	return claim(writer, D2C_SCOPE_TAGS, forward->name);
+/* C has no function that returns an array or a function, and none with "..." in the middle. */
+static bool is_valid_prototype(const struct d2c_header_writer *writer, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
+	const struct d2c_item *parameters = d2c_graph_items(writer->graph, id);
+	unsigned result = d2c_bare_type(writer->catalog, type->ref)->kind;
+
+	for (uint32_t i = 0; i + 1 < type->item_count; i++)
+		if (!writer->catalog->entries[parameters[i].type].bare)
+			return false;
+	return result != D2C_ARRAY && result != D2C_PROTO;
 }
 
 static struct goal make_goal(const struct d2c_header_writer *writer, d2c_id id, bool complete)
@@ -216,12 +225,13 @@ static enum state meet(struct d2c_header_writer *writer, struct goal goal)
 			return FAILED;
 	switch (type->kind) {
 	case D2C_VOID:
-	case D2C_PROTO:
 		return goal.complete ? FAILED : MET;
+	case D2C_PROTO:
+		return goal.complete || !is_valid_prototype(writer, goal.id) ? FAILED : MET;
 	case D2C_FORWARD:
 		if (goal.complete)
 			return FAILED;
-		own->name = name_forward(writer, type);
+		own->name = name_forward(writer, goal.id);
 		declare(writer, "", goal.id, "");
 		return MET;
 	case D2C_STRUCT:

@@ -19,6 +19,7 @@ core_sources += files(
   'identifiers.c',
   'listing.c',
   'packing.c',
+  'printer.c',
   'select.c',
   'show.c',
   'sizes.c',

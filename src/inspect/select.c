@@ -61,23 +61,6 @@ static bool is_tag(unsigned kind)
 	return kind == D2C_TYPE_TAG || kind == D2C_DECL_TAG;
 }
 
-/* Of several forwards, only the first is worth showing, and none beside a definition. */
-static bool is_redundant_forward(const struct d2c_catalog *catalog, d2c_id forward)
-{
-	const struct d2c_graph *graph = catalog->graph;
-	unsigned declared = d2c_graph_type(graph, forward)->detail;
-	d2c_id id = d2c_catalog_find(catalog, d2c_type_name(graph, forward));
-
-	for (; id; id = catalog->entries[id].next) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-
-		if (type->kind == declared ||
-		    (type->kind == D2C_FORWARD && type->detail == declared && id < forward))
-			return true;
-	}
-	return false;
-}
-
 static bool takes_record(const struct d2c_graph *graph, const struct pattern *pattern, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(graph, id);
@@ -162,7 +145,7 @@ static bool select_by(const struct d2c_catalog *catalog, struct pattern pattern,
 		any = true;
 		if (taken[id] ||
 		    (!with_forwards && d2c_graph_type(graph, id)->kind == D2C_FORWARD &&
-		     is_redundant_forward(catalog, id)))
+		     d2c_catalog_resolve(catalog, id) != id))
 			continue;
 		taken[id] = true;
 		if (!D2C_PUSH(found, id))

@@ -145,9 +145,10 @@ static enum weight weigh(const struct d2c_check *check, const struct habits *hab
 				       strcmp(change->verb, "renamed") == 0
 			       ? DOUBTFUL
 			       : WRONG;
-	/* A compiler's BTF has only what is used, and a distilled base only what is reached. */
-	if (change->only_in == 1 && (d2c_is_bpf_object(check) ||
-				     (check->stored.is_distilled && !d2c_is_symbol(change->kind))))
+	/* A compiler's BTF has only what is used. A distilled base hides all the rest of a parent.
+	 */
+	if (change->only_in == 1 &&
+	    (d2c_is_bpf_object(check) || (check->stored.is_distilled && change->kind != D2C_VAR)))
 		return EXPECTED;
 	if (!d2c_is_symbol(change->kind))
 		return WRONG;
