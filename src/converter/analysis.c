@@ -20,15 +20,35 @@ bool d2c_analysis_open(struct d2c_analysis *analysis, struct d2c_object *object,
 	return d2c_open_debug_file(object, &search, &analysis->debug_file, err);
 }
 
-static bool scan(struct d2c_analysis *analysis, const struct d2c_scan_options *options,
+struct indexing {
+	struct d2c_analysis *analysis;
+	struct d2c_error failure;
+};
+
+static void index_symbols(void *context)
+{
+	struct indexing *indexing = context;
+	struct d2c_analysis *analysis = indexing->analysis;
+
+	d2c_symbols_index(analysis->object, analysis->debug_file, &analysis->symbols,
+			  &indexing->failure);
+}
+
+static bool scan(struct d2c_analysis *analysis, const struct d2c_scan_options *given,
 		 struct d2c_shapes *shapes, struct d2c_scan_report *report, struct d2c_error *err)
 {
 	struct d2c_object *separate = analysis->debug_file;
+	struct indexing indexing = { .analysis = analysis };
+	struct d2c_scan_options options = *given;
 
-	if (d2c_dwarf_scan(separate ? separate : analysis->object, options, shapes,
-			   &analysis->definitions, report, err))
-		return true;
-	return separate ? d2c_fail_within(err, "debug file %s", separate->path) : false;
+	options.side_job = index_symbols;
+	options.side_context = &indexing;
+	if (!d2c_dwarf_scan(separate ? separate : analysis->object, &options, shapes,
+			    &analysis->definitions, report, err))
+		return separate ? d2c_fail_within(err, "debug file %s", separate->path) : false;
+	if (!analysis->symbols)
+		*err = indexing.failure;
+	return analysis->symbols != NULL;
 }
 
 struct after_scan {
@@ -36,8 +56,7 @@ struct after_scan {
 	struct d2c_shapes *shapes;
 };
 
-/* The scan keeps every thread busy and deduplication only one, so the symbols wait for that. */
-static bool dedup_or_index(void *context, unsigned worker, size_t job, struct d2c_error *err)
+static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct d2c_error *err)
 {
 	const struct after_scan *work = context;
 	struct d2c_analysis *analysis = work->analysis;
@@ -45,7 +64,8 @@ static bool dedup_or_index(void *context, unsigned worker, size_t job, struct d2
 	(void)worker;
 	if (job == 0)
 		return d2c_dedup(work->shapes, &analysis->definitions, &analysis->graph, err);
-	return d2c_symbols_index(analysis->object, analysis->debug_file, &analysis->symbols, err);
+	return d2c_symbols_look_up(analysis->symbols, &analysis->definitions, &analysis->names,
+				   err);
 }
 
 bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_options *options,
@@ -63,13 +83,13 @@ bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_optio
 	result->shapes = shapes.graph.types.count;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_SCAN]);
 
-	ok = ok && d2c_run_jobs(options->threads, 2, dedup_or_index, &work, err);
+	ok = ok && d2c_run_jobs(options->threads, 2, dedup_or_look_up, &work, err);
 	d2c_shapes_free(&shapes);
 	result->types = analysis->graph.types.count;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_DEDUP]);
 
-	ok = ok &&
-	     d2c_symbols_match(analysis->symbols, &analysis->definitions, &analysis->graph, err);
+	if (ok)
+		d2c_symbols_match(analysis->symbols, &analysis->graph);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
 	return ok;
 }

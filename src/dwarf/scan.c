@@ -16,10 +16,11 @@
 
 enum {
 	MAX_BYTES_OF_KEPT_WORKER = 4 * 1024 * 1024,
+	UNITS_BETWEEN_RELEASES = 256,
 };
 
 struct job {
-	struct d2c_unit *unit;
+	struct d2c_unit *unit; /* NULL for the side job */
 	struct d2c_worker *worker;
 	struct d2c_yield_mark start, end;
 };
@@ -118,6 +119,17 @@ static bool open_sources(struct scan *scan, const struct d2c_object *object, str
 		d2c_open_package(object, &scan->context.package, err));
 }
 
+/* These sections are read once from start to end, so their pages need not stay mapped. */
+static void release_pages(const struct d2c_source *source)
+{
+	static const enum d2c_debug_section passing[] = { D2C_DEBUG_ABBREV, D2C_DEBUG_LOC,
+							  D2C_DEBUG_LOCLISTS, D2C_DEBUG_RANGES,
+							  D2C_DEBUG_RNGLISTS };
+
+	for (size_t i = 0; i < D2C_COUNT_OF(passing); i++)
+		d2c_object_release_pages(source->object, source->sections[passing[i]]);
+}
+
 static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
 {
 	struct scan *scan = context;
@@ -125,6 +137,12 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 	size_t sequence = scan->round_start + index;
 	struct job *job = &scan->jobs.at[sequence];
 
+	if (!job->unit) {
+		scan->context.options->side_job(scan->context.options->side_context);
+		return true;
+	}
+	if (sequence % UNITS_BETWEEN_RELEASES == 0)
+		release_pages(&scan->context.main);
 	if (!*worker && !(*worker = hire(&scan->context)))
 		return d2c_fail_memory(err);
 	job->worker = *worker;
@@ -155,8 +173,9 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 {
 	struct d2c_scan_context *context = &scan->context;
 
-	for (;;) {
-		scan->round_start = scan->jobs.count;
+	if (context->options->side_job && !D2C_EXTEND(&scan->jobs, 1))
+		return d2c_fail_memory(err);
+	for (;; scan->round_start = scan->jobs.count) {
 		if (!queue_units(scan, &context->main) || !queue_units(scan, &context->shared) ||
 		    !queue_units(scan, &context->package) ||
 		    !D2C_EXTEND(&scan->workers, D2C_MIN(scan->threads, scan->jobs.count)))
@@ -233,7 +252,8 @@ static bool collect(const struct scan *scan, struct d2c_shapes *shapes,
 	    !D2C_RESERVE(&shapes->units, total.units) || !D2C_EXTEND(&shapes->first_seen, 1))
 		return false;
 	for (size_t i = 0; i < scan->jobs.count; i++)
-		collect_job(&scan->jobs.at[i], shapes, definitions);
+		if (scan->jobs.at[i].unit)
+			collect_job(&scan->jobs.at[i], shapes, definitions);
 	return true;
 }
 

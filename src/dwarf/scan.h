@@ -45,6 +45,9 @@ struct d2c_scan_options {
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
+	/* Other work, or NULL, for one of the threads to do first while the others start. */
+	void (*side_job)(void *context);
+	void *side_context;
 };
 
 struct d2c_scan_report {

@@ -96,6 +96,8 @@ struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_section *section);
 /* Whether a program has some of the section's bytes in a segment, so that they cannot change. */
 bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section);
+/* Takes contents that are part of the mapped file out of the resident set. They stay readable. */
+void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents);
 /* As much of the segment's contents as the image holds. */
 struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
 				   const struct d2c_segment *segment);

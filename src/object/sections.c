@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifndef ELFCOMPRESS_ZSTD
@@ -169,6 +170,17 @@ bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_se
 {
 	return object->fd >= 0 && d2c_section_has_contents(section) &&
 	       is_stored_as_is(object, section);
+}
+
+void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents)
+{
+	uintptr_t start = (uintptr_t)contents.data, page = (uintptr_t)sysconf(_SC_PAGESIZE);
+	size_t before_page = d2c_align_up(start, page) - start;
+
+	if (object->fd >= 0 && start - (uintptr_t)object->image.data < object->image.size &&
+	    contents.size > before_page)
+		madvise((void *)(contents.data + before_page),
+			(contents.size - before_page) / page * page, MADV_DONTNEED);
 }
 
 struct compressed {

@@ -10,13 +10,8 @@ struct matching {
 	struct d2c_symbols *symbols;
 	const d2c_definition_list *list;
 	bool is_function;
-	uint32_t *entry_ids;
+	uint32_t *entry_ids; /* at first the family of each definition's name */
 };
-
-static struct d2c_stem stem_of(const struct matching *matching, d2c_name name)
-{
-	return d2c_stem_of(d2c_graph_text(matching->symbols->graph, name), matching->is_function);
-}
 
 static void claim(const struct matching *matching, uint32_t index, uint32_t id,
 		  enum d2c_evidence evidence)
@@ -84,17 +79,19 @@ static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
 	return id ? id : d2c_find_in_file(symbols, family, file);
 }
 
-/* `stem` is that of the definition's name. */
-static void match_one(const struct matching *matching, uint32_t index, const struct d2c_stem *stem)
+static void match_one(const struct matching *matching, uint32_t index)
 {
 	const struct d2c_definition *definition = &matching->list->at[index];
 	bool has_address = definition->flags & D2C_HAS_ADDRESS;
-	uint32_t family = d2c_find_family(matching->symbols, stem);
+	uint32_t family = matching->entry_ids[index];
 
+	matching->entry_ids[index] = 0;
 	if (has_address)
 		claim_by_address(matching, index, family);
 	if (definition->linkage_name) {
-		struct d2c_stem linkage = stem_of(matching, definition->linkage_name);
+		struct d2c_stem linkage = d2c_stem_of(
+			d2c_graph_text(matching->symbols->graph, definition->linkage_name),
+			matching->is_function);
 
 		family = d2c_find_family(matching->symbols, &linkage);
 		if (has_address)
@@ -107,42 +104,57 @@ static void match_one(const struct matching *matching, uint32_t index, const str
 		      D2C_BY_NAME);
 }
 
-static void match_batch(const struct matching *matching, uint32_t first, uint32_t count)
+static void match(const struct matching *matching)
 {
-	const struct d2c_definition *definitions = matching->list->at + first;
-	struct d2c_stem stems[D2C_LOOKUP_BATCH];
+	size_t count = matching->list->count;
 
-	for (uint32_t i = 0; i < count; i++)
-		__builtin_prefetch(d2c_graph_text(matching->symbols->graph, definitions[i].name));
-	for (uint32_t i = 0; i < count; i++)
-		stems[i] = stem_of(matching, definitions[i].name);
-	d2c_prefetch_families(matching->symbols, stems, count);
-	for (uint32_t i = 0; i < count; i++)
-		match_one(matching, first + i, &stems[i]);
+	for (uint32_t index = 0; index < count; index++) {
+		size_t ahead = D2C_MIN(index + D2C_LOOKUP_BATCH, count);
+
+		__builtin_prefetch(&matching->symbols->entries.at[matching->entry_ids[ahead]]);
+		match_one(matching, index);
+	}
 }
 
-static bool match(struct d2c_symbols *symbols, const d2c_definition_list *list, bool is_function,
-		  uint32_t **entry_ids)
+void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph)
 {
-	struct matching matching = { symbols, list, is_function,
-				     calloc(list->count + 1, sizeof(**entry_ids)) };
+	const struct d2c_definitions *definitions = symbols->definitions;
 
-	*entry_ids = matching.entry_ids;
-	if (!matching.entry_ids)
-		return false;
-	for (uint32_t first = 0; first < list->count; first += D2C_LOOKUP_BATCH)
-		match_batch(&matching, first,
-			    (uint32_t)D2C_MIN(list->count - first, D2C_LOOKUP_BATCH));
-	return true;
+	symbols->graph = graph;
+	match(&(struct matching){ symbols, &definitions->functions, true,
+				  symbols->function_entries });
+	match(&(struct matching){ symbols, &definitions->variables, false,
+				  symbols->variable_entries });
 }
 
-bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
-		       const struct d2c_graph *graph, struct d2c_error *err)
+/* The family of each definition's name, and a last 0. NULL without memory. */
+static uint32_t *find_families(const struct d2c_symbols *symbols, const struct d2c_names *names,
+			       const d2c_definition_list *list, bool is_function)
+{
+	uint32_t *families = calloc(list->count + 1, sizeof(*families));
+
+	for (size_t first = 0; families && first < list->count; first += D2C_LOOKUP_BATCH) {
+		const struct d2c_definition *definitions = list->at + first;
+		size_t count = D2C_MIN(list->count - first, D2C_LOOKUP_BATCH);
+		struct d2c_stem stems[D2C_LOOKUP_BATCH];
+
+		for (size_t i = 0; i < count; i++)
+			__builtin_prefetch(d2c_names_text(names, definitions[i].name));
+		for (size_t i = 0; i < count; i++)
+			stems[i] = d2c_stem_of(d2c_names_text(names, definitions[i].name),
+					       is_function);
+		d2c_prefetch_families(symbols, stems, count);
+		for (size_t i = 0; i < count; i++)
+			families[first + i] = d2c_find_family(symbols, &stems[i]);
+	}
+	return families;
+}
+
+bool d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
+			 const struct d2c_names *names, struct d2c_error *err)
 {
 	symbols->definitions = definitions;
-	symbols->graph = graph;
-	if (!match(symbols, &definitions->functions, true, &symbols->function_entries) ||
-	    !match(symbols, &definitions->variables, false, &symbols->variable_entries))
-		return d2c_fail_memory(err);
-	return true;
+	symbols->function_entries = find_families(symbols, names, &definitions->functions, true);
+	symbols->variable_entries = find_families(symbols, names, &definitions->variables, false);
+	return (symbols->function_entries && symbols->variable_entries) || d2c_fail_memory(err);
 }

@@ -7,7 +7,8 @@
  *   local one if the STT_FILE symbol before that names its unit's source file.
  * - No result depends on the ids of names.
  *
- * Index the symbols, which needs no DWARF and so can run beside the scan; match them, once; then
+ * Index the symbols, which needs no DWARF and so can run beside the scan; look up the
+ * definitions, which needs no types and so can run beside deduplication; match them, once; then
  * ask for what either format wants, or both.
  */
 #pragma once
@@ -55,9 +56,11 @@ bool d2c_symbols_index(const struct d2c_object *object, const struct d2c_object 
 /* Accepts NULL. */
 void d2c_symbols_free(struct d2c_symbols *symbols);
 
-/* The definitions' types are ids of `graph`. The definitions are borrowed from here on. */
-bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
-		       const struct d2c_graph *graph, struct d2c_error *err);
+/* Reads only the definitions' names. They must outlive the index. */
+bool d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
+			 const struct d2c_names *names, struct d2c_error *err);
+/* The definitions' types are now ids of `graph`, which must outlive the index too. */
+void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph);
 
 /*
  * For CTF: a type for each symbol of `table` that has a slot, in the table's order; 0 where it is
