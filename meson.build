@@ -35,5 +35,7 @@ libraries = [
 ]
 
 subdir('src')
+subdir('man')
+subdir('completion')
 subdir('packaging')
 subdir('tests')

@@ -1,0 +1,15 @@
+install_man(
+  'dwarf2ctf-ctfconvert.1',
+  'dwarf2ctf-ctfdump.1',
+  'dwarf2ctf-ctfmerge.1',
+  'dwarf2ctf-diff.1',
+  'dwarf2ctf-dump.1',
+  'dwarf2ctf-fdpic.1',
+  'dwarf2ctf-labels.1',
+  'dwarf2ctf-pahole.1',
+  'dwarf2ctf-show.1',
+  'dwarf2ctf-symmeta.1',
+  'dwarf2ctf-verify.1',
+  'dwarf2ctf.1',
+  'libdwarf2ctf.3',
+)

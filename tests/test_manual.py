@@ -1,0 +1,95 @@
+"""The man pages and the bash completion keep up with what --help says."""
+
+import re
+
+import pytest
+
+import harness
+from harness import ROOT, run
+
+COMMANDS = ["convert", "dump", "show", "diff", "verify", "symmeta", "fdpic", "labels"]
+FRONT_ENDS = ["pahole", "ctfconvert", "ctfmerge", "ctfdump"]
+OPTION = re.compile(r"(?<![\w-])(--[a-z][\w-]*|-[A-Za-z](?![\w-]))")
+# What a help text mentions of other programs' options.
+FOREIGN = {"dump": {"-j"}, "symmeta": {"--gc-sections"}, "pahole": {"--ctf"}}
+COMPLETE = """
+source "$1"; shift
+COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+_dwarf2ctf
+printf '%s\n' "${COMPREPLY[@]}"
+"""
+
+
+def words_for(tool):
+    return [f"dwarf2ctf-{tool}"] if tool in FRONT_ENDS else ["dwarf2ctf", tool]
+
+
+def help_of(tool):
+    name, *arguments = words_for(tool)
+    text = run(harness.program(name), *arguments, "--help").stdout
+    text = re.sub(r"--\[no-\]([\w-]+)", r"--\1 --no-\1", text)
+    return re.sub(r"(--\w+)\{(.*?)\}", lambda m: m[1] + m[2].replace(",", f" {m[1]}"), text)
+
+
+def options_of(tool):
+    return set(OPTION.findall(help_of(tool))) - FOREIGN.get(tool, set())
+
+
+def page_of(tool):
+    return ROOT / "man" / ("dwarf2ctf.1" if tool == "convert" else f"dwarf2ctf-{tool}.1")
+
+
+def complete(*words, cwd=None):
+    script = ROOT / "completion" / "dwarf2ctf.bash"
+    return set(run("bash", "-uc", COMPLETE, "bash", script, *words, cwd=cwd).stdout.split())
+
+
+def test_no_command_or_front_end_is_missing_here(tmp_path):
+    listed = help_of("convert").partition("\nCommands")[2].partition("\n\n")[0]
+    assert re.findall(r"^  (\w+) ", listed, re.M) == COMMANDS
+    assert complete("dwarf2ctf", "", cwd=tmp_path) == set(COMMANDS)
+    programs = [t for t in harness.build_info("targets") if t["type"] == "executable"]
+    installed = {target["name"] for target in programs if target["installed"]}
+    assert installed == {words_for(tool)[0] for tool in COMMANDS + FRONT_ENDS}
+
+
+@pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
+def test_the_page_has_every_option(tool):
+    text = re.sub(r"\\f[BIR]", "", page_of(tool).read_text()).replace("\\-", "-")
+    assert not options_of(tool) - set(OPTION.findall(text))
+    assert str(page_of(tool)) in harness.build_info("installed")
+
+
+@pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
+def test_completion_has_every_option_and_choice_and_no_other(tool):
+    words = words_for(tool)
+    assert complete(*words, "-") | {"-h", "--help"} == options_of(tool) | {"-h", "--help"}
+    for option, choices in re.findall(r"(--[\w-]+) ([a-z0-9]+(?:\|[a-z0-9]+)+)", help_of(tool)):
+        assert complete(*words, option, "") == set(choices.split("|"))
+
+
+def test_the_pages_format_without_warnings():
+    assert not run("groff", "-man", "-ww", "-z", *(ROOT / "man").glob("*.[13]")).stderr
+
+
+@pytest.mark.parametrize(
+    "words, expected",
+    [
+        ("dwarf2ctf d", {"diff", "dump", "data.o"}),
+        ("dwarf2ctf --no-c", {"--no-compress"}),
+        ("./build/dwarf2ctf file --no-c", {"--no-compress"}),
+        ("dwarf2ctf --vars = p", {"percpu"}),
+        ("dwarf2ctf --vars =", {"all", "percpu", "none"}),
+        ("dwarf2ctf --btf-without float,e", {"float,enum64"}),
+        ("dwarf2ctf dump -f j", {"json"}),
+        ("dwarf2ctf show --sizes = w", {"waste"}),
+        ("dwarf2ctf fdpic r", {"resolve"}),
+        # With no answer, bash completes file names.
+        ("dwarf2ctf show --sizes w", set()),
+        ("dwarf2ctf --parent d", set()),
+        ("dwarf2ctf-ctfdump d", set()),
+    ],
+)
+def test_completing(tmp_path, words, expected):
+    (tmp_path / "data.o").touch()
+    assert complete(*words.split(), cwd=tmp_path) == expected
