@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import annotated_dwarf
 from harness import CLANG, FORMATS, GCC, TESTDATA, compile_c, dwarf2ctf, run
 from objects import UNIT, make_object
 
@@ -18,8 +19,16 @@ TARGETS = "i386 thumbv7 aarch64_be riscv64 powerpc64 mips64el loongarch64 bpf".s
 GCC_FLAGS = ("-gdwarf-2", "-gdwarf-4 -O2", "-O2 -fdebug-types-section", "-gdwarf64", "-gz=zlib-gnu")
 
 
+def annotated_objects(work):
+    for placement in annotated_dwarf.PLACEMENTS:
+        unit = annotated_dwarf.Unit(placement, annotated_dwarf.sayable(placement))
+        run("as", "-o", work / placement, input=annotated_dwarf.assembly(unit))
+        yield work / placement
+
+
 def build_objects(work):
     """Yield ELF files with DWARF."""
+    yield from annotated_objects(work)
     for script in sorted(TESTDATA.glob("cases/*/build.sh")):
         run("sh", script, work / script.parent.name)
         yield work / script.parent.name / "input"
