@@ -3,8 +3,6 @@ unit_test_dependencies = [core, cmocka]
 subdir('support')
 subdir('graph')
 subdir('object')
-subdir('dwarf')
-subdir('symbols')
 subdir('dedup')
 subdir('ctf')
 subdir('btf')

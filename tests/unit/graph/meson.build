@@ -1,0 +1,3 @@
+test('graph',
+  executable('test-graph', 'test_graph.c', dependencies: unit_test_dependencies),
+  suite: 'unit')

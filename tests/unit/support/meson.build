@@ -4,3 +4,9 @@ test('support-json',
 test('support-sort',
   executable('test-support-sort', 'test_sort.c', dependencies: unit_test_dependencies),
   suite: 'unit')
+test('support-cursor',
+  executable('test-support-cursor', 'test_cursor.c', dependencies: unit_test_dependencies),
+  suite: 'unit')
+test('support-threads',
+  executable('test-support-threads', 'test_threads.c', dependencies: unit_test_dependencies),
+  suite: ['unit', 'threads'])

@@ -1,0 +1,59 @@
+#include "support/threads.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+enum {
+	JOBS = 500,
+};
+
+struct tally {
+	unsigned runs[JOBS];
+	size_t first_failure;
+};
+
+static bool count_run(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	struct tally *tally = context;
+
+	(void)worker;
+	tally->runs[index]++;
+	return index < tally->first_failure || d2c_fail(err, "job %zu", index);
+}
+
+static void each_job_runs_once(void **state)
+{
+	(void)state;
+	for (unsigned threads = 0; threads < 9; threads++) {
+		struct tally tally = { .first_failure = JOBS };
+		struct d2c_error err;
+
+		assert_true(d2c_run_jobs(threads, JOBS, count_run, &tally, &err));
+		for (size_t i = 0; i < JOBS; i++)
+			assert_int_equal(tally.runs[i], 1);
+	}
+}
+
+static void the_lowest_failure_is_reported(void **state)
+{
+	(void)state;
+	for (unsigned threads = 1; threads < 9; threads++) {
+		struct tally tally = { .first_failure = 100 };
+		struct d2c_error err;
+
+		assert_false(d2c_run_jobs(threads, JOBS, count_run, &tally, &err));
+		assert_string_equal(err.text, "job 100");
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_job_runs_once),
+		cmocka_unit_test(the_lowest_failure_is_reported),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
