@@ -67,7 +67,8 @@ static void check_aggregate(struct d2c_check *check, const struct d2c_catalog *c
 			    d2c_bits_of(type->size) ||
 		    (i + 1 < type->item_count && overlaps_next(catalog, &members[i])))
 			d2c_find(check, D2C_FAULT, "%s %s: member %s is too large for its place%s",
-				 d2c_kind_name(type->kind), d2c_type_name(graph, id),
+				 d2c_kind_name(type->kind),
+				 type->name ? d2c_type_name(graph, id) : "{...}",
 				 d2c_graph_text(graph, members[i].name),
 				 check->stored.is_child ? ": wrong parent?" : "");
 }
