@@ -306,12 +306,23 @@ void d2c_builder_add(struct d2c_builder *builder, const struct d2c_die *die)
 	builder->stopped |= builder->tree->failed;
 }
 
+/* A reference into another unit is not enough: it may be a function's origin. */
+static bool has_types(const struct d2c_tree *tree)
+{
+	if (tree->nodes.count || tree->items.count)
+		return true;
+	for (size_t i = 0; i < tree->declarations.count; i++)
+		if (tree->declarations.at[i].type)
+			return true;
+	return false;
+}
+
 bool d2c_builder_finish(struct d2c_builder *builder)
 {
 	/* Some producers leave out the null entries at the end of a unit. */
 	while (builder->outer.count)
 		d2c_builder_close(builder);
-	builder->tree->has_types = builder->tree->nodes.count || builder->tree->foreign.count;
+	builder->tree->has_types = has_types(builder->tree);
 	if (!builder->stopped)
 		d2c_annotations_apply(builder);
 	if (builder->failed)

@@ -189,15 +189,34 @@ static bool add_tags(const struct chain *chain, struct d2c_definition *definitio
 	return true;
 }
 
-/* Assemblers and `-g1` name functions without their types, and Go's do not follow C's ABI. */
-static bool is_untyped(const struct chain *chain, const struct d2c_definition *definition)
+/* dwz moves declarations to units that state no language, and gcc's LTO code to ones in C. */
+static uint32_t language_of(const struct chain *chain)
+{
+	for (size_t i = chain->length; i-- > 0;)
+		if (chain->links[i].tree->facts.language)
+			return chain->links[i].tree->facts.language;
+	return 0;
+}
+
+/* The flags that say how far the source's parameters are those that the code takes. */
+static uint32_t convention_of(const struct chain *chain, const struct d2c_definition *definition)
 {
 	struct link source = source_of_parameters(chain);
-	uint32_t language = source.tree->facts.language;
+	bool prototyped = source.declaration->flags & D2C_DECLARED_PROTOTYPED;
+	uint32_t language = language_of(chain);
 
-	return d2c_language_is_assembly(language) || language == DW_LANG_Go ||
-	       (!source.tree->has_types && !definition->type && !source.declaration->item_count &&
-		!(source.declaration->flags & D2C_DECLARED_PROTOTYPED));
+	if (d2c_language_is_assembly(language))
+		return D2C_ASSEMBLY;
+	if (!d2c_language_calls_like_c(language))
+		return D2C_FOREIGN_CALL;
+	if (prototyped)
+		return 0;
+	if (!source.tree->has_types && !definition->type && !source.declaration->item_count)
+		return D2C_UNTYPED;
+	/* What Rust exports to C has a plain name. */
+	if (language == DW_LANG_Rust)
+		return definition->linkage_name ? D2C_RUST_CALL : 0;
+	return d2c_language_is_c(language) ? D2C_OLD_STYLE : 0;
 }
 
 static void inherit(const struct chain *chain, struct d2c_definition *definition)
@@ -233,7 +252,7 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 	if ((!definition.name && !definition.linkage_name) || (!is_function && !definition.type))
 		return true;
 	if (is_function) {
-		definition.flags |= is_untyped(&chain, &definition) ? D2C_ASSEMBLY : 0;
+		definition.flags |= convention_of(&chain, &definition);
 		definition.type = add_signature(&chain, &definition);
 	} else {
 		/* A node makes sure that the type is interned, and checked to be one. */

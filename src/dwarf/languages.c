@@ -9,6 +9,7 @@ enum {
 	STANDARD_CODES = 128,
 	LOWER_BOUND_ONE = 1 << 0,
 	LIKE_C = 1 << 1,
+	CALLS_LIKE_C = 1 << 2, /* implied by LIKE_C */
 };
 
 /* A language is asked for by its own name, which is pahole's, or by its family's. */
@@ -22,13 +23,13 @@ static const struct {
 	[DW_LANG_C11] = { "c11", "c", LIKE_C },
 	[D2C_LANG_C17] = { "c17", "c", LIKE_C },
 	[D2C_LANG_C23] = { "c23", "c", LIKE_C },
-	[DW_LANG_C_plus_plus] = { "c++", "c++", 0 },
-	[DW_LANG_C_plus_plus_03] = { "c++03", "c++", 0 },
-	[DW_LANG_C_plus_plus_11] = { "c++11", "c++", 0 },
-	[DW_LANG_C_plus_plus_14] = { "c++14", "c++", 0 },
-	[0x2a] = { "c++17", "c++", 0 },
-	[0x2b] = { "c++20", "c++", 0 },
-	[0x3a] = { "c++23", "c++", 0 },
+	[DW_LANG_C_plus_plus] = { "c++", "c++", CALLS_LIKE_C },
+	[DW_LANG_C_plus_plus_03] = { "c++03", "c++", CALLS_LIKE_C },
+	[DW_LANG_C_plus_plus_11] = { "c++11", "c++", CALLS_LIKE_C },
+	[DW_LANG_C_plus_plus_14] = { "c++14", "c++", CALLS_LIKE_C },
+	[0x2a] = { "c++17", "c++", CALLS_LIKE_C },
+	[0x2b] = { "c++20", "c++", CALLS_LIKE_C },
+	[0x3a] = { "c++23", "c++", CALLS_LIKE_C },
 	[DW_LANG_Ada83] = { "ada83", "ada", LOWER_BOUND_ONE },
 	[DW_LANG_Ada95] = { "ada95", "ada", LOWER_BOUND_ONE },
 	[0x2e] = { "ada2005", "ada", LOWER_BOUND_ONE },
@@ -48,7 +49,7 @@ static const struct {
 	[DW_LANG_Julia] = { "julia", "julia", LOWER_BOUND_ONE },
 	[DW_LANG_Java] = { "java", "java", 0 },
 	[DW_LANG_ObjC] = { "objc", "objc", LIKE_C },
-	[DW_LANG_ObjC_plus_plus] = { "objc++", "objc++", 0 },
+	[DW_LANG_ObjC_plus_plus] = { "objc++", "objc++", CALLS_LIKE_C },
 	[DW_LANG_UPC] = { "upc", "upc", LIKE_C },
 	[DW_LANG_OpenCL] = { "opencl", "opencl", LIKE_C },
 	[DW_LANG_D] = { "d", "d", 0 },
@@ -56,16 +57,16 @@ static const struct {
 	[DW_LANG_Go] = { "go", "go", 0 },
 	[0x18] = { "haskell", "haskell", 0 },
 	[DW_LANG_OCaml] = { "ocaml", "ocaml", 0 },
-	[DW_LANG_Rust] = { "rust", "rust", 0 },
+	[DW_LANG_Rust] = { "rust", "rust", CALLS_LIKE_C },
 	[DW_LANG_Swift] = { "swift", "swift", 0 },
 	[DW_LANG_Dylan] = { "dylan", "dylan", 0 },
-	[DW_LANG_RenderScript] = { "renderscript", "renderscript", 0 },
+	[DW_LANG_RenderScript] = { "renderscript", "renderscript", CALLS_LIKE_C },
 	[DW_LANG_BLISS] = { "bliss", "bliss", 0 },
 	[0x26] = { "kotlin", "kotlin", 0 },
 	[0x27] = { "zig", "zig", 0 },
 	[0x28] = { "crystal", "crystal", 0 },
-	[0x30] = { "hip", "hip", 0 },
-	[D2C_LANG_ASSEMBLY] = { "asm", "assembly", 0 },
+	[0x30] = { "hip", "hip", CALLS_LIKE_C },
+	[D2C_LANG_ASSEMBLY] = { "asm", "assembly", CALLS_LIKE_C },
 };
 
 static unsigned traits(uint32_t language)
@@ -123,6 +124,12 @@ bool d2c_language_is_excluded(const struct d2c_scan_options *options, uint32_t l
 bool d2c_language_is_c(uint32_t language)
 {
 	return traits(language) & LIKE_C;
+}
+
+bool d2c_language_calls_like_c(uint32_t language)
+{
+	return language >= D2C_COUNT_OF(languages) || !languages[language].name ||
+	       traits(language) & (LIKE_C | CALLS_LIKE_C);
 }
 
 bool d2c_language_is_assembly(uint32_t language)

@@ -24,6 +24,14 @@ enum d2c_definition_flag {
 	D2C_REORDERED_PARAMETERS = 1 << 7,
 	/* From an assembler's unit, which states no types: the prototype is a guess. */
 	D2C_ASSEMBLY = 1 << 8,
+	/* From a unit with little more than line tables, where all look like `void f(void)`. */
+	D2C_UNTYPED = 1 << 9,
+	/* Its language passes arguments unlike C, as Go and Fortran do. */
+	D2C_FOREIGN_CALL = 1 << 10,
+	/* Rust's own convention, which is C's only for numbers and pointers. */
+	D2C_RUST_CALL = 1 << 11,
+	/* Defined in C without a prototype, so callers promote the arguments. */
+	D2C_OLD_STYLE = 1 << 12,
 };
 
 enum {

@@ -23,7 +23,7 @@ enum d2c_symbol_form {
 /* What ties a definition to an entry, from the weakest on. */
 enum d2c_evidence {
 	D2C_UNCLAIMED,
-	D2C_BY_ASSEMBLER,
+	D2C_WITHOUT_TYPES,
 	D2C_BY_NAME,
 	D2C_BY_ADDRESS,
 };

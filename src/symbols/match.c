@@ -23,8 +23,8 @@ static void claim(const struct matching *matching, uint32_t index, uint32_t id,
 		return;
 	if (!matching->entry_ids[index])
 		matching->entry_ids[index] = id;
-	if (definitions[index].flags & D2C_ASSEMBLY)
-		evidence = D2C_BY_ASSEMBLER;
+	if (definitions[index].flags & (D2C_ASSEMBLY | D2C_UNTYPED))
+		evidence = D2C_WITHOUT_TYPES;
 	if (evidence > entry->evidence) {
 		entry->evidence = (uint8_t)evidence;
 		entry->definition = index;

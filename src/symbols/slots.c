@@ -73,9 +73,8 @@ static d2c_id type_of_entry(const struct d2c_symbols *symbols, const struct d2c_
 /* A linker leaves address 0 to what it has discarded. */
 static bool lies_without_symbol(const struct d2c_definition *definition, uint32_t entry_id)
 {
-	uint32_t flags = definition->flags & (D2C_HAS_ADDRESS | D2C_THREAD_LOCAL | D2C_ASSEMBLY);
-
-	return !entry_id && flags == D2C_HAS_ADDRESS && definition->address;
+	return !entry_id && definition->flags & D2C_HAS_ADDRESS && definition->address &&
+	       !(definition->flags & (D2C_THREAD_LOCAL | D2C_ASSEMBLY | D2C_UNTYPED));
 }
 
 static void add_unnamed_places(struct places *places, const struct d2c_symbols *symbols)
@@ -117,7 +116,7 @@ static bool survey(const struct d2c_symbols *symbols, d2c_id *entry_types, struc
 		const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
 		struct d2c_symbol symbol = { 0 };
 
-		if (entry->evidence <= D2C_BY_ASSEMBLER)
+		if (entry->evidence <= D2C_WITHOUT_TYPES)
 			continue;
 		if (!entry->is_function)
 			symbol = d2c_symtab_get(&symbols->table, entry->symbol);
@@ -178,7 +177,9 @@ bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_
 			continue;
 		id = entry_of(symbols, table, index, &symbol);
 		entry = &symbols->entries.at[id];
-		(*types)[(*count)++] = entry->evidence > D2C_BY_ASSEMBLER && !entry->is_disputed
+		/* A function of its own, even one without types, is no alias of what it is folded
+		 * into. */
+		(*types)[(*count)++] = entry->evidence != D2C_UNCLAIMED && !entry->is_disputed
 					       ? entry_types[id]
 					       : type_of_alias(&places, &symbol);
 	}

@@ -28,9 +28,14 @@ static const struct convention *convention_of(uint16_t machine)
 	return NULL;
 }
 
+static const struct d2c_type *unaliased(const struct d2c_graph *graph, d2c_id id)
+{
+	return d2c_graph_type(graph, d2c_graph_unalias(graph, id));
+}
+
 static bool takes_one_register(const struct d2c_graph *graph, d2c_id id)
 {
-	const struct d2c_type *type = d2c_graph_type(graph, d2c_graph_unalias(graph, id));
+	const struct d2c_type *type = unaliased(graph, id);
 
 	if (type->kind == D2C_INT || type->kind == D2C_ENUM)
 		return type->size <= graph->pointer_size;
@@ -88,14 +93,45 @@ static const char *rework_fault(const struct d2c_symbols *symbols,
 	return NULL;
 }
 
+static bool is_scalar(const struct d2c_graph *graph, d2c_id id)
+{
+	return !id || takes_one_register(graph, id) || unaliased(graph, id)->kind == D2C_FLOAT;
+}
+
+/* Whether C, calling by the prototype, would pass what the code expects. */
+static bool is_called_as_declared(const struct d2c_graph *graph,
+				  const struct d2c_definition *function)
+{
+	const struct d2c_type *prototype = d2c_graph_type(graph, function->type);
+	const struct d2c_item *parameters = d2c_graph_items(graph, function->type);
+	bool is_rust = function->flags & D2C_RUST_CALL;
+
+	if (function->flags & D2C_FOREIGN_CALL)
+		return false;
+	for (uint32_t i = 0; i < prototype->item_count; i++) {
+		const struct d2c_type *type = unaliased(graph, parameters[i].type);
+
+		/* Without a prototype a float arrives as a double; a wider integer reads the same.
+		 */
+		if (is_rust ? !is_scalar(graph, parameters[i].type)
+			    : type->kind == D2C_FLOAT && type->size < 8)
+			return false;
+	}
+	return !is_rust || is_scalar(graph, prototype->ref);
+}
+
 const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 				const struct d2c_definition *function,
 				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules)
 {
 	if (entry && entry->is_disputed)
 		return "functions left out because their definitions disagree";
-	if ((function->flags & D2C_ASSEMBLY) && rules == D2C_RULES_EXACT)
+	if ((function->flags & D2C_UNTYPED) ||
+	    ((function->flags & D2C_ASSEMBLY) && rules == D2C_RULES_EXACT))
 		return "functions left out because their DWARF states no prototype";
+	if ((function->flags & (D2C_FOREIGN_CALL | D2C_RUST_CALL | D2C_OLD_STYLE)) &&
+	    !is_called_as_declared(symbols->graph, function))
+		return "functions left out because their arguments are not passed as declared";
 	if ((function->flags & D2C_NO_CALL) || (entry && entry->form == D2C_FORM_CLONE))
 		return rework_fault(symbols, function, rules);
 	/*

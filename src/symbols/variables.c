@@ -74,7 +74,7 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 		uint64_t size;
 
 		if (!entry || !variable->type ||
-		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL | D2C_ASSEMBLY)))
+		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
 			continue;
 		symbol = d2c_symtab_get(&symbols->table, entry->symbol);
 		if (!is_wanted(recorder, &symbol))
