@@ -136,7 +136,7 @@ static uint32_t *find_families(const struct d2c_symbols *symbols, const struct d
 	for (size_t first = 0; families && first < list->count; first += D2C_LOOKUP_BATCH) {
 		const struct d2c_definition *definitions = list->at + first;
 		size_t count = D2C_MIN(list->count - first, D2C_LOOKUP_BATCH);
-		struct d2c_stem stems[D2C_LOOKUP_BATCH];
+		struct d2c_stem stems[D2C_LOOKUP_BATCH] = { 0 };
 
 		for (size_t i = 0; i < count; i++)
 			__builtin_prefetch(d2c_names_text(names, definitions[i].name));
