@@ -2,7 +2,7 @@
 
 import pytest
 from harness import (
-    CLANG, FORMATS, GCC, TESTDATA, check, compile_c, dwarf2ctf, facts, refusal, run, stats,
+    CLANG, FORMATS, GCC, TESTDATA, check, compile_c, dwarf2ctf, facts, load, refusal, run, stats,
 )
 
 LANGUAGES = TESTDATA / "languages"
@@ -60,3 +60,34 @@ def test_excluded_languages(tmp_path, cc):
         structs = facts(tmp_path / "out.o", "btf", only="struct")
         assert f"struct {kept} size 4" in structs and f"struct {dropped} size 4" not in structs
     assert "unknown language 'klingon'" in refusal("--lang-exclude=c,klingon", c, status=2)
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["plain", "dwz"])
+def test_fortran(tmp_path, shared):
+    """Columns come first, arrays count from 1, and arguments go by reference."""
+    for name in ("one", "two"):
+        run("gfortran", "-g", "-shared", "-fPIC", LANGUAGES / "grids.f90", "-o", name, cwd=tmp_path)
+    if shared:
+        run("dwz", "-m", "common", "one", "two", cwd=tmp_path)
+    converted, summary = convert(tmp_path / "one")
+    check(converted, "ctf", """
+        member grids::grid.cells at 0 type [3] [2] integer(kind=4)
+        member grids::grid.heap at 192 type struct array_descriptor
+        member grids::grid.shifted at 704 type [6] integer(kind=4)
+        var __grids_MOD_table type [6] [5] [4] integer(kind=4)
+        var __grids_MOD_line type [7] integer(kind=4)
+        absent func __grids_MOD_bump
+    """)
+    assert "array_descriptor" in summary
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_a_declared_enum_keeps_its_size(tmp_path, cc):
+    source = "enum class Code : short; struct Reply { Code code; char more; } reply;"
+    (tmp_path / "reply.cc").write_text(source)
+    path = compile_c(tmp_path / "reply.o", tmp_path / "reply.cc", cc=cc)
+    converted, _ = convert(path)
+    for format in FORMATS:
+        types = load(converted, format).types
+        code = next(t for t in types.values() if t.name == "Code")
+        assert (code.size or types[code.ref].size) == 2

@@ -69,23 +69,45 @@ static void make_enum(const struct d2c_graph *shapes, struct d2c_type *type, str
 	type->ref = 0;
 }
 
-static void make_members(const struct d2c_type *type, struct d2c_item *members)
+static bool takes_room(const struct d2c_graph *shapes, const struct d2c_item *member)
+{
+	const struct d2c_type *type = under_aliases(shapes, member->type);
+
+	return member->value || (type->size && type->kind != D2C_ARRAY) ||
+	       type->kind == D2C_POINTER;
+}
+
+static void make_members(const struct d2c_graph *shapes, struct d2c_type *type,
+			 struct d2c_item *members)
 {
 	for (struct d2c_item *member = members; member < members + type->item_count; member++)
 		if (member->value & D2C_OFFSET_IN_BYTES)
 			member->value = d2c_member_value(8 * (uint64_t)(uint32_t)member->value,
 							 d2c_member_width(member));
+	/* A size that is known only at run time reads as 0, which leaves no room for members. */
+	for (uint32_t i = 0; !type->size && i < type->item_count; i++) {
+		if (takes_room(shapes, &members[i])) {
+			type->flags |= D2C_PARTIAL;
+			type->item_count = 0;
+		}
+	}
 }
 
-/* A vector of three may take the room of four. */
-static void make_array(const struct d2c_graph *shapes, struct d2c_type *type)
+static void make_array(const struct d2c_graph *shapes, struct d2c_type *type,
+		       const struct d2c_item *index)
 {
 	const struct d2c_type *element = under_aliases(shapes, type->ref);
 	bool is_number = element->kind == D2C_INT || element->kind == D2C_FLOAT;
 
+	/* An index is kept only if no language is stated. C's is unsigned; Fortran counts from 1.
+	 */
+	if (type->item_count && type->size &&
+	    under_aliases(shapes, index->type)->flags & D2C_SIGNED)
+		type->size--;
+	/* A vector of three may take the room of four. */
 	if (type->detail && is_number && type->detail % element->size == 0)
 		type->size = type->detail / element->size;
-	type->detail = 0;
+	type->detail = type->item_count = type->flags = 0;
 }
 
 static void make_member_pointer(const struct d2c_graph *shapes, struct d2c_type *type)
@@ -106,13 +128,13 @@ void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
 		break;
 	case D2C_STRUCT:
 	case D2C_UNION:
-		make_members(type, items);
+		make_members(shapes, type, items);
 		break;
 	case D2C_ENUM:
 		make_enum(shapes, type, items);
 		break;
 	case D2C_ARRAY:
-		make_array(shapes, type);
+		make_array(shapes, type, items);
 		break;
 	case D2C_NODE_MEMBER_POINTER:
 		make_member_pointer(shapes, type);

@@ -33,6 +33,8 @@ enum {
 enum {
 	/* An enum's or a prototype's DIE says whether it is signed, or prototyped. */
 	D2C_NODE_STATED = 1 << 15,
+	/* An array whose first dimension is the innermost. */
+	D2C_NODE_COLUMN_MAJOR = 1 << 14,
 };
 
 /* In a member's value: the offset counts bytes, so that a short cut need not multiply it. */

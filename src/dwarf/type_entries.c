@@ -75,17 +75,48 @@ static bool is_nullptr_type(struct d2c_builder *builder, const struct d2c_die *d
 	       strstr(d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]), "nullptr");
 }
 
+static bool has_other_byte_order(const struct d2c_builder *builder, const struct d2c_die *die)
+{
+	bool big_endian = builder->tree->unit->source->object->big_endian;
+
+	return d2c_die_constant(die, D2C_FIELD_ENDIANITY) ==
+	       (big_endian ? DW_END_little : DW_END_big);
+}
+
+/* The name of a stand-in for a type that C would misread; else NULL. */
+static const char *stand_in_for(const struct d2c_builder *builder, const struct d2c_die *die)
+{
+	if (has_other_byte_order(builder, die))
+		return "byte_swapped";
+	if (die->tag != DW_TAG_array_type)
+		return NULL;
+	if (d2c_die_has(die, D2C_FIELD_DATA_LOCATION))
+		return "array_descriptor";
+	return d2c_die_has(die, D2C_FIELD_STRIDE) ? "packed_array" : NULL;
+}
+
+/* A forward is written with an int's size, so the declaration of any other enum is not one. */
+static bool is_forward(const struct d2c_die *die, unsigned kind, uint64_t size)
+{
+	return d2c_is_declarable(kind) && d2c_die_constant(die, D2C_FIELD_DECLARATION) &&
+	       (kind != D2C_ENUM || !size || size == 4);
+}
+
 /* Applies the attributes that make a DIE something else than its tag says. */
 static void refine(struct d2c_builder *builder, const struct d2c_die *die, struct d2c_type *type)
 {
 	uint64_t encoding = d2c_die_constant(die, D2C_FIELD_ENCODING);
 	uint64_t size = d2c_die_constant(die, D2C_FIELD_BYTE_SIZE);
+	const char *stand_in = stand_in_for(builder, die);
 
 	if (d2c_die_has(die, D2C_FIELD_SIGNATURE)) {
 		/* The name stays, for the scope of the declarations inside. */
 		*type = (struct d2c_type){ .kind = D2C_NODE_ALIAS, .name = type->name };
 		type->ref = d2c_field_handle(builder, die, D2C_FIELD_SIGNATURE);
-	} else if (d2c_is_declarable(type->kind) && d2c_die_constant(die, D2C_FIELD_DECLARATION)) {
+	} else if (stand_in) {
+		*type = (struct d2c_type){ D2C_OPAQUE, .size = size };
+		type->name = d2c_key_of_text(builder->keys, stand_in, strlen(stand_in));
+	} else if (is_forward(die, type->kind, size)) {
 		*type = (struct d2c_type){ D2C_FORWARD, .name = type->name, .detail = type->kind };
 	} else if (type->kind == D2C_NODE_BASE) {
 		type->detail = (uint32_t)encoding;
@@ -97,8 +128,10 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 			type->flags |= D2C_SIGNED;
 	} else if (type->kind == D2C_PROTO && d2c_die_constant(die, D2C_FIELD_PROTOTYPED)) {
 		type->flags = D2C_NODE_STATED;
-	} else if (type->kind == D2C_ARRAY && size <= UINT32_MAX) {
-		type->detail = (uint32_t)size;
+	} else if (type->kind == D2C_ARRAY) {
+		type->detail = size <= UINT32_MAX ? (uint32_t)size : 0;
+		if (d2c_die_constant(die, D2C_FIELD_ORDERING) == DW_ORD_col_major)
+			type->flags = D2C_NODE_COLUMN_MAJOR;
 	} else if (is_nullptr_type(builder, die)) {
 		type->kind = D2C_POINTER;
 	}
@@ -254,25 +287,40 @@ static uint64_t dimension_length(const struct d2c_builder *builder, const struct
 
 struct d2c_owner d2c_build_dimension(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	d2c_builder_add_item(builder,
-			     &(struct d2c_item){ .value = dimension_length(builder, die) });
+	struct d2c_item dimension = { .value = dimension_length(builder, die) };
+
+	/* dwz's units state no language, so only the index's type tells where the array starts. */
+	if (!builder->tree->facts.language && d2c_die_has_constant(die, D2C_FIELD_UPPER_BOUND) &&
+	    !d2c_die_has(die, D2C_FIELD_LOWER_BOUND))
+		dimension.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
+	d2c_builder_add_item(builder, &dimension);
 	return (struct d2c_owner){ 0 };
+}
+
+/* Gives the array the length of the item at that position, and keeps an item that has a type. */
+static void take_dimension(const struct d2c_tree *tree, struct d2c_type *array, uint32_t position)
+{
+	array->size = tree->items.at[position].value;
+	array->first_item = position;
+	array->item_count = tree->items.at[position].type != 0;
 }
 
 void d2c_builder_finish_array(struct d2c_builder *builder, uint32_t position)
 {
 	struct d2c_tree *tree = builder->tree;
 	struct d2c_type array = tree->nodes.at[position].type;
+	bool reversed = array.flags & D2C_NODE_COLUMN_MAJOR;
+	uint32_t first = array.first_item, last = first + array.item_count - 1;
 
-	for (uint32_t i = array.item_count; i > 1; i--) {
-		struct d2c_type inner = { D2C_ARRAY, .ref = array.ref,
-					  .size = tree->items.at[array.first_item + i - 1].value };
+	for (uint32_t i = 0; i + 1 < array.item_count; i++) {
+		struct d2c_type inner = { D2C_ARRAY, .ref = array.ref };
 
+		take_dimension(tree, &inner, reversed ? first + i : last - i);
 		array.ref = d2c_tree_synthesise(tree, &inner);
 		if (array.ref)
 			d2c_tree_node(tree, array.ref)->marks = D2C_MARK_ON_DEMAND;
 	}
-	array.size = array.item_count ? tree->items.at[array.first_item].value : 0;
-	array.item_count = 0;
+	if (array.item_count)
+		take_dimension(tree, &array, reversed ? last : first);
 	tree->nodes.at[position].type = array;
 }
