@@ -12,6 +12,7 @@
 struct habits {
 	struct d2c_diff_options diff;
 	struct d2c_record_options records;
+	bool has_variables;
 };
 
 static bool names_a_float(const char *name)
@@ -46,6 +47,8 @@ static void note_own_record(struct habits *habits, const struct d2c_type *type, 
 		records->variables = D2C_VARIABLES_ALL;
 	} else if (type->kind == D2C_SECTION && records->variables == D2C_VARIABLES_NONE) {
 		records->variables = D2C_VARIABLES_PERCPU;
+	} else if (type->kind == D2C_VAR) {
+		habits->has_variables = true;
 	}
 }
 
@@ -66,6 +69,9 @@ static struct habits btf_habits(const struct d2c_check *check)
 		if (id >= graph->first)
 			note_own_record(&habits, type, d2c_type_name(graph, id));
 	}
+	/* Common symbols and variables of no bytes lie in no section. */
+	if (habits.has_variables && habits.records.variables == D2C_VARIABLES_NONE)
+		habits.records.variables = D2C_VARIABLES_ALL;
 	return habits;
 }
 
