@@ -1,6 +1,7 @@
 """Corners of C where the DWARF, taken at its word, gives a wrong type."""
 
-from harness import FORMATS, GCC, check, compile_c, dwarf2ctf, stats
+import pytest
+from harness import CLANG, FORMATS, GCC, check, compile_c, dwarf2ctf, load, stats
 
 SHARED = ("-w", "-shared", "-fPIC", "-nostdlib")
 
@@ -35,3 +36,18 @@ def test_the_other_byte_order_is_no_plain_integer(tmp_path):
         struct header size 8
         absent member header.length at 32 type int""")
     assert "byte_swapped" in summary
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_an_array_that_is_completed_later(tmp_path, cc):
+    convert(tmp_path, """
+        static int late[];
+        int *use(void) { return late; }
+        static int late[] = { 1, 2, 3 };
+        char tentative[], none[0];
+        struct text { int length; char letters[]; } text = { 5, "hello" };
+    """, cc=cc, expect="""
+        var late type [3] int
+        var tentative type [1] char
+        var none type [0] char
+        var text type struct text""")

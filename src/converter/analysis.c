@@ -90,6 +90,8 @@ bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_optio
 
 	if (ok)
 		d2c_symbols_match(analysis->symbols, &analysis->graph);
+	ok = ok && d2c_symbols_bound_arrays(analysis->symbols, &analysis->definitions.variables,
+					    &analysis->graph, err);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
 	return ok;
 }

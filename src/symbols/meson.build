@@ -1,4 +1,5 @@
 core_sources += files(
+  'bounds.c',
   'functions.c',
   'index.c',
   'kfuncs.c',

@@ -61,6 +61,9 @@ bool d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_definitio
 			 const struct d2c_names *names, struct d2c_error *err);
 /* The definitions' types are now ids of `graph`, which must outlive the index too. */
 void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph);
+/* Gives each matched variable that is an array of unknown length the length of its symbol. */
+bool d2c_symbols_bound_arrays(const struct d2c_symbols *symbols, d2c_definition_list *variables,
+			      struct d2c_graph *graph, struct d2c_error *err);
 
 /*
  * For CTF: a type for each symbol of `table` that has a slot, in the table's order; 0 where it is
