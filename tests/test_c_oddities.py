@@ -51,3 +51,8 @@ def test_an_array_that_is_completed_later(tmp_path, cc):
         var tentative type [1] char
         var none type [0] char
         var text type struct text""")
+
+
+def test_a_vtable_is_no_pointer(tmp_path):
+    (tmp_path / "shape.cc").write_text("struct Shape { virtual void f(); }; void Shape::f() {}")
+    convert(tmp_path, tmp_path / "shape.cc", cc=CLANG, expect="absent var _ZTV")

@@ -61,13 +61,14 @@ static d2c_id type_of_entry(const struct d2c_symbols *symbols, const struct d2c_
 			    const struct d2c_symbol *symbol)
 {
 	const struct d2c_definitions *all = symbols->definitions;
-	d2c_id type;
+	const struct d2c_definition *variable;
+	uint64_t size;
 
 	if (entry->is_function)
 		return type_of_function(symbols, &all->functions.at[entry->definition], entry);
-	type = all->variables.at[entry->definition].type;
-	return d2c_variable_fault(entry, symbol, d2c_graph_size_of(symbols->graph, type)) ? 0
-											  : type;
+	variable = &all->variables.at[entry->definition];
+	size = d2c_graph_size_of(symbols->graph, variable->type);
+	return d2c_variable_fault(variable, entry, symbol, size) ? 0 : variable->type;
 }
 
 /* A linker leaves address 0 to what it has discarded. */

@@ -145,7 +145,8 @@ const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 	return NULL;
 }
 
-const char *d2c_variable_fault(const struct d2c_symbol_entry *entry,
+const char *d2c_variable_fault(const struct d2c_definition *variable,
+			       const struct d2c_symbol_entry *entry,
 			       const struct d2c_symbol *symbol, uint64_t type_size)
 {
 	if (entry->is_disputed)
@@ -153,6 +154,9 @@ const char *d2c_variable_fault(const struct d2c_symbol_entry *entry,
 	/* clang splits a static struct into its members, and keeps a flag in one byte. */
 	if (symbol->size && symbol->size < type_size)
 		return "variables left out because the compiler shrank them";
+	/* clang describes a whole vtable as one pointer. */
+	if (variable->flags & D2C_ARTIFICIAL && type_size && symbol->size > type_size)
+		return "variables left out because their symbol is larger than their type";
 	return NULL;
 }
 
@@ -191,7 +195,7 @@ bool d2c_types_agree(const struct d2c_graph *graph, d2c_id a, d2c_id b)
 	const struct d2c_item *b_items = d2c_graph_items(graph, b);
 
 	if (a_type->kind != D2C_PROTO || b_type->kind != D2C_PROTO)
-		return spelled_alike(graph, a, b);
+		return spelled_alike(graph, unqualified(graph, a), unqualified(graph, b));
 	if (a_type->item_count != b_type->item_count ||
 	    !spelled_alike(graph, a_type->ref, b_type->ref))
 		return false;

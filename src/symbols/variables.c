@@ -80,7 +80,7 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 		if (!is_wanted(recorder, &symbol))
 			continue;
 		size = d2c_graph_size_of(recorder->graph, variable->type);
-		fault = d2c_variable_fault(entry, &symbol, size);
+		fault = d2c_variable_fault(variable, entry, &symbol, size);
 		if (fault)
 			d2c_losses_add(recorder->losses, fault, "%s", symbol.name);
 		else
