@@ -56,3 +56,25 @@ def test_an_array_that_is_completed_later(tmp_path, cc):
 def test_a_vtable_is_no_pointer(tmp_path):
     (tmp_path / "shape.cc").write_text("struct Shape { virtual void f(); }; void Shape::f() {}")
     convert(tmp_path, tmp_path / "shape.cc", cc=CLANG, expect="absent var _ZTV")
+
+
+OPAQUE = "struct state *handle;"
+LOCAL = "int count(void) { struct state { struct state *next; } it = { 0 }; return !it.next; }"
+OTHER_LOCAL = "int other(void) { struct state { short a; } it = { 0 }; return it.a; }"
+REAL = "struct state { char bytes[40]; } real;"
+
+
+@pytest.mark.parametrize("sources, size", [
+    ([OPAQUE + LOCAL], None),
+    ([LOCAL, OPAQUE], None),
+    ([OPAQUE + LOCAL + OTHER_LOCAL], None),
+    ([OPAQUE + LOCAL, REAL], 40),
+], ids=["one unit", "two units", "two functions", "defined elsewhere"])
+def test_a_forward_never_means_a_struct_inside_a_function(tmp_path, sources, size):
+    path, _ = convert(tmp_path, *sources, expect="struct state size 8")
+    btf, ctf = load(path, "btf"), load(path, "ctf")
+    pointers = [(btf, next(t.ref for t in btf.types.values() if t.name == "handle")),
+                (ctf, dict(ctf.symbols)["handle"])]
+    for container, pointer in pointers:
+        target = container.types[container.types[pointer].ref]
+        assert (target.kind, target.size) == (("struct", size) if size else ("fwd", 0))

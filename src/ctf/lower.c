@@ -225,7 +225,7 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 	struct d2c_type type = *d2c_graph_type(l->neutral, id);
 	unsigned flags = type.flags;
 
-	type.flags = 0;
+	type.flags &= D2C_UNBOUND;
 	switch (type.kind) {
 	case D2C_INT:
 		type.flags = (flags & D2C_CTF_INTEGER_FLAGS) | (flags & D2C_BOOL ? D2C_SIGNED : 0);

@@ -129,6 +129,8 @@ static d2c_id class_by_declared_name(const struct d2c_classes *classes, const st
 {
 	struct d2c_namesakes namesakes = d2c_namesakes_of(&classes->namesakes, type);
 
+	if (type->flags & D2C_UNBOUND)
+		return namesakes.forward;
 	if (namesakes.definition_count > 1)
 		return D2C_UNDECIDED;
 	if (type->kind == D2C_FORWARD && !(classes->resolve_forwards && namesakes.definition))
@@ -208,7 +210,8 @@ static void appoint_followers(const struct d2c_classes *classes, struct d2c_part
 			continue;
 		namesakes = d2c_namesakes_of(&classes->namesakes, type);
 		leader = block_of[node_of(classes, namesakes.definition)];
-		if (id == namesakes.definition && namesakes.forward)
+		if (id == namesakes.definition && namesakes.forward &&
+		    !(d2c_graph_type(classes->graph, namesakes.forward)->flags & D2C_UNBOUND))
 			partition->follower[leader] = block_of[node_of(classes, namesakes.forward)];
 		else if (block_of[node] != leader)
 			partition->follower[leader] = 0;

@@ -67,6 +67,27 @@ static bool minimise_instances(struct work *work, struct d2c_graph *graph)
 	return d2c_merge_equal_types(&work->classes, graph);
 }
 
+/* The formats have one scope, in which a forward must not pass for what a function defines. */
+static bool join_scopes(struct d2c_graph *graph)
+{
+	struct d2c_type *types = graph->types.at;
+	struct d2c_map local_names = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < graph->types.count; i++) {
+		if (types[i].flags & D2C_LOCAL) {
+			types[i].flags &= ~D2C_LOCAL;
+			ok = d2c_map_set(&local_names, d2c_declared_name(&types[i]), true);
+		}
+	}
+	for (size_t i = 0; ok && i < graph->types.count; i++)
+		if (types[i].kind == D2C_FORWARD &&
+		    d2c_map_get(&local_names, d2c_declared_name(&types[i])))
+			types[i].flags |= D2C_UNBOUND;
+	d2c_map_free(&local_names);
+	return ok;
+}
+
 static void retype(struct work *work, d2c_definition_list *definitions)
 {
 	for (size_t i = 0; i < definitions->count; i++) {
@@ -88,7 +109,8 @@ bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);
 	ok = d2c_order_shapes(shapes, graph, &work.new_ids) && open_clashes(&work, shapes, graph) &&
 	     d2c_split_on_evidence(&work.clashes) && d2c_adopt_meanings(&work.clashes) &&
-	     d2c_instantiate(&work.instances, &work.clashes) && minimise_instances(&work, graph);
+	     d2c_instantiate(&work.instances, &work.clashes) && minimise_instances(&work, graph) &&
+	     join_scopes(graph);
 	if (ok) {
 		retype(&work, &definitions->functions);
 		retype(&work, &definitions->variables);

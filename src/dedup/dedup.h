@@ -4,6 +4,8 @@
  * - Sound: a unit's type and its counterpart in the graph unfold to the same records, except that
  *   a forward may have become a definition of its name.
  * - Minimal: no two types of the graph unfold alike, and a name with one definition has no forward.
+ *   What functions define for themselves is a scope apart: no forward becomes one of those, and
+ *   only lowering merges one with its twin outside.
  * - No guesses: where a name has several definitions, a forward becomes one of them only if the
  *   types around it show which.
  * - Every held type is kept, used or not, in the order in which the sources first have it.

@@ -4,7 +4,7 @@
  * - Of equal types the first survives, and the survivors keep their order. Edges may lead to
  *   higher ids as well as lower ones.
  * - A forward whose name has exactly one definition of the kind declared, once equal types are
- *   merged, gives way to that definition. Other forwards stay.
+ *   merged, gives way to that definition. Other forwards stay, as do those flagged D2C_UNBOUND.
  * - The items of the types that go stay in the graph, unused.
  * - No D2C_VAR or D2C_SECTION record is ever merged with another.
  */

@@ -23,10 +23,12 @@ static inline bool d2c_is_named_definition(const struct d2c_type *type)
 /* The same for a forward as for the definitions it may stand for; 0 for all other types. */
 static inline uint64_t d2c_declared_name(const struct d2c_type *type)
 {
+	uint64_t scope = type->flags & D2C_LOCAL;
+
 	if (d2c_is_named_definition(type))
-		return (uint64_t)type->kind << 32 | type->name;
+		return (scope | type->kind) << 32 | type->name;
 	if (type->kind == D2C_FORWARD && type->name)
-		return (uint64_t)type->detail << 32 | type->name;
+		return (scope | type->detail) << 32 | type->name;
 	return 0;
 }
 

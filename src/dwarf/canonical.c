@@ -65,7 +65,7 @@ static void make_enum(const struct d2c_graph *shapes, struct d2c_type *type, str
 		items[i].value = is_signed ? (uint64_t)((int64_t)raised >> spare_bits)
 					   : raised >> spare_bits;
 	}
-	type->flags = is_signed ? D2C_SIGNED : 0;
+	type->flags = (type->flags & D2C_LOCAL) | (is_signed ? D2C_SIGNED : 0);
 	type->ref = 0;
 }
 
@@ -122,6 +122,8 @@ static void make_member_pointer(const struct d2c_graph *shapes, struct d2c_type 
 void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
 			struct d2c_item *items)
 {
+	if (!type->name)
+		type->flags &= ~D2C_LOCAL;
 	switch (type->kind) {
 	case D2C_NODE_BASE:
 		make_base_type(type);

@@ -76,9 +76,16 @@ static inline uint32_t scramble(d2c_key key)
 	return key ^ key >> 16;
 }
 
-static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs, unsigned kind,
-		       d2c_key name)
+/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
+static inline unsigned declared_kind(const struct d2c_type *type)
 {
+	return type->detail ? type->detail : type->kind;
+}
+
+static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs,
+		       const struct d2c_type *type)
+{
+	d2c_key name = type->name;
 	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
 	struct d2c_pending_name scratch;
 	d2c_id stub = NAMELESS;
@@ -86,21 +93,17 @@ static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs, u
 	if (!draft)
 		return 0;
 	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
-		draft->type = (struct d2c_type){ D2C_FORWARD, .name = name, .detail = kind };
+		draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
+						 .name = name, .detail = declared_kind(type) };
 		stub = d2c_memo_share(&interner->memo, interner->seen);
 	}
 	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
 }
 
-/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
-static inline unsigned declared_kind(const struct d2c_type *type)
-{
-	return type->detail ? type->detail : type->kind;
-}
-
 static inline struct d2c_table *stubs_of(struct d2c_interner *interner, const struct d2c_type *type)
 {
-	return &interner->stubs[declared_kind(type) - D2C_STRUCT];
+	return &interner->stubs[2 * (declared_kind(type) - D2C_STRUCT) +
+				!!(type->flags & D2C_LOCAL)];
 }
 
 static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_type *type)
@@ -110,14 +113,14 @@ static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_ty
 	d2c_id stub = d2c_probe_next(&probe);
 
 	interner->seen++;
-	return stub ? stub : new_stub(interner, stubs, declared_kind(type), type->name);
+	return stub ? stub : new_stub(interner, stubs, type);
 }
 
 /* Gives each named definition and forward its stub, and lists the definitions. */
 static bool cut_at_names(struct d2c_interner *interner)
 {
 	const d2c_node_list named = interner->tree->classes[D2C_NAMED_NODES];
-	const struct d2c_node *nodes = interner->tree->nodes.at;
+	struct d2c_node *nodes = interner->tree->nodes.at;
 	size_t definitions = 0;
 
 	interner->uncut.count = 0;
@@ -127,9 +130,11 @@ static bool cut_at_names(struct d2c_interner *interner)
 	for (size_t i = 0; i < named.count; i++) {
 		const struct d2c_type *ahead =
 			&nodes[named.at[D2C_MIN(i + PREFETCH_DISTANCE, named.count - 1)]].type;
-		const struct d2c_node *node = &nodes[named.at[i]];
+		struct d2c_node *node = &nodes[named.at[i]];
 		d2c_id stub;
 
+		if (node->marks & D2C_MARK_IN_FUNCTION && node->type.kind != D2C_FORWARD)
+			node->type.flags |= D2C_LOCAL;
 		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
 		stub = stub_for(interner, &node->type);
 		if (!stub)
@@ -446,31 +451,26 @@ static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_
 }
 
 /*
- * The first definition of a name owns it, one at file scope before any in a function. Those that
- * differ from the owner are marked to be set apart, and with `strict` those that agree too.
+ * The first definition of a name owns it. Those that differ from the owner are marked to be set
+ * apart, and with `strict` those that agree too.
  */
 static bool intern_definitions(struct d2c_interner *interner, bool strict, bool *clashed)
 {
-	for (unsigned scope = 0; scope <= D2C_MARK_IN_FUNCTION; scope += D2C_MARK_IN_FUNCTION) {
-		for (size_t i = 0; i < interner->definitions.count; i++) {
-			struct d2c_named_definition named = interner->definitions.at[i];
-			d2c_id shape, *owner;
+	for (size_t i = 0; i < interner->definitions.count; i++) {
+		struct d2c_named_definition named = interner->definitions.at[i];
+		d2c_id shape, *owner;
 
-			if ((interner->tree->nodes.at[named.node].marks & D2C_MARK_IN_FUNCTION) !=
-			    scope)
-				continue;
-			prefetch_definition(interner, i + PREFETCH_DISTANCE);
-			shape = intern_definition(interner, named);
-			if (!shape)
-				return false;
-			d2c_shape_set_add(&interner->set, shape);
-			owner = &interner->memo.notes.at[named.stub].owner;
-			if (*owner && (strict || *owner != shape)) {
-				interner->tree->nodes.at[named.node].marks |= D2C_MARK_APART;
-				*clashed = true;
-			} else {
-				*owner = shape;
-			}
+		prefetch_definition(interner, i + PREFETCH_DISTANCE);
+		shape = intern_definition(interner, named);
+		if (!shape)
+			return false;
+		d2c_shape_set_add(&interner->set, shape);
+		owner = &interner->memo.notes.at[named.stub].owner;
+		if (*owner && (strict || *owner != shape)) {
+			interner->tree->nodes.at[named.node].marks |= D2C_MARK_APART;
+			*clashed = true;
+		} else {
+			*owner = shape;
 		}
 	}
 	return true;

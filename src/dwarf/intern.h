@@ -24,7 +24,7 @@ struct d2c_open_node {
 struct d2c_interner {
 	struct d2c_memo memo;
 	struct d2c_shape_set set;
-	struct d2c_table stubs[3]; /* for structs, unions and enums, by scrambled key */
+	struct d2c_table stubs[6]; /* for each kind and each scope, by scrambled key */
 	d2c_node_list uncut;	   /* named nodes that are not cut after all */
 	d2c_node_list waiting;	   /* derived ones whose targets come later */
 	D2C_ARRAY(struct d2c_named_definition) definitions;
