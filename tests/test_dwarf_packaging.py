@@ -102,6 +102,17 @@ def test_split_dwarf_package(tmp_path, plain, cc, flags, packager):
     assert_like_plain(convert(library), plain[cc])
 
 
+@pytest.mark.parametrize("version, reader", [("-gdwarf-4", "libdwarf"), ("-gdwarf-5", "native")])
+def test_clang_modules(tmp_path, version, reader):
+    (tmp_path / "module.modulemap").write_text('module pair { header "pair.h" }')
+    (tmp_path / "pair.h").write_text("struct pair { int a, b; };")
+    (tmp_path / "use.c").write_text('#include "pair.h"\nstruct pair pair;')
+    run(CLANG, version, "-fmodules", "-gmodules", "-fmodules-cache-path=cache", "-c", "use.c",
+        cwd=tmp_path)
+    converted = convert(tmp_path / "use.o", reader)
+    check(converted, "btf", "struct pair size 8\nvar pair type struct pair")
+
+
 def test_dwo_files_are_found_beside_a_moved_file(tmp_path, plain):
     link(tmp_path / "built", GCC, "-gsplit-dwarf")
     (tmp_path / "built").rename(tmp_path / "moved")

@@ -142,7 +142,7 @@ static void offer_sections(struct d2c_libdwarf *libdwarf)
 {
 	const struct d2c_unit *unit = libdwarf->unit;
 	const struct d2c_source *source = unit->source;
-	bool split = source->role == D2C_SOURCE_SPLIT;
+	bool split = source->has_split_names;
 
 	libdwarf->sections[libdwarf->section_count++].name = "";
 	if (d2c_unit_is_in_types_section(unit))
@@ -150,7 +150,7 @@ static void offer_sections(struct d2c_libdwarf *libdwarf)
 	else
 		offer(libdwarf, split ? ".debug_info.dwo" : ".debug_info", unit->section_bytes);
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++)
-		offer(libdwarf, d2c_debug_section_name(i, source->role), source->sections[i]);
+		offer(libdwarf, d2c_debug_section_name(i, source), source->sections[i]);
 }
 
 bool d2c_libdwarf_open(struct d2c_libdwarf **cache, const struct d2c_unit *unit, Dwarf_Debug *debug,

@@ -24,7 +24,7 @@ static bool fail(const struct compiler *compiler, const char *cause)
 {
 	const struct d2c_source *source = compiler->unit->source;
 
-	return d2c_fail_at(compiler->err, d2c_debug_section_name(D2C_DEBUG_ABBREV, source->role),
+	return d2c_fail_at(compiler->err, d2c_debug_section_name(D2C_DEBUG_ABBREV, source),
 			   compiler->unit->abbrev_start, "%s", cause);
 }
 

@@ -29,10 +29,10 @@ static const struct {
 	[D2C_DEBUG_TU_INDEX] = { NULL, ".debug_tu_index" },
 };
 
-const char *d2c_debug_section_name(enum d2c_debug_section section, enum d2c_source_role role)
+const char *d2c_debug_section_name(enum d2c_debug_section section, const struct d2c_source *source)
 {
-	return role == D2C_SOURCE_SPLIT ? section_names[section].split
-					: section_names[section].plain;
+	return source->has_split_names ? section_names[section].split
+				       : section_names[section].plain;
 }
 
 struct load {
@@ -60,13 +60,13 @@ static bool list_unit_sections(struct loads *loads, const char *name, bool holds
 
 static bool list_sections(struct d2c_source *source, struct loads *loads)
 {
-	bool split = source->role == D2C_SOURCE_SPLIT;
+	bool split = source->has_split_names;
 
 	if (!list_unit_sections(loads, split ? ".debug_info.dwo" : ".debug_info", false) ||
 	    !list_unit_sections(loads, split ? ".debug_types.dwo" : ".debug_types", true))
 		return false;
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++) {
-		const char *name = d2c_debug_section_name(i, source->role);
+		const char *name = d2c_debug_section_name(i, source);
 		struct load load = { .destination = &source->sections[i] };
 
 		load.section = name ? d2c_object_debug_section(source->object, name, NULL) : NULL;
@@ -203,6 +203,13 @@ static int compare_loads(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
+/* With -gmodules a skeleton names one of clang's modules, whose sections are the plain ones. */
+static bool is_module(const struct d2c_object *object)
+{
+	return d2c_object_debug_section(object, ".debug_info", NULL) &&
+	       !d2c_object_debug_section(object, ".debug_info.dwo", NULL);
+}
+
 bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
 		     enum d2c_source_role role, unsigned threads, struct d2c_error *err)
 {
@@ -210,6 +217,7 @@ bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
 	bool ok;
 
 	*source = (struct d2c_source){ .object = object, .role = role };
+	source->has_split_names = role == D2C_SOURCE_SPLIT && !is_module(object);
 	ok = (list_sections(source, &loads) || d2c_fail_memory(err)) &&
 	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
 	if (ok && loads.list.count)

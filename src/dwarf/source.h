@@ -15,7 +15,7 @@
 enum d2c_source_role {
 	D2C_SOURCE_MAIN,
 	D2C_SOURCE_SHARED, /* what dwz set aside */
-	D2C_SOURCE_SPLIT,  /* a .dwo or .dwp file */
+	D2C_SOURCE_SPLIT,  /* a .dwo or .dwp file, or one of clang's modules */
 	D2C_SOURCE_ROLES,
 };
 
@@ -58,6 +58,7 @@ struct d2c_source {
 	const struct d2c_object *object;
 	struct d2c_object *owned_object;
 	enum d2c_source_role role;
+	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */
@@ -71,8 +72,8 @@ bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
 /* Accepts a zeroed source. The units' shared trees must have been freed. */
 void d2c_source_close(struct d2c_source *source);
 
-/* The section's name in a source of that role; NULL if it has no such section. */
-const char *d2c_debug_section_name(enum d2c_debug_section section, enum d2c_source_role role);
+/* The section's name in such a source; NULL if it has no such section. */
+const char *d2c_debug_section_name(enum d2c_debug_section section, const struct d2c_source *source);
 /* The unit that holds that offset of the section, or NULL. */
 struct d2c_unit *d2c_source_unit_at(const struct d2c_source *source,
 				    const struct d2c_section *section, uint64_t offset);

@@ -78,7 +78,7 @@ static bool read_index(struct d2c_source *package, enum d2c_debug_section sectio
 		       struct d2c_error *err)
 {
 	struct package_index index = { .package = package,
-				       .name = d2c_debug_section_name(section, D2C_SOURCE_SPLIT),
+				       .name = d2c_debug_section_name(section, package),
 				       .big_endian = package->object->big_endian };
 	struct d2c_cursor in = d2c_cursor_at(package->sections[section], 4, index.big_endian);
 

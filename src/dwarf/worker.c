@@ -257,7 +257,7 @@ static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_source *d
 		struct d2c_unit *unit = &dwo->units.at[i];
 		bool is_types = unit->type == DW_UT_type;
 
-		if (!is_types && unit->version >= 5 && unit->signature != skeleton->dwo_id)
+		if (unit->type == DW_UT_split_compile && unit->signature != skeleton->dwo_id)
 			continue;
 		if (!read_unit(worker, unit, skeleton, err))
 			return false;
