@@ -7,7 +7,7 @@ from harness import (
     CLANG, FORMATS, GCC, TESTDATA, check, compare, dwarf2ctf, facts, refusal, run, stats,
 )
 
-SOURCES = sorted((TESTDATA / "library").glob("*.c"))
+SOURCES = [TESTDATA / "library" / name for name in ("desk.c", "office.c", "shelf.c")]
 COMPARED = "struct,union,member,enum,enumerator,typedef,forward,func,params,var"
 EXPECTED = """
     struct book size 64
