@@ -10,5 +10,6 @@ core_sources += files(
   'read.c',
   'rules.c',
   'rules_strict.c',
+  'string_map.c',
   'view.c',
 )

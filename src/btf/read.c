@@ -1,98 +1,26 @@
 #include "btf/read.h"
 
+#include "btf/string_map.h"
 #include "support/hash.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 
 enum {
-	/* Strings are hashed this many ahead of their insertion, to overlap the cache misses. */
-	STRING_BATCH = 32,
-	/* A guess, by which the pool is sized in one step. */
-	BYTES_PER_STRING = 14,
-	BLOCK_BYTES = 32,
 	/* No producer points into the middle of long strings; each such name is hashed anew. */
 	MAX_SUFFIX_LENGTH = 4096,
-};
-
-/* Which of BLOCK_BYTES bytes start a string: far smaller than a name for each offset. */
-struct string_block {
-	uint32_t starts;
-	uint32_t earlier; /* how many strings start before the block */
+	/* Fewer strings are pooled in less time than a thread takes to start. */
+	MANY_STRINGS = 4096,
 };
 
 struct reader {
 	struct d2c_btf *btf;
-	struct string_block *blocks;
-	D2C_ARRAY(d2c_name) names; /* of the container's own strings, in order */
+	struct d2c_btf_string_map strings;
+	/* While not 0, the pool is being filled, and this is the name that string 1 should get. */
+	d2c_name foreseen;
 	bool distilled;
 	bool bad_name;
 };
-
-struct pending_string {
-	const char *text;
-	uint32_t length, hash;
-};
-
-static void add_string(struct reader *reader, const struct pending_string *string)
-{
-	size_t offset = (size_t)((const uint8_t *)string->text - reader->btf->view.strings.data);
-	struct string_block *block = &reader->blocks[offset / BLOCK_BYTES];
-
-	if (!block->starts)
-		block->earlier = (uint32_t)reader->names.count;
-	block->starts |= UINT32_C(1) << offset % BLOCK_BYTES;
-	reader->names.at[reader->names.count++] = d2c_names_add_hashed(
-		reader->btf->graph.names, string->text, string->length, string->hash, true);
-}
-
-static bool read_strings(struct reader *reader)
-{
-	struct d2c_bytes strings = reader->btf->view.strings;
-	struct d2c_names *pool = reader->btf->graph.names;
-	const char *at = (const char *)strings.data, *end = at + strings.size;
-
-	reader->blocks = calloc(strings.size / BLOCK_BYTES + 1, sizeof(*reader->blocks));
-	if (!reader->blocks || !D2C_RESERVE(&reader->names, strings.size / BYTES_PER_STRING))
-		return false;
-	d2c_names_reserve(pool, strings.size / BYTES_PER_STRING);
-	while (at < end) {
-		struct pending_string batch[STRING_BATCH];
-		size_t count = 0;
-
-		for (; count < STRING_BATCH && at < end; count++) {
-			size_t length = strlen(at);
-
-			batch[count] = (struct pending_string){ at, (uint32_t)length,
-								d2c_hash_bytes(at, length) };
-			d2c_table_prefetch(&pool->index, batch[count].hash);
-			at += length + 1;
-		}
-		if (!D2C_RESERVE(&reader->names, reader->names.count + count))
-			return false;
-		for (size_t i = 0; i < count; i++)
-			add_string(reader, &batch[i]);
-	}
-	return true;
-}
-
-static bool keep_offsets(const struct reader *reader)
-{
-	const struct d2c_names *pool = reader->btf->graph.names;
-	struct d2c_btf_strings *strings = &reader->btf->strings;
-
-	strings->count = d2c_names_end(pool);
-	strings->offsets = calloc(strings->count, sizeof(*strings->offsets));
-	if (!strings->offsets)
-		return false;
-	for (size_t i = 0; i < reader->names.count; i++) {
-		d2c_name name = reader->names.at[i];
-
-		if (name)
-			strings->offsets[name] = strings->size;
-		strings->size += d2c_names_entry(pool, name).length + 1;
-	}
-	return true;
-}
 
 /* A string of the base, or the tail of a longer one. */
 static d2c_name name_by_text(struct reader *reader, uint32_t offset)
@@ -108,28 +36,18 @@ static d2c_name name_by_text(struct reader *reader, uint32_t offset)
 				    d2c_hash_bytes(text, length), true);
 }
 
-/* The builtin is a library call on processors that may lack the instruction. */
-static inline uint32_t count_bits(uint32_t bits)
-{
-	bits -= bits >> 1 & 0x55555555;
-	bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
-	return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
-}
-
 static inline d2c_name name_at(struct reader *reader, uint32_t offset)
 {
-	const struct d2c_btf_view *view = &reader->btf->view;
-	uint32_t own = offset - view->first_string;
+	uint32_t number;
 
-	if (own < view->strings.size) {
-		struct string_block block = reader->blocks[own / BLOCK_BYTES];
-		uint32_t bit = UINT32_C(1) << own % BLOCK_BYTES;
-
-		if (block.starts & bit)
-			return reader->names
-				.at[block.earlier + count_bits(block.starts & (bit - 1))];
+	if (d2c_btf_string_number(&reader->strings, offset - reader->btf->view.first_string,
+				  &number)) {
+		if (!reader->foreseen)
+			return reader->strings.names[number];
+		return number ? reader->foreseen + number - 1 : 0;
 	}
-	return name_by_text(reader, offset);
+	reader->bad_name |= reader->foreseen != 0;
+	return reader->foreseen ? 0 : name_by_text(reader, offset);
 }
 
 static void read_int(const struct d2c_btf_record *record, struct d2c_type *type)
@@ -344,18 +262,72 @@ static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 	return size ? (uint8_t)size : 8;
 }
 
-static bool read_graph(struct d2c_btf *btf, bool distilled, struct d2c_error *err)
+static bool pool_strings(struct reader *reader, struct d2c_error *err)
+{
+	struct d2c_btf *btf = reader->btf;
+
+	if (!btf->view.base) {
+		btf->strings.size = (uint32_t)btf->view.strings.size;
+		btf->strings.offsets =
+			calloc((size_t)d2c_names_end(btf->graph.names) + reader->strings.count,
+			       sizeof(*btf->strings.offsets));
+		if (!btf->strings.offsets)
+			return d2c_fail_memory(err);
+	}
+	if (!d2c_btf_pool_strings(&reader->strings, btf->graph.names, btf->strings.offsets))
+		return d2c_fail_memory(err);
+	btf->strings.count = btf->view.base ? 0 : d2c_names_end(btf->graph.names);
+	return true;
+}
+
+struct early_reading {
+	struct reader *pooling;
+	struct reader reader;
+	bool succeeded; /* if not, reading again finds the fault, and can name it */
+};
+
+static bool pool_or_read(void *context, unsigned worker, size_t job, struct d2c_error *err)
+{
+	struct early_reading *early = context;
+	struct d2c_error ignored;
+
+	(void)worker;
+	if (job == 1)
+		return pool_strings(early->pooling, err);
+	early->succeeded = read_records(&early->reader, &ignored) &&
+			   d2c_graph_check(&early->reader.btf->graph, NULL);
+	return true;
+}
+
+/* Reads the records while the strings are pooled, and again if that gave them other names. */
+static bool read_strings_and_records(struct reader *reader, unsigned threads, struct d2c_error *err)
+{
+	struct d2c_graph *graph = &reader->btf->graph;
+	struct early_reading early = { reader, *reader, false };
+
+	early.reader.foreseen = d2c_names_end(graph->names);
+	if (reader->btf->view.base
+		    ? !pool_strings(reader, err)
+		    : !d2c_run_jobs(reader->strings.count < MANY_STRINGS ? 1 : threads, 2,
+				    pool_or_read, &early, err))
+		return false;
+	if (early.succeeded && reader->strings.as_foreseen)
+		return true;
+	graph->types.count = graph->items.count = 0;
+	return read_records(reader, err) && d2c_graph_ok(graph, err) && d2c_graph_check(graph, err);
+}
+
+static bool read_graph(struct d2c_btf *btf, bool distilled, unsigned threads, struct d2c_error *err)
 {
 	struct reader reader = { .btf = btf, .distilled = distilled };
-	bool ok = read_strings(&reader) && (btf->view.base || keep_offsets(&reader));
+	bool ok = (d2c_btf_find_strings(&reader.strings, btf->view.strings) ||
+		   d2c_fail_memory(err)) &&
+		  read_strings_and_records(&reader, threads, err) &&
+		  check_declarations(&btf->graph, err);
 
-	ok = (ok || d2c_fail_memory(err)) && read_records(&reader, err) &&
-	     d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err) &&
-	     check_declarations(&btf->graph, err);
 	if (ok && !btf->graph.pointer_size)
 		btf->graph.pointer_size = guess_pointer_size(&btf->graph);
-	free(reader.blocks);
-	free(reader.names.at);
+	d2c_btf_string_map_free(&reader.strings);
 	return ok;
 }
 
@@ -374,17 +346,18 @@ static bool open_container(struct d2c_btf *btf, struct d2c_bytes bytes,
 }
 
 bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
+		  struct d2c_names *names, unsigned pointer_size, unsigned threads,
+		  struct d2c_error *err)
 {
 	return open_container(btf, bytes, parent, names, pointer_size, err) &&
-	       read_graph(btf, false, err);
+	       read_graph(btf, false, threads, err);
 }
 
 bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
 			    unsigned pointer_size, struct d2c_error *err)
 {
 	return (open_container(btf, bytes, NULL, names, pointer_size, err) &&
-		read_graph(btf, true, err)) ||
+		read_graph(btf, true, 1, err)) ||
 	       d2c_fail_within(err, D2C_BTF_BASE_SECTION);
 }
 

@@ -29,7 +29,8 @@ struct d2c_btf {
  * from the size of `long`. The result is to be freed even on failure.
  */
 bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err);
+		  struct d2c_names *names, unsigned pointer_size, unsigned threads,
+		  struct d2c_error *err);
 /*
  * The same for a .BTF.base section, which is then the parent of the .BTF beside it. Its structs,
  * unions and enums have a size but no items, and are flagged D2C_PARTIAL.

@@ -49,7 +49,8 @@ static bool read_parent(struct d2c_converter *converter, enum d2c_format format,
 	struct d2c_parent *parent = &converter->parents[format];
 
 	if (!path || !d2c_wants(&converter->options, format) ||
-	    d2c_parent_read(parent, path, format, &converter->names, err))
+	    d2c_parent_read(parent, path, format, &converter->names, converter->options.threads,
+			    err))
 		return true;
 	if (err->code != D2C_ERROR_NO_CONTAINER)
 		return false;

@@ -126,7 +126,8 @@ static bool read_btf(struct d2c_stored *stored, const struct d2c_stored *parent,
 			return false;
 		base = &stored->distilled_base;
 	}
-	if (!d2c_btf_read(&stored->btf, stored->bytes, base, names, pointer_size, err))
+	if (!d2c_btf_read(&stored->btf, stored->bytes, base, names, pointer_size, stored->threads,
+			  err))
 		return false;
 	stored->graph = &stored->btf.graph;
 	return true;
@@ -157,7 +158,7 @@ void d2c_stored_free(struct d2c_stored *stored)
 }
 
 static bool read_parent(struct d2c_parent *parent, const char *path, enum d2c_format format,
-			struct d2c_names *names, struct d2c_error *err)
+			struct d2c_names *names, unsigned threads, struct d2c_error *err)
 {
 	if (!d2c_input_open(&parent->input, path, err) ||
 	    !d2c_stored_open(&parent->stored, &parent->input, format, err))
@@ -165,14 +166,15 @@ static bool read_parent(struct d2c_parent *parent, const char *path, enum d2c_fo
 	if (parent->stored.is_child || parent->stored.is_distilled)
 		return d2c_fail(err, "its %s is itself a child; name its own parent instead",
 				d2c_format_name(format));
+	parent->stored.threads = threads;
 	return d2c_stored_read(&parent->stored, NULL, names, NULL, err);
 }
 
 bool d2c_parent_read(struct d2c_parent *parent, const char *path, enum d2c_format format,
-		     struct d2c_names *names, struct d2c_error *err)
+		     struct d2c_names *names, unsigned threads, struct d2c_error *err)
 {
 	*parent = (struct d2c_parent){ 0 };
-	return read_parent(parent, path, format, names, err) ||
+	return read_parent(parent, path, format, names, threads, err) ||
 	       d2c_fail_within(err, "parent %s", path);
 }
 

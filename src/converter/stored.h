@@ -31,7 +31,8 @@ struct d2c_stored {
 	const struct d2c_input *input;
 	struct d2c_bytes bytes;
 	bool big_endian;
-	bool is_child; /* of another file's container; BTF with a distilled base is not */
+	bool is_child;	  /* of another file's container; BTF with a distilled base is not */
+	unsigned threads; /* that reading may use; 0 is one */
 	const struct d2c_graph *graph; /* NULL until it is read */
 
 	struct d2c_btf btf, distilled_base;
@@ -61,7 +62,7 @@ struct d2c_parent {
 
 /* An error names the parent. */
 bool d2c_parent_read(struct d2c_parent *parent, const char *path, enum d2c_format format,
-		     struct d2c_names *names, struct d2c_error *err);
+		     struct d2c_names *names, unsigned threads, struct d2c_error *err);
 void d2c_parent_free(struct d2c_parent *parent);
 /* Fails if the parent is for another byte order or word size. `child` may be NULL, if bare. */
 bool d2c_parent_check(const struct d2c_stored *parent, const struct d2c_object *child,
