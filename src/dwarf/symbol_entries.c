@@ -1,6 +1,7 @@
 /* The DIEs of functions, their parameters, and variables. */
 #include "dwarf/codes.h"
 #include "dwarf/entries.h"
+#include "dwarf/languages.h"
 #include "dwarf/locations.h"
 #include "dwarf/values.h"
 
@@ -63,6 +64,15 @@ struct d2c_owner d2c_build_function(struct d2c_builder *builder, const struct d2
 	return owner;
 }
 
+/* gcc gives no location to an alias, and says `external` only on its earlier declaration. */
+static bool may_have_symbol(const struct d2c_builder *builder, const struct d2c_die *die)
+{
+	return !d2c_die_has(die, D2C_FIELD_LOCATION) &&
+	       (d2c_die_constant(die, D2C_FIELD_EXTERNAL) ||
+		(d2c_die_has(die, D2C_FIELD_SPECIFICATION) &&
+		 d2c_language_is_c(builder->tree->facts.language)));
+}
+
 struct d2c_owner d2c_build_variable(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	struct d2c_instance instance = { 0 };
@@ -76,8 +86,7 @@ struct d2c_owner d2c_build_variable(struct d2c_builder *builder, const struct d2
 	if (local && !instance.flags && !declared && !builder->for_others)
 		return (struct d2c_owner){ 0 };
 	owner = add_declaration(builder, die, local && !declared ? D2C_FUNCTION_LOCAL : 0);
-	if (instance.flags || (!declared && !d2c_die_has(die, D2C_FIELD_LOCATION) &&
-			       d2c_die_constant(die, D2C_FIELD_EXTERNAL)))
+	if (instance.flags || (!declared && may_have_symbol(builder, die)))
 		add_instance(builder, owner, instance);
 	return owner;
 }
