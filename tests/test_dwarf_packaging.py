@@ -113,6 +113,17 @@ def test_clang_modules(tmp_path, version, reader):
     check(converted, "btf", "struct pair size 8\nvar pair type struct pair")
 
 
+def test_gcc_lto_objects(tmp_path):
+    """A partial link leaves references into sections that only a later link reads."""
+    link(tmp_path, GCC, "-flto", "-ffat-lto-objects")
+    check(convert(tmp_path / "shelf.o"), "btf", "var main_shelf type struct shelf")
+    partial = (GCC, "-g", "-flto", "-r", "desk.o", "shelf.o")
+    run(*partial, "-ffat-lto-objects", "-o", "fat.o", cwd=tmp_path)
+    assert "-flinker-output=nolto-rel" in refusal(tmp_path / "fat.o")
+    run(*partial, "-flinker-output=nolto-rel", "-o", "plain.o", cwd=tmp_path)
+    check(convert(tmp_path / "plain.o"), "btf", "var main_shelf type struct shelf")
+
+
 def test_dwo_files_are_found_beside_a_moved_file(tmp_path, plain):
     link(tmp_path / "built", GCC, "-gsplit-dwarf")
     (tmp_path / "built").rename(tmp_path / "moved")

@@ -217,6 +217,7 @@ bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
 	bool ok;
 
 	*source = (struct d2c_source){ .object = object, .role = role };
+	source->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
 	source->has_split_names = role == D2C_SOURCE_SPLIT && !is_module(object);
 	ok = (list_sections(source, &loads) || d2c_fail_memory(err)) &&
 	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);

@@ -58,6 +58,7 @@ struct d2c_source {
 	const struct d2c_object *object;
 	struct d2c_object *owned_object;
 	enum d2c_source_role role;
+	bool has_lto_dwarf;   /* gcc keeps DWARF for a later link in sections of its own */
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */

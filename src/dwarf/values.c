@@ -128,6 +128,11 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 	case D2C_VALUE_SECTION_REFERENCE:
 		if (value->class == D2C_VALUE_SHARED_REFERENCE)
 			source = shared_source(builder, die);
+		else if (source->has_lto_dwarf)
+			d2c_builder_fail(
+				builder, die->offset,
+				"its types are still in gcc's LTO sections; convert the linked "
+				"file, or link it with -flinker-output=nolto-rel");
 		unit = source ? unit_in_info(source, from, place) : NULL;
 		place -= unit ? unit->offset : 0;
 		break;
