@@ -158,6 +158,35 @@ static void spread_over_symbols(const struct d2c_ctf_symbols *symbols, d2c_id *t
 		types[symbols->slots.at[i].symbol] = symbols->roots[i];
 }
 
+/* A function that the file only calls has the type that its callers declare, if they agree. */
+static bool add_import_types(const struct d2c_analysis *analysis, const struct d2c_symtab *table,
+			     d2c_id *types, struct d2c_error *err)
+{
+	const d2c_definition_list *functions = &analysis->definitions.functions;
+	d2c_id *by_name = calloc(d2c_names_end(&analysis->names), sizeof(*by_name));
+
+	if (!by_name)
+		return d2c_fail_memory(err);
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct d2c_definition *function = &functions->at[i];
+		d2c_id *type =
+			&by_name[function->linkage_name ? function->linkage_name : function->name];
+
+		if (function->flags & D2C_EXTERNAL)
+			*type = !*type || *type == function->type ? function->type : UINT32_MAX;
+	}
+	for (uint32_t i = 1; i < table->count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(table, i);
+		d2c_name name =
+			d2c_names_find(&analysis->names, symbol.name, strcspn(symbol.name, "@"));
+
+		if (name && symbol.raw_section == SHN_UNDEF && by_name[name] != UINT32_MAX)
+			types[i] = by_name[name];
+	}
+	free(by_name);
+	return true;
+}
+
 static bool types_by_address(const struct d2c_loaded *loaded, const struct d2c_symtab *table,
 			     d2c_id *types, struct d2c_error *err)
 {
@@ -174,7 +203,7 @@ static bool types_by_address(const struct d2c_loaded *loaded, const struct d2c_s
 	if (ok)
 		spread_over_symbols(&symbols, types);
 	d2c_ctf_symbols_free(&symbols);
-	return ok;
+	return ok && add_import_types(analysis, table, types, err);
 }
 
 /* A name will do only if one symbol and one record have it. */

@@ -50,7 +50,8 @@ bool d2c_load_types(const char *path, const struct d2c_load_options *options,
 		    struct d2c_loaded **out, struct d2c_error *err);
 /*
  * The type of each symbol in the object's d2c_object_symbol_section(), by index; 0 where it is not
- * known. Unlike the records, this tells apart symbols of one name. The caller frees *types.
+ * known. Unlike the records, this tells apart symbols of one name. An undefined function has a type
+ * only from DWARF, with `scan.declared_functions`. The caller frees *types.
  */
 bool d2c_loaded_symbol_types(const struct d2c_loaded *loaded, d2c_id **types,
 			     struct d2c_error *err);

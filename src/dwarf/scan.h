@@ -42,6 +42,8 @@ struct d2c_scan_options {
 	enum d2c_pointer_tags pointer_tags;
 	struct d2c_languages excluded_languages;
 	struct d2c_languages only_languages; /* empty: all */
+	/* Every external function that a unit declares gets a definition without an address. */
+	bool declared_functions;
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;

@@ -208,6 +208,17 @@ static bool define_visitors(struct d2c_worker *worker, visitor_list *visitors,
 	return true;
 }
 
+static bool add_declared_functions(struct d2c_tree *tree)
+{
+	const uint32_t wanted = D2C_DECLARES_FUNCTION | D2C_DECLARED_PROTOTYPED | D2C_EXTERNAL;
+
+	for (uint32_t i = 0; i < tree->declarations.count; i++)
+		if ((tree->declarations.at[i].flags & wanted) == wanted &&
+		    !D2C_PUSH(&tree->instances, (struct d2c_instance){ .declaration = i }))
+			return false;
+	return true;
+}
+
 /* Interns the unit that has just been read into the worker's tree. */
 static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 {
@@ -221,6 +232,8 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 		return true;
 	}
 	worker->report.units++;
+	if (worker->context->options->declared_functions && !add_declared_functions(tree))
+		return d2c_fail_memory(err);
 	ok = !tree->foreign.count || define_visitors(worker, &visitors, err);
 	free(visitors.at);
 	mark = d2c_worker_mark(worker);
