@@ -192,6 +192,13 @@ def test_show_agrees_with_readelf(built):
     assert f"lazy      imported    {SCALE}\n" in dwarf2ctf("fdpic", "show", path).stdout
 
 
+def test_import_without_its_library_has_the_declared_prototype(built, tmp_path):
+    descriptors = show(shutil.copy(built / "dynamic", tmp_path))["descriptors"]
+    assert {d["prototype"] for d in descriptors if d["lazy"]} == {
+        "long int scale(short int, const long int *)", "void never_called(const char *)",
+        "void *library_helper(void)"}
+
+
 def test_show_finds_the_descriptors_among_rofixups(built):
     report = show(built / "fixed")
     assert report["stack_size"] == 0x20000

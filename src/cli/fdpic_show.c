@@ -181,22 +181,35 @@ static void show_relocations(const struct show *show)
 	close_list(show);
 }
 
+/* The library that defines a function knows more of it than its caller: its parameters' names. */
+static const char *declare_import(struct show *show, const char *name)
+{
+	const struct d2c_fdpic_symbols *own = &show->module->symbols;
+
+	for (size_t i = 0; i < show->libraries.count; i++) {
+		const struct d2c_fdpic_symbols *symbols = &show->libraries.at[i]->symbols;
+		const char *text = d2c_fdpic_declaration(symbols, d2c_fdpic_export(symbols, name),
+							 name, &show->text);
+
+		if (text)
+			return text;
+	}
+	return d2c_fdpic_declaration(own, d2c_fdpic_global(own, name), name, &show->text);
+}
+
 /* Gives the function's prototype, or NULL, and its name, or NULL. */
 static const char *identify(struct show *show, const struct d2c_descriptor *descriptor,
 			    const char **name)
 {
 	const struct d2c_fdpic_symbols *symbols = &show->module->symbols;
-	uint32_t index =
-		descriptor->has_entry ? d2c_fdpic_function_at(symbols, descriptor->entry) : 0;
+	uint32_t index;
 
-	for (size_t i = 0;
-	     !descriptor->has_entry && descriptor->symbol && !index && i < show->libraries.count;
-	     i++) {
-		symbols = &show->libraries.at[i]->symbols;
-		index = d2c_fdpic_export(symbols, descriptor->symbol);
-	}
-	*name = descriptor->symbol || !index ? descriptor->symbol
-					     : d2c_symtab_get(&symbols->table, index).name;
+	*name = descriptor->symbol;
+	if (!descriptor->has_entry)
+		return *name ? declare_import(show, *name) : NULL;
+	index = d2c_fdpic_function_at(symbols, descriptor->entry);
+	if (index && !*name)
+		*name = d2c_symtab_get(&symbols->table, index).name;
 	return d2c_fdpic_declaration(symbols, index, *name, &show->text);
 }
 

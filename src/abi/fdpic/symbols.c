@@ -1,6 +1,7 @@
 #include "abi/fdpic/symbols.h"
 
 #include "graph/declare.h"
+#include "support/hash.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,11 @@ bool d2c_fdpic_symbols_open(const struct d2c_object *object, struct d2c_fdpic_sy
 						4U * (symbol.size > 0) +
 							2U * (symbol.type != STT_NOTYPE) +
 							(symbol.binding == STB_GLOBAL) };
+		uint32_t hash = d2c_hash_bytes(symbol.name, strcspn(symbol.name, "@"));
 
+		if (symbol.binding != STB_LOCAL && *symbol.name &&
+		    !d2c_table_add(&symbols->globals, hash, i))
+			return d2c_fail_memory(err);
 		if (names_something(&symbol) && !D2C_PUSH(&symbols->spans, span))
 			return d2c_fail_memory(err);
 	}
@@ -55,7 +60,8 @@ bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, const char 
 						   D2C_SOURCE_CTF };
 
 	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
-		struct d2c_load_options options = { .source = sources[i] };
+		struct d2c_load_options options = { .source = sources[i],
+						    .scan.declared_functions = true };
 
 		if (d2c_load_types(path, &options, &symbols->loaded, err))
 			return d2c_loaded_symbol_types(symbols->loaded, &symbols->types, err);
@@ -69,6 +75,7 @@ void d2c_fdpic_symbols_free(struct d2c_fdpic_symbols *symbols)
 {
 	free(symbols->spans.at);
 	free(symbols->types);
+	d2c_table_free(&symbols->globals);
 	d2c_loaded_free(symbols->loaded);
 }
 
@@ -109,11 +116,25 @@ uint32_t d2c_fdpic_function_at(const struct d2c_fdpic_symbols *symbols, uint32_t
 											  : 0;
 }
 
+uint32_t d2c_fdpic_global(const struct d2c_fdpic_symbols *symbols, const char *name)
+{
+	struct d2c_probe probe =
+		d2c_table_probe(&symbols->globals, d2c_hash_bytes(name, strlen(name)));
+
+	for (uint32_t index; (index = d2c_probe_next(&probe));) {
+		const char *other = d2c_symtab_get(&symbols->table, index).name;
+
+		if (strcspn(other, "@") == strlen(name) && memcmp(other, name, strlen(name)) == 0)
+			return index;
+	}
+	return 0;
+}
+
 uint32_t d2c_fdpic_export(const struct d2c_fdpic_symbols *symbols, const char *name)
 {
-	uint32_t index = d2c_symtab_find(&symbols->table, name);
+	uint32_t index = d2c_fdpic_global(symbols, name);
 
-	return index && d2c_symtab_get(&symbols->table, index).binding != STB_LOCAL ? index : 0;
+	return index && d2c_symtab_get(&symbols->table, index).section ? index : 0;
 }
 
 const char *d2c_fdpic_declaration(const struct d2c_fdpic_symbols *symbols, uint32_t index,

@@ -18,6 +18,7 @@ struct d2c_symbol_span {
 struct d2c_fdpic_symbols {
 	struct d2c_symtab table;
 	D2C_ARRAY(struct d2c_symbol_span) spans; /* by address */
+	struct d2c_table globals;		 /* by name, less any version */
 	struct d2c_loaded *loaded;		 /* NULL without types */
 	d2c_id *types;				 /* by symbol index */
 };
@@ -33,7 +34,8 @@ void d2c_fdpic_symbols_free(struct d2c_fdpic_symbols *symbols);
 uint32_t d2c_fdpic_symbol_at(const struct d2c_fdpic_symbols *symbols, uint32_t address);
 /* The index of the function with that entry point, which may have the Thumb bit; else 0. */
 uint32_t d2c_fdpic_function_at(const struct d2c_fdpic_symbols *symbols, uint32_t entry);
-/* The index of the global definition of that name, or 0. */
+/* The index of the global symbol of that name, or 0. The second passes over an undefined one. */
+uint32_t d2c_fdpic_global(const struct d2c_fdpic_symbols *symbols, const char *name);
 uint32_t d2c_fdpic_export(const struct d2c_fdpic_symbols *symbols, const char *name);
 /* Declares `name` as the symbol, until the buffer is next used. NULL if its type is not known. */
 const char *d2c_fdpic_declaration(const struct d2c_fdpic_symbols *symbols, uint32_t index,
