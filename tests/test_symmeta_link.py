@@ -82,6 +82,8 @@ def test_entries_added_to_an_object(flags):
 
 def test_other_ways_to_name_the_linker_and_to_strip():
     dwarf2ctf("symmeta", "link", "--", CLANG, INCLUDE, "-c", SOURCES / "figure5.c")
+    Path("empty.s").write_text("")
+    dwarf2ctf("symmeta", "link", "--", CLANG, "-Werror", "-c", "empty.s")
     report = link("figure5.o", f"--ld-path={LLD_PATH}", "-s", cc=CLANG, options=["--json"])
     assert run("./out").stdout == "0x1234\n" and section("out", ".symtab") is None
     assert json.loads(report.stdout)["stripped_entries"] == 2

@@ -101,6 +101,16 @@ static bool intercept_all(struct driver *driver, struct d2c_error *err)
 	return intercept(driver, "ld", err) && intercept(driver, "ld.lld", err);
 }
 
+/* Where it only assembles, clang complains of options for the compiler. */
+static bool compiles(const struct d2c_words *command)
+{
+	for (size_t i = 1; i < command->list.count; i++)
+		if (fnmatch("@(*.@(c|i|C|cc|cpp|cxx|c++|ii)|?(-x)c?(++))", command->list.at[i],
+			    FNM_EXTMATCH) == 0)
+			return true;
+	return false;
+}
+
 /*
  * Our options go before the user's, which may override them, but after the compiler's name, which
  * may follow that of a launcher. A symbol in a section of its own can be placed alone.
@@ -114,8 +124,10 @@ static bool run(struct driver *driver, bool links, struct d2c_error *err)
 	do
 		d2c_words_add(&command, *word++);
 	while (*word && **word != '-' && **word != '@');
-	d2c_words_add(&command, "-ffunction-sections");
-	d2c_words_add(&command, "-fdata-sections");
+	if (compiles(&driver->expanded)) {
+		d2c_words_add(&command, "-ffunction-sections");
+		d2c_words_add(&command, "-fdata-sections");
+	}
 	if (links)
 		d2c_words_add(&command, d2c_scratch_text(&driver->scratch, "-B%s/",
 							 driver->scratch.directory));
