@@ -18,6 +18,7 @@ def functions(path, *options):
     """The names that have a prototype, in either format."""
     converted = path.with_name("converted")
     dwarf2ctf(*options, "-o", converted, path)
+    dwarf2ctf("verify", converted)
     return {fact.split()[1] for f in FORMATS for fact in facts(converted, f, only="func")}
 
 

@@ -40,7 +40,9 @@ static void check_header(struct d2c_btf_checker *checker)
 	for (size_t i = sizeof(*header); i < header->hdr_len; i++)
 		extended |= view->bytes.data[i];
 	REQUIRE(checker, !header->flags, "the header has flags");
-	REQUIRE(checker, view->base || view->count, "there are no types");
+	/* An object may well have no types; only a kernel never does. */
+	if (!view->base && !view->count)
+		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT, "a container without types");
 	REQUIRE(checker, d2c_btf_end(view) - 1 <= BTF_MAX_TYPE, "there are more than %u types",
 		BTF_MAX_TYPE);
 	REQUIRE(checker,
