@@ -359,3 +359,11 @@ def test_depth_needs_no_stack(kind, tmp_path):
         abbreviation=abbreviation, entry=entry, closing=closing, language=language,
     ))
     dwarf2ctf("-j1", path, **caps())
+
+
+@pytest.mark.parametrize("name", [".debug_rnglists", ".debug_loclists"])
+def test_damaged_lists_do_not_reach_libdwarf(name, tmp_path):
+    path = compile_c(tmp_path / "unit.o", "int counter;", flags=("-c", "-gdwarf-5"))
+    (tmp_path / "lists").write_bytes(struct.pack("<IHBBI", 8, 99, 8, 0, 0))
+    run("objcopy", "--add-section", f"{name}={tmp_path}/lists", path)
+    dwarf2ctf("--reader=libdwarf", path)

@@ -149,8 +149,10 @@ static void offer_sections(struct d2c_libdwarf *libdwarf)
 		offer(libdwarf, split ? ".debug_types.dwo" : ".debug_types", unit->section_bytes);
 	else
 		offer(libdwarf, split ? ".debug_info.dwo" : ".debug_info", unit->section_bytes);
+	/* It is never asked for a list, but would parse them all; 20210528 crashes on bad ones. */
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++)
-		offer(libdwarf, d2c_debug_section_name(i, source), source->sections[i]);
+		if (i != D2C_DEBUG_LOCLISTS && i != D2C_DEBUG_RNGLISTS)
+			offer(libdwarf, d2c_debug_section_name(i, source), source->sections[i]);
 }
 
 bool d2c_libdwarf_open(struct d2c_libdwarf **cache, const struct d2c_unit *unit, Dwarf_Debug *debug,

@@ -20,7 +20,8 @@ void examine_container(struct d2c_bytes bytes, const char *format)
 	}
 	path = store_input(bytes);
 	run_command(d2c_command_dump, "dump", format, option, value, path, NULL);
-	run_command(d2c_command_verify, "verify", format, option, value, path, NULL);
+	run_command(d2c_command_verify, "verify", "--reader=native", format, option, value, path,
+		    NULL);
 	/* These all load it in the same way, so it need not be refused five times. */
 	if (run_command(d2c_command_show, "show", format, option, value, path, NULL) == 0) {
 		run_command(d2c_command_show, "show", "--svg", format, option, value, path, NULL);
