@@ -39,6 +39,7 @@ def make(name, source, *flags, cc=GCC):
 
 def link(*arguments, cc=GCC, options=(), status=0):
     command = (cc, *arguments, "-Wl,--gc-sections", "-o", "out")
+    Path("out").unlink(missing_ok=True)
     result = dwarf2ctf("symmeta", "link", *options, "--", *command, status=status)
     assert Path("out").exists() == (status == 0)
     assert status or not (result.stderr or broken_rules("symmeta", "out"))
@@ -258,3 +259,9 @@ def test_smallest_printf_that_will_do(linker):
 def test_linker_errors_are_shown():
     make("a.o", located("int a = 1;", 0x10000000) + "int f(void); int main(void) { return f(); }")
     assert link("a.o", status=1).stderr.count("undefined reference to `f'") == 1
+
+
+def test_failure_leaves_alone_an_input_that_is_named_as_the_output():
+    before = make("a.o", located("int a = 1;", 0x10000002) + MAIN).read_bytes()
+    dwarf2ctf("symmeta", "link", "--", GCC, "a.o", "-o", "a.o", status=1)
+    assert Path("a.o").read_bytes() == before

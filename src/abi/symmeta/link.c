@@ -133,8 +133,9 @@ static bool run_pass(struct d2c_link *link, enum pass pass, const struct d2c_lin
 	ok = d2c_link_write_copies(link, pass == SURVEY, err) &&
 	     d2c_link_add_script(link, &command, err) &&
 	     ((pass != REAL && d2c_words_run_long(&command, "/dev/null", &link->scratch, err)) ||
-	      (pass != TRIAL && d2c_words_run_long(&command, NULL, &link->scratch, err))) &&
-	     (!outcome || open_outcome(link, output, outcome, err));
+	      (pass != TRIAL && d2c_words_run_long(&command, NULL, &link->scratch, err)));
+	link->wrote_output |= ok && pass == REAL;
+	ok = ok && (!outcome || open_outcome(link, output, outcome, err));
 	d2c_words_free(&command);
 	return ok;
 }
@@ -331,10 +332,12 @@ bool d2c_meta_link(char *const *command, const struct d2c_link_options *options,
 	d2c_names_init(&link.allocated, NULL);
 	ok = d2c_scratch_open(&link.scratch, err) &&
 	     d2c_words_expand(&link.command, command, &link.scratch, err) &&
-	     d2c_link_collect(&link, err) && (!link.subjects.count || identify_linker(&link, err));
-	/* As a linker does, so that make does not take a wrong or old output for a good one. */
-	if (ok && !(ok = link_and_finish(&link, result, &outcome, err)) &&
-	    !is_special_file(link.output))
+	     d2c_link_collect(&link, err) &&
+	     (!link.subjects.count || identify_linker(&link, err)) &&
+	     link_and_finish(&link, result, &outcome, err);
+	/* So that make does not take it for a good one. A file that we did not write is left alone.
+	 */
+	if (!ok && link.wrote_output && !is_special_file(link.output))
 		unlink(link.output);
 	close_outcome(&outcome);
 	d2c_link_free_inputs(&link);

@@ -56,6 +56,7 @@ struct d2c_link {
 	struct d2c_scratch scratch;
 	struct d2c_words command; /* with the copies in place of the inputs */
 	const char *output;
+	bool wrote_output;
 	bool is_lld;
 	bool is_relocatable; /* then tables are only merged */
 	bool has_script;     /* one of the user's replaces the linker's own layout */
