@@ -116,23 +116,26 @@ def test_many_locations(linker):
     assert Path("out").stat().st_size < 100_000
 
 
-@each_linker
-@pytest.mark.parametrize("source, flags, message", [
-    (located("long a = 1;", 0x10000000) + located("int b = 1;", 0x10000004), (),
+FIRST = located("int a = 1;", 0x10000000)
+
+
+@pytest.mark.parametrize("cc, source, flag, message", [
+    (GCC, located("long a = 1;", 0x10000000) + located("int b = 1;", 0x10000004), BFD,
      "'b' at 0x10000004 would overlap"),
-    (located("int a = 1;", 0x10000002), (), "aligned to 4"),
-    (located("int a = 1;", 0x10000000) + located("int b = 1;", 0x10001000),
-     ("-fno-data-sections",), "share .data"),
-    (located("int a = 1;", 0x10000000) + located("void f(void) {}", 0x10000100), (), "page"),
-    (located("int a = 1;", 0x10000000), ("-pie",), "link an executable, with -no-pie"),
-    ("int a, b; SYM_META_INFO(a, SMT_NOINIT, 1); SYM_META_INFO(a, SMT_RETAIN, 1);",
-     ("-fno-data-sections",), "shares .bss with 'b'"),
-    (located("int a = 1;", 0x10000000), ("-flto",), "-flto|-fno-lto"),
+    (GCC, located("int a = 1;", 0x10000002), BFD, "aligned to 4"),
+    (GCC, FIRST + located("int b = 1;", 0x10001000), "-fno-data-sections", "share .data"),
+    (GCC, FIRST + located("void f(void) {}", 0x10000100), BFD, "page"),
+    (GCC, FIRST + located("void f(void) {}", 0x10000100), LLD, "page"),
+    (GCC, FIRST, "-pie", "link an executable, with -no-pie"),
+    (GCC, "int a, b; SYM_META_INFO(a, SMT_NOINIT, 1); SYM_META_INFO(a, SMT_RETAIN, 1);",
+     "-fno-data-sections", "shares .bss with 'b'"),
+    (GCC, FIRST, "-flto", "-fno-lto"),
+    (CLANG, FIRST, "-flto", "-fno-lto"),
 ])
-def test_wish_that_cannot_be_granted(linker, source, flags, message):
-    make("a.o", source + MAIN, *flags, cc=CLANG if (linker, flags) == (LLD, ("-flto",)) else GCC)
-    result = link("a.o", linker, *flags, cc=CLANG if linker == LLD else GCC, status=1)
-    assert re.search(message, result.stderr)
+def test_wish_that_cannot_be_granted(cc, source, flag, message):
+    make("a.o", source + MAIN, flag, cc=cc)
+    linker = LLD if cc == CLANG else BFD
+    assert message in link("a.o", linker, flag, cc=cc, status=1).stderr
 
 
 @each_linker

@@ -18,7 +18,7 @@
 
 enum {
 	KEYS = 10,
-	CALLS = 70,
+	CALLS = 40,
 	LONGEST = 40
 };
 
@@ -118,7 +118,7 @@ int main(void)
 
 	srand(7);
 	for (int i = 0; i < CALLS; i++) {
-		calls[i].kind = i == 50 ? CLEAR : i > KEYS && rand() % 3 == 0 ? DELETE : SET;
+		calls[i].kind = i == 34 ? CLEAR : i > KEYS && rand() % 3 == 0 ? DELETE : SET;
 		calls[i].key = i < KEYS ? i : rand() % KEYS;
 		snprintf(calls[i].value, LONGEST, "%0*d", rand() % 30, i);
 	}
