@@ -175,3 +175,13 @@ def test_the_parent_is_never_overwritten(kernel, driver):
     assert_refused(driver, "its own parent", "--parent", kernel, "-o", kernel)
     assert_refused(driver, "is an input", "--parent", kernel, "--btf-file", kernel)
     assert kernel.read_bytes() == before
+
+
+@pytest.mark.parametrize("options", [(), ("--distill-base",)])
+def test_a_child_is_the_same_alone_and_among_others(kernel, driver, tmp_path, options):
+    """For one file, only the part of a BTF parent that it could share is read."""
+    others = [shutil.copy(driver, tmp_path / name) for name in ("first.o", "second.o")]
+    dwarf2ctf(kernel)
+    dwarf2ctf(*options, "--parent", kernel, driver)
+    dwarf2ctf(*options, "--parent", kernel, *others)
+    assert {path.read_bytes() for path in others} == {driver.read_bytes()}

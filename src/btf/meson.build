@@ -1,6 +1,7 @@
 core_sources += files(
   'distill.c',
   'encode.c',
+  'excerpt.c',
   'identifiers.c',
   'lower.c',
   'lower_members.c',

@@ -1,29 +1,17 @@
 #include "btf/read.h"
 
-#include "btf/string_map.h"
+#include "btf/reader.h"
 #include "support/hash.h"
-#include "support/threads.h"
 
 #include <stdlib.h>
 
 enum {
 	/* No producer points into the middle of long strings; each such name is hashed anew. */
 	MAX_SUFFIX_LENGTH = 4096,
-	/* Fewer strings are pooled in less time than a thread takes to start. */
-	MANY_STRINGS = 4096,
-};
-
-struct reader {
-	struct d2c_btf *btf;
-	struct d2c_btf_string_map strings;
-	/* While not 0, the pool is being filled, and this is the name that string 1 should get. */
-	d2c_name foreseen;
-	bool distilled;
-	bool bad_name;
 };
 
 /* A string of the base, or the tail of a longer one. */
-static d2c_name name_by_text(struct reader *reader, uint32_t offset)
+d2c_name d2c_btf_name_by_text(struct d2c_btf_reader *reader, uint32_t offset)
 {
 	const char *text = d2c_btf_string(&reader->btf->view, offset);
 	size_t length = text ? strnlen(text, MAX_SUFFIX_LENGTH) : 0;
@@ -34,20 +22,6 @@ static d2c_name name_by_text(struct reader *reader, uint32_t offset)
 	}
 	return d2c_names_add_hashed(reader->btf->graph.names, text, length,
 				    d2c_hash_bytes(text, length), true);
-}
-
-static inline d2c_name name_at(struct reader *reader, uint32_t offset)
-{
-	uint32_t number;
-
-	if (d2c_btf_string_number(&reader->strings, offset - reader->btf->view.first_string,
-				  &number)) {
-		if (!reader->foreseen)
-			return reader->strings.names[number];
-		return number ? reader->foreseen + number - 1 : 0;
-	}
-	reader->bad_name |= reader->foreseen != 0;
-	return reader->foreseen ? 0 : name_by_text(reader, offset);
 }
 
 static void read_int(const struct d2c_btf_record *record, struct d2c_type *type)
@@ -72,7 +46,7 @@ static void read_array(const struct d2c_btf_record *record, struct d2c_type *typ
 	items[0] = (struct d2c_item){ .type = array.index_type };
 }
 
-static void read_aggregate(struct reader *reader, const struct d2c_btf_record *record,
+static void read_aggregate(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
 			   struct d2c_type *type, struct d2c_item *items)
 {
 	type->size = record->size_or_type;
@@ -82,12 +56,12 @@ static void read_aggregate(struct reader *reader, const struct d2c_btf_record *r
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct d2c_btf_member member = d2c_btf_member(record, i);
 
-		items[i] = (struct d2c_item){ name_at(reader, member.name), member.type,
+		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, member.name), member.type,
 					      d2c_member_value(member.offset, member.width) };
 	}
 }
 
-static void read_enum(struct reader *reader, const struct d2c_btf_record *record,
+static void read_enum(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
 		      struct d2c_type *type, struct d2c_item *items)
 {
 	/* Producers give a declaration the size of an int, or none. */
@@ -105,12 +79,12 @@ static void read_enum(struct reader *reader, const struct d2c_btf_record *record
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct d2c_btf_enumerator enumerator = d2c_btf_enumerator(record, i);
 
-		items[i] =
-			(struct d2c_item){ name_at(reader, enumerator.name), 0, enumerator.value };
+		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, enumerator.name), 0,
+					      enumerator.value };
 	}
 }
 
-static void read_prototype(struct reader *reader, const struct d2c_btf_record *record,
+static void read_prototype(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
 			   struct d2c_type *type, struct d2c_item *items)
 {
 	type->ref = record->size_or_type;
@@ -118,8 +92,8 @@ static void read_prototype(struct reader *reader, const struct d2c_btf_record *r
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct btf_param parameter = d2c_btf_parameter(record, i);
 
-		items[i] =
-			(struct d2c_item){ name_at(reader, parameter.name_off), parameter.type, 0 };
+		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, parameter.name_off),
+					      parameter.type, 0 };
 	}
 }
 
@@ -136,8 +110,8 @@ static void read_section(const struct d2c_btf_record *record, struct d2c_type *t
 	}
 }
 
-static void read_record(struct reader *reader, const struct d2c_btf_record *record,
-			struct d2c_type *type, struct d2c_item *items)
+void d2c_btf_read_record(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
+			 struct d2c_type *type, struct d2c_item *items)
 {
 	static const uint8_t graph_kinds[] = {
 		[BTF_KIND_INT] = D2C_INT,	    [BTF_KIND_PTR] = D2C_POINTER,
@@ -153,7 +127,7 @@ static void read_record(struct reader *reader, const struct d2c_btf_record *reco
 	};
 
 	*type = (struct d2c_type){ .kind = graph_kinds[record->kind],
-				   .name = name_at(reader, record->name) };
+				   .name = d2c_btf_name_at(reader, record->name) };
 	switch (type->kind) {
 	case D2C_INT:
 		read_int(record, type);
@@ -196,7 +170,7 @@ static void read_record(struct reader *reader, const struct d2c_btf_record *reco
 	}
 }
 
-static bool read_records(struct reader *reader, struct d2c_error *err)
+static bool read_records(struct d2c_btf_reader *reader, struct d2c_error *err)
 {
 	const struct d2c_btf_view *view = &reader->btf->view;
 	struct d2c_graph *graph = &reader->btf->graph;
@@ -207,12 +181,11 @@ static bool read_records(struct reader *reader, struct d2c_error *err)
 		struct d2c_btf_record record = d2c_btf_record(view, id);
 		struct d2c_type *type = &graph->types.at[graph->types.count++];
 
-		read_record(reader, &record, type, graph->items.at + graph->items.count);
+		d2c_btf_read_record(reader, &record, type, graph->items.at + graph->items.count);
 		type->first_item = (uint32_t)graph->items.count;
 		graph->items.count += type->item_count;
 		if (reader->bad_name)
-			return d2c_fail(err, "BTF type %u has a name that is not among the strings",
-					id);
+			return d2c_btf_fail_at_name(id, err);
 	}
 	return true;
 }
@@ -262,71 +235,34 @@ static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 	return size ? (uint8_t)size : 8;
 }
 
-static bool pool_strings(struct reader *reader, struct d2c_error *err)
+bool d2c_btf_read_strings(struct d2c_btf_reader *reader)
 {
 	struct d2c_btf *btf = reader->btf;
+	struct d2c_names *pool = btf->graph.names;
+	struct d2c_btf_strings *shared = &btf->strings;
 
-	if (!btf->view.base) {
-		btf->strings.size = (uint32_t)btf->view.strings.size;
-		btf->strings.offsets =
-			calloc((size_t)d2c_names_end(btf->graph.names) + reader->strings.count,
-			       sizeof(*btf->strings.offsets));
-		if (!btf->strings.offsets)
-			return d2c_fail_memory(err);
-	}
-	if (!d2c_btf_pool_strings(&reader->strings, btf->graph.names, btf->strings.offsets))
-		return d2c_fail_memory(err);
-	btf->strings.count = btf->view.base ? 0 : d2c_names_end(btf->graph.names);
-	return true;
-}
-
-struct early_reading {
-	struct reader *pooling;
-	struct reader reader;
-	bool succeeded; /* if not, reading again finds the fault, and can name it */
-};
-
-static bool pool_or_read(void *context, unsigned worker, size_t job, struct d2c_error *err)
-{
-	struct early_reading *early = context;
-	struct d2c_error ignored;
-
-	(void)worker;
-	if (job == 1)
-		return pool_strings(early->pooling, err);
-	early->succeeded = read_records(&early->reader, &ignored) &&
-			   d2c_graph_check(&early->reader.btf->graph, NULL);
-	return true;
-}
-
-/* Reads the records while the strings are pooled, and again if that gave them other names. */
-static bool read_strings_and_records(struct reader *reader, unsigned threads, struct d2c_error *err)
-{
-	struct d2c_graph *graph = &reader->btf->graph;
-	struct early_reading early = { reader, *reader, false };
-
-	early.reader.foreseen = d2c_names_end(graph->names);
-	if (reader->btf->view.base
-		    ? !pool_strings(reader, err)
-		    : !d2c_run_jobs(reader->strings.count < MANY_STRINGS ? 1 : threads, 2,
-				    pool_or_read, &early, err))
+	if (!d2c_btf_find_strings(&reader->strings, btf->view.strings))
 		return false;
-	if (early.succeeded && reader->strings.as_foreseen)
-		return true;
-	graph->types.count = graph->items.count = 0;
-	return read_records(reader, err) && d2c_graph_ok(graph, err) && d2c_graph_check(graph, err);
+	if (btf->view.base)
+		return d2c_btf_pool_strings(&reader->strings, pool, NULL);
+	shared->size = (uint32_t)btf->view.strings.size;
+	shared->count = d2c_names_end(pool) + (reader->is_excerpt ? 0 : reader->strings.count);
+	shared->offsets = calloc(shared->count, sizeof(*shared->offsets));
+	return shared->offsets &&
+	       (reader->is_excerpt
+			? d2c_btf_look_up_strings(&reader->strings, pool, shared->offsets)
+			: d2c_btf_pool_strings(&reader->strings, pool, shared->offsets));
 }
 
-static bool read_graph(struct d2c_btf *btf, bool distilled, unsigned threads, struct d2c_error *err)
+static bool read_graph(struct d2c_btf_reader reader, struct d2c_error *err)
 {
-	struct reader reader = { .btf = btf, .distilled = distilled };
-	bool ok = (d2c_btf_find_strings(&reader.strings, btf->view.strings) ||
-		   d2c_fail_memory(err)) &&
-		  read_strings_and_records(&reader, threads, err) &&
-		  check_declarations(&btf->graph, err);
+	struct d2c_graph *graph = &reader.btf->graph;
+	bool ok = (d2c_btf_read_strings(&reader) || d2c_fail_memory(err)) &&
+		  read_records(&reader, err) && d2c_graph_ok(graph, err) &&
+		  d2c_graph_check(graph, err) && check_declarations(graph, err);
 
-	if (ok && !btf->graph.pointer_size)
-		btf->graph.pointer_size = guess_pointer_size(&btf->graph);
+	if (ok && !graph->pointer_size)
+		graph->pointer_size = guess_pointer_size(graph);
 	d2c_btf_string_map_free(&reader.strings);
 	return ok;
 }
@@ -346,18 +282,17 @@ static bool open_container(struct d2c_btf *btf, struct d2c_bytes bytes,
 }
 
 bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, unsigned threads,
-		  struct d2c_error *err)
+		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
 {
 	return open_container(btf, bytes, parent, names, pointer_size, err) &&
-	       read_graph(btf, false, threads, err);
+	       read_graph((struct d2c_btf_reader){ .btf = btf }, err);
 }
 
 bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
 			    unsigned pointer_size, struct d2c_error *err)
 {
 	return (open_container(btf, bytes, NULL, names, pointer_size, err) &&
-		read_graph(btf, true, 1, err)) ||
+		read_graph((struct d2c_btf_reader){ .btf = btf, .distilled = true }, err)) ||
 	       d2c_fail_within(err, D2C_BTF_BASE_SECTION);
 }
 
@@ -366,5 +301,6 @@ void d2c_btf_free(struct d2c_btf *btf)
 	d2c_btf_view_close(&btf->view);
 	d2c_graph_free(&btf->graph);
 	free(btf->strings.offsets);
+	free(btf->base_ids.at);
 	*btf = (struct d2c_btf){ 0 };
 }

@@ -21,6 +21,7 @@ struct d2c_btf {
 	struct d2c_btf_view view;
 	struct d2c_graph graph;
 	struct d2c_btf_strings strings; /* empty for split BTF */
+	D2C_ARRAY(uint32_t) base_ids;	/* in an excerpt: by id, and for its end, the base's */
 };
 
 /*
@@ -29,8 +30,7 @@ struct d2c_btf {
  * from the size of `long`. The result is to be freed even on failure.
  */
 bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, unsigned threads,
-		  struct d2c_error *err);
+		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err);
 /*
  * The same for a .BTF.base section, which is then the parent of the .BTF beside it. Its structs,
  * unions and enums have a size but no items, and are flagged D2C_PARTIAL.

@@ -7,6 +7,7 @@
 enum {
 	/* Strings are hashed this many ahead of their insertion, to overlap the cache misses. */
 	BATCH = 32,
+	SIEVE_BITS = 17,
 };
 
 /* A bit for each of a block's bytes that is NUL. */
@@ -53,7 +54,6 @@ bool d2c_btf_find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strin
 bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_names *pool, uint32_t *offsets)
 {
 	const char *start = (const char *)map->strings.data, *at = start;
-	d2c_name before = d2c_names_end(pool);
 
 	map->names = malloc(((size_t)map->count + 1) * sizeof(*map->names));
 	d2c_names_reserve(pool, map->count);
@@ -75,8 +75,46 @@ bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_names *pool
 				offsets[name] = (uint32_t)(at - start);
 		}
 	}
-	map->as_foreseen = map->count && !*start && d2c_names_end(pool) - before == map->count - 1;
 	return map->names && !pool->failed;
+}
+
+/* Far cheaper than a hash of the whole text, and enough to rule out most strings. */
+static uint32_t sieve_position(const char *text, size_t length)
+{
+	const uint8_t *bytes = (const uint8_t *)text;
+	uint64_t sample = length < 4 ? d2c_load(bytes, length, false)
+				     : (uint64_t)d2c_load32(bytes + length - 4, false) << 32 |
+					       d2c_load32(bytes, false);
+
+	return d2c_hash_finish(d2c_hash_step(length, sample)) >> (32 - SIEVE_BITS);
+}
+
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, const struct d2c_names *pool,
+			     uint32_t *offsets)
+{
+	const char *start = (const char *)map->strings.data, *at = start;
+	uint8_t sieve[(1 << SIEVE_BITS) / 8] = { 0 };
+
+	for (d2c_name name = 1; name < d2c_names_end(pool); name++) {
+		struct d2c_name_entry entry = d2c_names_entry(pool, name);
+		uint32_t position = sieve_position(entry.text, entry.length);
+
+		sieve[position / 8] |= 1 << position % 8;
+	}
+	map->names = malloc(((size_t)map->count + 1) * sizeof(*map->names));
+	for (size_t i = 0; map->names && i < map->count; i++) {
+		size_t length = strlen(at);
+		uint32_t position = sieve_position(at, length);
+		d2c_name name = sieve[position / 8] >> position % 8 & 1
+					? d2c_names_find(pool, at, length)
+					: 0;
+
+		map->names[i] = name || !length ? name : D2C_BTF_UNKNOWN_NAME;
+		if (name)
+			offsets[name] = (uint32_t)(at - start);
+		at += length + 1;
+	}
+	return map->names != NULL;
 }
 
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map)

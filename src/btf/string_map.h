@@ -1,15 +1,11 @@
-/*
- * From the offsets of a container's own strings to names in a pool.
- *
- * Finding where the strings start is quick, and pooling them is not. Since a base seldom repeats
- * a string, the names that they will get can be foreseen, and its records read meanwhile.
- */
+/* From the offsets of a container's own strings to names in a pool. */
 #pragma once
 
 #include "graph/names.h"
 #include "support/bytes.h"
 
 #define D2C_BTF_BLOCK_BYTES 32
+#define D2C_BTF_UNKNOWN_NAME UINT32_MAX
 
 /* Which of a block's bytes start a string: far smaller than a name for each offset. */
 struct d2c_btf_string_block {
@@ -21,9 +17,7 @@ struct d2c_btf_string_map {
 	struct d2c_bytes strings;
 	struct d2c_btf_string_block *blocks;
 	uint32_t count;
-	/* Once pooled. */
-	d2c_name *names;  /* by the string's number */
-	bool as_foreseen; /* the first is empty, and each of the others was new to the pool */
+	d2c_name *names; /* by the string's number, once pooled or looked up */
 };
 
 /* The last string ends. These give false without memory; free the map even then. */
@@ -31,6 +25,9 @@ bool d2c_btf_find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strin
 /* The pool borrows the texts. `offsets`, unless NULL, gets each name's offset, by its id. */
 bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_names *pool,
 			  uint32_t *offsets);
+/* The same without adding to the pool: a string that it lacks is D2C_BTF_UNKNOWN_NAME. */
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, const struct d2c_names *pool,
+			     uint32_t *offsets);
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map);
 
 /* The builtin is a library call on processors that may lack the instruction. */

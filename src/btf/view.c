@@ -168,3 +168,16 @@ const char *d2c_btf_string(const struct d2c_btf_view *view, uint32_t offset)
 		view = view->base;
 	return d2c_string_at(view->strings, offset - view->first_string);
 }
+
+bool d2c_btf_nests_arrays(const struct d2c_btf_view *view)
+{
+	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
+		struct d2c_btf_record record = d2c_btf_record(view, id);
+		uint32_t element = record.kind == BTF_KIND_ARRAY ? d2c_btf_array(&record).type : 0;
+
+		if (element && element < d2c_btf_end(view) &&
+		    d2c_btf_record(view, element).kind == BTF_KIND_ARRAY)
+			return true;
+	}
+	return false;
+}

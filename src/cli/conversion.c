@@ -86,6 +86,7 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 	double start = d2c_now();
 
 	options.threads = summary->threads;
+	options.one_file = summary->one_file;
 	if (!d2c_converter_new(&options, &converter, err))
 		return false;
 	summary->parent_seconds = d2c_now() - start;

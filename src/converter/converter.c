@@ -47,10 +47,10 @@ static bool read_parent(struct d2c_converter *converter, enum d2c_format format,
 	const char *path = converter->options.formats[format].parent;
 	enum d2c_format other = other_format(format);
 	struct d2c_parent *parent = &converter->parents[format];
+	bool by_excerpt = format == D2C_FORMAT_BTF && converter->options.one_file;
 
 	if (!path || !d2c_wants(&converter->options, format) ||
-	    d2c_parent_read(parent, path, format, &converter->names, converter->options.threads,
-			    err))
+	    d2c_parent_read(parent, path, format, by_excerpt ? NULL : &converter->names, err))
 		return true;
 	if (err->code != D2C_ERROR_NO_CONTAINER)
 		return false;
@@ -79,12 +79,13 @@ static bool study_parent(struct d2c_converter *converter, enum d2c_format format
 	const struct d2c_parent *parent = &converter->parents[format];
 	const struct d2c_graph *graph = parent->stored.graph;
 
+	if (format == D2C_FORMAT_BTF)
+		converter->parent_nests_arrays = d2c_btf_nests_arrays(&parent->stored.btf.view);
 	if (!graph)
 		return true;
 	converter->indexers[format] = d2c_indexer_new(graph, converter->options.threads > 1);
 	converter->parent_is_linux |= is_linux(parent, &converter->names);
-	if (format == D2C_FORMAT_BTF)
-		converter->parent_nests_arrays = d2c_has_nested_arrays(graph);
+
 	return converter->indexers[format] != NULL;
 }
 

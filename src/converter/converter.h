@@ -39,6 +39,8 @@ struct d2c_convert_options {
 	const char *output; /* write a changed copy here */
 	unsigned threads;   /* 0: as many as the process has CPUs */
 
+	bool one_file; /* a promise, by which only a part of a BTF parent need be read */
+
 	struct d2c_scan_options scan; /* its `threads` and `cache` are ignored */
 	const char *debug_file;
 	bool strip_signature;

@@ -2,6 +2,7 @@
 
 #include "btf/distill.h"
 #include "btf/encode.h"
+#include "btf/excerpt.h"
 #include "converter/internal.h"
 #include "ctf/encode.h"
 #include "ctf/lower.h"
@@ -22,6 +23,8 @@ struct lowered {
 	struct d2c_names names;
 	struct d2c_graph graph;
 	struct d2c_losses losses;
+	const struct d2c_stored *parent; /* once reduced; may be NULL, or `excerpt` */
+	struct d2c_stored excerpt;
 };
 
 static void lowered_init(struct lowered *lowered, const struct d2c_graph *neutral)
@@ -34,6 +37,7 @@ static void lowered_init(struct lowered *lowered, const struct d2c_graph *neutra
 static void lowered_free(struct lowered *lowered)
 {
 	d2c_losses_free(&lowered->losses);
+	d2c_stored_free(&lowered->excerpt);
 	d2c_graph_free(&lowered->graph);
 	d2c_names_free(&lowered->names);
 }
@@ -51,31 +55,47 @@ static const struct d2c_stored *parent_of(const struct d2c_emission *emission,
 {
 	const struct d2c_stored *parent = &emission->converter->parents[format].stored;
 
-	return parent->graph ? parent : NULL;
+	return parent->input ? parent : NULL;
+}
+
+/* The index of the parent: the converter's, or one of an excerpt, which the caller then frees. */
+static const struct d2c_parent_index *index_parent(const struct d2c_emission *emission,
+						   enum d2c_format format, struct lowered *lowered,
+						   struct d2c_parent_index **own,
+						   struct d2c_error *err)
+{
+	if (lowered->parent->graph)
+		return d2c_indexer_wait(emission->converter->indexers[format], err);
+	if (!d2c_parent_excerpt(lowered->parent, &lowered->names, &lowered->excerpt, err))
+		return NULL;
+	lowered->parent = &lowered->excerpt;
+	return d2c_parent_index_new(lowered->excerpt.graph, own, err) ? *own : NULL;
 }
 
 /* Leaves only the types that the container must hold itself, each once. */
-static bool reduce(struct d2c_emission *emission, enum d2c_format format, struct d2c_graph *graph,
+static bool reduce(struct d2c_emission *emission, enum d2c_format format, struct lowered *lowered,
 		   d2c_id *roots, size_t root_count, struct d2c_error *err)
 {
-	const struct d2c_stored *parent = parent_of(emission, format);
 	const struct d2c_object *object = emission->object;
+	struct d2c_parent_index *own_index = NULL;
 	struct d2c_graph child = { 0 };
 	double start = d2c_now();
 
-	if (!d2c_minimise(graph, roots, root_count, err))
+	if (!d2c_minimise(&lowered->graph, roots, root_count, err))
 		return false;
 	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_MINIMISE]);
-	if (!parent)
+	lowered->parent = parent_of(emission, format);
+	if (!lowered->parent)
 		return true;
 
 	const struct d2c_parent_index *index =
-		d2c_indexer_wait(emission->converter->indexers[format], err);
-	bool ok = index && d2c_parent_check(parent, object, object->big_endian, err) &&
-		  d2c_subtract(index, graph, &child, roots, root_count, err);
+		index_parent(emission, format, lowered, &own_index, err);
+	bool ok = index && d2c_parent_check(lowered->parent, object, object->big_endian, err) &&
+		  d2c_subtract(index, &lowered->graph, &child, roots, root_count, err);
 
-	d2c_graph_free(graph);
-	*graph = child;
+	d2c_parent_index_free(own_index);
+	d2c_graph_free(&lowered->graph);
+	lowered->graph = child;
 	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_SUBTRACT]);
 	return ok;
 }
@@ -160,7 +180,7 @@ bool d2c_emit_ctf(struct d2c_emission *emission, struct d2c_ctf_symbols *symbols
 				count, &lowered.losses, err);
 
 	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_LOWER]);
-	ok = ok && reduce(emission, D2C_FORMAT_CTF, &lowered.graph, symbols->roots, count, err) &&
+	ok = ok && reduce(emission, D2C_FORMAT_CTF, &lowered, symbols->roots, count, err) &&
 	     encode_ctf(emission, &lowered.graph, symbols, err) && finish(emission, &lowered, err);
 	lowered_free(&lowered);
 	return ok;
@@ -180,7 +200,7 @@ bool d2c_put_ctf(struct d2c_file *file, size_t image, const struct d2c_emission 
 	return d2c_file_put_section(file, image, &section, NULL, err);
 }
 
-bool d2c_has_nested_arrays(const struct d2c_graph *graph)
+static bool has_nested_arrays(const struct d2c_graph *graph)
 {
 	for (size_t i = 0; i < graph->types.count; i++)
 		if (graph->types.at[i].kind == D2C_ARRAY &&
@@ -214,15 +234,15 @@ static bool lower_btf(struct d2c_emission *emission, bool flatten, struct lowere
 	if (!d2c_btf_lower(emission->neutral, &options, &lowered->graph, &lowered->losses, err))
 		return false;
 	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_LOWER]);
-	return reduce(emission, D2C_FORMAT_BTF, &lowered->graph, NULL, 0, err);
+	return reduce(emission, D2C_FORMAT_BTF, lowered, NULL, 0, err);
 }
 
 /*
  * A child shares a struct with its parent only if both treat arrays alike, and BTF does not record
  * how a parent did. Where it seems to differ from the child's default, both ways are tried.
  */
-static const struct lowered *choose_lowering(struct d2c_emission *emission, struct lowered *usual,
-					     struct lowered *other, struct d2c_error *err)
+static struct lowered *choose_lowering(struct d2c_emission *emission, struct lowered *usual,
+				       struct lowered *other, struct d2c_error *err)
 {
 	const struct d2c_converter *converter = emission->converter;
 	enum d2c_flattening flattening = converter->options.flattening;
@@ -232,21 +252,24 @@ static const struct lowered *choose_lowering(struct d2c_emission *emission, stru
 	if (!lower_btf(emission, flatten, usual, err))
 		return NULL;
 	if (flattening != D2C_FLATTEN_AUTO || !parent_of(emission, D2C_FORMAT_BTF) ||
-	    converter->parent_nests_arrays != flatten || !d2c_has_nested_arrays(emission->neutral))
+	    converter->parent_nests_arrays != flatten || !has_nested_arrays(emission->neutral))
 		return usual;
 	if (!lower_btf(emission, !flatten, other, err))
 		return NULL;
 	return count_layouts(&other->graph) < count_layouts(&usual->graph) ? other : usual;
 }
 
-static bool encode_btf(struct d2c_emission *emission, const struct d2c_graph *graph,
+static bool encode_btf(struct d2c_emission *emission, struct lowered *lowered,
 		       struct d2c_error *err)
 {
-	const struct d2c_stored *parent = parent_of(emission, D2C_FORMAT_BTF);
+	const struct d2c_stored *parent = lowered->parent;
+	const struct d2c_graph *graph = &lowered->graph;
 	struct d2c_buffer *out = &emission->container, *base = &emission->distilled_base;
 	struct d2c_format_result *result = &emission->result;
 	double start = d2c_now();
 
+	if (parent == &lowered->excerpt && !emission->converter->options.distill_base)
+		d2c_btf_rebase(&parent->btf, &lowered->graph);
 	out->big_endian = base->big_endian = emission->object->big_endian;
 	if (emission->converter->options.distill_base
 		    ? !d2c_btf_distill(graph, base, out, err)
@@ -267,9 +290,8 @@ bool d2c_emit_btf(struct d2c_emission *emission, struct d2c_error *err)
 	lowered_init(&usual, emission->neutral);
 	lowered_init(&other, emission->neutral);
 
-	const struct lowered *chosen = choose_lowering(emission, &usual, &other, err);
-	bool ok = chosen && encode_btf(emission, &chosen->graph, err) &&
-		  finish(emission, chosen, err);
+	struct lowered *chosen = choose_lowering(emission, &usual, &other, err);
+	bool ok = chosen && encode_btf(emission, chosen, err) && finish(emission, chosen, err);
 
 	lowered_free(&usual);
 	lowered_free(&other);

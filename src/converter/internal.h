@@ -9,13 +9,11 @@ struct d2c_converter {
 	struct d2c_convert_options options; /* with `threads` filled in */
 	struct d2c_names names;
 	struct d2c_parent parents[D2C_FORMAT_COUNT];
-	struct d2c_indexer *indexers[D2C_FORMAT_COUNT]; /* NULL without a parent */
+	struct d2c_indexer
+		*indexers[D2C_FORMAT_COUNT]; /* NULL unless a parent has been read whole */
 	bool parent_nests_arrays;
 	bool parent_is_linux;
 };
-
-/* Whether some array's elements are arrays, with no typedef between. */
-bool d2c_has_nested_arrays(const struct d2c_graph *graph);
 
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path);
 /* Whether the options name the format, and whether it is to be written, by name or by default. */

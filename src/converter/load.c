@@ -55,7 +55,7 @@ static bool open_container(struct d2c_loaded_state *state, enum d2c_format forma
 	state->loaded.big_endian = stored->big_endian;
 	if (!parent_path || !(stored->is_child || stored->is_distilled))
 		return true;
-	return d2c_parent_read(&state->parent, parent_path, format, &state->names, 1, err);
+	return d2c_parent_read(&state->parent, parent_path, format, &state->names, err);
 }
 
 static const struct d2c_stored *stored_parent(const struct d2c_loaded_state *state)

@@ -1,5 +1,7 @@
 #include "converter/stored.h"
 
+#include "btf/excerpt.h"
+
 const char *d2c_format_name(enum d2c_format format)
 {
 	return format == D2C_FORMAT_CTF ? "CTF" : "BTF";
@@ -126,8 +128,7 @@ static bool read_btf(struct d2c_stored *stored, const struct d2c_stored *parent,
 			return false;
 		base = &stored->distilled_base;
 	}
-	if (!d2c_btf_read(&stored->btf, stored->bytes, base, names, pointer_size, stored->threads,
-			  err))
+	if (!d2c_btf_read(&stored->btf, stored->bytes, base, names, pointer_size, err))
 		return false;
 	stored->graph = &stored->btf.graph;
 	return true;
@@ -158,7 +159,7 @@ void d2c_stored_free(struct d2c_stored *stored)
 }
 
 static bool read_parent(struct d2c_parent *parent, const char *path, enum d2c_format format,
-			struct d2c_names *names, unsigned threads, struct d2c_error *err)
+			struct d2c_names *names, struct d2c_error *err)
 {
 	if (!d2c_input_open(&parent->input, path, err) ||
 	    !d2c_stored_open(&parent->stored, &parent->input, format, err))
@@ -166,16 +167,29 @@ static bool read_parent(struct d2c_parent *parent, const char *path, enum d2c_fo
 	if (parent->stored.is_child || parent->stored.is_distilled)
 		return d2c_fail(err, "its %s is itself a child; name its own parent instead",
 				d2c_format_name(format));
-	parent->stored.threads = threads;
+	if (!names)
+		return d2c_btf_view_open(&parent->stored.btf.view, parent->stored.bytes, NULL, err);
 	return d2c_stored_read(&parent->stored, NULL, names, NULL, err);
 }
 
 bool d2c_parent_read(struct d2c_parent *parent, const char *path, enum d2c_format format,
-		     struct d2c_names *names, unsigned threads, struct d2c_error *err)
+		     struct d2c_names *names, struct d2c_error *err)
 {
 	*parent = (struct d2c_parent){ 0 };
-	return read_parent(parent, path, format, names, threads, err) ||
+	return read_parent(parent, path, format, names, err) ||
 	       d2c_fail_within(err, "parent %s", path);
+}
+
+bool d2c_parent_excerpt(const struct d2c_stored *parent, struct d2c_names *names,
+			struct d2c_stored *excerpt, struct d2c_error *err)
+{
+	const struct d2c_object *object = parent->input->object;
+
+	*excerpt = *parent;
+	excerpt->graph = &excerpt->btf.graph;
+	return d2c_btf_read_excerpt(&excerpt->btf, &parent->btf.view, names,
+				    object ? d2c_word_size(object) : 0, err) ||
+	       d2c_fail_within(err, "parent %s", parent->input->path);
 }
 
 void d2c_parent_free(struct d2c_parent *parent)

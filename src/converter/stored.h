@@ -31,8 +31,7 @@ struct d2c_stored {
 	const struct d2c_input *input;
 	struct d2c_bytes bytes;
 	bool big_endian;
-	bool is_child;	  /* of another file's container; BTF with a distilled base is not */
-	unsigned threads; /* that reading may use; 0 is one */
+	bool is_child; /* of another file's container; BTF with a distilled base is not */
 	const struct d2c_graph *graph; /* NULL until it is read */
 
 	struct d2c_btf btf, distilled_base;
@@ -60,9 +59,12 @@ struct d2c_parent {
 	struct d2c_stored stored;
 };
 
-/* An error names the parent. */
+/* An error names the parent. With `names` NULL, a BTF parent is only opened, for excerpts. */
 bool d2c_parent_read(struct d2c_parent *parent, const char *path, enum d2c_format format,
-		     struct d2c_names *names, unsigned threads, struct d2c_error *err);
+		     struct d2c_names *names, struct d2c_error *err);
+/* See d2c_btf_read_excerpt(). The caller frees the excerpt, even on failure. */
+bool d2c_parent_excerpt(const struct d2c_stored *parent, struct d2c_names *names,
+			struct d2c_stored *excerpt, struct d2c_error *err);
 void d2c_parent_free(struct d2c_parent *parent);
 /* Fails if the parent is for another byte order or word size. `child` may be NULL, if bare. */
 bool d2c_parent_check(const struct d2c_stored *parent, const struct d2c_object *child,

@@ -27,8 +27,7 @@ static bool check_edges(const struct d2c_graph *graph, d2c_id *suspects, struct 
 		for (uint32_t i = 0; i < type->item_count; i++)
 			highest = D2C_MAX(highest, items[i].type);
 		if (highest >= end)
-			return err &&
-			       d2c_fail(err, "%s %u '%s' refers to type %u, which does not exist",
+			return d2c_fail(err, "%s %u '%s' refers to type %u, which does not exist",
 					d2c_kind_name(type->kind), id,
 					d2c_graph_text(graph, type->name), highest);
 		*suspects = id;
@@ -73,7 +72,7 @@ static bool check_cycles(const struct d2c_graph *graph, const d2c_id *suspects,
 {
 	uint8_t *visits = calloc(graph->types.count + 1, sizeof(*visits));
 	struct frame *stack = malloc((graph->types.count + 1) * sizeof(*stack));
-	bool ok = (visits && stack) || (err && d2c_fail_memory(err));
+	bool ok = (visits && stack) || d2c_fail_memory(err);
 
 	for (; ok && *suspects; suspects++) {
 		d2c_id looping = visits[*suspects - graph->first]
@@ -82,8 +81,7 @@ static bool check_cycles(const struct d2c_graph *graph, const d2c_id *suspects,
 		const struct d2c_type *type = d2c_graph_type(graph, looping);
 
 		if (looping)
-			ok = err &&
-			     d2c_fail(err, "%s '%s' is defined in terms of itself",
+			ok = d2c_fail(err, "%s '%s' is defined in terms of itself",
 				      d2c_kind_name(type->kind), d2c_graph_text(graph, type->name));
 	}
 	free(visits);
@@ -94,8 +92,8 @@ static bool check_cycles(const struct d2c_graph *graph, const d2c_id *suspects,
 bool d2c_graph_check(const struct d2c_graph *graph, struct d2c_error *err)
 {
 	d2c_id *suspects = malloc((graph->types.count + 1) * sizeof(*suspects));
-	bool ok = (suspects || (err && d2c_fail_memory(err))) &&
-		  check_edges(graph, suspects, err) && check_cycles(graph, suspects, err);
+	bool ok = (suspects || d2c_fail_memory(err)) && check_edges(graph, suspects, err) &&
+		  check_cycles(graph, suspects, err);
 
 	free(suspects);
 	return ok;

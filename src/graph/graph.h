@@ -39,8 +39,7 @@ d2c_id d2c_graph_add(struct d2c_graph *graph, const struct d2c_type *type,
 		     const struct d2c_item *items);
 /* Fails if an addition to the graph or its names has. */
 bool d2c_graph_ok(const struct d2c_graph *graph, struct d2c_error *err);
-/* Fails unless the graph's own edges and cycles are as the rules above say. With `err` NULL it
- * reads no name. */
+/* Fails unless the graph's own edges and cycles are as the rules above say. */
 bool d2c_graph_check(const struct d2c_graph *graph, struct d2c_error *err);
 
 /* One more than the highest id. */

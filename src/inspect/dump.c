@@ -76,7 +76,7 @@ static bool open_container(struct dumper *d, enum d2c_format format, struct d2c_
 
 	return d2c_stored_open(&d->stored, &d->input, format, err) &&
 	       (!parent || !d->stored.is_child ||
-		d2c_parent_read(&d->parent, parent, format, &d->parent_names, 1, err));
+		d2c_parent_read(&d->parent, parent, format, &d->parent_names, err));
 }
 
 static bool open_btf_view(struct dumper *d, struct d2c_error *err)

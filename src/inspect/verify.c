@@ -116,7 +116,7 @@ static bool read_container(struct d2c_check *check, enum d2c_format format, stru
 	if (!d2c_stored_open(stored, input, format, err))
 		return false;
 	load.parent = stored->is_child ? parent : NULL;
-	if (load.parent && !d2c_parent_read(&check->parent, parent, format, &check->names, 1, err))
+	if (load.parent && !d2c_parent_read(&check->parent, parent, format, &check->names, err))
 		return false;
 	if (d2c_stored_read(stored, load.parent ? &check->parent.stored : NULL, &check->names, NULL,
 			    err) &&

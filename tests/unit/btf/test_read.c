@@ -14,7 +14,7 @@ struct reading {
 static bool start(struct reading *reading, const struct d2c_buffer *container)
 {
 	d2c_names_init(&reading->names, NULL);
-	return d2c_btf_read(&reading->btf, d2c_buffer_bytes(container), NULL, &reading->names, 0, 2,
+	return d2c_btf_read(&reading->btf, d2c_buffer_bytes(container), NULL, &reading->names, 0,
 			    &reading->err);
 }
 

@@ -90,7 +90,7 @@ static void write_and_read(struct fixture *f, bool big_endian)
 
 	d2c_names_init(&names, &f->names);
 	assert_true(d2c_btf_encode(&f->lowered, NULL, &out, &err));
-	assert_true(d2c_btf_read(&stored, d2c_buffer_bytes(&out), NULL, &names, 8, 2, &err));
+	assert_true(d2c_btf_read(&stored, d2c_buffer_bytes(&out), NULL, &names, 8, &err));
 	assert_same_records(&f->lowered, &stored.graph);
 	assert_true(d2c_btf_check_rules(&stored.view, 8, refuse, NULL, &err));
 	loaded = btf__new(out.data, (uint32_t)out.size);
@@ -335,8 +335,7 @@ static bool relocates_after_growth(struct fixture *f, d2c_id member_type, struct
 		      ITEMS(ITEM("s", member_type, 0)));
 	assert_true(d2c_btf_distill(&child, &base, &split, err));
 	assert_true(d2c_btf_read_distilled(&distilled, d2c_buffer_bytes(&base), &f->names, 8, err));
-	assert_true(
-		d2c_btf_read(&module, d2c_buffer_bytes(&split), &distilled, &f->names, 8, 2, err));
+	assert_true(d2c_btf_read(&module, d2c_buffer_bytes(&split), &distilled, &f->names, 8, err));
 	assert_int_equal(distilled.graph.types.count, 1);
 	assert_int_equal(d2c_graph_size_of(&distilled.graph, 1), f->lowered.types.at[1].size);
 	f->lowered.types.at[1].size += 4;
