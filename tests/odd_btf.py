@@ -2,7 +2,7 @@
 
 import struct
 
-INT, PTR, ARRAY, STRUCT, TYPEDEF, FUNC_PROTO = 1, 2, 3, 4, 8, 13
+INT, PTR, ARRAY, STRUCT, ENUM, TYPEDEF, FUNC_PROTO = 1, 2, 3, 4, 6, 8, 13
 
 
 class Builder:

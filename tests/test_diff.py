@@ -5,6 +5,7 @@ import json
 import pytest
 
 import harness
+import odd_btf
 from harness import CLANG, TESTDATA, compile_c, dwarf2ctf, refusal, run
 
 USERS = """
@@ -216,3 +217,11 @@ def test_trouble_is_status_2(tmp_path):
     assert "two files" in refusal("diff", a, status=2)
     with open("/dev/full", "w") as full:
         dwarf2ctf("diff", a, b, stdout=full, status=2)
+
+
+def test_an_enum_without_a_name_or_enumerators(tmp_path):
+    btf = odd_btf.Builder()
+    btf.struct("wide", 64, *((f"m{number}", 1, 32 * number) for number in range(16)))
+    btf.add("", odd_btf.ENUM, 0, 4)
+    path = btf.write(tmp_path / "empty.btf")
+    assert same(path, path)

@@ -29,8 +29,9 @@ static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
 bool d2c_begin_subject(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
-	d2c_name name = type->name ? type->name : d2c_graph_items(side->graph, id)[0].name;
-	const char *text = d2c_graph_text(side->graph, type->name || type->item_count ? name : 0);
+	bool named_by_item = !type->name && type->item_count;
+	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
+	const char *text = d2c_graph_text(side->graph, name);
 	bool wanted = !c->options->pattern_count;
 
 	for (size_t i = 0; i < c->options->pattern_count; i++)
