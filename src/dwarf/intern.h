@@ -50,3 +50,13 @@ static inline d2c_id d2c_shape_at(const struct d2c_tree *tree, d2c_handle handle
 {
 	return tree->index.at[handle] & ~D2C_INDEX_SHAPE;
 }
+
+/* For the descent: interns a node whose edges all lead to shapes, as that knot unless it is 0. */
+bool d2c_intern_ready_node(struct d2c_interner *interner, const struct d2c_node *node, d2c_id knot);
+
+static inline void d2c_settle_node(struct d2c_interner *interner, const struct d2c_node *node,
+				   d2c_id shape)
+{
+	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
+	d2c_shape_set_add(&interner->set, shape);
+}

@@ -3,6 +3,7 @@ core_sources += files(
   'builder.c',
   'canonical.c',
   'definitions.c',
+  'descent.c',
   'die.c',
   'forms.c',
   'imports.c',
