@@ -347,10 +347,10 @@ def test_a_container_is_not_written_to_a_terminal(game):
 
 
 def test_help_and_manual_name_every_option():
-    table = (harness.ROOT / "src/cli/convert_arguments.c").read_text()
+    table = (harness.ROOT / "src/converter/options.c").read_text()
     manual = (harness.ROOT / "docs/convert.md").read_text()
     usage = dwarf2ctf("--help").stdout.replace("--[no-]flatten", "--no-flatten-arrays --flatten")
-    options = re.findall(r'{ "([a-z-]+)", \w+_argument', table)
+    options = re.findall(r'{ "([a-z-]+)", D2C_OPTION_', table)
     assert "parent" in options
     for option in options:
         assert f"--{option}" in usage and f"--{option}" in manual

@@ -19,8 +19,6 @@ struct d2c_convert_arguments {
 bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
 				 struct d2c_convert_arguments *arguments);
 
-/* The values of the options that other commands share. These report a usage error too. */
-bool d2c_parse_reader(const char *command, const char *value, struct d2c_scan_options *scan);
-bool d2c_parse_pointer_tags(const char *command, const char *value, struct d2c_scan_options *scan);
-bool d2c_parse_languages(const char *command, const char *option, const char *list,
-			 struct d2c_languages *set);
+/* Sets an option that other commands share, such as "reader". Reports a usage error too. */
+bool d2c_parse_scan_option(const char *command, const char *name, const char *value,
+			   struct d2c_scan_options *scan);

@@ -219,11 +219,9 @@ static int read_option(struct reading *reading, int option, const char *value)
 	case OPTION_FEATURES_STRICT:
 		return add_features(reading, value, option == OPTION_FEATURES_STRICT);
 	case OPTION_LANG:
-		return go_on_if(
-			d2c_parse_languages(NULL, "--lang", value, &options->scan.only_languages));
+		return go_on_if(d2c_parse_scan_option(NULL, "lang", value, &options->scan));
 	case OPTION_LANG_EXCLUDE:
-		return go_on_if(d2c_parse_languages(NULL, "--lang_exclude", value,
-						    &options->scan.excluded_languages));
+		return go_on_if(d2c_parse_scan_option(NULL, "lang-exclude", value, &options->scan));
 	case OPTION_NUMERIC_VERSION:
 		return answer(PAHOLE_MAJOR PAHOLE_MINOR "\n");
 	case OPTION_SUPPORTED:

@@ -47,12 +47,11 @@ bool d2c_set_source_option(const char *command, int option, const char *value,
 		load->scan.root = value;
 		return true;
 	case D2C_OPTION_READER:
-		return d2c_parse_reader(command, value, &load->scan);
+		return d2c_parse_scan_option(command, "reader", value, &load->scan);
 	case D2C_OPTION_POINTER_TAGS:
-		return d2c_parse_pointer_tags(command, value, &load->scan);
+		return d2c_parse_scan_option(command, "pointer-tags", value, &load->scan);
 	case D2C_OPTION_LANG_EXCLUDE:
-		return d2c_parse_languages(command, "--lang-exclude", value,
-					   &load->scan.excluded_languages);
+		return d2c_parse_scan_option(command, "lang-exclude", value, &load->scan);
 	default:
 		return false;
 	}

@@ -9,6 +9,7 @@ core_sources += files(
   'load.c',
   'merge.c',
   'offers.c',
+  'options.c',
   'result.c',
   'sources.c',
   'stored.c',
