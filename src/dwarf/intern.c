@@ -145,12 +145,12 @@ static inline bool matches(const struct d2c_tree *tree, const struct d2c_type *t
 	    (held->ref ^ index[type->ref]) | (held->detail ^ type->detail) |
 	    (held->size ^ type->size) | (held->item_count ^ type->item_count))
 		return false;
-	for (uint32_t i = 0; i < type->item_count; i++) {
-		const struct d2c_item *item = &tree->items.at[type->first_item + i];
+	for (size_t i = 0; i < type->item_count; i++) {
+		const struct d2c_item *item = &tree->items.at[type->first_item] + i,
+				      *other = &record->items[i];
 
-		difference |= (item->name ^ record->items[i].name) |
-			      (index[item->type] ^ record->items[i].type) |
-			      (item->value ^ record->items[i].value);
+		difference |= (item->name ^ other->name) | (index[item->type] ^ other->type) |
+			      (item->value ^ other->value);
 	}
 	return !difference;
 }

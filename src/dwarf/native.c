@@ -100,6 +100,14 @@ ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uin
 	return at + length + 1;
 }
 
+ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const struct d2c_plan *plan,
+				  void *record)
+{
+	*highest = d2c_max_lanes(*highest, lanes);
+	lanes += d2c_load_lanes(plan->record.add);
+	memcpy(record, &lanes, sizeof(lanes));
+}
+
 /*
  * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
  * or NULL if the short cut cannot be taken after all. `name` is a constant at each use.
@@ -109,30 +117,37 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 {
 	d2c_lanes *highest =
 		name == ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
-	d2c_key inline_name = 0;
+	d2c_key inline_name;
 	d2c_lanes lanes;
 
-	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
-		return NULL;
+	if (plan->name_form == D2C_NAME_INLINE) {
+		at = read_inline_name(walk, at, &inline_name);
+		if (!at)
+			return NULL;
+		store_gathered(highest, d2c_shuffle(at, plan->record.from), plan, record);
+		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
+		return at;
+	}
 	lanes = d2c_shuffle(at, plan->record.from);
 	if (plan->name_form == D2C_NAME_BY_INDEX) {
 		if (lanes[name] >= walk->string_count)
 			return NULL;
 		lanes[name] = d2c_load32(walk->string_offsets + 4 * (size_t)lanes[name], false);
 	}
-	*highest = d2c_max_lanes(*highest, lanes);
-	lanes += d2c_load_lanes(plan->record.add);
-	if (plan->name_form == D2C_NAME_INLINE)
-		lanes[name] = inline_name;
-	memcpy(record, &lanes, sizeof(lanes));
+	store_gathered(highest, lanes, plan, record);
 	return at;
 }
 
-ALWAYS_INLINE const uint8_t *read_trailing_value(const struct d2c_plan *plan, const uint8_t *at,
-						 struct d2c_item *item)
+/* An item whose name or value needs more than gathering. Gives the next DIE, or NULL. */
+ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct d2c_plan *plan,
+						 const uint8_t *at, struct d2c_item *item)
 {
-	struct d2c_cursor in = { .at = at, .end = at + 16 };
+	const uint8_t *fields = gather(walk, plan, at, ITEM_NAME, item);
+	struct d2c_cursor in;
 
+	if (!fields || !plan->trailing_leb)
+		return fields ? fields + plan->size : NULL;
+	in = (struct d2c_cursor){ .at = fields + plan->size, .end = fields + plan->size + 16 };
 	item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
 	return in.overrun ? NULL : in.at;
 }
@@ -145,15 +160,16 @@ ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class c
 	const uint8_t *sizes = walk->reader->plans.item_sizes[class];
 	struct d2c_item *item = walk->tree->items.at + walk->tree->items.count;
 
-	for (size_t size; (size = sizes[*at]) && at < walk->limit; item++) {
-		const struct d2c_plan *plan = &plans[*at];
-		const uint8_t *fields = gather(walk, plan, at + 1, ITEM_NAME, item);
-		const uint8_t *next = fields ? fields - 1 + size : NULL;
+	for (size_t code, size; (size = sizes[code = *at]) && at < walk->limit; item++) {
+		const struct d2c_plan *plan = &plans[code];
+		const uint8_t *next = at + size;
 
-		if (next && !with_offsets && plan->trailing_leb)
-			next = read_trailing_value(plan, next, item);
-		if (!next)
+		if (__builtin_expect(plan->is_plain, 1)) {
+			store_gathered(&walk->highest_in_items,
+				       d2c_shuffle(at + 1, plan->record.from), plan, item);
+		} else if (!(next = read_irregular_item(walk, plan, at + 1, item))) {
 			break;
+		}
 		if (with_offsets)
 			item->value = offset_of(walk, at);
 		at = next;

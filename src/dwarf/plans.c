@@ -89,7 +89,14 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 /* Two numbers as one word. No code that we know comes near 32 bits. */
 static inline uint64_t take_pair(struct d2c_cursor *in)
 {
-	uint64_t first = d2c_take_uleb128(in), second = d2c_take_uleb128(in);
+	uint64_t first, second;
+
+	if (d2c_cursor_left(in) >= 2 && (in->at[0] | in->at[1]) < 0x80) {
+		in->at += 2;
+		return (uint64_t)in->at[-2] << 32 | in->at[-1];
+	}
+	first = d2c_take_uleb128(in);
+	second = d2c_take_uleb128(in);
 
 	return D2C_MIN(first, UINT32_MAX) << 32 | D2C_MIN(second, UINT32_MAX);
 }

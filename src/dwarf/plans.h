@@ -49,15 +49,18 @@ struct d2c_plan {
 	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
 	uint8_t size;	      /* of the fixed fields, unless that is beyond a short cut's reach */
 	bool is_fixed;	      /* all its attributes take `size` bytes */
+	bool is_plain;	      /* an item that is gathered whole */
 	bool has_children;
 	/* A type's size is (load & mask) + base. */
-	uint32_t size_mask, size_base;
 	uint8_t size_at;
+	uint32_t size_mask, size_base;
 
-	uint16_t step_count;
-	uint32_t first_step, skip_after;
+	uint16_t step_count, skip_after;
+	uint32_t first_step;
 	uint32_t tag;
 };
+
+_Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
 
 struct d2c_known_plan {
 	struct d2c_plan plan;

@@ -217,6 +217,7 @@ static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bo
 			    enum d2c_action otherwise)
 {
 	plan->item_class = class;
+	plan->is_plain = plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb;
 	plan->action = quick && !plan->has_children ? D2C_QUICK_ITEM : otherwise;
 }
 

@@ -92,6 +92,7 @@ void d2c_add_functions(const struct d2c_recorder *recorder)
 			d2c_entry_won(symbols, symbols->function_entries, i);
 		const char *fault;
 
+		d2c_prefetch_entry(symbols, symbols->function_entries, i, functions->count);
 		if (!entry)
 			continue;
 		fault = function_fault(recorder, &functions->at[i], entry);

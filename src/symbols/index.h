@@ -86,6 +86,14 @@ uint32_t d2c_find_at_address(const struct d2c_symbols *symbols, uint32_t family,
 /* The family's only plain entry of that source file, which is "" for a global symbol. */
 uint32_t d2c_find_in_file(const struct d2c_symbols *symbols, uint32_t family, const char *file);
 
+/* For a loop over definitions: starts to load the entry of one that is still some way ahead. */
+static inline void d2c_prefetch_entry(const struct d2c_symbols *symbols, const uint32_t *entry_ids,
+				      size_t index, size_t count)
+{
+	__builtin_prefetch(
+		&symbols->entries.at[entry_ids[D2C_MIN(index + D2C_LOOKUP_BATCH, count)]]);
+}
+
 static inline const char *d2c_entry_name(const struct d2c_symbols *symbols,
 					 const struct d2c_symbol_entry *entry)
 {

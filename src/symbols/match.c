@@ -109,9 +109,7 @@ static void match(const struct matching *matching)
 	size_t count = matching->list->count;
 
 	for (uint32_t index = 0; index < count; index++) {
-		size_t ahead = D2C_MIN(index + D2C_LOOKUP_BATCH, count);
-
-		__builtin_prefetch(&matching->symbols->entries.at[matching->entry_ids[ahead]]);
+		d2c_prefetch_entry(matching->symbols, matching->entry_ids, index, count);
 		match_one(matching, index);
 	}
 }

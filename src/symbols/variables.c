@@ -73,6 +73,7 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 		const char *fault;
 		uint64_t size;
 
+		d2c_prefetch_entry(symbols, symbols->variable_entries, i, variables->count);
 		if (!entry || !variable->type ||
 		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
 			continue;
