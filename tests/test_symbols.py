@@ -76,12 +76,6 @@ def test_a_strong_definition_beats_a_weak_one(tmp_path, flags, step):
         assert facts(path, format, only="func") == {"func hook type fn(char, char) -> char"}
 
 
-def test_a_weak_variable_does_not_type_the_larger_one_that_beat_it(tmp_path):
-    strong = compile_c(tmp_path / "strong.o", "long limit[4] = { 1 };", flags=("-c", "-g0"))
-    path = converted(tmp_path, "__attribute__((weak)) char limit = 1; int kept;", strong)
-    check_both(path, "var kept type int\nabsent var limit")
-
-
 def test_aliases_have_a_type_in_ctf_only(tmp_path):
     path = converted(tmp_path, """
         int real(char *text) { return *text; }

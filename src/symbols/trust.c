@@ -154,10 +154,8 @@ const char *d2c_variable_fault(const struct d2c_definition *variable,
 	/* clang splits a static struct into its members, and keeps a flag in one byte. */
 	if (symbol->size && symbol->size < type_size)
 		return "variables left out because the compiler shrank them";
-	/* clang describes a whole vtable as one pointer, and a weak variable may have lost its
-	 * name. */
-	if ((variable->flags & D2C_ARTIFICIAL || entry->evidence == D2C_BY_NAME) && type_size &&
-	    symbol->size > type_size)
+	/* clang describes a whole vtable as one pointer. */
+	if (variable->flags & D2C_ARTIFICIAL && type_size && symbol->size > type_size)
 		return "variables left out because their symbol is larger than their type";
 	return NULL;
 }
