@@ -88,6 +88,12 @@ static bool choose_records(struct d2c_btf_reader *reader, d2c_id *new_ids, struc
 	return D2C_PUSH(&btf->base_ids, d2c_btf_end(&view)) || d2c_fail_memory(err);
 }
 
+/* An edge past the end stays one, for the graph's check to find. */
+static d2c_id id_in_excerpt(const d2c_id *new_ids, uint32_t end, d2c_id id)
+{
+	return id < end ? new_ids[id] : UINT32_MAX;
+}
+
 static bool read_excerpt(struct d2c_btf_reader *reader, struct d2c_error *err)
 {
 	struct d2c_graph *graph = &reader->btf->graph;
@@ -95,14 +101,10 @@ static bool read_excerpt(struct d2c_btf_reader *reader, struct d2c_error *err)
 	d2c_id *new_ids = malloc(end * sizeof(*new_ids));
 	bool ok = (new_ids || d2c_fail_memory(err)) && choose_records(reader, new_ids, err);
 
-	/* An edge past the end stays one, for the check that follows to find. */
 	for (size_t i = 0; ok && i < graph->types.count; i++)
-		graph->types.at[i].ref =
-			graph->types.at[i].ref < end ? new_ids[graph->types.at[i].ref] : UINT32_MAX;
+		graph->types.at[i].ref = id_in_excerpt(new_ids, end, graph->types.at[i].ref);
 	for (size_t i = 0; ok && i < graph->items.count; i++)
-		graph->items.at[i].type = graph->items.at[i].type < end
-						  ? new_ids[graph->items.at[i].type]
-						  : UINT32_MAX;
+		graph->items.at[i].type = id_in_excerpt(new_ids, end, graph->items.at[i].type);
 	free(new_ids);
 	return ok;
 }

@@ -28,11 +28,6 @@ static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes
 	return cursor_in(unit, section, base + entry);
 }
 
-static uint64_t highest_address(const struct d2c_unit *unit)
-{
-	return UINT64_MAX >> (64 - 8 * unit->address_size);
-}
-
 static bool first_old_range(const struct d2c_tree *tree, struct d2c_cursor *in, uint64_t *address)
 {
 	size_t size = tree->unit->address_size;
@@ -41,7 +36,7 @@ static bool first_old_range(const struct d2c_tree *tree, struct d2c_cursor *in, 
 	for (;;) {
 		uint64_t start = d2c_take_uint(in, size), end = d2c_take_uint(in, size);
 
-		if (start != highest_address(tree->unit)) {
+		if (start != d2c_highest_address(tree->unit)) {
 			*address = base + start;
 			return start || end;
 		}
@@ -210,7 +205,7 @@ static bool pass_old_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 		uint64_t start = d2c_take_uint(in, unit->address_size);
 		uint64_t end = d2c_take_uint(in, unit->address_size);
 
-		if (start != highest_address(unit))
+		if (start != d2c_highest_address(unit))
 			return start || end;
 	}
 }

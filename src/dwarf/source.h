@@ -82,6 +82,11 @@ bool d2c_unit_is_in_types_section(const struct d2c_unit *unit);
 /* Unique among the units that any one unit can reach. */
 uint32_t d2c_unit_number(const struct d2c_unit *unit);
 
+static inline uint64_t d2c_highest_address(const struct d2c_unit *unit)
+{
+	return UINT64_MAX >> (64 - 8 * unit->address_size);
+}
+
 /* (err, unit, offset in the unit, format, ...) */
 #define d2c_fail_in_unit(err, unit, at, ...) \
 	d2c_fail_at(err, (unit)->section->name, (unit)->offset + (at), __VA_ARGS__)

@@ -269,7 +269,7 @@ struct d2c_owner d2c_build_enumerator(struct d2c_builder *builder, const struct 
 static uint64_t dimension_length(const struct d2c_builder *builder, const struct d2c_die *die)
 {
 	const struct d2c_tree *tree = builder->tree;
-	uint64_t highest = UINT64_MAX >> (64 - 8 * tree->unit->address_size);
+	uint64_t highest = d2c_highest_address(tree->unit);
 	uint64_t lower = d2c_language_lower_bound(tree->facts.language);
 	uint64_t length = d2c_die_constant(die, D2C_FIELD_COUNT);
 
