@@ -34,11 +34,10 @@ struct d2c_load_options {
 };
 
 struct d2c_loaded {
-	enum d2c_source source; /* never D2C_SOURCE_ANY */
-	struct d2c_graph graph;
-	d2c_id first_own;	   /* ids below it are the parent's */
-	struct d2c_object *object; /* NULL for a bare container */
-	bool big_endian;
+	enum d2c_source source;		/* never D2C_SOURCE_ANY */
+	struct d2c_graph graph;		/* only to be read */
+	d2c_id first_own;		/* ids below it are the parent's */
+	struct d2c_object *object;	/* NULL for a bare container */
 	struct d2c_loaded_state *state; /* private */
 };
 
@@ -51,7 +50,7 @@ bool d2c_load_types(const char *path, const struct d2c_load_options *options,
 /*
  * The type of each symbol in the object's d2c_object_symbol_section(), by index; 0 where it is not
  * known. Unlike the records, this tells apart symbols of one name. An undefined function has a type
- * only from DWARF, with `scan.declared_functions`. The caller frees *types.
+ * only from DWARF, with `scan.declared_functions`. The caller frees *types, even on failure.
  */
 bool d2c_loaded_symbol_types(const struct d2c_loaded *loaded, d2c_id **types,
 			     struct d2c_error *err);

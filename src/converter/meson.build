@@ -7,6 +7,7 @@ core_sources += files(
   'image.c',
   'indexer.c',
   'load.c',
+  'load_symbols.c',
   'merge.c',
   'offers.c',
   'options.c',
