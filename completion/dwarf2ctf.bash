@@ -30,7 +30,7 @@ _dwarf2ctf_options() {
 	pahole)
 		echo '-J --btf_encode --btf_encode_detached --btf_base --btf_features
 			--btf_features_strict --supported_btf_features --lang --lang_exclude
-			-j --jobs -V --verbose --version --numeric_version -h --help
+			-j --jobs -V --verbose --version --numeric_version --help
 			--btf_gen_floats --btf_gen_all --btf_gen_optimized --btf_attributes
 			--btf_encode_force --reproducible_build' \
 			--skip_encoding_btf_{vars,decl_tag,type_tag,enum64,inconsistent_proto}

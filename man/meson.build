@@ -1,4 +1,5 @@
 install_man(
+  'dwarf2ctf-buildroot.1',
   'dwarf2ctf-ctfconvert.1',
   'dwarf2ctf-ctfdump.1',
   'dwarf2ctf-ctfmerge.1',

@@ -1,6 +1,7 @@
-"""The man pages and the bash completion keep up with what --help says."""
+"""The manual and the bash completion keep up with what the programs take."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -35,6 +36,11 @@ def options_of(tool):
     return set(OPTION.findall(help_of(tool))) - FOREIGN.get(tool, set())
 
 
+def options_in(page):
+    text = re.sub(r"\\f[BIR]", "", page.read_text()).replace("\\-", "-")
+    return set(OPTION.findall(text))
+
+
 def page_of(tool):
     return ROOT / "man" / ("dwarf2ctf.1" if tool == "convert" else f"dwarf2ctf-{tool}.1")
 
@@ -55,9 +61,35 @@ def test_no_command_or_front_end_is_missing_here(tmp_path):
 
 @pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
 def test_the_page_has_every_option(tool):
-    text = re.sub(r"\\f[BIR]", "", page_of(tool).read_text()).replace("\\-", "-")
-    assert not options_of(tool) - set(OPTION.findall(text))
-    assert str(page_of(tool)) in harness.build_info("installed")
+    assert not options_of(tool) - options_in(page_of(tool))
+
+
+def test_the_page_of_the_packaging_helper_has_every_option():
+    usage = run(ROOT / "packaging" / "dwarf2ctf-buildroot", "--help").stdout
+    assert not set(OPTION.findall(usage)) - options_in(page_of("buildroot"))
+
+
+def test_every_installed_program_has_an_installed_page():
+    paths = [Path(path) for path in harness.build_info("installed").values()]
+    pages = {path.stem for path in paths if path.parent.name == "man1"}
+    assert not {path.name for path in paths if path.parent.name == "bin"} - pages
+    assert not {page_of(tool).stem for tool in COMMANDS} - pages
+
+
+def test_the_help_and_the_docs_have_every_option_of_a_conversion():
+    table = (ROOT / "src/converter/options.c").read_text()
+    options = {f"--{name}" for name in re.findall(r'{ "([a-z-]+)", ', table)}
+    assert "--parent" in options
+    assert not options - options_of("convert")
+    assert not options_of("convert") - options_in(ROOT / "docs/convert.md")
+
+
+@pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
+def test_h_is_offered_only_where_it_is_taken(tool):
+    name, *arguments = words = words_for(tool)
+    refused = "unknown option" in run(harness.program(name), *arguments, "-h", status=None).stderr
+    assert refused == ("-h" not in complete(*words, "-"))
+    assert refused == ("-h" not in options_in(page_of(tool)))
 
 
 @pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
