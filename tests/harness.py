@@ -20,6 +20,7 @@ TESTDATA = ROOT / "testdata"
 BUILD = Path(os.environ.get("D2C_BUILD", ROOT / "build")).resolve()
 GCC, CLANG = "gcc", "clang-22"
 FORMATS = ("btf", "ctf")
+SHARED = ("-shared", "-fPIC", "-nostdlib")
 SECTIONS = {"btf": ".BTF", "ctf": ".SUNW_ctf"}
 LAYOUT_FACTS = "struct,union,member,enum,enumerator,typedef"
 # Source text that makes a relocatable object a Linux module.
@@ -92,6 +93,12 @@ def compile_c(output, *sources, cc=GCC, flags=("-c",)):
     return output
 
 
+def install(directory):
+    """Install the build under the directory, and return its prefix there."""
+    run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", directory)
+    return next(Path(directory).rglob("bin/dwarf2ctf")).parent.parent
+
+
 def build_case(name, directory):
     """Build testdata/cases/NAME in the directory and return the file to convert."""
     run("sh", TESTDATA / "cases" / name / "build.sh", directory)
@@ -144,6 +151,16 @@ def stats(path, format=None, parent=None):
 def summary(*arguments, **options):
     """Convert, and return the summary that --json prints."""
     return json.loads(dwarf2ctf("--json", *arguments, **options).stdout)
+
+
+def convert_every_way(path, reader="libdwarf"):
+    """Convert with one thread, several, and the reader, which must agree; return a copy."""
+    copies = []
+    for variant in (("-j1",), ("-j3",), ("--reader", reader)):
+        copies.append(path.with_name(f"converted{len(copies)}"))
+        dwarf2ctf(*variant, "-o", copies[-1], path)
+        assert copies[-1].read_bytes() == copies[0].read_bytes(), variant
+    return copies[0]
 
 
 def assert_refused(path, cause, *arguments, **options):

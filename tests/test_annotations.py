@@ -152,11 +152,9 @@ def unit_with_attributes(**attributes):
 ], ids=str)
 def test_half_an_annotation_is_an_error_with_its_place(tmp_path, attributes):
     path = assemble(tmp_path / "half.o", unit_with_attributes(**attributes))
-    before = path.read_bytes()
     dump = run("readelf", "--debug-dump=info", path).stdout
     offset = re.search(r"<1><(\w+)>.*DW_TAG_base_type", dump)[1]
-    assert re.search(rf"0x0*{offset}\b.*annotation", harness.refusal(path))
-    assert path.read_bytes() == before
+    assert re.search(rf"0x0*{offset}\b.*annotation", harness.assert_refused(path, "annotation"))
 
 
 @pytest.mark.parametrize("text, spelling", [
@@ -183,7 +181,7 @@ def test_a_chain_that_loops_is_refused(tmp_path):
     unit = Unit("gcc", [var("v", tag("a", INT))])
     (link,) = unit.chains.values()
     link.attributes["gnu_annotation"] = link
-    harness.refusal(assemble(tmp_path / "loop.o", unit))
+    harness.assert_refused(assemble(tmp_path / "loop.o", unit), "chain")
 
 
 @pytest.mark.parametrize("version", [4, 5])

@@ -1,14 +1,12 @@
 """Corners of C where the DWARF, taken at its word, gives a wrong type."""
 
 import pytest
-from harness import CLANG, FORMATS, GCC, check, compile_c, dwarf2ctf, load, stats
-
-SHARED = ("-w", "-shared", "-fPIC", "-nostdlib")
+from harness import CLANG, FORMATS, GCC, SHARED, check, compile_c, dwarf2ctf, load, stats
 
 
-def convert(directory, *sources, expect="", cc=GCC, flags=SHARED):
+def convert(directory, *sources, expect="", cc=GCC):
     """Check both formats; return the file and the summary."""
-    path = compile_c(directory / "input", *sources, cc=cc, flags=flags)
+    path = compile_c(directory / "input", *sources, cc=cc, flags=("-w", *SHARED))
     summary = dwarf2ctf("-v", path).stdout
     dwarf2ctf("verify", path)
     for format in FORMATS:

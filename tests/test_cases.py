@@ -3,7 +3,7 @@
 import pytest
 
 import harness
-from harness import FORMATS, dwarf2ctf
+from harness import FORMATS
 
 CASES = sorted(path.parent for path in (harness.TESTDATA / "cases").glob("*/expect"))
 
@@ -13,18 +13,13 @@ CASES = sorted(path.parent for path in (harness.TESTDATA / "cases").glob("*/expe
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case, tmp_path):
     path, expect = harness.build_case(case.name, tmp_path), (case / "expect").read_text()
-    variants = (["-j1"], ["-j3"], ["--reader=libdwarf"])
     errors = [line[6:] for line in expect.splitlines() if line.startswith("error ")]
     if errors:
-        for options in variants:
-            harness.assert_refused(path, errors[0], *options)
+        for option in ("-j1", "-j3", "--reader=libdwarf"):
+            harness.assert_refused(path, errors[0], option)
         return
 
-    copies = [tmp_path / f"copy{number}" for number in range(len(variants))]
-    for options, copy in zip(variants, copies):
-        dwarf2ctf(*options, "-o", copy, path)
+    converted = harness.convert_every_way(path)
     for format in FORMATS:
-        harness.check(copies[0], format, expect)
-        harness.stats(copies[0], format)
-    for options, copy in zip(variants, copies):
-        assert copy.read_bytes() == copies[0].read_bytes(), options
+        harness.check(converted, format, expect)
+        harness.stats(converted, format)

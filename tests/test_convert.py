@@ -30,7 +30,7 @@ LOSSY = "enum wide { WIDE_LOW = 1, WIDE_HIGH = 1ULL << 40 } wide; _Complex doubl
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     path = tmp_path_factory.mktemp("convert") / "game.so"
-    flags = ("-shared", "-fPIC", "-nostdlib", "-Wl,--unique=.data..percpu")
+    flags = (*harness.SHARED, "-Wl,--unique=.data..percpu")
     return compile_c(path, SOURCE, flags=flags)
 
 
@@ -107,13 +107,6 @@ def test_compression(game, options, flags):
     harness.check(game, "ctf", FACTS)
 
 
-@pytest.mark.parametrize("rules, linkage", [("auto", "global"), ("kernel", "static")])
-def test_symbol_rules(game, rules, linkage):
-    dwarf2ctf("--symbol-rules", rules, game)
-    dump = harness.run("bpftool", "btf", "dump", "file", game).stdout
-    assert re.search(f"FUNC 'play' .* linkage={linkage}", dump)
-
-
 @pytest.mark.parametrize("options, cells", [([], "[6]"), (["--no-flatten-arrays"], "[2] [3]")])
 def test_arrays_of_a_module_are_flattened(tmp_path, options, cells):
     module = compile_c(tmp_path / "game.ko", SOURCE + harness.MODULE_MARK)
@@ -157,7 +150,7 @@ def test_separate_debug_file(game, tmp_path):
         dwarf2ctf(option, "-o", tmp_path / "copy", game)
         for format in FORMATS:
             harness.check(tmp_path / "copy", format, FACTS)
-    other = compile_c(tmp_path / "other.so", LOSSY, flags=("-shared", "-nostdlib"))
+    other = compile_c(tmp_path / "other.so", LOSSY, flags=harness.SHARED)
     assert_refused(game, "does not match", "--debug-file", other)
 
 
@@ -172,7 +165,7 @@ def test_bytes_do_not_depend_on_threads(tmp_path):
         void *get{n}(struct private *p) {{ return p ? p : (void *)&state; }}"""
         for n in range(20)
     ]
-    flags = ("-shared", "-nostdlib", "-fPIC", "-fno-eliminate-unused-debug-types")
+    flags = (*harness.SHARED, "-fno-eliminate-unused-debug-types")
     path = compile_c(tmp_path / "many.so", *units, flags=flags)
     results = set()
     for threads in (1, 2, 16, 16):
@@ -200,17 +193,6 @@ def test_archive(tmp_path):
     harness.run("ar", "x", archive, cwd=tmp_path)
     assert [len(held_formats(member)) for member in members] == [2, 0, 2]
     harness.check(members[0], "ctf", FACTS)
-
-
-def test_signed_module(tmp_path):
-    module = compile_c(tmp_path / "game.ko", SOURCE + harness.MODULE_MARK)
-    trailer = bytes([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 4]) + b"~Module signature appended~\n"
-    module.write_bytes(module.read_bytes() + b"sign" + trailer)
-    assert_refused(module, "--strip-signature")
-    dwarf2ctf("--btf-file", tmp_path / "bare", module)
-    dwarf2ctf("--strip-signature", module)
-    assert trailer not in module.read_bytes()
-    assert held_formats(module) == {"btf", "ctf"}
 
 
 def module_with_btf(directory):
@@ -344,16 +326,6 @@ def test_usage_error(words, cause, tmp_path):
 def test_a_container_is_not_written_to_a_terminal(game):
     with open((ends := pty.openpty())[0]), open(ends[1], "w") as terminal:
         assert "binary" in harness.refusal("--btf-file=-", game, status=2, stdout=terminal)
-
-
-def test_help_and_manual_name_every_option():
-    table = (harness.ROOT / "src/converter/options.c").read_text()
-    manual = (harness.ROOT / "docs/convert.md").read_text()
-    usage = dwarf2ctf("--help").stdout.replace("--[no-]flatten", "--no-flatten-arrays --flatten")
-    options = re.findall(r'{ "([a-z-]+)", D2C_OPTION_', table)
-    assert "parent" in options
-    for option in options:
-        assert f"--{option}" in usage and f"--{option}" in manual
 
 
 def test_version():

@@ -5,11 +5,11 @@ import struct
 import pytest
 import typeinfo
 from harness import (
-    CLANG, GCC, TESTDATA, check, compile_c, dwarf2ctf, facts, load, refusal, run, section, stats,
+    CLANG, GCC, SHARED, TESTDATA, assert_refused, check, compile_c, dwarf2ctf, facts, load, run,
+    section, stats,
 )
 
 SIGNED, CHAR, BOOL = 1, 2, 4
-SHARED = ("-shared", "-fPIC", "-nostdlib")
 
 
 class Converted:
@@ -151,9 +151,7 @@ def test_names_may_lie_among_the_symbols_strings(tmp_path):
 def test_version_3_is_chosen_with_a_reason(tmp_path):
     members = " ".join(f"int m{i};" for i in range(1024))
     path = compile_c(tmp_path / "a.o", f"struct crowd {{ {members} }} crowd;")
-    before = path.read_bytes()
-    assert "use version 3" in refusal("--ctf", "--ctf-version", "2", path)
-    assert path.read_bytes() == before
+    assert_refused(path, "use version 3", "--ctf", "--ctf-version", "2")
     assert "struct 'crowd' with 1024 members" in dwarf2ctf("--ctf", path).stderr
     check(path, "ctf", "header version 3\nmember crowd.m1023 at 32736 type int")
 
@@ -196,25 +194,3 @@ def test_a_child_holds_only_its_own_types(tmp_path, version, target):
     count = sum(stats(child, "ctf", parent).values())
     reader = typeinfo.CtfReader(section(child, ".SUNW_ctf"), b"")
     assert reader.labels.take("II")[1] == (1 << reader.bits - 1) + count
-
-
-def test_unfit_parents_are_refused(tmp_path):
-    def converted(name, source, *options, flags=()):
-        path = compile_c(tmp_path / name, source, cc=CLANG, flags=("-c", *flags))
-        dwarf2ctf(*options, path)
-        return path
-
-    parent = converted("parent", PARENT, "--ctf")
-    members = " ".join(f"int m{i};" for i in range(1024))
-    child = compile_c(tmp_path / "child", f"struct crowd {{ {members} }} crowd;")
-    before = child.read_bytes()
-    for cause, *options in [
-        ("holds no CTF", converted("btf", PARENT, "--btf")),
-        ("itself a child", converted("sibling", CHILD, "--ctf", "--parent", parent)),
-        ("word size", converted("narrow", PARENT, "--ctf", flags=["-m32"])),
-        ("byte order", converted("big", PARENT, "--ctf", flags=["--target=powerpc64-linux-gnu"])),
-        ("version 2, so its child cannot", parent, "--ctf-version", "3"),
-        ("write the parent as version 3", parent),
-    ]:
-        assert cause in refusal("--ctf", "--parent", *options, child)
-    assert child.read_bytes() == before

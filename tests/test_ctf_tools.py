@@ -5,13 +5,12 @@ import zlib
 
 import pytest
 from harness import (
-    CLANG, TESTDATA, check, compile_c, dwarf2ctf, facts, load, program, refusal, run, section,
-    stats,
+    CLANG, SHARED, TESTDATA, assert_refused, check, compile_c, dwarf2ctf, facts, load, program,
+    refusal, run, section, stats,
 )
 
 CONVERT, MERGE, DUMP = (f"dwarf2ctf-ctf{name}" for name in ("convert", "merge", "dump"))
 ILLUMOS, FREEBSD = ({"DWARF2CTF_FLAVOR": name} for name in ("illumos", "freebsd"))
-SHARED = ("-shared", "-nostdlib")
 
 
 @pytest.fixture(autouse=True)
@@ -157,9 +156,7 @@ def test_c_without_dwarf_is_refused_unless_excused(tmp_path):
     main = make(tmp_path, "main.c", "int main(void) { return 0; }")
     linked = link(tmp_path / "program", bare, main, flags=())
     for path in (bare, linked):
-        before = path.read_bytes()
-        assert "no DWARF for bare.c" in refusal(path, name=CONVERT)
-        assert path.read_bytes() == before
+        assert_refused(path, "no DWARF for bare.c", name=CONVERT)
     assert "no DWARF for bare.c" in refusal(bare, name=CONVERT, env=FREEBSD)
     tool(CONVERT, "-m", bare)
     assert not section(bare, ".SUNW_ctf")

@@ -1,7 +1,7 @@
 """DWARF that no compiler here writes: rare forms, odd graphs and damage, assembled by hand."""
 
 import pytest
-from harness import FORMATS, check, dwarf2ctf, refusal, run, stats
+from harness import FORMATS, assert_refused, check, dwarf2ctf, run, stats
 
 TAGS = dict(array=0x01, enum=0x04, member=0x0D, pointer=0x0F, unit=0x11, struct=0x13, proto=0x15,
             typedef=0x16, parameter=0x05, subrange=0x21, base=0x24, const=0x26, enumerator=0x28,
@@ -173,8 +173,4 @@ def test_go_function_types(tmp_path):
 def test_damage_is_refused_with_its_place(tmp_path, padded, tag, attributes, cause):
     unit = Unit()
     unit.die(tag, "self", **attributes)
-    path = unit.assemble(tmp_path, padded)
-    before = path.read_bytes()
-    message = refusal(path)
-    assert cause in message and ".debug_info+0x" in message
-    assert path.read_bytes() == before
+    assert ".debug_info+0x" in assert_refused(unit.assemble(tmp_path, padded), cause)

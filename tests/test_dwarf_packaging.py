@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from harness import (
-    CLANG, FORMATS, GCC, TESTDATA, check, compare, dwarf2ctf, facts, refusal, run, stats,
+    CLANG, FORMATS, GCC, TESTDATA, check, compare, convert_every_way, facts, refusal, run, stats,
 )
 
 SOURCES = [TESTDATA / "library" / name for name in ("desk.c", "office.c", "shelf.c")]
@@ -45,19 +45,10 @@ def link(directory, cc, *flags, name="library.so"):
     return directory / name
 
 
-def convert(path, reader="libdwarf"):
-    """Convert with both readers and several thread counts, which must agree to the byte."""
-    outputs = []
-    for variant in (("-j1",), ("-j4",), ("--reader", reader)):
-        outputs.append(path.with_name(f"converted{len(outputs)}"))
-        dwarf2ctf("-q", *variant, "-o", outputs[-1], path)
-    assert len({output.read_bytes() for output in outputs}) == 1
-    return outputs[0]
-
-
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return {cc: convert(link(tmp_path_factory.mktemp("plain"), cc)) for cc in (GCC, CLANG)}
+    libraries = {cc: link(tmp_path_factory.mktemp("plain"), cc) for cc in (GCC, CLANG)}
+    return {cc: convert_every_way(library) for cc, library in libraries.items()}
 
 
 def assert_like_plain(converted, plain):
@@ -86,7 +77,7 @@ def assert_like_plain(converted, plain):
     (CLANG, "-flto=thin"),
 ])
 def test_compiler_flags(tmp_path, plain, cc, flags):
-    assert_like_plain(convert(link(tmp_path, cc, *flags.split())), plain[cc])
+    assert_like_plain(convert_every_way(link(tmp_path, cc, *flags.split())), plain[cc])
 
 
 @pytest.mark.parametrize("cc, flags, packager", [
@@ -99,7 +90,7 @@ def test_split_dwarf_package(tmp_path, plain, cc, flags, packager):
     run(packager, "-e", library, "-o", f"{library}.dwp", cwd=tmp_path)
     for dwo in tmp_path.glob("*.dwo"):
         dwo.unlink()
-    assert_like_plain(convert(library), plain[cc])
+    assert_like_plain(convert_every_way(library), plain[cc])
 
 
 @pytest.mark.parametrize("version, reader", [("-gdwarf-4", "libdwarf"), ("-gdwarf-5", "native")])
@@ -109,25 +100,25 @@ def test_clang_modules(tmp_path, version, reader):
     (tmp_path / "use.c").write_text('#include "pair.h"\nstruct pair pair;')
     run(CLANG, version, "-fmodules", "-gmodules", "-fmodules-cache-path=cache", "-c", "use.c",
         cwd=tmp_path)
-    converted = convert(tmp_path / "use.o", reader)
+    converted = convert_every_way(tmp_path / "use.o", reader)
     check(converted, "btf", "struct pair size 8\nvar pair type struct pair")
 
 
 def test_gcc_lto_objects(tmp_path):
     """A partial link leaves references into sections that only a later link reads."""
     link(tmp_path, GCC, "-flto", "-ffat-lto-objects")
-    check(convert(tmp_path / "shelf.o"), "btf", "var main_shelf type struct shelf")
+    check(convert_every_way(tmp_path / "shelf.o"), "btf", "var main_shelf type struct shelf")
     partial = (GCC, "-g", "-flto", "-r", "desk.o", "shelf.o")
     run(*partial, "-ffat-lto-objects", "-o", "fat.o", cwd=tmp_path)
     assert "-flinker-output=nolto-rel" in refusal(tmp_path / "fat.o")
     run(*partial, "-flinker-output=nolto-rel", "-o", "plain.o", cwd=tmp_path)
-    check(convert(tmp_path / "plain.o"), "btf", "var main_shelf type struct shelf")
+    check(convert_every_way(tmp_path / "plain.o"), "btf", "var main_shelf type struct shelf")
 
 
 def test_dwo_files_are_found_beside_a_moved_file(tmp_path, plain):
     link(tmp_path / "built", GCC, "-gsplit-dwarf")
     (tmp_path / "built").rename(tmp_path / "moved")
-    assert_like_plain(convert(tmp_path / "moved" / "library.so"), plain[GCC])
+    assert_like_plain(convert_every_way(tmp_path / "moved" / "library.so"), plain[GCC])
 
 
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
@@ -144,7 +135,7 @@ def test_dwz_shared_file(tmp_path, plain, options, reader):
     library = link(tmp_path, GCC)
     shutil.copy(library, tmp_path / "twin.so")
     run("dwz", *options, "-m", "common.debug", "library.so", "twin.so", cwd=tmp_path)
-    assert_like_plain(convert(library, reader), plain[GCC])
+    assert_like_plain(convert_every_way(library, reader), plain[GCC])
     (tmp_path / "common.debug").unlink()
     assert "common.debug" in refusal(library)
 
@@ -152,7 +143,7 @@ def test_dwz_shared_file(tmp_path, plain, options, reader):
 @pytest.mark.parametrize("version", ["-gdwarf-4", "-gdwarf-5"])
 def test_type_units_in_section_groups(tmp_path, version):
     link(tmp_path, GCC, version, "-fdebug-types-section")
-    check(convert(tmp_path / "shelf.o"), "btf", """
+    check(convert_every_way(tmp_path / "shelf.o"), "btf", """
         struct book size 64
         member shelf.first at 0 type ptr struct book
         var main_shelf type struct shelf
@@ -166,4 +157,4 @@ def test_line_tables_give_no_prototypes(tmp_path, cc, flag):
     run(cc, flag, "-O2", "-fPIC", "-c", SOURCES[0], cwd=tmp_path)
     run("ld", "-shared", *tmp_path.glob("*.o"), "-o", full)
     for format in FORMATS:
-        check(convert(full), format, "struct shelf size 16\nabsent func lend")
+        check(convert_every_way(full), format, "struct shelf size 16\nabsent func lend")

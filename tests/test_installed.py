@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import harness
+import typeinfo
 from harness import compile_c, run
 
 SOURCE = """
@@ -22,16 +23,15 @@ NOT_IN_THE_LIBRARY = {"help", "json", "quiet", "verbose", "version"}
 
 class Installation:
     def __init__(self, root):
-        self.root = root
-        run("meson", "install", "-C", harness.BUILD, "--no-rebuild", "--destdir", root)
+        self.prefix = harness.install(root)
 
     def path(self, name):
-        return next(self.root.rglob(name))
+        return next(self.prefix.rglob(name))
 
     def build(self, source, output, static=False):
         """Compile a client with the flags that pkg-config gives."""
         env = {"PKG_CONFIG_PATH": self.path("libdwarf2ctf.pc").parent}
-        prefix = f"--define-variable=prefix={self.path('include/dwarf2ctf').parent.parent}"
+        prefix = f"--define-variable=prefix={self.prefix}"
         query = ["pkg-config", prefix, "--cflags", "--libs", "libdwarf2ctf"]
         flags = shlex.split(run(*query, *["--static"] * static, env=env).stdout)
         if static:
@@ -101,7 +101,7 @@ def test_the_header_is_cplusplus_too(installed):
 @pytest.mark.parametrize("source", ["dwarf", "ctf", "btf"])
 def test_walking_types(client, sample, source):
     harness.dwarf2ctf(sample)
-    lines = [harness.typeinfo.usual(line) for line in client("list", sample, source)]
+    lines = [typeinfo.usual(line) for line in client("list", sample, source)]
     for expected in [
         "struct packet: size 24",
         "packet.kind: type 'char'",
@@ -175,6 +175,6 @@ def test_errors(client, sample, tmp_path):
         (("convert", sample, "parent"), "error 0: parent: takes a path"),
         (("convert", sample, "vars=some"), "error 0: vars: takes all|percpu|none, not 'some'"),
         (("convert", sample, "jobs=0"), "error 0: jobs: takes a number from 1"),
-        (("convert", sample, "distill-base"), "error 0: "),
+        (("convert", sample, "distill-base"), "error 0: --distill-base needs --parent"),
     ]:
         assert client(*arguments)[0].startswith(start)

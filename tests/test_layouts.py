@@ -9,6 +9,7 @@ import pytest
 import harness
 import typeinfo
 from harness import CLANG, FORMATS, GCC, compile_c, dwarf2ctf
+from objects import complaints
 
 INTEGERS = {"char": 8, "unsigned char": 8, "short": 16, "int": 32, "unsigned": 32, "long long": 64}
 OTHERS = ["long", "float", "double", "long double", "_Bool", "void *", "enum hue", "callback"]
@@ -120,10 +121,6 @@ int main(void) { return printf("%d %d", (int)sizeof(status), twice(21)) < 0; }
 """
 
 
-def elflint(path):
-    return set(harness.run("eu-elflint", "--gnu-ld", path, status=None).stdout.splitlines())
-
-
 @pytest.mark.parametrize("cc, flags", [
     (GCC, "-O2 -fno-inline"),
     (GCC, "-no-pie"),
@@ -132,10 +129,10 @@ def elflint(path):
 ])
 def test_a_converted_program_still_runs(cc, flags, tmp_path):
     path = compile_c(tmp_path / "program", PROGRAM, cc=cc, flags=flags.split())
-    output, complaints = harness.run(path).stdout, elflint(path)
+    output, known = harness.run(path).stdout, complaints(path)
     dwarf2ctf(path)
     assert harness.run(path).stdout == output
-    assert elflint(path) <= complaints
+    assert complaints(path) <= known
     for format in FORMATS:
         harness.check(path, format, f"""
             struct stat size {output.split()[0]}

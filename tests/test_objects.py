@@ -9,7 +9,8 @@ import struct
 import pytest
 
 from harness import (
-    CLANG, GCC, build_case, check, compile_c, dwarf2ctf, program, refusal, run, section,
+    CLANG, GCC, assert_refused, build_case, check, compile_c, dwarf2ctf, program, refusal, run,
+    section,
 )
 from objects import (
     ALIAS, MAIN, UNIT, assert_runs, assert_typed, complaints, elf_of, make_object, make_program,
@@ -49,9 +50,7 @@ def test_gcc_object_keeps_its_sections(flags, tmp_path):
 def test_unknown_relocation_is_named(tmp_path):
     path = make_object(tmp_path / "unit.o")
     patch(path, elf_of(path).find(".rela.debug_info").offset + 8, "<I", 200)
-    before = path.read_bytes()
-    assert ".debug_info+0x8: unknown x86-64 relocation type 200" in refusal(path)
-    assert path.read_bytes() == before
+    assert_refused(path, ".debug_info+0x8: unknown x86-64 relocation type 200")
 
 
 @pytest.mark.parametrize("kind", ["zlib", "zlib-gnu", "zstd"])
@@ -275,10 +274,9 @@ def test_debug_file_of_another_build_is_refused(build_id, link, cause, tmp_path)
     path, debug_file = tmp_path / "p", tmp_path / "p.debug"
     split(make_program(path, f"-Wl,--build-id={build_id}"), debug_file, link=link)
     split(make_program(tmp_path / "other", "-O2", f"-Wl,--build-id={build_id}"), debug_file)
-    before = path.read_bytes()
-    assert cause in refusal("--debug-file", debug_file, path)
-    assert not link or cause in refusal(path)
-    assert path.read_bytes() == before
+    assert_refused(path, cause, "--debug-file", debug_file)
+    if link:
+        assert_refused(path, cause)
 
 
 @pytest.mark.parametrize("dwz_flags, options", [

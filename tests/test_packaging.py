@@ -20,9 +20,7 @@ LIBRARY_FACTS = """
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    stage = tmp_path_factory.mktemp("stage")
-    run("meson", "install", "-C", harness.BUILD, "--no-rebuild", "--destdir", stage)
-    return next(stage.rglob("dh_dwarf2ctf")).parent.parent
+    return harness.install(tmp_path_factory.mktemp("stage"))
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from harness import (CLANG, TESTDATA, check, compare, compile_c, dwarf2ctf, facts, load, program,
-                     refusal, run, section, stats)
+from harness import (CLANG, TESTDATA, assert_refused, check, compare, compile_c, dwarf2ctf, facts,
+                     load, program, refusal, run, section, stats)
 
 NAME = "dwarf2ctf-pahole"
 LINUX_6_12 = ("--btf_features=encode_force,var,float,enum64,decl_tag,type_tag,optimized_func,"
@@ -98,9 +98,7 @@ def test_every_supported_feature_passes_the_strict_form(vmlinux, tmp_path):
     ("-J --btf_base missing", 1, "missing"),
 ])
 def test_refusals_name_the_cause(vmlinux, flags, status, word):
-    before = vmlinux.read_bytes()
-    assert word in refusal(*flags.split(), vmlinux, name=NAME, status=status)
-    assert vmlinux.read_bytes() == before
+    assert_refused(vmlinux, word, *flags.split(), name=NAME, status=status)
 
 
 def test_only_a_lack_of_dwarf_is_passed_over(vmlinux, tmp_path):

@@ -164,8 +164,9 @@ def test_parent_for_another_machine(driver, format, target, cause, tmp_path):
 def test_child_that_does_not_fit_its_parents_version(kernel, driver, tmp_path):
     dwarf2ctf(kernel)
     large = harness.build_case("format-limits", tmp_path)
-    assert_refused(large, "does not fit CTF version 2", "--parent", kernel)
-    assert_refused(driver, "has CTF version 2", "--ctf-version=3", "--parent", kernel)
+    line = assert_refused(large, "does not fit CTF version 2", "--parent", kernel)
+    assert "write the parent as version 3" in line
+    assert_refused(driver, "version 2, so its child cannot", "--ctf-version=3", "--parent", kernel)
 
 
 def test_the_parent_is_never_overwritten(kernel, driver):

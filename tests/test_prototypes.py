@@ -3,9 +3,8 @@
 import shutil
 
 import pytest
-from harness import CLANG, FORMATS, GCC, check, compile_c, dwarf2ctf, facts, run
+from harness import CLANG, FORMATS, GCC, SHARED, check, compile_c, dwarf2ctf, facts, run
 
-SHARED = ("-O2", "-shared", "-fPIC", "-nostdlib")
 TYPED = "int typed(int *a) { return *a * 3; }"
 UNTYPED = """
     static inline int scaled(int a) { return a * 5; }
@@ -35,7 +34,7 @@ def test_line_tables_folded_into_typed_code(tmp_path, cc, flag, rules):
 def test_line_tables_after_dwz(tmp_path):
     source = "".join(UNTYPED.replace("scaled", f"scaled{i}").replace("bare", f"bare{i}")
                      .replace("other", f"other{i}") for i in range(8))
-    path = compile_c(tmp_path / "one", source, flags=(*SHARED, "-g1"))
+    path = compile_c(tmp_path / "one", source, flags=(*SHARED, "-O2", "-g1"))
     shutil.copy(path, tmp_path / "two")
     run("dwz", "-m", "common", "one", "two", cwd=tmp_path)
     assert (tmp_path / "common").exists()

@@ -17,7 +17,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTDATA, compile_c, dwarf2ctf, program, refusal, run, sanitizers, section
+from harness import (
+    TESTDATA, assert_refused, compile_c, dwarf2ctf, program, refusal, run, sanitizers, section,
+)
 from objects import assert_runs, assert_typed, elf_of, make_object, make_program, patch
 
 IS_ROOT = os.geteuid() == 0
@@ -118,13 +120,10 @@ def test_fault_at_each_step(prepare, fault, built, path):
 
 
 def test_size_limit_leaves_the_file_unchanged(path):
-    before = path.read_bytes()
-
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 100,) * 2)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 100,) * 2)
 
-    assert "File too large" in refusal(path, preexec_fn=limit)
-    assert path.read_bytes() == before
+    assert_refused(path, "File too large", preexec_fn=limit)
 
 
 def test_second_run_writes_nothing(path, converted):
@@ -195,11 +194,10 @@ def test_what_cannot_be_kept_is_not_given_up(mode, path):
 
 
 def test_read_only_file_is_replaced_unless_linked(path, converted):
-    hard, soft, before = path.with_name("hard"), path.with_name("soft"), path.read_bytes()
+    hard, soft = path.with_name("hard"), path.with_name("soft")
     path.chmod(0o555)
     os.link(path, hard)
-    assert "2 hard links" in refusal(path)
-    assert path.read_bytes() == before
+    assert_refused(path, "2 hard links")
     hard.unlink()
     soft.symlink_to(path.name)
     dwarf2ctf(soft)
@@ -244,7 +242,7 @@ def test_runs_at_once_lose_nothing(mode, path):
     assert os.listdir(path.parent) == [path.name]
 
 
-def test_a_run_waits_for_the_lock_and_reads_what_it_then_finds(path, built):
+def test_a_run_waits_for_the_lock_and_reads_what_it_then_finds(path):
     newer = path.with_name("newer")
     dwarf2ctf("--ctf", "-o", newer, path)
     with open(path, "rb") as held:
@@ -293,26 +291,23 @@ def caps():
     return {"preexec_fn": limit, "env": cap}
 
 
-def capped_refusal(path):
-    before = path.read_bytes()
-    line = refusal("-j1", path, **caps())
-    assert path.read_bytes() == before
-    return line
+def assert_refused_within_caps(path, cause):
+    assert_refused(path, cause, "-j1", **caps())
 
 
 def test_declared_size_past_the_limit(tmp_path):
     path = make_object(tmp_path / "unit.o", "-gz=zlib")
     patch(path, elf_of(path).find(".debug_info").offset + 8, "<Q", 1 << 40)
-    assert "past the limit" in capped_refusal(path)
+    assert_refused_within_caps(path, "past the limit")
 
 
 def test_module_that_expands_past_the_limit(tmp_path):
     path = tmp_path / "unit.ko.xz"
     zeros = lzma.compress(bytes(1 << 23), preset=0)
     path.write_bytes(lzma.compress(b"\x7fELF") + zeros * 32)
-    assert "past the limit" in capped_refusal(path)
+    assert_refused_within_caps(path, "past the limit")
     path.write_bytes(zeros * 32)
-    assert "not an ELF file" in capped_refusal(path)
+    assert_refused_within_caps(path, "not an ELF file")
 
 
 def test_section_count_past_the_file(tmp_path):
@@ -320,7 +315,7 @@ def test_section_count_past_the_file(tmp_path):
     (table,) = struct.unpack_from("<Q", path.read_bytes(), 40)
     patch(path, 60, "<H", 0)
     patch(path, table + 32, "<Q", 1 << 31)
-    assert "the section table runs past the end" in capped_refusal(path)
+    assert_refused_within_caps(path, "the section table runs past the end")
 
 
 # Abbreviation 2 is the entry under test, 3 is `int`. A reference is an offset in the unit.

@@ -2,13 +2,15 @@
 
 import pytest
 
-from harness import CLANG, FORMATS, GCC, check, compile_c, dwarf2ctf, facts, load, run, stats
+from harness import (
+    CLANG, FORMATS, GCC, SHARED, check, compile_c, dwarf2ctf, facts, load, run, stats,
+)
 
-SHARED = ("-O2", "-shared", "-fPIC", "-nostdlib")
+LINKED = ("-O2", *SHARED)
 RELOCATABLE = ("-O2", "-r", "-nostdlib")
 
 
-def converted(directory, *sources, options=(), cc=GCC, flags=SHARED):
+def converted(directory, *sources, options=(), cc=GCC, flags=LINKED):
     path = compile_c(directory / "input", *sources, cc=cc, flags=flags)
     dwarf2ctf(*options, path)
     return path
@@ -37,7 +39,7 @@ NAMESAKES = [
 ]
 
 
-@pytest.mark.parametrize("flags", [SHARED, RELOCATABLE], ids=["linked", "relocatable"])
+@pytest.mark.parametrize("flags", [LINKED, RELOCATABLE], ids=["linked", "relocatable"])
 def test_statics_of_one_name_keep_their_own_types(tmp_path, flags):
     path = converted(tmp_path, *NAMESAKES, flags=flags)
     check_both(path, """
@@ -58,13 +60,15 @@ def test_kernel_rules_drop_namesakes_and_say_so(tmp_path):
     assert "helper" in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("rules, linkage", [("exact", "global"), ("kernel", "static")])
+@pytest.mark.parametrize("rules, linkage", [
+    ("auto", "global"), ("exact", "global"), ("kernel", "static"),
+])
 def test_linkage_of_an_external_function(tmp_path, rules, linkage):
     path = converted(tmp_path, "int f(void) { return 1; }", options=["--symbol-rules", rules])
     assert f"linkage={linkage}" in run("bpftool", "btf", "dump", "file", path).stdout
 
 
-@pytest.mark.parametrize("flags", [SHARED, RELOCATABLE], ids=["linked", "relocatable"])
+@pytest.mark.parametrize("flags", [LINKED, RELOCATABLE], ids=["linked", "relocatable"])
 @pytest.mark.parametrize("step", [1, -1], ids=["weak-first", "strong-first"])
 def test_a_strong_definition_beats_a_weak_one(tmp_path, flags, step):
     sources = [
@@ -113,7 +117,7 @@ def test_renamed_and_versioned_symbols(tmp_path):
         int spelled(int a) { return a; }
         __attribute__((symver("open_it@V1"))) int open_old(char a) { return a + 1; }
         __attribute__((symver("open_it@@V2"))) int open_new(short a) { return a + 2; }""",
-                     options=["--dynsym"], flags=(*SHARED, f"-Wl,--version-script={tmp_path}/map"))
+                     options=["--dynsym"], flags=(*LINKED, f"-Wl,--version-script={tmp_path}/map"))
     check_both(path, """
         func otherwise type fn(int) -> int
         ctf: func open_it type fn(char) -> int
@@ -131,7 +135,7 @@ FOLDED = """
 
 
 def test_functions_that_the_linker_folds(tmp_path):
-    flags = (*SHARED, "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all")
+    flags = (*LINKED, "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all")
     path = converted(tmp_path, FOLDED, cc=CLANG, flags=flags)
     addresses = [line.split()[0] for line in run("nm", path).stdout.splitlines() if "_size" in line]
     assert len(addresses) == 2 and len(set(addresses)) == 1
@@ -221,7 +225,7 @@ def test_assembly_states_no_prototype(tmp_path):
         f".globl {name}\n.type {name}, @function\n{name}: ret\n.size {name}, 1\n"
         for name in ("bare", "tuned")))
     path = converted(tmp_path, "__attribute__((weak)) int tuned(int a) { return a; }",
-                     tmp_path / "code.s", flags=(*SHARED, "-Wa,--noexecstack"))
+                     tmp_path / "code.s", flags=(*LINKED, "-Wa,--noexecstack"))
     check_both(path, """
         absent func bare
         func tuned type fn(int) -> int""")
@@ -240,7 +244,7 @@ VARIABLES = """
 """
 
 
-@pytest.mark.parametrize("flags", [SHARED, RELOCATABLE], ids=["linked", "relocatable"])
+@pytest.mark.parametrize("flags", [LINKED, RELOCATABLE], ids=["linked", "relocatable"])
 @pytest.mark.parametrize("cc", [GCC, CLANG])
 def test_sections_list_variables_where_nm_has_them(tmp_path, cc, flags):
     path = converted(tmp_path, VARIABLES, cc=cc, flags=flags)

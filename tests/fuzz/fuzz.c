@@ -101,8 +101,7 @@ static struct d2c_bytes pick_section(struct d2c_bytes input, unsigned *seed)
 	return picked;
 }
 
-/* To insert or delete a byte breaks the offsets of ELF, CTF and BTF, so most changes stay in place.
- */
+/* Most changes keep the size, since any other breaks the offsets of ELF, CTF and BTF. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
 	struct d2c_bytes section = { 0 };
