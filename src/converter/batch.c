@@ -19,7 +19,7 @@ struct run {
 	struct d2c_batch *batch;
 	const struct d2c_converter *converter;
 	D2C_ARRAY(struct d2c_batch_file *) queue; /* the largest first */
-	size_t first;				  /* of the files that get one thread each */
+	size_t large_count; /* the files at its front that got all the threads */
 
 	pthread_mutex_t lock; /* guards what follows, and the batch's memory */
 	struct d2c_progress progress;
@@ -148,7 +148,7 @@ static bool convert_small_file(void *context, unsigned worker, size_t job, struc
 	struct run *run = context;
 
 	(void)worker;
-	return convert_entry(run, run->queue.at[run->first + job], 1, err);
+	return convert_entry(run, run->queue.at[run->large_count + job], 1, err);
 }
 
 /* The earlier of files[0..count) that is the same file, or NULL; `seen` then lists this one. */
@@ -203,7 +203,7 @@ static bool fill_queue(struct run *run)
 	for (size_t i = 0; i < run->batch->files.count; i++) {
 		struct d2c_batch_file *file = &run->batch->files.at[i];
 
-		if (file->skipped || file->error || file->result)
+		if (file->skipped || file->error)
 			continue;
 		if (!D2C_PUSH(&run->queue, file))
 			return false;
@@ -220,10 +220,10 @@ static bool next_needs_all_threads(const struct run *run, unsigned threads)
 {
 	uint64_t left = run->progress.bytes - run->progress.bytes_done;
 
-	if (run->first == run->queue.count)
+	if (run->large_count == run->queue.count)
 		return false;
 
-	uint64_t size = run->queue.at[run->first]->size;
+	uint64_t size = run->queue.at[run->large_count]->size;
 
 	return run->queue.count == 1 || (size >= LARGE_FILE && size > left / threads);
 }
@@ -240,9 +240,9 @@ bool d2c_batch_convert(struct d2c_batch *batch, const struct d2c_converter *conv
 	bool ok = (drop_twins(batch) && fill_queue(&run)) || d2c_fail_memory(err);
 
 	while (ok && next_needs_all_threads(&run, threads))
-		ok = convert_entry(&run, run.queue.at[run.first++], threads, err);
-	ok = ok &&
-	     d2c_run_jobs(threads, run.queue.count - run.first, convert_small_file, &run, err);
+		ok = convert_entry(&run, run.queue.at[run.large_count++], threads, err);
+	ok = ok && d2c_run_jobs(threads, run.queue.count - run.large_count, convert_small_file,
+				&run, err);
 	free(run.queue.at);
 	return ok;
 }

@@ -118,8 +118,8 @@ static bool amend(const void *context, struct d2c_analysis *analysis, struct d2c
 }
 
 /* An image without DWARF of its own never comes to `amend`, so it is checked here. */
-static bool survey(const struct d2c_file *file, const struct d2c_ctfconvert_rules *rules,
-		   bool *has_c, struct d2c_error *err)
+static bool survey_sources(const struct d2c_file *file, const struct d2c_ctfconvert_rules *rules,
+			   bool *has_c, struct d2c_error *err)
 {
 	*has_c = false;
 	for (size_t i = 0; i < d2c_file_image_count(file); i++) {
@@ -140,7 +140,7 @@ static bool convert(const struct d2c_converter *converter, const struct d2c_ctfc
 {
 	bool has_c;
 
-	if (!survey(file, rules, &has_c, err))
+	if (!survey_sources(file, rules, &has_c, err))
 		return false;
 	if (!has_c && rules->foreign == D2C_FOREIGN_REFUSED)
 		return d2c_fail(err, "it names no C source file; give -i to skip it, or -f to "

@@ -78,14 +78,8 @@ void dwarf2ctf_error_free(struct dwarf2ctf_error *error)
 static bool set_up(struct dwarf2ctf_converter *converter, const struct dwarf2ctf_options *options,
 		   struct d2c_error *err)
 {
-	const char *conflict;
-
-	if (!d2c_copy_options(&converter->options, options, err))
-		return false;
-	conflict = d2c_find_option_conflict(&converter->options.convert);
-	if (conflict)
-		return d2c_fail(err, "%s", conflict);
-	return d2c_converter_new(&converter->options.convert, &converter->converter, err);
+	return d2c_copy_options(&converter->options, options, err) &&
+	       d2c_converter_new(&converter->options.convert, &converter->converter, err);
 }
 
 struct dwarf2ctf_converter *dwarf2ctf_converter_new(const struct dwarf2ctf_options *options,

@@ -8,8 +8,8 @@
 /* A zeroed struct gives the defaults. */
 struct dwarf2ctf_options {
 	struct d2c_convert_options convert;
-	bool dwarf;
-	struct d2c_arena texts;
+	bool dwarf;		/* read types from the DWARF */
+	struct d2c_arena texts; /* that `convert` borrows */
 };
 
 /* `from` may be NULL, and `to` is zeroed. The caller frees its `texts`, even on failure. */

@@ -117,14 +117,14 @@ dwarf2ctf_id dwarf2ctf_first_own_id(const struct dwarf2ctf_types *types)
 	return types->loaded->first_own;
 }
 
-static d2c_id checked(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
+static d2c_id valid_or_void(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
 {
 	return id < d2c_graph_end(types->graph) ? id : 0;
 }
 
 static const struct d2c_type *type_of(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
 {
-	return d2c_graph_type(types->graph, checked(types, id));
+	return d2c_graph_type(types->graph, valid_or_void(types, id));
 }
 
 static d2c_id first_named(const struct dwarf2ctf_types *types, const char *name)
@@ -147,7 +147,7 @@ dwarf2ctf_id dwarf2ctf_find(const struct dwarf2ctf_types *types, enum dwarf2ctf_
 
 dwarf2ctf_id dwarf2ctf_find_next(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
 {
-	return skip_to_kind(types, types->next_named[checked(types, id)],
+	return skip_to_kind(types, types->next_named[valid_or_void(types, id)],
 			    dwarf2ctf_type_kind(types, id));
 }
 
@@ -171,7 +171,7 @@ const char *dwarf2ctf_type_name(const struct dwarf2ctf_types *types, dwarf2ctf_i
 
 uint64_t dwarf2ctf_type_size(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
 {
-	return d2c_graph_size_of(types->graph, checked(types, id));
+	return d2c_graph_size_of(types->graph, valid_or_void(types, id));
 }
 
 dwarf2ctf_id dwarf2ctf_type_target(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
@@ -181,7 +181,7 @@ dwarf2ctf_id dwarf2ctf_type_target(const struct dwarf2ctf_types *types, dwarf2ct
 
 dwarf2ctf_id dwarf2ctf_type_underlying(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
 {
-	return d2c_graph_unalias(types->graph, checked(types, id));
+	return d2c_graph_unalias(types->graph, valid_or_void(types, id));
 }
 
 bool dwarf2ctf_type_is_signed(const struct dwarf2ctf_types *types, dwarf2ctf_id id)
@@ -205,7 +205,7 @@ char *dwarf2ctf_declaration(const struct dwarf2ctf_types *types, dwarf2ctf_id id
 {
 	struct d2c_buffer text = { 0 };
 
-	d2c_put_declaration(&text, types->graph, checked(types, id), name);
+	d2c_put_declaration(&text, types->graph, valid_or_void(types, id), name);
 	d2c_put_zeros(&text, 1);
 	if (text.failed)
 		d2c_buffer_free(&text);

@@ -18,7 +18,8 @@ struct merger {
 	const struct d2c_converter *converter;
 	const struct d2c_merge_request *request;
 	struct d2c_result *result;
-	bool big_endian, is_64_bit; /* as the output is */
+	struct d2c_file *file;
+	const struct d2c_object *output; /* the image of `file` */
 	struct d2c_names names;
 	D2C_ARRAY(struct part) parts;
 	struct d2c_offers offers;
@@ -68,7 +69,8 @@ static bool add_object(struct merger *m, const struct d2c_object *object, struct
 
 	if (!ok)
 		ok = err->code == D2C_ERROR_NO_CONTAINER && check_may_lack_ctf(m, object, err);
-	else if (object->big_endian != m->big_endian || object->is_64_bit != m->is_64_bit)
+	else if (object->big_endian != m->output->big_endian ||
+		 object->is_64_bit != m->output->is_64_bit)
 		ok = d2c_fail(err, "has another byte order or word size than %s",
 			      m->request->output);
 	else if (view.is_child)
@@ -116,22 +118,21 @@ static bool merge_parts(struct merger *m, struct d2c_error *err)
 	return ok;
 }
 
-static bool write_output(struct merger *m, struct d2c_file *file, struct d2c_error *err)
+static bool write_output(struct merger *m, struct d2c_error *err)
 {
 	const struct d2c_convert_options *options = &m->converter->options;
-	const struct d2c_object *output = d2c_file_image(file, 0);
 	struct d2c_emission emission = { .converter = m->converter,
-					 .object = output,
+					 .object = m->output,
 					 .neutral = &m->merged };
 	struct d2c_ctf_symbols symbols = { 0 };
 	struct d2c_symtab table;
-	bool ok = d2c_open_ctf_symtab(output, options->dynsym, &table, err) &&
-		  d2c_offers_take(&m->offers, output, &table, &symbols, &emission.result.losses,
+	bool ok = d2c_open_ctf_symtab(m->output, options->dynsym, &table, err) &&
+		  d2c_offers_take(&m->offers, m->output, &table, &symbols, &emission.result.losses,
 				  err) &&
 		  d2c_emit_ctf(&emission, &symbols, err) &&
-		  d2c_put_ctf(file, 0, &emission, &table, err) &&
-		  (!options->strip_debug || d2c_file_remove_debug_sections(file, 0, err)) &&
-		  d2c_file_commit(file, err);
+		  d2c_put_ctf(m->file, 0, &emission, &table, err) &&
+		  (!options->strip_debug || d2c_file_remove_debug_sections(m->file, 0, err)) &&
+		  d2c_file_commit(m->file, err);
 
 	m->result->formats[D2C_FORMAT_CTF] = emission.result;
 	emission.result = (struct d2c_format_result){ 0 };
@@ -140,33 +141,30 @@ static bool write_output(struct merger *m, struct d2c_file *file, struct d2c_err
 	return ok;
 }
 
-static bool open_output(struct merger *m, struct d2c_file **file, struct d2c_error *err)
+static bool open_output(struct merger *m, struct d2c_error *err)
 {
 	const struct d2c_stored *parent = &m->converter->parents[D2C_FORMAT_CTF].stored;
 	const char *label = m->converter->options.label;
-	const struct d2c_object *output;
 
 	if (parent->graph && label && m->request->needs_parents_label &&
 	    strcmp(label, parent->ctf.label) != 0)
 		return d2c_fail(err, "the label '%s' is not that of parent %s, which is '%s'",
 				label, parent->input->path, parent->ctf.label);
-	if (!d2c_open_for_conversion(m->converter, m->request->output, file, err))
+	if (!d2c_open_for_conversion(m->converter, m->request->output, &m->file, err))
 		return false;
-	if (d2c_file_is_archive(*file))
+	if (d2c_file_is_archive(m->file))
 		return d2c_fail(
 			err, "an archive cannot receive merged CTF; name the result of the link");
-	output = d2c_file_image(*file, 0);
-	m->big_endian = output->big_endian;
-	m->is_64_bit = output->is_64_bit;
-	d2c_graph_init(&m->merged, &m->names, d2c_word_size(output));
+	m->output = d2c_file_image(m->file, 0);
+	d2c_graph_init(&m->merged, &m->names, d2c_word_size(m->output));
 	return true;
 }
 
-static bool merge(struct merger *m, struct d2c_file **file, struct d2c_error *err)
+static bool merge(struct merger *m, struct d2c_error *err)
 {
 	const struct d2c_merge_request *request = m->request;
 
-	if (!open_output(m, file, err))
+	if (!open_output(m, err))
 		return d2c_fail_within(err, "%s", request->output);
 	for (size_t i = 0; i < request->input_count; i++)
 		if (!add_file(m, request->inputs[i], err))
@@ -176,7 +174,7 @@ static bool merge(struct merger *m, struct d2c_file **file, struct d2c_error *er
 			err, D2C_ERROR_NO_CONTAINER,
 			"%s: no input holds CTF; convert them first, or allow that with -m",
 			request->output);
-	return (merge_parts(m, err) && write_output(m, *file, err)) ||
+	return (merge_parts(m, err) && write_output(m, err)) ||
 	       d2c_fail_within(err, "%s", request->output);
 }
 
@@ -187,13 +185,12 @@ bool d2c_merge_files(const struct d2c_converter *converter, const struct d2c_mer
 			    .request = request,
 			    .result = result,
 			    .offers.names = &m.names };
-	struct d2c_file *file = NULL;
 	bool ok;
 
 	*result = (struct d2c_result){ 0 };
 	d2c_names_init(&m.names, d2c_converter_names(converter));
-	ok = merge(&m, &file, err);
-	d2c_file_close(file);
+	ok = merge(&m, err);
+	d2c_file_close(m.file);
 	for (size_t i = 0; i < m.parts.count; i++)
 		d2c_graph_free(&m.parts.at[i].graph);
 	free(m.parts.at);

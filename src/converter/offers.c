@@ -61,12 +61,17 @@ bool d2c_offers_add(struct d2c_offers *offers, const struct d2c_symtab *table,
 	return true;
 }
 
-/* 0 if the offer cannot be the symbol's. A linker may shorten a function, but not a variable. */
+/*
+ * 0 if the offer cannot be the symbol's: a linker may shorten a function, but not a variable.
+ * Otherwise a strong definition ranks above a weak one, and then one of the same size.
+ */
 static unsigned fitness(const struct d2c_offer *offer, const struct d2c_symbol *symbol)
 {
 	bool same_size = offer->size == symbol->size;
 
-	return same_size || symbol->type == STT_FUNC ? 1U + same_size + 2U * !offer->is_weak : 0;
+	if (!same_size && symbol->type != STT_FUNC)
+		return 0;
+	return 1U + 2U * !offer->is_weak + same_size;
 }
 
 static d2c_id type_by_name(const struct taking *t, const struct walk *walk)
@@ -77,6 +82,7 @@ static d2c_id type_by_name(const struct taking *t, const struct walk *walk)
 	unsigned best = 1;
 	d2c_id type = 0;
 
+	/* A local symbol that no file offers may be a global that the linker made local. */
 	if (!next && !d2c_map_get(&t->globals, walk->global_key))
 		next = d2c_map_get(&offers->latest, walk->global_key);
 	/* From the last to the first, which is the one that a linker takes among equals. */
@@ -107,8 +113,7 @@ static d2c_id type_by_place(const struct taking *t, const struct d2c_symbol *sym
 	return d2c_symtab_get(&t->full, index).size == symbol->size ? t->types[index] : 0;
 }
 
-/* Where symbols of different types were folded into one, the index past the last stands for none.
- */
+/* Where symbols of different types were folded, the index past the last stands for none. */
 static bool note_place(struct taking *t, const struct walk *walk)
 {
 	uint32_t *index =
@@ -120,7 +125,7 @@ static bool note_place(struct taking *t, const struct walk *walk)
 	return index != NULL;
 }
 
-static bool survey(struct taking *t)
+static bool type_full_table(struct taking *t)
 {
 	struct walk walk = { .table = &t->full, .names = t->offers->names };
 
@@ -135,7 +140,10 @@ static bool survey(struct taking *t)
 	return true;
 }
 
-/* .dynsym may have a name once for each of its versions, so the address must agree too. */
+/*
+ * The symbol's index in the full table, or 0. .dynsym may have a name once for each of its
+ * versions, so the address must agree too.
+ */
 static uint32_t counterpart(const struct taking *t, const struct walk *walk)
 {
 	uint32_t index = d2c_map_get(&t->globals, walk->key);
@@ -151,7 +159,7 @@ static bool take(struct taking *t, const struct d2c_symtab *table, struct d2c_ct
 
 	t->types = calloc((size_t)t->full.count + 1, sizeof(*t->types));
 	symbols->roots = calloc(symbols->slots.count + 1, sizeof(*symbols->roots));
-	if (!t->types || !symbols->roots || !survey(t))
+	if (!t->types || !symbols->roots || !type_full_table(t))
 		return false;
 	for (size_t slot = 0; next_slot(&walk); slot++) {
 		d2c_id type = t->types[counterpart(t, &walk)];

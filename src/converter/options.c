@@ -61,11 +61,12 @@ static bool set_choice(const struct d2c_setting *s)
 
 static bool set_ctf_version(const struct d2c_setting *s)
 {
-	unsigned *version = s->field;
+	static const unsigned versions[] = { 0, 2, 3 };
+	unsigned choice;
 
-	if (!set_choice(s))
+	if (!find_choice(s, s->value, strlen(s->value), &choice))
 		return false;
-	*version += *version != 0;
+	*(unsigned *)s->field = versions[choice];
 	return true;
 }
 
@@ -117,36 +118,33 @@ static bool set_threads(const struct d2c_setting *s)
 #define AT(field) offsetof(struct d2c_convert_options, field)
 
 const struct d2c_option d2c_options[D2C_OPTION_COUNT] = {
-	{ "btf", D2C_OPTION_FLAG, NULL, AT(formats[D2C_FORMAT_BTF].wanted), set_flag },
-	{ "btf-file", D2C_OPTION_TEXT, "a path", AT(formats[D2C_FORMAT_BTF].file), set_text },
-	{ "btf-without", D2C_OPTION_PARSED, "float|enum64|type-tag|decl-tag|kfunc-tag", AT(btf),
-	  leave_out_of_btf },
-	{ "ctf", D2C_OPTION_FLAG, NULL, AT(formats[D2C_FORMAT_CTF].wanted), set_flag },
-	{ "ctf-file", D2C_OPTION_TEXT, "a path", AT(formats[D2C_FORMAT_CTF].file), set_text },
-	{ "ctf-version", D2C_OPTION_PARSED, "auto|2|3", AT(ctf_version), set_ctf_version },
-	{ "debug-dir", D2C_OPTION_TEXT, "a path", AT(scan.debug_dir), set_text },
-	{ "debug-file", D2C_OPTION_TEXT, "a path", AT(debug_file), set_text },
-	{ "distill-base", D2C_OPTION_FLAG, NULL, AT(distill_base), set_flag },
-	{ "dynsym", D2C_OPTION_FLAG, NULL, AT(dynsym), set_flag },
-	{ "flatten-arrays", D2C_OPTION_FLAG, NULL, AT(flattening), set_flattening },
-	{ "jobs", D2C_OPTION_PARSED, "a number", AT(threads), set_threads },
-	{ "kfunc-attributes", D2C_OPTION_FLAG, NULL, AT(records.kfunc_attributes), set_flag },
-	{ "label", D2C_OPTION_TEXT, "a text", AT(label), set_text },
-	{ "lang", D2C_OPTION_PARSED, "a list of languages", AT(scan.only_languages),
-	  add_languages },
-	{ "lang-exclude", D2C_OPTION_PARSED, "a list of languages", AT(scan.excluded_languages),
-	  add_languages },
-	{ "no-compress", D2C_OPTION_FLAG, NULL, AT(no_compress), set_flag },
-	{ "no-flatten-arrays", D2C_OPTION_FLAG, NULL, AT(flattening), set_no_flattening },
-	{ "output", D2C_OPTION_TEXT, "a path", AT(output), set_text },
-	{ "parent", D2C_OPTION_TEXT, "a path", AT(formats[D2C_FORMAT_BTF].parent), set_parents },
-	{ "pointer-tags", D2C_OPTION_PARSED, "pointee|self", AT(scan.pointer_tags), set_choice },
-	{ "reader", D2C_OPTION_PARSED, "native|libdwarf", AT(scan.reader), set_choice },
-	{ "replace-btf", D2C_OPTION_FLAG, NULL, AT(replace_btf), set_flag },
-	{ "root", D2C_OPTION_TEXT, "a path", AT(scan.root), set_text },
-	{ "strip-signature", D2C_OPTION_FLAG, NULL, AT(strip_signature), set_flag },
-	{ "symbol-rules", D2C_OPTION_PARSED, "auto|exact|kernel", AT(records.rules), set_choice },
-	{ "vars", D2C_OPTION_PARSED, "all|percpu|none", AT(records.variables), set_choice },
+	{ "btf", NULL, AT(formats[D2C_FORMAT_BTF].wanted), set_flag },
+	{ "btf-file", "a path", AT(formats[D2C_FORMAT_BTF].file), set_text },
+	{ "btf-without", "float|enum64|type-tag|decl-tag|kfunc-tag", AT(btf), leave_out_of_btf },
+	{ "ctf", NULL, AT(formats[D2C_FORMAT_CTF].wanted), set_flag },
+	{ "ctf-file", "a path", AT(formats[D2C_FORMAT_CTF].file), set_text },
+	{ "ctf-version", "auto|2|3", AT(ctf_version), set_ctf_version },
+	{ "debug-dir", "a path", AT(scan.debug_dir), set_text },
+	{ "debug-file", "a path", AT(debug_file), set_text },
+	{ "distill-base", NULL, AT(distill_base), set_flag },
+	{ "dynsym", NULL, AT(dynsym), set_flag },
+	{ "flatten-arrays", NULL, AT(flattening), set_flattening },
+	{ "jobs", "a number", AT(threads), set_threads },
+	{ "kfunc-attributes", NULL, AT(records.kfunc_attributes), set_flag },
+	{ "label", "a text", AT(label), set_text },
+	{ "lang", "a list of languages", AT(scan.only_languages), add_languages },
+	{ "lang-exclude", "a list of languages", AT(scan.excluded_languages), add_languages },
+	{ "no-compress", NULL, AT(no_compress), set_flag },
+	{ "no-flatten-arrays", NULL, AT(flattening), set_no_flattening },
+	{ "output", "a path", AT(output), set_text },
+	{ "parent", "a path", AT(formats[D2C_FORMAT_BTF].parent), set_parents },
+	{ "pointer-tags", "pointee|self", AT(scan.pointer_tags), set_choice },
+	{ "reader", "native|libdwarf", AT(scan.reader), set_choice },
+	{ "replace-btf", NULL, AT(replace_btf), set_flag },
+	{ "root", "a path", AT(scan.root), set_text },
+	{ "strip-signature", NULL, AT(strip_signature), set_flag },
+	{ "symbol-rules", "auto|exact|kernel", AT(records.rules), set_choice },
+	{ "vars", "all|percpu|none", AT(records.variables), set_choice },
 };
 
 const struct d2c_option *d2c_find_option(const char *name)
@@ -171,7 +169,7 @@ const char *d2c_option_text(const struct d2c_convert_options *options,
 {
 	const char *text = NULL;
 
-	if (option->kind == D2C_OPTION_TEXT)
+	if (option->set == set_text || option->set == set_parents)
 		memcpy((void *)&text, (const char *)options + option->offset, sizeof(text));
 	return text;
 }

@@ -32,14 +32,13 @@ static bool add_lines(struct d2c_names *names, const char *text, const char *end
 				"not a list of file names: it holds NUL bytes; save it as UTF-8");
 	if (end - text >= 3 && memcmp(text, UTF8_BOM, 3) == 0)
 		text += 3;
-	for (const char *at = text; at <= end; at++) {
-		if (at < end && *at != '\n' && *at != '\r')
-			continue;
-		add_line(names, text, at);
-		if (at == end)
-			break;
-		text = at + 1;
+	for (const char *at = text; at < end; at++) {
+		if (*at == '\n' || *at == '\r') {
+			add_line(names, text, at);
+			text = at + 1;
+		}
 	}
+	add_line(names, text, end);
 	return !names->failed || d2c_fail_memory(err);
 }
 

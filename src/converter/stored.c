@@ -59,12 +59,15 @@ static bool open_ctf(struct d2c_stored *stored, struct d2c_error *err)
 	return true;
 }
 
-static void open_btf(struct d2c_stored *stored)
+static bool open_btf(struct d2c_stored *stored, struct d2c_error *err)
 {
+	if (!d2c_btf_has_magic(stored->bytes))
+		return d2c_fail_at(err, D2C_BTF_SECTION, 0, "not BTF: wrong magic number");
 	stored->big_endian = stored->bytes.data[0] == BTF_MAGIC >> 8;
 	stored->is_distilled =
 		d2c_filled_section(stored->input->object, D2C_BTF_BASE_SECTION) != NULL;
 	stored->is_child = !stored->is_distilled && d2c_btf_is_split(stored->bytes);
+	return true;
 }
 
 bool d2c_stored_open(struct d2c_stored *stored, const struct d2c_input *input,
@@ -79,17 +82,18 @@ bool d2c_stored_open(struct d2c_stored *stored, const struct d2c_input *input,
 				   d2c_format_name(format));
 	if (section && !d2c_object_section_bytes(input->object, section, &stored->bytes, err))
 		return false;
-	if (format == D2C_FORMAT_CTF)
-		return open_ctf(stored, err);
-	if (!d2c_btf_has_magic(stored->bytes))
-		return d2c_fail_at(err, D2C_BTF_SECTION, 0, "not BTF: wrong magic number");
-	open_btf(stored);
-	return true;
+	return format == D2C_FORMAT_CTF ? open_ctf(stored, err) : open_btf(stored, err);
 }
 
 unsigned d2c_word_size(const struct d2c_object *object)
 {
 	return object->is_64_bit ? 8 : 4;
+}
+
+/* 0 for a bare container, whose reader then works it out. */
+static unsigned known_pointer_size(const struct d2c_input *input)
+{
+	return input->object ? d2c_word_size(input->object) : 0;
 }
 
 static bool read_ctf(struct d2c_stored *stored, const struct d2c_stored *parent,
@@ -115,7 +119,7 @@ static bool read_btf(struct d2c_stored *stored, const struct d2c_stored *parent,
 {
 	const struct d2c_object *object = stored->input->object;
 	const struct d2c_btf *base = parent ? &parent->btf : NULL;
-	unsigned pointer_size = object ? d2c_word_size(object) : 0;
+	unsigned pointer_size = known_pointer_size(stored->input);
 
 	if (stored->is_distilled) {
 		const struct d2c_section *section =
@@ -183,12 +187,10 @@ bool d2c_parent_read(struct d2c_parent *parent, const char *path, enum d2c_forma
 bool d2c_parent_excerpt(const struct d2c_stored *parent, struct d2c_names *names,
 			struct d2c_stored *excerpt, struct d2c_error *err)
 {
-	const struct d2c_object *object = parent->input->object;
-
 	*excerpt = *parent;
 	excerpt->graph = &excerpt->btf.graph;
 	return d2c_btf_read_excerpt(&excerpt->btf, &parent->btf.view, names,
-				    object ? d2c_word_size(object) : 0, err) ||
+				    known_pointer_size(parent->input), err) ||
 	       d2c_fail_within(err, "parent %s", parent->input->path);
 }
 

@@ -1,7 +1,7 @@
 /*
  * The containers that a file stores, in their own terms: the sections of an object, or a bare file.
  *
- * Both structs may be freed when zeroed, are to be freed even after a failure, and must not move.
+ * The structs may be freed when zeroed, are to be freed even after a failure, and must not move.
  */
 #pragma once
 
