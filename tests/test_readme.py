@@ -14,12 +14,16 @@ def test_examples_run(tmp_path):
     assert "struct point {" in output and "7 bytes" in output
 
 
-def test_links_lead_to_files():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = {
-        (page.parent / target).resolve()
-        for page in pages
-        for target in re.findall(r"\]\((?!https?:)([\w./-]+)[#)]", page.read_text())
-    }
-    assert not [link for link in links if not link.exists()]
-    assert not set(pages[1:]) - links, "a page that nothing links to"
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    pages, linked = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")], set()
+    for page in pages:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = (page.parent / name).resolve() if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, anchor)
+            linked.add(target)
+    assert not set(pages[1:]) - linked, "a page that nothing links to"
