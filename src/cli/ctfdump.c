@@ -3,6 +3,7 @@
 #include "converter/stored.h"
 #include "inspect/ctf_dump.h"
 #include "inspect/dump.h"
+#include "object/output.h"
 #include "support/files.h"
 
 /* In the order of the parts' bits. */

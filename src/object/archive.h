@@ -1,4 +1,9 @@
-/* Static archives, in the System V (GNU) and BSD forms. */
+/*
+ * Static archives, in the System V (GNU) and BSD forms.
+ *
+ * - Once an archive is read, every member lies within its bytes.
+ * - Writing keeps the members, their order and their names: only contents may change.
+ */
 #pragma once
 
 #include "support/arena.h"

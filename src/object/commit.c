@@ -1,6 +1,6 @@
 /* Choosing how a file is written, and writing those that are replaced whole. */
 #include "object/attributes.h"
-#include "object/file.h"
+#include "object/file_state.h"
 #include "object/in_place.h"
 #include "object/output.h"
 #include "support/files.h"

@@ -16,9 +16,3 @@ bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_er
 bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err);
 bool d2c_contents_of(int fd, struct d2c_contents *out, struct d2c_error *err);
 void d2c_contents_free(struct d2c_contents *contents);
-
-/*
- * Replaces the file with one that holds `bytes`, so that a reader sees the old or the new.
- * "-" is standard output; that, a device or a pipe is simply written to.
- */
-bool d2c_write_bare_file(const char *path, struct d2c_bytes bytes, struct d2c_error *err);

@@ -1,4 +1,10 @@
-/* Finding the files that hold an object's DWARF. The caller closes what is found. */
+/*
+ * Finding the files that hold an object's DWARF.
+ *
+ * - A file that does not match the object is passed over. If none matches, the error says what was
+ *   wrong with the first.
+ * - The caller closes what is found.
+ */
 #pragma once
 
 #include "object/object.h"

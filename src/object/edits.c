@@ -194,8 +194,9 @@ bool d2c_edits_remove(struct d2c_edits *edits, const char *name, struct d2c_erro
 /* gcc's link-time optimiser cannot do without its own DWARF. */
 static bool is_debug_only(const struct d2c_section *section)
 {
-	return !(section->flags & SHF_ALLOC) && !d2c_section_is_named(section, ".gnu.debuglto_") &&
-	       (d2c_section_is_dwarf(section) || d2c_section_is_named(section, ".stab") ||
+	return !(section->flags & SHF_ALLOC) &&
+	       !d2c_section_has_prefix(section, ".gnu.debuglto_") &&
+	       (d2c_section_is_dwarf(section) || d2c_section_has_prefix(section, ".stab") ||
 		strcmp(section->name, ".gdb_index") == 0 ||
 		strcmp(section->name, ".gnu_debugaltlink") == 0);
 }

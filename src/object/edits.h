@@ -1,8 +1,13 @@
-/* An image's section table as it is to become. */
+/*
+ * An image's section table as it is to become.
+ *
+ * - The image itself never changes: new contents are copies, which live as long as the edits.
+ * - A section keeps its index, even if it is removed, until d2c_edits_finish().
+ */
 #pragma once
 
+#include "object/file.h"
 #include "object/tail.h"
-#include "object/write.h"
 #include "support/arena.h"
 #include "support/array.h"
 
@@ -23,7 +28,7 @@ struct d2c_edits {
 	struct d2c_arena arena;
 };
 
-/* These do for one image what object/write.h describes. */
+/* These do for one image what object/file.h describes. */
 bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *section, uint32_t *index,
 		   struct d2c_error *err);
 bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
@@ -38,8 +43,7 @@ void d2c_edits_free(struct d2c_edits *edits);
 
 struct d2c_bytes d2c_planned_bytes(const struct d2c_edits *edits,
 				   const struct d2c_planned_section *section);
-/* Gives the section a copy of its contents, `extra` bytes longer, to change. NULL without memory.
- */
+/* Gives the section contents of its own, `extra` bytes longer. NULL without memory. */
 uint8_t *d2c_planned_copy(struct d2c_edits *edits, struct d2c_planned_section *section,
 			  size_t extra);
 /* The part of d2c_edits_finish that drops sections. */

@@ -1,5 +1,5 @@
 /* What an object's notes and sections tell about it. */
-#include "object/state.h"
+#include "object/object.h"
 #include "support/array.h"
 #include "support/cursor.h"
 

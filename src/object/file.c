@@ -1,6 +1,7 @@
 /* Opening a file for writing, and finding the images in it. */
 #include "object/file.h"
 
+#include "object/file_state.h"
 #include "support/files.h"
 
 #include <errno.h>

@@ -1,27 +1,74 @@
-/* What opening a file hands on to its commit. */
+/*
+ * A file holds ELF images: one, perhaps compressed, or the members of an archive.
+ * Open it, read and edit each image, then commit once.
+ *
+ * - Nothing is written before the commit, and an image always reads as it did when opened.
+ * - Whenever the process dies or a write fails, the file reads as the old one or the new one.
+ * - A file that is changed in place is locked from before it is read until it is closed.
+ * - Making the same edits to the result gives the same bytes.
+ */
 #pragma once
 
-#include "object/archive.h"
-#include "object/compression.h"
-#include "object/edits.h"
+#include "object/object.h"
 
-#include <sys/stat.h>
+struct d2c_file;
 
-struct d2c_image {
-	struct d2c_edits edits;
-	size_t member;		   /* in an archive */
-	struct d2c_buffer changed; /* the whole new image, if it had to be put together */
-};
-
-struct d2c_file {
-	char *path;
-	char *output; /* NULL: in place */
+/* A zeroed struct means: change the file in place. */
+struct d2c_file_options {
+	const char *output; /* write a changed copy there instead */
+	bool read_only;	    /* there will be no commit */
 	bool strip_signature;
-	int fd;
-	struct stat status;	      /* before it was read */
-	struct d2c_contents contents; /* decompressed */
-	enum d2c_codec codec;
-	bool is_signed, is_archive;
-	struct d2c_archive archive;
-	D2C_ARRAY(struct d2c_image) images;
 };
+
+struct d2c_new_section {
+	const char *name;
+	uint32_t type;
+	uint32_t link, info;
+	uint64_t flags;
+	uint64_t alignment; /* 0 or a power of two */
+	uint64_t entry_size;
+	struct d2c_bytes contents;
+};
+
+/* Fails with D2C_ERROR_NOT_ELF on what is neither ELF nor an archive. On failure *out is NULL. */
+bool d2c_file_open(const char *path, const struct d2c_file_options *options, struct d2c_file **out,
+		   struct d2c_error *err);
+/* Drops edits that were not committed. Accepts NULL. */
+void d2c_file_close(struct d2c_file *file);
+
+bool d2c_file_is_archive(const struct d2c_file *file);
+/* 1, except in an archive, where members that are not ELF are kept but not counted. */
+size_t d2c_file_image_count(const struct d2c_file *file);
+/* Borrowed until the file is closed. */
+struct d2c_object *d2c_file_image(const struct d2c_file *file, size_t image);
+
+/*
+ * Adds a section, or replaces the one of that name. The name and the contents are copied.
+ * One that d2c_section_is_loaded cannot be replaced.
+ * *index, unless NULL, gets the section's index, for the `link` or `info` of a later one.
+ * Different images may be edited from different threads.
+ */
+bool d2c_file_put_section(struct d2c_file *file, size_t image,
+			  const struct d2c_new_section *section, uint32_t *index,
+			  struct d2c_error *err);
+/*
+ * Gives the section at header->index that header, and new contents unless their `data` is NULL.
+ * The index after the last adds a section. What refers to the section stays as it is. Only for
+ * sections that no segment holds; a string table may only grow. The name and contents are copied.
+ */
+bool d2c_file_amend_section(struct d2c_file *file, size_t image, const struct d2c_section *header,
+			    struct d2c_bytes contents, struct d2c_error *err);
+/*
+ * Removes the sections of that name, if any, with their relocations. Later sections are
+ * renumbered wherever ELF itself holds their indexes; every symbol keeps its index.
+ */
+bool d2c_file_remove_section(struct d2c_file *file, size_t image, const char *name,
+			     struct d2c_error *err);
+/* Removes DWARF and stabs in the same way, and gives their space back. */
+bool d2c_file_remove_debug_sections(struct d2c_file *file, size_t image, struct d2c_error *err);
+
+/*
+ * Without edits, writes only a copy that was asked for. A signed module with edits is refused
+ * unless `strip_signature` is set. Afterwards the file and its images may only be closed.
+ */
+bool d2c_file_commit(struct d2c_file *file, struct d2c_error *err);

@@ -12,10 +12,13 @@ core_sources += files(
   'machines.c',
   'object.c',
   'output.c',
+  'packed.c',
   'relocate.c',
   'relocations.c',
   'renumber.c',
+  'section_contents.c',
   'sections.c',
+  'state.c',
   'symtab.c',
   'tail.c',
 )

@@ -1,6 +1,6 @@
 /* Opening an image: libelf decodes the headers, once they are known to lie within it. */
-#include "object/compression.h"
 #include "object/fields.h"
+#include "object/packed.h"
 #include "object/state.h"
 
 #include <ar.h>
@@ -49,7 +49,6 @@ static bool identify(struct d2c_object *object, struct d2c_error *err)
 	object->is_64_bit = ident[EI_CLASS] == ELFCLASS64;
 	object->big_endian = ident[EI_DATA] == ELFDATA2MSB;
 	object->osabi = ident[EI_OSABI];
-	object->abi_version = ident[EI_ABIVERSION];
 	return object->image.size >= D2C_ELF_SIZE(object, Ehdr) ||
 	       fail_truncated(object, "the ELF header", err);
 }

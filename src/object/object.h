@@ -41,7 +41,7 @@ struct d2c_object {
 	int fd; /* -1, unless the image lies at the start of this open file */
 
 	bool is_64_bit, big_endian;
-	uint8_t osabi, abi_version;
+	uint8_t osabi;
 	uint16_t type, machine;
 	uint32_t flags;
 	uint64_t entry;
@@ -54,9 +54,37 @@ struct d2c_object {
 	struct d2c_object_state *state; /* private */
 };
 
+/* Of an address, in bytes. */
+static inline unsigned d2c_object_word_size(const struct d2c_object *object)
+{
+	return object->is_64_bit ? 8 : 4;
+}
+
+static inline bool d2c_section_has_contents(const struct d2c_section *section)
+{
+	return section->type != SHT_NOBITS && section->type != SHT_NULL;
+}
+
+static inline bool d2c_section_holds_relocations(const struct d2c_section *section)
+{
+	return section->type == SHT_REL || section->type == SHT_RELA;
+}
+
+static inline bool d2c_section_has_prefix(const struct d2c_section *section, const char *prefix)
+{
+	return strncmp(section->name, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
+{
+	return d2c_section_has_prefix(section, ".debug") ||
+	       d2c_section_has_prefix(section, ".zdebug") ||
+	       d2c_section_has_prefix(section, ".gnu.debuglto_");
+}
+
 /*
  * Opens an ELF file, or one compressed with xz, zstd or gzip. Anything else that can be read
- * fails with D2C_ERROR_NOT_ELF; object/write.h opens archives. On failure *out is NULL.
+ * fails with D2C_ERROR_NOT_ELF; object/file.h opens archives. On failure *out is NULL.
  */
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err);
 /* The image must outlive the object, and need not be aligned. `member` may be NULL. */

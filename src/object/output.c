@@ -1,6 +1,5 @@
 #include "object/output.h"
 
-#include "object/contents.h"
 #include "support/files.h"
 
 #include <errno.h>

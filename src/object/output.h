@@ -32,3 +32,6 @@ bool d2c_output_copy(struct d2c_output *out, struct d2c_bytes bytes, int source,
 bool d2c_output_finish(struct d2c_output *out, struct d2c_error *err);
 /* Drops the file unless it was finished. */
 void d2c_output_close(struct d2c_output *out);
+
+/* All of the above in one call. A file that is replaced keeps its permissions. */
+bool d2c_write_bare_file(const char *path, struct d2c_bytes bytes, struct d2c_error *err);

@@ -9,8 +9,9 @@
 
 #include <inttypes.h>
 
-/* Records are read this many at a time, so that they are still in the cache when applied. */
 enum {
+	/* Records are read this many at a time, so that they are still in the cache when applied.
+	 */
 	BATCH = 2048,
 	LONGEST_ULEB128 = 16
 };
@@ -223,10 +224,11 @@ bool d2c_relocate(const struct d2c_object *object, const struct d2c_section *sec
 		  uint8_t *contents, size_t size, struct d2c_error *err)
 {
 	const struct d2c_section_state *states = object->state->sections;
-	struct target target = { .section = section, .machine = d2c_machine(object->machine) };
+	struct target target = { .section = section,
+				 .machine = d2c_machine(object->machine),
+				 .contents = contents,
+				 .size = size };
 
-	target.contents = contents;
-	target.size = size;
 	for (uint32_t i = states[section->index].relocations; i; i = states[i].next_relocations)
 		if (!apply_section(object, &object->sections[i], &target, err))
 			return false;

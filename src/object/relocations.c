@@ -1,13 +1,17 @@
 #include "object/relocations.h"
 
 #include "object/fields.h"
-#include "object/state.h"
+
+static size_t record_size(const struct d2c_object *object, bool has_addends)
+{
+	return has_addends ? D2C_ELF_SIZE(object, Rela) : D2C_ELF_SIZE(object, Rel);
+}
 
 bool d2c_relocations_open(const struct d2c_object *object, const struct d2c_section *section,
 			  struct d2c_relocations *out, struct d2c_error *err)
 {
 	bool has_addends = section->type == SHT_RELA;
-	size_t entry_size = has_addends ? D2C_ELF_SIZE(object, Rela) : D2C_ELF_SIZE(object, Rel);
+	size_t entry_size = record_size(object, has_addends);
 
 	if (!d2c_section_holds_relocations(section))
 		return d2c_fail(err, "%s holds no relocations", section->name);
@@ -28,9 +32,7 @@ bool d2c_relocations_open(const struct d2c_object *object, const struct d2c_sect
 struct d2c_relocation d2c_relocations_get(const struct d2c_relocations *table, size_t index)
 {
 	const struct d2c_object *object = table->object;
-	const uint8_t *entry =
-		table->entries + index * (table->has_addends ? D2C_ELF_SIZE(object, Rela)
-							     : D2C_ELF_SIZE(object, Rel));
+	const uint8_t *entry = table->entries + index * record_size(object, table->has_addends);
 	uint64_t info = D2C_ELF_GET(object, entry, Rel, r_info);
 	uint64_t addend = table->has_addends ? D2C_ELF_GET(object, entry, Rela, r_addend) : 0;
 	uint64_t offset = D2C_ELF_GET(object, entry, Rel, r_offset);

@@ -1,4 +1,8 @@
-/* What the files of this folder share about an open object. */
+/*
+ * What the files of this folder share about an open object.
+ *
+ * Once the object is open only the atomic fields change, so its readers take no lock.
+ */
 #pragma once
 
 #include "object/contents.h"
@@ -49,25 +53,3 @@ const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slo
 /* Copies part of the image. From a file it reads, which costs less than faulting pages in. */
 bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
 		     struct d2c_error *err);
-
-static inline bool d2c_section_has_contents(const struct d2c_section *section)
-{
-	return section->type != SHT_NOBITS && section->type != SHT_NULL;
-}
-
-static inline bool d2c_section_holds_relocations(const struct d2c_section *section)
-{
-	return section->type == SHT_REL || section->type == SHT_RELA;
-}
-
-static inline bool d2c_section_is_named(const struct d2c_section *section, const char *prefix)
-{
-	return strncmp(section->name, prefix, strlen(prefix)) == 0;
-}
-
-static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
-{
-	return d2c_section_is_named(section, ".debug") ||
-	       d2c_section_is_named(section, ".zdebug") ||
-	       d2c_section_is_named(section, ".gnu.debuglto_");
-}

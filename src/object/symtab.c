@@ -107,7 +107,6 @@ static inline struct d2c_symbol decode(const struct d2c_symtab *table, uint32_t 
 		.raw_section = (uint16_t)D2C_ELF_GET(object, entry, Sym, st_shndx),
 		.type = ELF64_ST_TYPE(info),
 		.binding = ELF64_ST_BIND(info),
-		.other = (uint8_t)D2C_ELF_GET(object, entry, Sym, st_other),
 	};
 
 	symbol.name = symbol.name_offset < table->strings.size

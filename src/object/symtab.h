@@ -22,7 +22,6 @@ struct d2c_symbol {
 	uint32_t name_offset;
 	uint16_t raw_section;  /* st_shndx: SHN_UNDEF, SHN_ABS, SHN_COMMON, SHN_XINDEX, ... */
 	uint8_t type, binding; /* STT_, STB_ */
-	uint8_t other;
 };
 
 struct d2c_symtab {
@@ -45,3 +44,9 @@ const struct d2c_section *d2c_object_symbol_section(const struct d2c_object *obj
 struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index);
 /* The index of a defined symbol of that name, a global one if there is one; or 0. Linear. */
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name);
+
+/* The length of a symbol's name without the "@VERSION" that a linker may add. */
+static inline size_t d2c_unversioned_length(const char *name)
+{
+	return strcspn(name, "@");
+}

@@ -1,6 +1,7 @@
 #include "abi/symmeta/command.h"
 
 #include "object/contents.h"
+#include "object/output.h"
 #include "support/buffer.h"
 
 #include <ctype.h>

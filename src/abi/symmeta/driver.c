@@ -1,6 +1,6 @@
 #include "abi/symmeta/driver.h"
 
-#include "object/contents.h"
+#include "object/output.h"
 #include "support/buffer.h"
 
 #include <fnmatch.h>

@@ -149,3 +149,16 @@ void assert_error_has(const struct d2c_error *err, const char *text)
 	if (!strstr(err->text, text))
 		fail_msg("\"%s\" lacks \"%s\"", err->text, text);
 }
+
+struct d2c_bytes load_first_section(const struct d2c_object *object, const char *error)
+{
+	struct d2c_error err = { 0 };
+	struct d2c_bytes bytes = { 0 };
+	bool ok = d2c_object_section_bytes(object, &object->sections[1], &bytes, &err);
+
+	if (ok != !error)
+		fail_msg("%s", ok ? "the section loads" : err.text);
+	if (error)
+		assert_error_has(&err, error);
+	return bytes;
+}

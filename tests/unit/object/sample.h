@@ -46,3 +46,5 @@ struct d2c_object *open_sample(struct sample *sample);
 void free_sample(struct sample *sample);
 
 void assert_error_has(const struct d2c_error *err, const char *text);
+/* Gives the contents of section 1 or, unless `error` is NULL, insists on failing with that text. */
+struct d2c_bytes load_first_section(const struct d2c_object *object, const char *error);

@@ -149,7 +149,6 @@ static void a_compressed_section_gives_what_it_declares_or_fails(void **state)
 		struct sample sample = { .is_64_bit = true, .type = ET_EXEC };
 		struct d2c_buffer *stored =
 			&add_section(&sample, ".debug_str", SHT_PROGBITS, SHF_COMPRESSED)->contents;
-		struct d2c_error err = { 0 };
 		struct d2c_object *object;
 		struct d2c_bytes bytes;
 
@@ -158,12 +157,8 @@ static void a_compressed_section_gives_what_it_declares_or_fails(void **state)
 		d2c_put_uint(stored, 8, 1);
 		d2c_put_bytes(stored, stream, stream_size);
 		object = open_sample(&sample);
-		assert_int_equal(
-			d2c_object_section_bytes(object, &object->sections[1], &bytes, &err),
-			!rows[i].error);
-		if (rows[i].error)
-			assert_error_has(&err, rows[i].error);
-		else
+		bytes = load_first_section(object, rows[i].error);
+		if (!rows[i].error)
 			assert_string_equal((const char *)bytes.data, text);
 		d2c_object_close(object);
 		free_sample(&sample);

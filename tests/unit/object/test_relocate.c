@@ -123,20 +123,14 @@ static void bad_records_are_named(void **state)
 	(void)state;
 	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
 		struct row row = { .machine = rows[i].machine, .form = RELA64 };
-		struct d2c_error err = { 0 };
 		struct sample sample;
 		struct sample_section *relocations = begin(&sample, &row);
 		struct d2c_object *object;
-		struct d2c_bytes bytes;
 
 		add_relocation(&sample, relocations, rows[i].offset, rows[i].symbol, rows[i].type,
 			       0);
 		object = open_sample(&sample);
-		assert_int_equal(
-			d2c_object_section_bytes(object, &object->sections[1], &bytes, &err),
-			!rows[i].error);
-		if (rows[i].error)
-			assert_error_has(&err, rows[i].error);
+		load_first_section(object, rows[i].error);
 		d2c_object_close(object);
 		free_sample(&sample);
 	}
