@@ -1,13 +1,9 @@
 #include "ctf/encode.h"
 
 #include "ctf/terms.h"
+#include "object/compression.h"
 
-#include <inttypes.h>
-#include <libdeflate.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-#define COMPRESSION_LEVEL 1
 
 /* A string of the header or the label, which the graph's pool need not hold. */
 struct loose_string {
@@ -33,73 +29,6 @@ struct encoder {
 static bool is_stored(const struct d2c_type *type)
 {
 	return !(type->flags & D2C_SIGNATURE);
-}
-
-static bool check_record_fits(const struct encoder *e, d2c_id id, unsigned version,
-			      struct d2c_error *err)
-{
-	struct d2c_ctf_layout layout = d2c_ctf_layout(version);
-	const struct d2c_type *type = d2c_graph_type(e->graph, id);
-	const struct d2c_item *items = d2c_graph_items(e->graph, id);
-	const char *item_word = type->kind == D2C_ENUM ? "enumerators" : "members";
-
-	if (type->item_count > layout.max_count && type->kind == D2C_PROTO)
-		return d2c_fail(err,
-				"a function with %" PRIu32
-				" parameters, where version %u holds %" PRIu32,
-				type->item_count, version, layout.max_count);
-	if (type->item_count > layout.max_count)
-		return d2c_fail(err,
-				"%s '%.80s' with %" PRIu32 " %s, where version %u holds %" PRIu32,
-				d2c_kind_name(type->kind), d2c_graph_text(e->graph, type->name),
-				type->item_count, item_word, version, layout.max_count);
-	if (!d2c_is_aggregate(type->kind) || type->size >= layout.long_members)
-		return true;
-	for (uint32_t i = 0; i < type->item_count; i++)
-		if (items[i].value >> 8 * layout.word_size)
-			return d2c_fail(err,
-					"%s '%.80s' with a member further past its end than "
-					"version %u can say",
-					d2c_kind_name(type->kind),
-					d2c_graph_text(e->graph, type->name), version);
-	return true;
-}
-
-static bool check_fits(const struct encoder *e, unsigned version, struct d2c_error *err)
-{
-	/* A child's last id would look like the mark of a long size. */
-	uint32_t limit = d2c_ctf_layout(version).child_bit - (e->graph->parent ? 2 : 1);
-
-	if (e->type_count > limit)
-		return d2c_fail(err, "%" PRIu32 " types, where version %u holds %" PRIu32,
-				e->type_count, version, limit);
-	for (d2c_id id = e->graph->first; id < d2c_graph_end(e->graph); id++)
-		if (!check_record_fits(e, id, version, err))
-			return false;
-	return true;
-}
-
-static bool choose_version(const struct encoder *e, struct d2c_ctf_report *report,
-			   struct d2c_error *err)
-{
-	unsigned asked = e->options->version;
-	const char *advice = "";
-	struct d2c_error misfit;
-
-	report->version = asked ? asked : 2;
-	if (check_fits(e, report->version, &misfit))
-		return true;
-	if (!asked) {
-		snprintf(report->why_not_2, sizeof(report->why_not_2), "%.*s",
-			 (int)sizeof(report->why_not_2) - 1, misfit.text);
-		report->version = 3;
-		if (check_fits(e, 3, &misfit))
-			return true;
-	}
-	if (report->version == 2)
-		advice = e->graph->parent ? "; write the parent as version 3" : "; use version 3";
-	return d2c_fail(err, "does not fit CTF version %u: %s%s", report->version, misfit.text,
-			advice);
 }
 
 static uint32_t append_string(struct encoder *e, const char *text, size_t length)
@@ -331,10 +260,6 @@ static bool put_container(struct encoder *e, unsigned version, struct d2c_error 
 	static void (*const sections[])(struct encoder *) = { put_labels, put_objects,
 							      put_functions, put_types,
 							      put_strings };
-	enum {
-		FIRST_OFFSET = 12,
-		STRINGS_SIZE = 32
-	}; /* places in the header */
 	struct d2c_buffer *out = e->out;
 
 	append_string(e, "", 0);
@@ -343,9 +268,9 @@ static bool put_container(struct encoder *e, unsigned version, struct d2c_error 
 	d2c_put_uint(out, 1, e->options->compress ? D2C_CTF_COMPRESSED : 0);
 	put32(e, e->graph->parent ? text_offset(e, e->options->parent_label) : 0);
 	put32(e, e->graph->parent ? text_offset(e, e->options->parent_name) : 0);
-	d2c_put_zeros(out, D2C_CTF_HEADER_SIZE - FIRST_OFFSET);
+	d2c_put_zeros(out, D2C_CTF_HEADER_SIZE - D2C_CTF_OFFSETS_AT);
 	for (size_t i = 0; i < D2C_COUNT_OF(sections) && !out->failed; i++) {
-		d2c_store32(out->data + FIRST_OFFSET + 4 * i,
+		d2c_store32(out->data + D2C_CTF_OFFSETS_AT + 4 * i,
 			    (uint32_t)(out->size - D2C_CTF_HEADER_SIZE), out->big_endian);
 		sections[i](e);
 	}
@@ -354,28 +279,23 @@ static bool put_container(struct encoder *e, unsigned version, struct d2c_error 
 	if (out->size > D2C_CTF_MAX_SIZE)
 		return d2c_fail(err, "the CTF would take %zu bytes, over the limit of 1 GiB",
 				out->size);
-	d2c_store32(out->data + STRINGS_SIZE, (uint32_t)e->strings.size, out->big_endian);
+	d2c_store32(out->data + D2C_CTF_STRINGS_SIZE_AT, (uint32_t)e->strings.size,
+		    out->big_endian);
 	return true;
 }
 
 static bool compress_body(struct d2c_buffer *container, struct d2c_error *err)
 {
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
-	size_t body_size = container->size - D2C_CTF_HEADER_SIZE;
-	size_t room = libdeflate_zlib_compress_bound(compressor, body_size);
-	struct d2c_buffer packed = { .big_endian = container->big_endian };
-	bool ok = compressor && d2c_buffer_reserve(&packed, D2C_CTF_HEADER_SIZE + room);
+	struct d2c_buffer plain = *container;
+	struct d2c_bytes body = { plain.data + D2C_CTF_HEADER_SIZE,
+				  plain.size - D2C_CTF_HEADER_SIZE };
+	bool ok;
 
-	if (ok) {
-		d2c_put_bytes(&packed, container->data, D2C_CTF_HEADER_SIZE);
-		packed.size +=
-			libdeflate_zlib_compress(compressor, container->data + D2C_CTF_HEADER_SIZE,
-						 body_size, packed.data + packed.size, room);
-		d2c_buffer_free(container);
-		*container = packed;
-	}
-	libdeflate_free_compressor(compressor);
-	return ok || d2c_fail_memory(err);
+	*container = (struct d2c_buffer){ .big_endian = plain.big_endian };
+	d2c_put_bytes(container, plain.data, D2C_CTF_HEADER_SIZE);
+	ok = d2c_deflate(body, container, err);
+	d2c_buffer_free(&plain);
+	return ok;
 }
 
 static bool encode(struct encoder *e, struct d2c_ctf_report *report, struct d2c_error *err)
@@ -391,7 +311,7 @@ static bool encode(struct encoder *e, struct d2c_ctf_report *report, struct d2c_
 		if (is_stored(&e->graph->types.at[i]))
 			e->numbers[i] = ++e->type_count;
 	report->type_count = e->type_count;
-	if (!choose_version(e, report, err))
+	if (!d2c_ctf_choose_version(e->graph, e->options->version, report, err))
 		return false;
 	e->layout = d2c_ctf_layout(report->version);
 	e->child_bit = e->graph->parent ? e->layout.child_bit : 0;

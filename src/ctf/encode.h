@@ -7,7 +7,7 @@
 #pragma once
 
 #include "ctf/format.h"
-#include "graph/graph.h"
+#include "ctf/version.h"
 #include "object/ctf_slots.h"
 #include "support/buffer.h"
 
@@ -22,13 +22,6 @@ struct d2c_ctf_options {
 	const struct d2c_ctf_slot *slots;
 	const d2c_id *roots;
 	size_t slot_count;
-};
-
-struct d2c_ctf_report {
-	unsigned version;
-	uint32_t type_count;
-	/* If version 3 was chosen, why: "40213 types, where version 2 holds 32767". Else "". */
-	char why_not_2[192];
 };
 
 /*

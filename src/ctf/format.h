@@ -15,6 +15,13 @@ enum {
 	D2C_CTF_COMPRESSED = 0x01, /* the header's only flag */
 };
 
+/* Places in the header. */
+enum {
+	D2C_CTF_FLAGS_AT = 3,
+	D2C_CTF_OFFSETS_AT = 12, /* of labels, objects, functions, types and strings */
+	D2C_CTF_STRINGS_SIZE_AT = 32,
+};
+
 /* Our own limit on a container before compression, which bounds what one can inflate to. */
 #define D2C_CTF_MAX_SIZE (UINT32_C(1) << 30)
 
@@ -43,7 +50,6 @@ enum d2c_ctf_integer_flag {
 	D2C_CTF_SIGNED = 1 << 0,
 	D2C_CTF_CHAR = 1 << 1,
 	D2C_CTF_BOOL = 1 << 2,
-	D2C_CTF_VARARGS = 1 << 3,
 };
 
 enum d2c_ctf_float_encoding {

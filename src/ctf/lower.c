@@ -1,6 +1,7 @@
 #include "ctf/lower.h"
 
 #include "ctf/terms.h"
+#include "graph/chains.h"
 #include "support/buffer.h"
 #include "support/map.h"
 
@@ -22,7 +23,6 @@ struct form {
 	d2c_id id;	/* in the lowered graph, if it is written */
 	uint8_t qualifiers; /* that it or its elements carry: a bit for each kind */
 	uint8_t turn;
-	bool known;
 };
 
 struct lowering {
@@ -65,61 +65,57 @@ static enum turn turn_of(const struct lowering *l, const struct d2c_type *type)
 										     : NEVER;
 }
 
-/* The form of the type that a link refers to is known by now. */
-static struct form form_of(const struct lowering *l, d2c_id id)
+/* As far as the type's own record tells. */
+static struct form own_form(const struct lowering *l, d2c_id id, const struct d2c_type *type)
+{
+	return (struct form){
+		.size = type->kind == D2C_POINTER ? l->neutral->pointer_size : type->size,
+		.written = id,
+		.base = id,
+		.turn = turn_of(l, type),
+	};
+}
+
+/* Adds what a link takes from its target, whose form is complete by now. */
+static void follow_link(struct lowering *l, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(l->neutral, id);
-	struct form form = { .size = type->kind == D2C_POINTER ? l->neutral->pointer_size
-							       : type->size,
-			     .written = id,
-			     .base = id,
-			     .turn = turn_of(l, type),
-			     .known = true };
 	const struct form *target = &l->forms[type->ref];
+	struct form *form = &l->forms[id];
 	uint8_t qualifier = d2c_is_qualifier(type->kind) ? 1 << (type->kind - D2C_CONST) : 0;
 
-	if (!is_link(type->kind))
-		return form;
 	if (type->kind != D2C_TYPEDEF)
-		form.qualifiers = target->qualifiers | qualifier;
+		form->qualifiers = target->qualifiers | qualifier;
 	if (type->kind == D2C_ARRAY) {
-		if (__builtin_mul_overflow(type->size, target->size, &form.size))
-			form.size = UINT64_MAX;
-		return form;
+		if (__builtin_mul_overflow(type->size, target->size, &form->size))
+			form->size = UINT64_MAX;
+		return;
 	}
-	form.size = target->size;
-	form.base = target->base;
+	form->size = target->size;
+	form->base = target->base;
 	if (type->kind == D2C_TYPE_TAG || target->qualifiers & qualifier) {
-		form.written = target->written;
-		form.turn = NEVER;
+		form->written = target->written;
+		form->turn = NEVER;
 	}
-	return form;
 }
 
 static bool find_forms(struct lowering *l)
 {
-	D2C_ARRAY(d2c_id) waiting = { 0 };
-	bool ok = true;
+	d2c_id *links = d2c_graph_chain_order(l->neutral);
 
-	l->forms[0].known = true;
-	for (d2c_id start = 1; ok && start < d2c_graph_end(l->neutral); start++) {
-		for (d2c_id id = start; ok && !l->forms[id].known;) {
-			const struct d2c_type *type = d2c_graph_type(l->neutral, id);
+	if (!links)
+		return false;
+	for (d2c_id id = 1; id < d2c_graph_end(l->neutral); id++) {
+		const struct d2c_type *type = d2c_graph_type(l->neutral, id);
 
-			if (is_link(type->kind) && !l->forms[type->ref].known) {
-				ok = D2C_PUSH(&waiting, id);
-				id = type->ref;
-				continue;
-			}
-			l->forms[id] = form_of(l, id);
-			if (type->kind == D2C_INT && type->size == 1 && !(type->flags & D2C_SIGNED))
-				l->char_is_unsigned |= strcmp(text_of(l, type->name), "char") == 0;
-			if (waiting.count)
-				id = waiting.at[--waiting.count];
-		}
+		l->forms[id] = own_form(l, id, type);
+		if (type->kind == D2C_INT && type->size == 1 && !(type->flags & D2C_SIGNED))
+			l->char_is_unsigned |= strcmp(text_of(l, type->name), "char") == 0;
 	}
-	free(waiting.at);
-	return ok;
+	for (const d2c_id *link = links; *link; link++)
+		follow_link(l, *link);
+	free(links);
+	return true;
 }
 
 static d2c_id add_integer(struct lowering *l, d2c_name name, unsigned flags, uint32_t bits)

@@ -4,6 +4,8 @@ core_sources += files(
   'lower.c',
   'raise.c',
   'read.c',
+  'records.c',
   'terms.c',
+  'version.c',
   'view.c',
 )

@@ -19,11 +19,6 @@ struct d2c_ctf_header {
 	uint32_t strings_size;
 };
 
-struct d2c_ctf_offsets {
-	uint32_t *at;
-	size_t count, capacity;
-};
-
 struct d2c_ctf_view {
 	struct d2c_ctf_header header;
 	struct d2c_ctf_layout layout;
@@ -40,7 +35,7 @@ struct d2c_ctf_view {
 	struct d2c_symtab symtab; /* without symbols, unless the container lies in an object */
 
 	/* Private. */
-	struct d2c_ctf_offsets function_offsets, type_offsets;
+	D2C_ARRAY(uint32_t) function_offsets, type_offsets;
 	const uint8_t *stored_header;
 	uint8_t *inflated;
 };
