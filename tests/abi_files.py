@@ -1,14 +1,17 @@
-"""What the tests of symmeta and fdpic share: binutils' view of a file, and changing its headers."""
+"""What the tests of the ABI commands share: independent readings of a file, and changes to it."""
 
+import hashlib
 import json
 import re
 import struct
 from collections import namedtuple
 
-from harness import dwarf2ctf, run
+import typeinfo
+from harness import ROOT, dwarf2ctf, run
 from objects import elf_of, patch
 
 ARM = "arm-linux-gnueabi-gcc"
+INCLUDE = f"-I{ROOT}/include"
 Symbol = namedtuple("Symbol", "index value size section")
 
 
@@ -42,3 +45,27 @@ def broken_rules(command, path):
     rules = {finding["rule"] for finding in json.loads(result.stdout)["findings"]}
     assert result.returncode == bool(rules)
     return rules
+
+
+def stored(path):
+    """The version and entries of .symtab_meta, read as the specification lays them out."""
+    elf = elf_of(path)
+    table, symtab = elf.find(".symtab_meta"), elf.find(".symtab")
+    assert (table.type, table.flags, elf.sections[table.link]) == (19, 0, symtab)
+    version, body = table.info & 0xFF, elf.body(table)
+    if version == 2:
+        assert body[:20] == hashlib.sha1(elf.body(symtab)).digest()
+        body = body[20:]
+    entries, bits = [], 32 if elf.wide else 8
+    for info, value in struct.iter_unpack(elf.order + ("II", "QQ")[elf.wide], body):
+        if info % (1 << bits) == 4:
+            assert elf.sections[table.info >> 8] == elf.find(".strtab_meta")
+            value = typeinfo.string_at(elf.body(elf.find(".strtab_meta")), value)
+        entries.append((info >> bits, info % (1 << bits), value))
+    return version, entries
+
+
+def dumped(path):
+    tables = json.loads(dwarf2ctf("symmeta", "dump", "--json", path).stdout)["tables"]
+    return [(entry["symbol"], entry["kind"], entry.get("specifiers", entry["value"]))
+            for table in tables for entry in table["entries"]]

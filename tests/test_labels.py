@@ -11,12 +11,12 @@ import time
 from pathlib import Path
 
 import pytest
+from abi_files import ARM, INCLUDE
 from harness import CLANG, GCC, ROOT, TESTDATA, compile_c, dwarf2ctf, program, refusal, run
 
 SOURCES = TESTDATA / "labels"
 INDEPENDENT, HOST = SOURCES / "independent.c", SOURCES / "host.c"
 LIBRARY_SOURCE = ROOT / "src/abi/labels/customlabels.c"
-INCLUDE = f"-I{ROOT}/include"
 EXPORT = "-Wl,--export-dynamic-symbol=custom_labels_*"
 AARCH64 = "aarch64-linux-gnu-gcc"
 SHARED = ("-shared", "-fPIC", "-ftls-model=global-dynamic")
@@ -242,7 +242,7 @@ def test_executable_that_exports_nothing(tmp_path):
 
 def test_other_files(tmp_path):
     flags = ("-shared", "-fPIC", "-nostdlib")
-    arm = compile_c(tmp_path / "arm.so", "int x;", cc="arm-linux-gnueabi-gcc", flags=flags)
+    arm = compile_c(tmp_path / "arm.so", "int x;", cc=ARM, flags=flags)
     assert check(arm, status=1)["findings"][0]["rule"] == "platform"
     assert "link it first" in refusal("labels", "check", compile_c(tmp_path / "x.o", INDEPENDENT))
 

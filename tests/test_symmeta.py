@@ -1,15 +1,11 @@
 """The table of symbol meta-information: add, remove, dump, check and the installed header."""
 
-import hashlib
-import json
 import re
 import shutil
-import struct
 
 import pytest
-import typeinfo
-from abi_files import ARM, broken_rules, change_section, symbols_of
-from harness import CLANG, GCC, ROOT, compile_c, dwarf2ctf, refusal, run, section
+from abi_files import ARM, INCLUDE, broken_rules, change_section, dumped, stored, symbols_of
+from harness import CLANG, GCC, compile_c, dwarf2ctf, refusal, run, section
 from objects import elf_of, patch
 
 SOURCE = """
@@ -20,35 +16,10 @@ SOURCE = """
     int report(void) { return elsewhere; }
     __asm__(".data; .type unique, %gnu_unique_object; unique: .long 0; .text");
 """
-INCLUDE = f"-I{ROOT}/include"
 
 
 def symmeta(*arguments, **options):
     return dwarf2ctf("symmeta", *arguments, **options)
-
-
-def stored(path):
-    """The version and entries, read as the specification lays them out."""
-    elf = elf_of(path)
-    table, symtab = elf.find(".symtab_meta"), elf.find(".symtab")
-    assert (table.type, table.flags, elf.sections[table.link]) == (19, 0, symtab)
-    version, body = table.info & 0xFF, elf.body(table)
-    if version == 2:
-        assert body[:20] == hashlib.sha1(elf.body(symtab)).digest()
-        body = body[20:]
-    entries, bits = [], 32 if elf.wide else 8
-    for info, value in struct.iter_unpack(elf.order + ("II", "QQ")[elf.wide], body):
-        if info % (1 << bits) == 4:
-            assert elf.sections[table.info >> 8] == elf.find(".strtab_meta")
-            value = typeinfo.string_at(elf.body(elf.find(".strtab_meta")), value)
-        entries.append((info >> bits, info % (1 << bits), value))
-    return version, entries
-
-
-def dumped(path):
-    tables = json.loads(symmeta("dump", "--json", path).stdout)["tables"]
-    return [(entry["symbol"], entry["kind"], entry.get("specifiers", entry["value"]))
-            for table in tables for entry in table["entries"]]
 
 
 @pytest.fixture(scope="module")

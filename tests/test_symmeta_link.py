@@ -7,10 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from abi_files import ARM, address_of, broken_rules, symbols_of
+from abi_files import ARM, INCLUDE, address_of, broken_rules, dumped, stored, symbols_of
 from harness import CLANG, GCC, ROOT, TESTDATA, compile_c, dwarf2ctf, run, section
 from objects import elf_of, patch
-from test_symmeta import INCLUDE, dumped, stored
 
 SOURCES = TESTDATA / "symmeta"
 FIGURE_5 = [("core0_key", "SMT_RETAIN", 1), ("core0_key", "SMT_LOCATION", 0x10000000)]

@@ -68,7 +68,7 @@ bool d2c_image_word(const struct d2c_object *object, uint64_t address, uint32_t 
 bool d2c_dynamic_entry(const struct d2c_object *object, uint64_t tag, size_t *index, uint32_t *word)
 {
 	const struct d2c_segment *dynamic = d2c_segment_of_type(object, PT_DYNAMIC);
-	size_t size = object->is_64_bit ? 8 : 4;
+	size_t size = d2c_object_word_size(object);
 
 	if (!dynamic)
 		return false;

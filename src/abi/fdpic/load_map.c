@@ -48,8 +48,7 @@ bool d2c_load_map_read_file(const char *path, bool big_endian, struct d2c_load_m
 	return ok || d2c_fail_within(err, "%s", path);
 }
 
-/* The map of the object if it were loaded where it was linked. False if that has too many segments.
- */
+/* The map of the object, loaded where it was linked. False with no segments or too many. */
 static bool unmoved_map(const struct d2c_object *object, struct d2c_load_map *map)
 {
 	map->count = 0;

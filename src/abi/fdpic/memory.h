@@ -1,4 +1,8 @@
-/* What is known of a process's memory, from a core file and raw dumps. A zeroed one knows nothing.
+/*
+ * What is known of a process's memory, from a core file and raw dumps.
+ *
+ * - Every range is of some size, and lies within the 32-bit address space.
+ * - A byte that no range holds is unknown, never zero. A zeroed memory knows nothing.
  */
 #pragma once
 

@@ -154,8 +154,8 @@ static bool read_static(struct d2c_fdpic_module *module, const struct d2c_sectio
 	const struct d2c_symtab *symbols = &module->symbols.table;
 	struct d2c_relocations records;
 
-	if ((section->type != SHT_REL && section->type != SHT_RELA) ||
-	    (section->flags & SHF_ALLOC) || !target || !(target->flags & SHF_ALLOC))
+	if (!d2c_section_holds_relocations(section) || (section->flags & SHF_ALLOC) || !target ||
+	    !(target->flags & SHF_ALLOC))
 		return true;
 	if (!d2c_relocations_open(module->object, section, &records, err))
 		return false;

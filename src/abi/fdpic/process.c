@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* It also ends a chain that runs in a circle. */
@@ -28,52 +27,12 @@ enum r_debug_word {
 	R_DEBUG_WORDS
 };
 
-static struct d2c_fdpic_module *try_file(const char *directory, size_t length, const char *name,
-					 const struct d2c_load_map *map)
-{
-	struct d2c_fdpic_module *file;
-	struct d2c_error ignored;
-	char path[2 * PATH_MAX];
-
-	snprintf(path, sizeof(path), "%.*s%s%s", (int)length, directory,
-		 length && *name != '/' && directory[length - 1] != '/' ? "/" : "", name);
-	if (!d2c_fdpic_open(path, &file, &ignored) || !map || d2c_load_map_fits(map, file->object))
-		return file;
-	d2c_fdpic_close(file);
-	return NULL;
-}
-
-struct d2c_fdpic_module *d2c_find_module_file(const struct d2c_module_search *search,
-					      const char *program, const char *name,
-					      const struct d2c_load_map *map)
-{
-	static const char *const directories[] = { "/lib", "/usr/lib" };
-	const char *sysroot = search->sysroot ? search->sysroot : "";
-	struct d2c_fdpic_module *file = NULL;
-
-	for (size_t i = 0; !file && i < search->libraries.count; i++)
-		if (strcmp(basename(search->libraries.at[i]), basename(name)) == 0)
-			file = try_file("", 0, search->libraries.at[i], map);
-	if (!file && strchr(name, '/'))
-		file = try_file(sysroot, strlen(sysroot), name, map);
-	for (size_t i = 0; !file && *sysroot && i < D2C_COUNT_OF(directories); i++) {
-		char path[PATH_MAX + 16];
-
-		snprintf(path, sizeof(path), "%s/%s", directories[i], basename(name));
-		file = try_file(sysroot, strlen(sysroot), path, map);
-	}
-	if (!file)
-		file = try_file(program, (size_t)(basename(program) - program), basename(name),
-				map);
-	/* A library that was given under another name is known by its segments. */
-	for (size_t i = 0; !file && map && i < search->libraries.count; i++)
-		file = try_file("", 0, search->libraries.at[i], map);
-	return file;
-}
-
-/* Core files leave out text, which the file has as it was in the process. */
-static bool settle(struct d2c_process *process, struct d2c_loaded_module *module,
-		   struct d2c_error *err)
+/*
+ * Takes from its file what the memory does not say of a module: its GOT, its types, and its text,
+ * which core files leave out.
+ */
+static bool complete_from_file(struct d2c_process *process, struct d2c_loaded_module *module,
+			       struct d2c_error *err)
 {
 	struct d2c_fdpic_module *file = module->file;
 	struct d2c_error fault;
@@ -122,7 +81,8 @@ static bool add_library(struct d2c_process *process, const struct d2c_module_sea
 		return d2c_fail_memory(err);
 	}
 	if (module->file)
-		return settle(process, &process->modules.at[process->modules.count - 1], err);
+		return complete_from_file(process, &process->modules.at[process->modules.count - 1],
+					  err);
 	d2c_findings_add(&process->warnings, "file",
 			 "no file fits the module '%s'; give --sysroot or --library", module->name);
 	return true;
@@ -143,7 +103,7 @@ static bool add_link(struct d2c_process *process, const struct d2c_module_search
 	    (!link[L_PREV] || !*name || strcmp(basename(name), basename(program->name)) == 0)) {
 		program->map = module.map;
 		program->got = module.got;
-		return settle(process, program, err);
+		return complete_from_file(process, program, err);
 	}
 	if (!d2c_load_maps_equal(&program->map, &module.map))
 		return add_library(process, search, name, &module, err);
@@ -151,7 +111,7 @@ static bool add_link(struct d2c_process *process, const struct d2c_module_search
 	return true;
 }
 
-/* Gives the last link in that direction. */
+/* Moves *address to the last link in that direction. */
 static bool walk(const struct d2c_memory *memory, uint32_t *address, enum link_map_word direction,
 		 struct d2c_error *err)
 {
@@ -281,7 +241,7 @@ static bool read_given_map(struct d2c_process *process, const struct d2c_process
 		return d2c_fail(
 			err,
 			"the load map has other segments than this file; is it the same build?");
-	return ok && settle(process, program, err);
+	return ok && complete_from_file(process, program, err);
 }
 
 static bool follow_given_chain(struct d2c_process *process,
@@ -296,8 +256,7 @@ static bool follow_given_chain(struct d2c_process *process,
 	return !link || follow_chain(process, &options->search, link, err);
 }
 
-/* R9 is only sometimes the GOT, so the chain that it leads to is trusted only as far as it holds.
- */
+/* R9 is only sometimes the GOT, so the chain that it leads to is trusted as far as it holds. */
 static bool find_map(struct d2c_process *process, const struct d2c_module_search *search,
 		     struct d2c_error *err)
 {
@@ -318,7 +277,7 @@ static bool find_map(struct d2c_process *process, const struct d2c_module_search
 		return d2c_fail(
 			err, "no load map for it was found; give --segments, --load-map-file, "
 			     "or the memory that holds one, and check that it is the same build");
-	return settle(process, program, err);
+	return complete_from_file(process, program, err);
 }
 
 bool d2c_process_open(const char *program, const struct d2c_process_options *options,

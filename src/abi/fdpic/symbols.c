@@ -39,7 +39,7 @@ bool d2c_fdpic_symbols_open(const struct d2c_object *object, struct d2c_fdpic_sy
 						4U * (symbol.size > 0) +
 							2U * (symbol.type != STT_NOTYPE) +
 							(symbol.binding == STB_GLOBAL) };
-		uint32_t hash = d2c_hash_bytes(symbol.name, strcspn(symbol.name, "@"));
+		uint32_t hash = d2c_hash_bytes(symbol.name, d2c_unversioned_length(symbol.name));
 
 		if (symbol.binding != STB_LOCAL && *symbol.name &&
 		    !d2c_table_add(&symbols->globals, hash, i))
@@ -118,13 +118,13 @@ uint32_t d2c_fdpic_function_at(const struct d2c_fdpic_symbols *symbols, uint32_t
 
 uint32_t d2c_fdpic_global(const struct d2c_fdpic_symbols *symbols, const char *name)
 {
-	struct d2c_probe probe =
-		d2c_table_probe(&symbols->globals, d2c_hash_bytes(name, strlen(name)));
+	size_t length = strlen(name);
+	struct d2c_probe probe = d2c_table_probe(&symbols->globals, d2c_hash_bytes(name, length));
 
 	for (uint32_t index; (index = d2c_probe_next(&probe));) {
 		const char *other = d2c_symtab_get(&symbols->table, index).name;
 
-		if (strcspn(other, "@") == strlen(name) && memcmp(other, name, strlen(name)) == 0)
+		if (d2c_unversioned_length(other) == length && memcmp(other, name, length) == 0)
 			return index;
 	}
 	return 0;

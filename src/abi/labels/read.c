@@ -43,12 +43,9 @@ static bool has_key(const struct d2c_label_set *set, struct d2c_bytes key, uint3
 {
 	struct d2c_probe probe = d2c_table_probe(&set->keys, hash);
 
-	for (uint32_t id; (id = d2c_probe_next(&probe));) {
-		struct d2c_bytes other = set->labels.at[id - 1].key;
-
-		if (other.size == key.size && memcmp(other.data, key.data, key.size) == 0)
+	for (uint32_t id; (id = d2c_probe_next(&probe));)
+		if (d2c_same_bytes(set->labels.at[id - 1].key, key))
 			return true;
-	}
 	return false;
 }
 

@@ -89,8 +89,7 @@ bool d2c_tracee_stop(pid_t id, struct d2c_tracee *tracee, struct d2c_error *err)
 	int status;
 
 	*tracee = (struct d2c_tracee){ .id = id };
-	/* Without TRACEEXIT, the wait for a main thread that exits would last until all others do.
-	 */
+	/* Without TRACEEXIT, the wait for a main thread that exits lasts until all others do. */
 	if (ptrace(PTRACE_SEIZE, id, NULL, (long)PTRACE_O_TRACEEXIT) != 0)
 		return fail_to_attach(tracee, err);
 	ptrace(PTRACE_INTERRUPT, id, NULL, NULL);

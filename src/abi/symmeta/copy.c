@@ -99,8 +99,8 @@ static void adapt_section(struct copy *copy, const struct d2c_subject *subject,
 	if (subject->locate && copy->is_survey)
 		section->size = d2c_subject_survey_size(subject);
 	if (subject->placement) {
-		section->name =
-			d2c_scratch_text(&copy->link->scratch, ".location.%u", subject->placement);
+		section->name = d2c_scratch_text(&copy->link->scratch, D2C_PLACEMENT_PREFIX "%u",
+						 subject->placement);
 		section->flags &= ~(uint64_t)(SHF_MERGE | SHF_STRINGS);
 		if (section->type == SHT_NOBITS &&
 		    copy->link->placements.at[subject->placement - 1].is_stored) {
@@ -199,12 +199,9 @@ static bool edit_member(struct d2c_link *link, const struct d2c_member_entries *
 
 static bool is_same_image(const struct d2c_file *file, const struct d2c_member_entries *member)
 {
-	struct d2c_bytes before = member->table.object->image, now;
-
-	if (member->image >= d2c_file_image_count(file))
-		return false;
-	now = d2c_file_image(file, member->image)->image;
-	return now.size == before.size && memcmp(now.data, before.data, now.size) == 0;
+	return member->image < d2c_file_image_count(file) &&
+	       d2c_same_bytes(d2c_file_image(file, member->image)->image,
+			      member->table.object->image);
 }
 
 bool d2c_link_write_copies(struct d2c_link *link, bool is_survey, struct d2c_error *err)

@@ -1,5 +1,6 @@
 #include "abi/symmeta/driver.h"
 
+#include "abi/symmeta/run.h"
 #include "object/output.h"
 #include "support/buffer.h"
 
@@ -32,10 +33,10 @@ static const char *last_value(const struct d2c_words *words, const char *prefix)
 
 static void put_shell_word(struct d2c_buffer *script, const char *word)
 {
-	d2c_put_format(script, " '");
+	d2c_put_text(script, " '");
 	for (; *word; word++)
 		d2c_put_format(script, *word == '\'' ? "'\\'%c" : "%c", *word);
-	d2c_put_format(script, "'");
+	d2c_put_text(script, "'");
 }
 
 static bool write_stand_in(struct driver *driver, const char *name, const char *linker,
@@ -45,16 +46,16 @@ static bool write_stand_in(struct driver *driver, const char *name, const char *
 	struct d2c_buffer script = { 0 };
 	bool ok;
 
-	d2c_put_format(&script, "#!/bin/sh\n: >");
+	d2c_put_text(&script, "#!/bin/sh\n: >");
 	put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
-	d2c_put_format(&script, "\nexec");
+	d2c_put_text(&script, "\nexec");
 	for (size_t i = 0; i < driver->stand_in->list.count; i++)
 		put_shell_word(&script, driver->stand_in->list.at[i]);
 	if (driver->unasked_pie)
 		put_shell_word(&script, driver->unasked_pie);
 	put_shell_word(&script, "--");
 	put_shell_word(&script, linker);
-	d2c_put_format(&script, " \"$@\"\n");
+	d2c_put_text(&script, " \"$@\"\n");
 	ok = (!(script.failed || driver->stand_in->failed || driver->scratch.failed) ||
 	      d2c_fail_memory(err)) &&
 	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);

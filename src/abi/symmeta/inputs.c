@@ -1,17 +1,10 @@
-/* Finding, in a linker's command, the objects and archives that have entries. */
+/* Reading the objects and archives of a link: which have entries, and what those ask for. */
 #include "abi/symmeta/link_state.h"
 #include "abi/symmeta/rules.h"
 #include "object/contents.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-/* The options whose value may be the name of an object that is not linked in. */
-static const char other_options[] =
-	"-R --just-symbols -just-symbols -Map --Map -h -soname --soname -e --entry -u --undefined "
-	"-y --out-implib --in-implib --dependency-file -plugin -plugin-opt -b --format";
 
 static bool is_set(const struct d2c_meta_table *table, uint32_t symbol, uint32_t kind)
 {
@@ -20,8 +13,7 @@ static bool is_set(const struct d2c_meta_table *table, uint32_t symbol, uint32_t
 	return entry && entry->value == 1;
 }
 
-/* Of several common symbols of one name, the first that asks for anything becomes the definition.
- */
+/* Of common symbols of one name, the first that asks for anything becomes the definition. */
 static bool read_wishes(struct d2c_link *link, struct d2c_subject *subject, struct d2c_error *err)
 {
 	const struct d2c_meta_entry *location =
@@ -127,7 +119,7 @@ static bool add_input(struct d2c_link *link, const char *path, struct d2c_file *
 	return true;
 }
 
-static bool file_mentions(const char *path, const char *text)
+bool d2c_file_mentions(const char *path, const char *text)
 {
 	struct d2c_contents contents;
 	struct d2c_error ignored;
@@ -142,12 +134,8 @@ static bool file_mentions(const char *path, const char *text)
 	return found;
 }
 
-/*
- * If the file has entries, *word becomes the path of its copy. What cannot hold any, or cannot be
- * read at all, is the linker's business.
- */
-static bool consider(struct d2c_link *link, const char *path, bool is_optional, const char **word,
-		     struct d2c_error *err)
+bool d2c_link_take_input(struct d2c_link *link, const char *path, bool is_optional,
+			 const char **word, struct d2c_error *err)
 {
 	struct d2c_file_options options = { .read_only = true };
 	struct d2c_file *file;
@@ -159,10 +147,11 @@ static bool consider(struct d2c_link *link, const char *path, bool is_optional, 
 			return true;
 		}
 	}
-	if (!file_mentions(path, "_meta"))
+	if (!d2c_file_mentions(path, "_meta"))
 		return true;
 	if (!d2c_file_open(path, &options, &file, err))
-		return !(file_mentions(path, D2C_META_TABLE) && file_mentions(path, ELFMAG)) ||
+		return !(d2c_file_mentions(path, D2C_META_TABLE) &&
+			 d2c_file_mentions(path, ELFMAG)) ||
 		       d2c_fail_within(err, "%s", path);
 	for (size_t i = 0; i < d2c_file_image_count(file); i++)
 		members += has_entries(d2c_file_image(file, i));
@@ -174,122 +163,6 @@ static bool consider(struct d2c_link *link, const char *path, bool is_optional, 
 		return false;
 	*word = link->inputs.at[link->inputs.count - 1].copy;
 	return true;
-}
-
-/* The value of the option at *position, which is moved onto a value that is a word of its own. */
-static const char *option_value(const struct d2c_words *words, size_t *position, const char *letter,
-				const char *name)
-{
-	const char *word = words->list.at[*position];
-	size_t length = strlen(name);
-
-	if (strcmp(word, letter) == 0 || strcmp(word, name) == 0)
-		return *position + 1 < words->list.count ? words->list.at[++*position] : NULL;
-	if (strncmp(word, name, length) == 0 && word[length] == '=')
-		return word + length + 1;
-	return strncmp(word, letter, strlen(letter)) == 0 ? word + strlen(letter) : NULL;
-}
-
-/* NULL if no directory of the command has it. */
-static const char *search(struct d2c_link *link, const struct d2c_words *directories,
-			  const char *first_name, const char *second_name)
-{
-	for (size_t i = 0; i < 2 * directories->list.count; i++) {
-		const char *path =
-			d2c_scratch_text(&link->scratch, "%s/%s", directories->list.at[i / 2],
-					 i % 2 ? second_name : first_name);
-
-		if (access(path, R_OK) == 0)
-			return path;
-	}
-	return NULL;
-}
-
-static const char *find_library(struct d2c_link *link, const struct d2c_words *directories,
-				const char *name, bool only_static)
-{
-	const char *archive = d2c_scratch_text(&link->scratch, "lib%s.a", name);
-
-	if (*name == ':')
-		return search(link, directories, name + 1, name + 1);
-	return search(link, directories,
-		      only_static ? archive : d2c_scratch_text(&link->scratch, "lib%s.so", name),
-		      archive);
-}
-
-/* A script that only inserts leaves the linker's own layout in force. */
-static void read_options(struct d2c_link *link, struct d2c_words *directories)
-{
-	const struct d2c_words *command = &link->command;
-
-	for (size_t i = 1; i < command->list.count; i++) {
-		const char *value;
-
-		if (fnmatch("-T@(text|data|bss|rodata|ldata)?(-segment)?(=*)", command->list.at[i],
-			    FNM_EXTMATCH) == 0)
-			continue;
-		if ((value = option_value(command, &i, "-o", "--output")))
-			link->output = value;
-		else if ((value = option_value(command, &i, "-L", "--library-path")))
-			d2c_words_add(directories, value);
-		else if ((value = option_value(command, &i, "-T", "--script")))
-			link->has_script |= !file_mentions(value, "INSERT AFTER") &&
-					    !file_mentions(value, "INSERT BEFORE");
-	}
-}
-
-/* Rebuilds the command, since "-l NAME" may become one word. */
-static bool replace_inputs(struct d2c_link *link, const struct d2c_words *given,
-			   const struct d2c_words *directories, struct d2c_error *err)
-{
-	bool only_static = link->is_relocatable, outer_only_static = only_static;
-
-	d2c_words_add(&link->command, given->list.at[0]);
-	for (size_t i = 1; i < given->list.count; i++) {
-		const char *word = given->list.at[i], *path = NULL, *library;
-
-		if (d2c_word_is(word, "-static --static -Bstatic -dn -non_shared"))
-			only_static = true;
-		else if (d2c_word_is(word, "-Bdynamic -dy -call_shared"))
-			only_static = false;
-		else if (d2c_word_is(word, "--push-state"))
-			outer_only_static = only_static;
-		else if (d2c_word_is(word, "--pop-state"))
-			only_static = outer_only_static;
-		else if ((library = option_value(given, &i, "-l", "--library"))) {
-			word = d2c_scratch_text(&link->scratch, "-l%s", library);
-			path = find_library(link, directories, library, only_static);
-		} else if (*word != '-' && !d2c_word_is(given->list.at[i - 1], "-o --output") &&
-			   !d2c_word_is(given->list.at[i - 1], other_options)) {
-			path = word;
-		}
-		if (path && !consider(link, path, false, &word, err))
-			return false;
-		d2c_words_add(&link->command, word);
-	}
-	return true;
-}
-
-bool d2c_link_collect(struct d2c_link *link, struct d2c_error *err)
-{
-	struct d2c_words given = link->command, directories = { 0 };
-	bool ok;
-
-	link->output = "a.out";
-	link->is_relocatable = d2c_words_include(&given, "-r -i --relocatable -Ur");
-	read_options(link, &directories);
-	link->command = (struct d2c_words){ .failed = directories.failed };
-	ok = replace_inputs(link, &given, &directories, err);
-	for (size_t i = 0; ok && i < link->options->variant_count; i++) {
-		const char *path = link->options->variants[i].path;
-
-		ok = consider(link, path, true, &path, err);
-		d2c_words_add(&link->variants, path);
-	}
-	d2c_words_free(&given);
-	d2c_words_free(&directories);
-	return ok && (!(link->command.failed || link->variants.failed || link->scratch.failed) ||
-		      d2c_fail_memory(err));
 }
 
 void d2c_link_free_inputs(struct d2c_link *link)

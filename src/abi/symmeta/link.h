@@ -30,7 +30,6 @@ struct d2c_link_result {
 	size_t stripped_entries;      /* took effect, but the output has no symbol for them */
 };
 
-/* `command` is the linker's, and ends with a NULL. The caller frees the warnings, even on failure.
- */
+/* `command` is the linker's, and ends with a NULL. The caller frees the warnings either way. */
 bool d2c_meta_link(char *const *command, const struct d2c_link_options *options,
 		   struct d2c_link_result *result, struct d2c_error *err);

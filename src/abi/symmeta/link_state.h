@@ -7,11 +7,14 @@
  */
 #pragma once
 
-#include "abi/symmeta/command.h"
 #include "abi/symmeta/link.h"
 #include "abi/symmeta/table.h"
+#include "abi/symmeta/words.h"
+#include "support/buffer.h"
 
 #define D2C_MARKER_PREFIX "__symmeta_marker."
+/* With its number, from 1, the name of a placement's section. */
+#define D2C_PLACEMENT_PREFIX ".location."
 
 /* A symbol of an input that has entries. Its marker has its index in the link's list. */
 struct d2c_subject {
@@ -72,14 +75,22 @@ struct d2c_link {
 	const char *noinit_anchor;
 };
 
-/* inputs.c: reads the command and every input, and points the command at the copies to be. */
+/* arguments.c: reads the command and every input, and points the command at the copies to be. */
 bool d2c_link_collect(struct d2c_link *link, struct d2c_error *err);
+
+/*
+ * inputs.c: if the file has entries, it joins the inputs and *word becomes the path of its copy.
+ * What cannot hold any, or cannot be read at all, is the linker's business.
+ */
+bool d2c_link_take_input(struct d2c_link *link, const char *path, bool is_optional,
+			 const char **word, struct d2c_error *err);
 void d2c_link_free_inputs(struct d2c_link *link);
+/* False too for a file that cannot be read. */
+bool d2c_file_mentions(const char *path, const char *text);
 
 /* copy.c: a survey is a link that only shows what is kept, and where there is room. */
 bool d2c_link_write_copies(struct d2c_link *link, bool is_survey, struct d2c_error *err);
-/* How many bytes a subject that is to be located takes in a survey, with the rest of its section.
- */
+/* How many bytes the section of a subject that is to be located takes in a survey. */
 uint64_t d2c_subject_survey_size(const struct d2c_subject *subject);
 /* The section that holds the subject in the copy; for an allocated one, without name or index. */
 struct d2c_section d2c_subject_section(const struct d2c_subject *subject);
@@ -97,13 +108,23 @@ void d2c_link_warn_of_followers(const struct d2c_object *output, struct d2c_find
 void d2c_link_warn_of_heap(const struct d2c_link *link, const struct d2c_symtab *output,
 			   struct d2c_findings *warnings);
 
+/* printf.c: adds the specifiers that a survey's functions use to the list in `needed`. */
+bool d2c_link_add_printf_needs(const struct d2c_meta_table *survey, struct d2c_buffer *needed,
+			       struct d2c_error *err);
+/* *chosen becomes the index of the variant, unless none is offered. */
+bool d2c_link_choose_printf(const struct d2c_link_options *options, const char *needed,
+			    size_t *chosen, struct d2c_error *err);
+
 /* script.c: adds the linker script that the plan needs, if any, to the command. */
 bool d2c_link_add_script(struct d2c_link *link, struct d2c_words *command, struct d2c_error *err);
 
-/* output.c: finds each subject in an output, whose table need have no entries. */
+/* trace.c: finds each subject in an output, whose table need have no entries. */
 bool d2c_link_trace(struct d2c_link *link, struct d2c_meta_table *output, struct d2c_error *err);
-/* Removes the markers from the output, and writes the merged table into it. */
-bool d2c_link_finish(struct d2c_link *link, size_t *entries, struct d2c_error *err);
 /* Adds the entries of the subjects that were traced to the output's table. */
 bool d2c_link_merge(const struct d2c_link *link, struct d2c_meta_table *output,
 		    struct d2c_error *err);
+/* One more than the index of the subject that the symbol marks; 0 if it is no marker. */
+uint32_t d2c_link_marked_subject(const struct d2c_link *link, const struct d2c_symbol *symbol);
+
+/* finish.c: removes the markers from the output, and writes the merged table into it. */
+bool d2c_link_finish(struct d2c_link *link, size_t *entries, struct d2c_error *err);

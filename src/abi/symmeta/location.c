@@ -131,8 +131,7 @@ static bool check_shared_sections(const struct d2c_link *link, struct d2c_error 
 	return ok;
 }
 
-/* `moved` bytes of the survey will lie elsewhere, so any of its sections may be that much shorter.
- */
+/* `moved` bytes of the survey will lie elsewhere, so any section may be that much shorter. */
 static bool check_room(const struct d2c_placement *placement, const struct d2c_object *survey,
 		       uint64_t moved, struct d2c_error *err)
 {
@@ -247,14 +246,12 @@ bool d2c_link_verify_locations(const struct d2c_link *link, const struct d2c_obj
 
 void d2c_link_warn_of_followers(const struct d2c_object *output, struct d2c_findings *warnings)
 {
-	static const char prefix[] = ".location.";
-
 	for (uint32_t i = 2; i < output->section_count; i++) {
 		const struct d2c_section *section = &output->sections[i], *before = section - 1;
 
 		if ((section->flags & SHF_ALLOC) && section->size &&
-		    strncmp(before->name, prefix, strlen(prefix)) == 0 &&
-		    strncmp(section->name, prefix, strlen(prefix)) != 0 &&
+		    d2c_section_has_prefix(before, D2C_PLACEMENT_PREFIX) &&
+		    !d2c_section_has_prefix(section, D2C_PLACEMENT_PREFIX) &&
 		    section->address - (before->address + before->size) <
 			    D2C_MAX(section->alignment, 1))
 			d2c_findings_add(warnings, "orphan",

@@ -7,31 +7,31 @@
 
 static void put_regions(const struct d2c_link *link, struct d2c_buffer *script)
 {
-	d2c_put_format(script, "MEMORY {\n");
+	d2c_put_text(script, "MEMORY {\n");
 	for (size_t i = 0; i < link->placements.count; i++)
 		d2c_put_format(script,
 			       "location_%zu : ORIGIN = 0x%" PRIx64 ", LENGTH = %" PRIu64 "\n",
 			       i + 1, link->placements.at[i].start, link->placements.at[i].size);
-	d2c_put_format(script, "}\n");
+	d2c_put_text(script, "}\n");
 }
 
 static void put_locations(const struct d2c_link *link, struct d2c_buffer *script)
 {
-	d2c_put_format(script, "SECTIONS {\n");
+	d2c_put_text(script, "SECTIONS {\n");
 	for (size_t i = 0; i < link->placements.count; i++) {
 		uint64_t start = link->placements.at[i].start;
 
 		/* AT() also makes lld begin a new segment, where it would span the gap. */
 		d2c_put_format(script,
-			       ".location.%zu 0x%" PRIx64 " : AT(0x%" PRIx64
-			       ") { KEEP(*(.location.%zu)) }",
+			       D2C_PLACEMENT_PREFIX "%zu 0x%" PRIx64 " : AT(0x%" PRIx64
+						    ") { KEEP(*(" D2C_PLACEMENT_PREFIX "%zu)) }",
 			       i + 1, start, start, i + 1);
 		if (link->declares_regions)
 			d2c_put_format(script, " > location_%zu", i + 1);
-		d2c_put_format(script, "\n");
+		d2c_put_text(script, "\n");
 	}
 	/* After all that is loaded, so that nothing follows them to their addresses. */
-	d2c_put_format(script, link->has_script ? "}\n" : "} INSERT AFTER .comment;\n");
+	d2c_put_text(script, link->has_script ? "}\n" : "} INSERT AFTER .comment;\n");
 }
 
 /* Below the data is the one place that is neither initialised nor taken for the heap. */
@@ -45,15 +45,15 @@ static void put_noinit(const struct d2c_link *link, struct d2c_buffer *script)
 		       link->noinit_anchor);
 }
 
-/* lld puts a section that no script names behind one like it, but not one with a --section-start.
- */
+/* lld puts a section that no script names behind one like it, unless that has --section-start. */
 static void add_options(struct d2c_link *link, const char *path, struct d2c_words *command)
 {
 	d2c_words_add(command, "-T");
 	d2c_words_add(command, path);
 	for (size_t i = 0; link->has_script && link->is_lld && i < link->placements.count; i++)
 		d2c_words_add(command, d2c_scratch_text(&link->scratch,
-							"--section-start=.location.%zu=0x%" PRIx64,
+							"--section-start=" D2C_PLACEMENT_PREFIX
+							"%zu=0x%" PRIx64,
 							i + 1, link->placements.at[i].start));
 }
 

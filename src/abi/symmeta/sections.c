@@ -19,11 +19,6 @@ enum {
 	MOST_ELF32_SYMBOLS = 1 << 24,
 };
 
-static size_t word_size(const struct d2c_meta_table *table)
-{
-	return table->object->is_64_bit ? 8 : 4;
-}
-
 /* How many low bits of smi_info hold the kind. */
 static unsigned kind_bits(const struct d2c_meta_table *table)
 {
@@ -118,7 +113,7 @@ static bool read_table(struct d2c_meta_table *table, const struct d2c_section *s
 {
 	struct d2c_cursor in = d2c_cursor_at(d2c_section_stored_bytes(table->object, section), 0,
 					     table->object->big_endian);
-	size_t word = word_size(table);
+	size_t word = d2c_object_word_size(table->object);
 
 	if (table->version >= FIRST_HASHED_VERSION) {
 		const uint8_t *stored = d2c_take(&in, SHA1_DIGEST_LENGTH);
@@ -197,6 +192,7 @@ static bool read_staged(struct d2c_meta_table *table, const struct d2c_section *
 		if (!read_directive(table, &in, &fault))
 			d2c_findings_add(findings, "directive", D2C_META_STAGING ": %s",
 					 fault.text);
+	/* Only for the offsets, which are the values that the entries will have once written. */
 	put_strings(table, &strings);
 	ok = !strings.failed;
 	d2c_buffer_free(&strings);
@@ -244,9 +240,9 @@ static bool put_entries(const struct d2c_meta_table *table, unsigned version,
 		if (!table->object->is_64_bit && entry->symbol >= MOST_ELF32_SYMBOLS)
 			return d2c_fail(err, "ELF32 has no room for symbol index %" PRIu32,
 					entry->symbol);
-		d2c_put_uint(out, word_size(table),
+		d2c_put_uint(out, d2c_object_word_size(table->object),
 			     (uint64_t)entry->symbol << kind_bits(table) | entry->kind);
-		d2c_put_uint(out, word_size(table), entry->value);
+		d2c_put_uint(out, d2c_object_word_size(table->object), entry->value);
 	}
 	return !out->failed || d2c_fail_memory(err);
 }
@@ -270,15 +266,14 @@ static bool write_sections(struct d2c_meta_table *table, struct d2c_file *file, 
 		ok = d2c_file_put_section(file, image, &section, &strings_index, err);
 	}
 
-	/* BFD takes the section for SHT_RELR, and refuses the whole file at any other entry size.
-	 */
+	/* BFD takes the section for SHT_RELR, and refuses the file at any other entry size. */
 	struct d2c_new_section section = {
 		.name = D2C_META_TABLE,
 		.type = SECTION_TYPE,
 		.link = table->symbols.section->index,
 		.info = strings_index << VERSION_BITS | version,
 		.alignment = 4,
-		.entry_size = word_size(table),
+		.entry_size = d2c_object_word_size(table->object),
 		.contents = d2c_buffer_bytes(&entries),
 	};
 

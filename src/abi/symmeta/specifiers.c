@@ -40,7 +40,7 @@ static bool has(const char *list, const char *text, size_t length)
 
 bool d2c_specifiers_add(struct d2c_buffer *list, const char *format, struct d2c_error *err)
 {
-	d2c_put_format(list, "%s", "");
+	d2c_put_text(list, "");
 	for (const char *at = format; !list->failed && (at = strchr(at, '%'));) {
 		struct specifier found = parse(at);
 

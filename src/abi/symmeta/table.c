@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *const kind_names[] = { "SMT_NONE", "SMT_RETAIN", "SMT_LOCATION", "SMT_NOINIT",
 					  "SMT_PRINTF_FMT" };

@@ -25,8 +25,8 @@ enum d2c_meta_kind {
 	D2C_SMT_LOCATION,
 	D2C_SMT_NOINIT,
 	D2C_SMT_PRINTF_FMT,
+	/* From here on, the processor's kinds and then the vendor's. */
 	D2C_SMT_LOPROC = 0xc0,
-	D2C_SMT_LOUSER = 0xe0,
 	D2C_SMT_HIUSER = 0xff,
 };
 
@@ -40,6 +40,7 @@ struct d2c_meta_entry {
 	const char *text; /* for SMT_PRINTF_FMT, and never NULL there; `value` is its offset */
 };
 
+/* The symbol with the best claim to a name, and how many others have as good a one. */
 struct d2c_meta_name {
 	uint32_t symbol, rank, rivals;
 };

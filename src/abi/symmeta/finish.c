@@ -1,117 +1,8 @@
-/* The linker's output: finding the subjects by their markers, and leaving a table in their place.
- */
-#include "abi/number.h"
+/* Taking the markers out of the linker's output again, and leaving a table in their place. */
 #include "abi/symmeta/link_state.h"
 #include "object/fields.h"
-#include "support/buffer.h"
-#include "support/hash.h"
 
-/* Gives the number of the subject that the symbol marks, plus 1; or 0. */
-static uint32_t marked_subject(const struct d2c_link *link, const struct d2c_symbol *symbol)
-{
-	size_t length = strlen(D2C_MARKER_PREFIX);
-	uint64_t number;
-
-	if (strncmp(symbol->name, D2C_MARKER_PREFIX, length) != 0 ||
-	    !d2c_is_number(symbol->name + length, UINT32_MAX, &number) ||
-	    number >= link->subjects.count)
-		return 0;
-	return (uint32_t)number + 1;
-}
-
-/* A symbol version, which the linker may add to a name, is no part of it. */
-static size_t name_length(const char *name)
-{
-	return strcspn(name, "@");
-}
-
-static uint32_t hash_place(const char *name, uint64_t value)
-{
-	return d2c_hash_finish(d2c_hash_step(d2c_hash_bytes(name, name_length(name)), value));
-}
-
-static bool index_places(const struct d2c_symtab *symbols, struct d2c_table *places)
-{
-	for (uint32_t i = 1; i < symbols->count; i++) {
-		struct d2c_symbol symbol = d2c_symtab_get(symbols, i);
-
-		if (symbol.section && *symbol.name &&
-		    !d2c_table_add(places, hash_place(symbol.name, symbol.value), i))
-			return false;
-	}
-	return true;
-}
-
-/* The symbol of that name where the marker is. A definition that was overridden has none. */
-static uint32_t symbol_at(const struct d2c_symtab *symbols, const struct d2c_table *places,
-			  const char *name, const struct d2c_symbol *marker)
-{
-	struct d2c_probe probe = d2c_table_probe(places, hash_place(name, marker->value));
-	size_t length = name_length(name);
-
-	for (uint32_t index; (index = d2c_probe_next(&probe));) {
-		struct d2c_symbol symbol = d2c_symtab_get(symbols, index);
-
-		if (symbol.section == marker->section && symbol.value == marker->value &&
-		    name_length(symbol.name) == length && memcmp(symbol.name, name, length) == 0)
-			return index;
-	}
-	return 0;
-}
-
-bool d2c_link_trace(struct d2c_link *link, struct d2c_meta_table *output, struct d2c_error *err)
-{
-	struct d2c_table places = { 0 };
-	bool ok = index_places(&output->symbols, &places) || d2c_fail_memory(err);
-
-	/* What lies in no section has no marker, and goes by its name. */
-	for (size_t i = 0; ok && i < link->subjects.count; i++) {
-		struct d2c_subject *subject = &link->subjects.at[i];
-
-		subject->output_symbol = 0;
-		if (!subject->symbol.section && !subject->allocate)
-			ok = d2c_meta_find_symbol(output, subject->symbol.name,
-						  &subject->output_symbol, err);
-	}
-	for (uint32_t i = 1; ok && i < output->symbols.count; i++) {
-		struct d2c_symbol marker = d2c_symtab_get(&output->symbols, i);
-		uint32_t number = marked_subject(link, &marker);
-
-		if (number && marker.section) {
-			struct d2c_subject *subject = &link->subjects.at[number - 1];
-
-			subject->output_symbol =
-				symbol_at(&output->symbols, &places, subject->symbol.name, &marker);
-		}
-	}
-	d2c_table_free(&places);
-	return ok;
-}
-
-static bool merge_member(const struct d2c_link *link, const struct d2c_member_entries *member,
-			 struct d2c_meta_table *output, struct d2c_error *err)
-{
-	for (size_t i = 0; i < member->table.entries.count; i++) {
-		struct d2c_meta_entry entry = member->table.entries.at[i];
-		const struct d2c_subject *subject =
-			&link->subjects.at[d2c_map_get(&member->subjects, entry.symbol) - 1];
-
-		entry.symbol = subject->output_symbol;
-		if (entry.symbol && !d2c_meta_add(output, entry, err))
-			return d2c_fail_within(err, "%s", subject->file);
-	}
-	return true;
-}
-
-bool d2c_link_merge(const struct d2c_link *link, struct d2c_meta_table *output,
-		    struct d2c_error *err)
-{
-	for (size_t i = 0; i < link->inputs.count; i++)
-		for (size_t k = 0; k < link->inputs.at[i].member_count; k++)
-			if (!merge_member(link, &link->inputs.at[i].members[k], output, err))
-				return false;
-	return true;
-}
+#include <stdlib.h>
 
 /* `to` has each symbol's new index, and one more element with the new count. */
 struct renumbering {
@@ -139,7 +30,7 @@ static void renumber_relocations(const struct renumbering *renumbering, uint32_t
 	const struct d2c_object *object = renumbering->symbols->object;
 	size_t size = type == SHT_REL ? D2C_ELF_SIZE(object, Rel) : D2C_ELF_SIZE(object, Rela);
 	/* The symbol is the high end of r_info, except that MIPS64 always stores it first. */
-	size_t word = object->is_64_bit ? 8 : 4, width = object->is_64_bit ? 4 : 3;
+	size_t word = d2c_object_word_size(object), width = object->is_64_bit ? 4 : 3;
 	bool is_first = object->big_endian || (object->is_64_bit && object->machine == EM_MIPS);
 
 	d2c_put_bytes(out, records.data, records.size);
@@ -165,7 +56,7 @@ static bool renumber_section(const struct renumbering *renumbering, struct d2c_s
 		drop_records(renumbering, records, D2C_ELF_SIZE(object, Sym), &out);
 	else if (section.type == SHT_SYMTAB_SHNDX)
 		drop_records(renumbering, records, sizeof(Elf32_Word), &out);
-	else if (section.type == SHT_REL || section.type == SHT_RELA)
+	else if (d2c_section_holds_relocations(&section))
 		renumber_relocations(renumbering, section.type, records, &out);
 	ok = (!out.failed || d2c_fail_memory(err)) &&
 	     d2c_file_amend_section(file, 0, &section, d2c_buffer_bytes(&out), err);
@@ -186,7 +77,7 @@ static bool remove_markers(struct d2c_link *link, const struct d2c_symtab *symbo
 	for (uint32_t i = 0; i < symbols->count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(symbols, i);
 
-		renumbering.to[i + 1] = renumbering.to[i] + !marked_subject(link, &symbol);
+		renumbering.to[i + 1] = renumbering.to[i] + !d2c_link_marked_subject(link, &symbol);
 	}
 	for (size_t i = 0; i < link->subjects.count; i++)
 		link->subjects.at[i].output_symbol =

@@ -1,0 +1,89 @@
+#include "abi/symmeta/run.h"
+
+#include "object/output.h"
+#include "support/buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Gives 0 or an errno value. */
+static int spawn(const struct d2c_words *words, const char *output, pid_t *child)
+{
+	posix_spawn_file_actions_t actions;
+	int cause = posix_spawn_file_actions_init(&actions);
+
+	if (cause)
+		return cause;
+	if (output)
+		cause = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output,
+							 O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	if (output && !cause)
+		cause = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null",
+							 O_WRONLY, 0);
+	if (!cause)
+		cause = posix_spawnp(child, words->list.at[0], &actions, NULL,
+				     (char *const *)words->list.at, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	return cause;
+}
+
+bool d2c_words_run(struct d2c_words *words, const char *output, struct d2c_error *err)
+{
+	pid_t child;
+	int status;
+
+	if (words->failed || !D2C_RESERVE(&words->list, words->list.count + 1))
+		return d2c_fail_memory(err);
+	words->list.at[words->list.count] = NULL;
+	errno = spawn(words, output, &child);
+	if (errno)
+		return d2c_fail_errno(err, "cannot run %s", words->list.at[0]);
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return d2c_fail_errno(err, "cannot wait for %s", words->list.at[0]);
+	if (WIFSIGNALED(status))
+		return d2c_fail(err, "%s was ended by signal %d", words->list.at[0],
+				WTERMSIG(status));
+	return !WEXITSTATUS(status) ||
+	       d2c_fail(err, "%s failed with status %d", words->list.at[0], WEXITSTATUS(status));
+}
+
+bool d2c_words_run_long(const struct d2c_words *words, const char *output,
+			struct d2c_scratch *scratch, struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(scratch, "arguments");
+	struct d2c_words brief = { 0 };
+	struct d2c_buffer text = { 0 };
+	bool ok;
+
+	for (size_t i = 1; i < words->list.count; i++) {
+		d2c_put_bytes(&text, "\"", 1);
+		for (const char *at = words->list.at[i]; *at; at++)
+			d2c_put_format(&text, "%s%c", strchr("\\\"", *at) ? "\\" : "", *at);
+		d2c_put_bytes(&text, "\"\n", 2);
+	}
+	d2c_words_add(&brief, words->list.count ? words->list.at[0] : "");
+	d2c_words_add(&brief, d2c_scratch_text(scratch, "@%s", path));
+	ok = (!(words->failed || text.failed || scratch->failed) || d2c_fail_memory(err)) &&
+	     d2c_write_bare_file(path, d2c_buffer_bytes(&text), err) &&
+	     d2c_words_run(&brief, output, err);
+	d2c_words_free(&brief);
+	d2c_buffer_free(&text);
+	return ok;
+}
+
+bool d2c_words_ask(struct d2c_words *words, struct d2c_scratch *scratch, const char **answer,
+		   struct d2c_error *err)
+{
+	const char *path = d2c_scratch_path(scratch, "answer");
+	char *text;
+
+	if (!d2c_words_run(words, path, err) || !(text = d2c_scratch_read(scratch, path, err)))
+		return false;
+	text[strcspn(text, "\n")] = '\0';
+	*answer = text;
+	return true;
+}
