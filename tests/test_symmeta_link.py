@@ -267,3 +267,9 @@ def test_failure_leaves_alone_an_input_that_is_named_as_the_output():
     before = make("a.o", located("int a = 1;", 0x10000002) + MAIN).read_bytes()
     dwarf2ctf("symmeta", "link", "--", GCC, "a.o", "-o", "a.o", status=1)
     assert Path("a.o").read_bytes() == before
+
+
+def test_the_name_of_the_program_is_no_response_file():
+    Path("cross-ld").write_text("")
+    result = dwarf2ctf("symmeta", "link", "--", "@cross-ld", status=1)
+    assert "cannot run @cross-ld" in result.stderr

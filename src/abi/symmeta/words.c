@@ -90,6 +90,7 @@ bool d2c_words_expand(struct d2c_words *words, char *const *from, struct d2c_scr
 {
 	unsigned files = 0;
 
+	d2c_words_add(words, *from++);
 	for (; *from; from++)
 		if (!expand(words, *from, scratch, &files, err))
 			return false;

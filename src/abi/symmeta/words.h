@@ -16,7 +16,7 @@ struct d2c_words {
 
 void d2c_words_add(struct d2c_words *words, const char *word);
 void d2c_words_free(struct d2c_words *words);
-/* Adds the words up to a NULL, with each @FILE replaced by the words in that file. */
+/* Adds a program's name and its arguments, up to a NULL, with each argument @FILE expanded. */
 bool d2c_words_expand(struct d2c_words *words, char *const *from, struct d2c_scratch *scratch,
 		      struct d2c_error *err);
 /* Whether any word after the first is one of `choices`, which are separated by spaces. */
