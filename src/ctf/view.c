@@ -1,6 +1,7 @@
 #include "ctf/view.h"
 
 #include "ctf/records.h"
+#include "ctf/terms.h"
 #include "object/compression.h"
 #include "support/cursor.h"
 
@@ -172,17 +173,23 @@ const char *d2c_ctf_string(const struct d2c_ctf_view *view, uint32_t reference)
 	return reference ? d2c_string_at(view->strings, reference) : "";
 }
 
+/* Some producers keep the compiler's spelling, "long unsigned int". */
+static bool is_long(const char *name)
+{
+	const char *usual = name ? d2c_ctf_usual_integer_name(name) : NULL;
+
+	return usual && (strcmp(usual, "long") == 0 || strcmp(usual, "unsigned long") == 0);
+}
+
 unsigned d2c_ctf_pointer_size(const struct d2c_ctf_view *view)
 {
 	if (view->symtab.object)
 		return d2c_object_word_size(view->symtab.object);
 	for (uint32_t i = 0; i < view->type_count; i++) {
 		struct d2c_ctf_type type = d2c_ctf_type_at(view, i);
-		const char *name =
-			type.kind == D2C_CTF_INTEGER ? d2c_ctf_string(view, type.name) : NULL;
 
-		if (name && type.bits == 8 * type.size && (type.size == 4 || type.size == 8) &&
-		    (strcmp(name, "long") == 0 || strcmp(name, "unsigned long") == 0))
+		if (type.kind == D2C_CTF_INTEGER && type.bits == 8 * type.size &&
+		    (type.size == 4 || type.size == 8) && is_long(d2c_ctf_string(view, type.name)))
 			return (unsigned)type.size;
 	}
 	return 8;

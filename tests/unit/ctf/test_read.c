@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#define STRINGS "\0int\0a\0void\0int bitfield\0unsigned long:3\0a:2"
+#define STRINGS "\0int\0a\0void\0int bitfield\0unsigned long:3\0a:2\0long unsigned int\0long long"
 enum {
 	NAME_INT = 1,
 	NAME_A = 5,
@@ -16,6 +16,8 @@ enum {
 	NAME_FREEBSD_FIELD = 12,
 	NAME_ILLUMOS_FIELD = 25,
 	NAME_ENUM_FIELD = 41,
+	NAME_GCC_LONG = 45,
+	NAME_LONG_LONG = 63,
 };
 
 /* Little-endian version 2, in which two halves make a word. */
@@ -248,6 +250,31 @@ static void members_are_raised(void **state)
 	}
 }
 
+/* On Unix a pointer is as large as a long. */
+static void a_long_gives_the_size_of_a_pointer(void **state)
+{
+	static const struct {
+		const char *name;
+		unsigned size;
+		struct words types;
+	} rows[] = {
+		{ "as gcc spells it", 4, WORDS(INTEGER(NAME_GCC_LONG, 4, 0, 32)) },
+		{ "after a long long", 4,
+		  WORDS(INTEGER(NAME_LONG_LONG, 8, 0, 64), INTEGER(NAME_GCC_LONG, 4, 0, 32)) },
+		{ "only a bit-field", 8, WORDS(INTEGER(NAME_ILLUMOS_FIELD, 4, 0, 3)) },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
+		struct reading r;
+
+		assert_true(read_all(&r, container(&rows[i].types)));
+		if (d2c_ctf_pointer_size(&r.view) != rows[i].size)
+			fail_msg("%s: wrong size", rows[i].name);
+		finish(&r);
+	}
+}
+
 /* Whatever a changed or missing byte makes of it, nothing may be read out of bounds. */
 static void no_damage_is_fatal(void **state)
 {
@@ -289,6 +316,7 @@ int main(void)
 		cmocka_unit_test(joined_containers_are_refused),
 		cmocka_unit_test(dialects_read_alike),
 		cmocka_unit_test(members_are_raised),
+		cmocka_unit_test(a_long_gives_the_size_of_a_pointer),
 		cmocka_unit_test(no_damage_is_fatal),
 	};
 
