@@ -8,7 +8,10 @@ enum {
 	/* The most that deflate can reach. Real DWARF stays under 50. */
 	MAX_RATIO = 1032,
 	ALWAYS_ALLOWED = 16 * 1024 * 1024,
-	DEFLATE_LEVEL = 1,
+};
+
+enum {
+	DEFLATE_LEVEL = 1
 };
 
 bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *err)

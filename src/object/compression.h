@@ -13,7 +13,7 @@ bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *e
 /* Inflates a zlib stream that must give exactly `size` bytes. *used, unless NULL, is its length. */
 bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
 		 struct d2c_error *err);
-/* The same for a zstd stream. */
+/* Decompresses a zstd stream that must give exactly `size` bytes. */
 bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct d2c_error *err);
 
 /* Appends a zlib stream, made quickly rather than small. Fails if any write to `out` has. */

@@ -1,4 +1,4 @@
-/* Opening a file for writing, and finding the images in it. */
+/* Opening a file, and finding the images in it. commit.c writes it. */
 #include "object/file.h"
 
 #include "object/file_state.h"

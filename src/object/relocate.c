@@ -10,9 +10,7 @@
 #include <inttypes.h>
 
 enum {
-	/* Records are read this many at a time, so that they are still in the cache when applied.
-	 */
-	BATCH = 2048,
+	BATCH = 2048, /* records read at a time: few enough to be in the cache when applied */
 	LONGEST_ULEB128 = 16
 };
 
