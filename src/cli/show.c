@@ -64,18 +64,6 @@ static bool set_option(struct arguments *arguments, int option, const char *valu
 	}
 }
 
-static bool keep_layouts(const struct d2c_catalog *catalog, d2c_id_list *records,
-			 struct d2c_error *err)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < records->count; i++)
-		if (d2c_layout_behind(catalog, records->at[i]))
-			records->at[kept++] = records->at[i];
-	records->count = kept;
-	return kept || d2c_fail(err, "none of these is a struct or union that the file defines");
-}
-
 static bool show(const struct d2c_catalog *catalog, const struct arguments *arguments,
 		 char *const *names, size_t count, struct d2c_error *err)
 {
@@ -84,7 +72,7 @@ static bool show(const struct d2c_catalog *catalog, const struct arguments *argu
 			: d2c_select_layouts(catalog, &records, err);
 
 	if (ok && count && (arguments->sizes || arguments->svg))
-		ok = keep_layouts(catalog, &records, err);
+		ok = d2c_keep_layouts(catalog, &records, err);
 	if (ok && arguments->sizes)
 		ok = d2c_show_sizes(catalog, &records, &arguments->show, stdout, err);
 	else if (ok && arguments->svg)

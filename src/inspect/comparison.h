@@ -5,7 +5,7 @@
  * 2. diff_shapes.c interns both sides in one table, with every edge to a named type cut. Equal
  *    numbers then mean "spelled the same", and no difference reaches a type's users.
  * 3. diff.c pairs the definitions of each name whose shapes have no twin on the other side.
- * 4. diff_types.c and diff_members.c say how a pair differs.
+ * 4. diff_types.c and diff_members.c say how a pair differs, and diff_changes.c notes it.
  */
 #pragma once
 
@@ -92,7 +92,11 @@ void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *par
 		     const char *part_name);
 /* The same, for a figure that went from one value to another; nothing if they are equal. */
 void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from, uint64_t to);
+void d2c_note_words(struct d2c_comparison *c, const char *verb, const char *from, const char *to);
 void d2c_note_only_in(struct d2c_comparison *c, unsigned side);
+/* Ends a subject with what its changes, from position `first` on, did to its size and items. */
+void d2c_note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first);
+void d2c_sort_changes(struct d2c_changes *changes);
 
 void d2c_compare_definitions(struct d2c_comparison *c, struct d2c_pair pair);
 void d2c_compare_uses(struct d2c_comparison *c, struct d2c_pair pair);

@@ -272,19 +272,6 @@ static void agree_on_terms(struct d2c_comparison *c)
 					   (!c->has_ctf || a->loaded->source == b->loaded->source);
 }
 
-static int compare_changes(const void *left, const void *right)
-{
-	const struct d2c_change *a = left, *b = right;
-	int by_name;
-
-	if (a->only_in != b->only_in)
-		return a->only_in < b->only_in ? -1 : 1;
-	if (a->kind != b->kind)
-		return a->kind < b->kind ? -1 : 1;
-	by_name = strcmp(a->name, b->name);
-	return by_name ? by_name : (a->sequence > b->sequence) - (a->sequence < b->sequence);
-}
-
 bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err)
@@ -309,9 +296,7 @@ bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 		compare(&c);
 	if (ok && (c.failed || c.names.failed || c.path.failed))
 		ok = d2c_fail_memory(err);
-	if (changes->list.count)
-		qsort(changes->list.at, changes->list.count, sizeof(*changes->list.at),
-		      compare_changes);
+	d2c_sort_changes(changes);
 	for (unsigned s = 0; s < 2; s++) {
 		d2c_side_free(&c.sides[s]);
 		d2c_buffer_free(&c.texts[s]);

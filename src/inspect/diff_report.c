@@ -11,13 +11,6 @@ enum {
 	EXAMPLES = 3,
 };
 
-void d2c_changes_free(struct d2c_changes *changes)
-{
-	free(changes->list.at);
-	d2c_arena_free(&changes->texts);
-	*changes = (struct d2c_changes){ 0 };
-}
-
 /* All that is said of the subject. */
 static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
 		     const char *const files[2])

@@ -2,7 +2,6 @@
 #include "graph/declare.h"
 #include "graph/record.h"
 #include "inspect/comparison.h"
-#include "inspect/select.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>
@@ -12,80 +11,6 @@ enum {
 	MAX_STEPS = 128,
 	MAX_COMPARED_TAGS = 64,
 };
-
-static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
-{
-	const char *kept = NULL;
-
-	if (text->size) {
-		kept = d2c_arena_copy_text(&c->changes->texts, d2c_buffer_text(text),
-					   text->failed ? 0 : text->size);
-		c->failed |= !kept || text->failed;
-	}
-	text->size = 0;
-	return kept;
-}
-
-bool d2c_begin_subject(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id)
-{
-	const struct d2c_type *type = d2c_graph_type(side->graph, id);
-	bool named_by_item = !type->name && type->item_count;
-	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
-	const char *text = d2c_graph_text(side->graph, name);
-	bool wanted = !c->options->pattern_count;
-
-	for (size_t i = 0; i < c->options->pattern_count; i++)
-		wanted |= d2c_pattern_matches(c->options->patterns[i], type->kind, text);
-	if (!wanted)
-		return false;
-	d2c_put_format(&c->path, type->name ? "%s" : "{%s, ...}", text);
-	c->subject = (struct d2c_change){ .kind = type->kind, .name = keep(c, &c->path) };
-	c->subject_number++;
-	c->shifted_members = c->shifted_enumerators = 0;
-	return c->subject.name != NULL;
-}
-
-void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *part,
-		     const char *part_name)
-{
-	struct d2c_change change = c->subject;
-	struct d2c_buffer *text = &c->texts[0];
-
-	change.verb = verb;
-	change.sequence = c->changes->list.count;
-	change.from = keep(c, &c->texts[0]);
-	change.to = keep(c, &c->texts[1]);
-	if (part)
-		d2c_put_format(text, "%s %s", part, part_name);
-	else
-		d2c_put_bytes(text, c->path.data, c->path.size);
-	change.part = keep(c, text);
-	c->failed |= !D2C_PUSH(&c->changes->list, change);
-}
-
-void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from, uint64_t to)
-{
-	if (from == to)
-		return;
-	d2c_put_format(&c->texts[0], "%" PRIu64, from);
-	d2c_put_format(&c->texts[1], "%" PRIu64, to);
-	d2c_note_change(c, verb, NULL, NULL);
-}
-
-void d2c_note_only_in(struct d2c_comparison *c, unsigned side)
-{
-	c->subject.only_in = side + 1;
-	d2c_note_change(c, NULL, NULL, NULL);
-}
-
-static void note_words(struct d2c_comparison *c, const char *verb, const char *from, const char *to)
-{
-	if (strcmp(from, to) == 0)
-		return;
-	d2c_put_text(&c->texts[0], from);
-	d2c_put_text(&c->texts[1], to);
-	d2c_note_change(c, verb, NULL, NULL);
-}
 
 static bool has_tag(const struct d2c_catalog *catalog, d2c_id tag, const char *text)
 {
@@ -124,7 +49,7 @@ static void compare_bodies(struct d2c_comparison *c, struct d2c_pair pair)
 			      (d2c_paired_type(c, pair, s)->flags & D2C_PARTIAL) &&
 			      !d2c_paired_type(c, pair, s)->item_count;
 	if (a->kind != b->kind)
-		note_words(c, "changed kind", d2c_kind_name(a->kind), d2c_kind_name(b->kind));
+		d2c_note_words(c, "changed kind", d2c_kind_name(a->kind), d2c_kind_name(b->kind));
 	else if (is_outline)
 		d2c_note_figures(c, "changed size", a->size, b->size);
 	else if (a->kind == D2C_ENUM)
@@ -231,8 +156,8 @@ static void compare_parameters(struct d2c_comparison *c, struct d2c_pair functio
 	for (uint32_t i = 0; i < count; i++) {
 		d2c_put_format(&c->path, "parameter %u", i + 1);
 		if (a[i].name && b[i].name)
-			note_words(c, "renamed", d2c_graph_text(first, a[i].name),
-				   d2c_graph_text(second, b[i].name));
+			d2c_note_words(c, "renamed", d2c_graph_text(first, a[i].name),
+				       d2c_graph_text(second, b[i].name));
 		d2c_compare_uses(c, (struct d2c_pair){ { a[i].type, b[i].type } });
 		d2c_compare_tags(c, functions, (const uint32_t[2]){ i + 1, i + 1 });
 		c->path.size = 0;
@@ -246,8 +171,8 @@ static void compare_places(struct d2c_comparison *c, struct d2c_pair pair)
 
 	if (!a.section || !b.section)
 		return;
-	note_words(c, "changed section", d2c_type_name(c->sides[0].graph, a.section),
-		   d2c_type_name(c->sides[1].graph, b.section));
+	d2c_note_words(c, "changed section", d2c_type_name(c->sides[0].graph, a.section),
+		       d2c_type_name(c->sides[1].graph, b.section));
 	if (c->options->compare_variable_offsets)
 		d2c_note_figures(c, "moved", a.offset, b.offset);
 }
@@ -261,8 +186,8 @@ static void compare_declarations(struct d2c_comparison *c, struct d2c_pair pair)
 	d2c_compare_uses(c, types);
 	d2c_compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
 	if (c->compare_linkage[a->kind])
-		note_words(c, "changed linkage", d2c_linkage_name(a->detail),
-			   d2c_linkage_name(b->detail));
+		d2c_note_words(c, "changed linkage", d2c_linkage_name(a->detail),
+			       d2c_linkage_name(b->detail));
 	if (a->kind == D2C_FUNC && d2c_paired_type(c, types, 0)->kind == D2C_PROTO &&
 	    d2c_paired_type(c, types, 1)->kind == D2C_PROTO)
 		compare_parameters(c, pair, types);
@@ -280,36 +205,8 @@ static void compare_bases(struct d2c_comparison *c, struct d2c_pair pair)
 	if (a->size == b->size && a->kind == D2C_INT && b->kind == D2C_INT)
 		d2c_note_figures(c, "changed width", D2C_INT_BITS(a->detail),
 				 D2C_INT_BITS(b->detail));
-	note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
-		   b->flags & D2C_SIGNED ? "signed" : "unsigned");
-}
-
-static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what)
-{
-	if (count)
-		d2c_put_format(out, "%s%" PRIu64 " %s%s shifted", out->size ? ", " : "", count,
-			       what, count == 1 ? "" : "s");
-}
-
-/* `first` is the position of the subject's first change, if it has any. */
-static void note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first)
-{
-	uint64_t from = c->sides[0].catalog.entries[pair.ids[0]].size;
-	uint64_t to = c->sides[1].catalog.entries[pair.ids[1]].size;
-	struct d2c_buffer *effect = &c->texts[1];
-	struct d2c_change *last;
-
-	if (c->changes->list.count == first && c->options->pattern_count &&
-	    (from != to || c->shifted_members))
-		d2c_note_change(c, "changed with a type that it embeds", NULL, NULL);
-	if (c->changes->list.count == first)
-		return;
-	last = &c->changes->list.at[c->changes->list.count - 1];
-	if (from != to && (last->part || strcmp(last->verb, "changed size") != 0))
-		d2c_put_format(effect, "size %" PRIu64 " -> %" PRIu64, from, to);
-	put_shifted(effect, c->shifted_members, "member");
-	put_shifted(effect, c->shifted_enumerators, "enumerator");
-	last->effect = keep(c, effect);
+	d2c_note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
+		       b->flags & D2C_SIGNED ? "signed" : "unsigned");
 }
 
 void d2c_compare_definitions(struct d2c_comparison *c, struct d2c_pair pair)
@@ -323,5 +220,5 @@ void d2c_compare_definitions(struct d2c_comparison *c, struct d2c_pair pair)
 		compare_declarations(c, pair);
 	else
 		compare_bases(c, pair);
-	note_effects(c, pair, first);
+	d2c_note_effects(c, pair, first);
 }

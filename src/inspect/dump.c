@@ -4,6 +4,7 @@
 #include "ctf/terms.h"
 #include "inspect/ctf_dump.h"
 #include "inspect/header.h"
+#include "inspect/list_records.h"
 
 #include <stdlib.h>
 

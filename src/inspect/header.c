@@ -6,6 +6,7 @@
 #include "inspect/header.h"
 
 #include "inspect/header_writer.h"
+#include "inspect/scalars.h"
 
 #include <ctype.h>
 #include <inttypes.h>

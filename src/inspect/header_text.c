@@ -1,5 +1,6 @@
 /* The bodies of structs, unions and enums in a header. */
 #include "inspect/header_writer.h"
+#include "inspect/scalars.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,7 @@
 #include "inspect/identifiers.h"
 
-#include "ctf/terms.h"
-
 #include <ctype.h>
+#include <string.h>
 
 /* With the types that one compiler has built in and the other's headers define. */
 static const char keywords[] =
@@ -64,51 +63,4 @@ const char *d2c_claim_identifier(struct d2c_identifiers *identifiers, uint32_t s
 	while ((uses = count_use(identifiers, scope, &name)) > 1)
 		d2c_put_format(text, "___%u", uses);
 	return d2c_names_text(&identifiers->names, name);
-}
-
-static const char *integer_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
-{
-	static const char *const by_size[17][2] = {
-		[1] = { "unsigned char", "signed char" },
-		[2] = { "unsigned short", "short" },
-		[4] = { "unsigned int", "int" },
-		[8] = { "unsigned long long", "long long" },
-		[16] = { "unsigned __int128", "__int128" },
-	};
-	const char *name = d2c_graph_text(graph, type->name);
-
-	if (type->size && d2c_ctf_usual_integer_size(name, graph->pointer_size) == type->size)
-		return name;
-	if (type->size == 1 && (type->flags & D2C_BOOL))
-		return "_Bool";
-	if (type->size > 2 * (uint64_t)graph->pointer_size || type->size >= D2C_COUNT_OF(by_size))
-		return NULL;
-	return by_size[type->size][(type->flags & D2C_SIGNED) != 0];
-}
-
-static const char *float_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
-{
-	const char *name = d2c_graph_text(graph, type->name);
-	bool is_complex = type->detail == D2C_FLOAT_COMPLEX;
-	uint64_t part = type->size / (is_complex ? 2 : 1);
-
-	if (strstr(name, "Decimal") || (type->detail != D2C_FLOAT_REAL && !is_complex))
-		return NULL;
-	if (part == 4)
-		return is_complex ? "_Complex float" : "float";
-	if (part == 8)
-		return is_complex ? "_Complex double" : "double";
-	if (part > 8 && strstr(name, "long double"))
-		return is_complex ? "_Complex long double" : "long double";
-	return NULL;
-}
-
-const char *d2c_builtin_spelling(const struct d2c_graph *graph, d2c_id id)
-{
-	const struct d2c_type *type = d2c_graph_type(graph, id);
-
-	if (type->kind == D2C_FLOAT)
-		return float_spelling(graph, type);
-	return type->kind == D2C_INT || type->kind == D2C_ENUM ? integer_spelling(graph, type)
-							       : NULL;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "graph/graph.h"
+#include "graph/names.h"
 #include "support/buffer.h"
 #include "support/map.h"
 
@@ -28,6 +28,3 @@ bool d2c_identifiers_free(struct d2c_identifiers *identifiers);
 /* Valid until the set is freed. */
 const char *d2c_claim_identifier(struct d2c_identifiers *identifiers, uint32_t scope,
 				 const char *wanted);
-
-/* C's own name for an integer or float, or for one of its size and sign; NULL if it has none. */
-const char *d2c_builtin_spelling(const struct d2c_graph *graph, d2c_id id);

@@ -1,16 +1,11 @@
 #include "inspect/packing.h"
 
-#include "inspect/identifiers.h"
+#include "inspect/scalars.h"
+#include "support/bytes.h"
 
 enum {
 	MAX_ALIGNMENT = 16
 };
-
-bool d2c_is_plain_enum(const struct d2c_type *type)
-{
-	return type->kind == D2C_ENUM && type->item_count &&
-	       (type->size == 1 || type->size == 2 || type->size == 4 || type->size == 8);
-}
 
 static struct d2c_packing alignment_of(const struct d2c_packer *packer, d2c_id id)
 {

@@ -28,5 +28,3 @@ void d2c_plan_packing(const struct d2c_packer *packer, d2c_id id);
 /* Whether padding must be spelled out between `end`, in bits, and a member or, if NULL, the end. */
 bool d2c_needs_padding(const struct d2c_packer *packer, d2c_id id, uint64_t end,
 		       const struct d2c_item *member);
-/* An enum that C can declare with that size; any other is written as an integer or as bytes. */
-bool d2c_is_plain_enum(const struct d2c_type *type);

@@ -18,3 +18,12 @@ bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name);
  */
 bool d2c_select(const struct d2c_catalog *catalog, char *const *patterns, size_t count,
 		bool with_forwards, d2c_id_list *found, struct d2c_error *err);
+
+/* The struct or union that a record is, or is a typedef or a variable of; else 0. */
+d2c_id d2c_layout_behind(const struct d2c_catalog *catalog, d2c_id id);
+/* Appends the file's own named structs and unions, and the typedefs of its anonymous ones. */
+bool d2c_select_layouts(const struct d2c_catalog *catalog, d2c_id_list *found,
+			struct d2c_error *err);
+/* Drops the records that have no layout behind them, and fails if none is left. */
+bool d2c_keep_layouts(const struct d2c_catalog *catalog, d2c_id_list *records,
+		      struct d2c_error *err);

@@ -20,12 +20,6 @@ struct d2c_show_options {
 	enum d2c_size_order order;
 };
 
-/* The struct or union that a record is, or is a typedef or a variable of; else 0. */
-d2c_id d2c_layout_behind(const struct d2c_catalog *catalog, d2c_id id);
-/* Appends the file's own named structs and unions, and the typedefs of its anonymous ones. */
-bool d2c_select_layouts(const struct d2c_catalog *catalog, d2c_id_list *found,
-			struct d2c_error *err);
-
 /* Takes any records that d2c_select() gives. */
 bool d2c_show(const struct d2c_catalog *catalog, const d2c_id_list *records,
 	      const struct d2c_show_options *options, FILE *out, struct d2c_error *err);

@@ -1,4 +1,4 @@
-/* The list of all layouts, and the table of their sizes. */
+/* The table of layouts, by size or by waste. */
 #include "inspect/holes.h"
 #include "inspect/show.h"
 #include "inspect/text.h"
@@ -13,33 +13,6 @@ struct row {
 	uint64_t size, waste;
 	struct d2c_usage usage;
 };
-
-d2c_id d2c_layout_behind(const struct d2c_catalog *catalog, d2c_id id)
-{
-	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
-	d2c_id bare = catalog->entries[type->kind == D2C_VAR ? type->ref : id].bare;
-
-	return d2c_is_aggregate(d2c_graph_type(catalog->graph, bare)->kind) ? bare : 0;
-}
-
-static bool names_a_layout(const struct d2c_catalog *catalog, d2c_id id)
-{
-	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
-
-	if (type->kind == D2C_TYPEDEF)
-		return d2c_layout_behind(catalog, id) &&
-		       !d2c_graph_type(catalog->graph, catalog->entries[type->ref].leaf)->name;
-	return d2c_is_aggregate(type->kind) && type->name;
-}
-
-bool d2c_select_layouts(const struct d2c_catalog *catalog, d2c_id_list *found,
-			struct d2c_error *err)
-{
-	for (d2c_id id = catalog->first_own; id < d2c_graph_end(catalog->graph); id++)
-		if (names_a_layout(catalog, id) && !D2C_PUSH(found, id))
-			return d2c_fail_memory(err);
-	return true;
-}
 
 static struct row make_row(const struct d2c_catalog *catalog, d2c_id id, enum d2c_size_order order)
 {

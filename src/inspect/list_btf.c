@@ -1,5 +1,5 @@
 /* BTF records, byte for byte as bpftool prints them. */
-#include "inspect/dump.h"
+#include "inspect/list_records.h"
 
 static const char *name_at(const struct d2c_btf_view *view, uint32_t offset)
 {

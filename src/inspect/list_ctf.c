@@ -1,6 +1,6 @@
 /* A CTF container as JSON: its own ids and kinds, under the keys that bpftool has for BTF. */
 #include "ctf/terms.h"
-#include "inspect/dump.h"
+#include "inspect/list_records.h"
 
 #include <stdlib.h>
 
