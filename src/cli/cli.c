@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "cli/heap.h"
+#include "inspect/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -19,28 +20,13 @@ void d2c_cli_start(void)
 
 int d2c_cli_finish(int status)
 {
-	struct d2c_error err;
-
 	if (fflush(stdout) != 0)
-		d2c_error_set_errno(&err, "cannot write");
+		d2c_print_failure("standard output", "cannot write: %s", strerror(errno));
 	else if (ferror(stdout))
-		d2c_error_set(&err, D2C_ERROR_OTHER, "cannot write");
+		d2c_print_failure("standard output", "cannot write");
 	else
 		return status;
-	d2c_print_error("standard output", &err);
 	return status ? status : D2C_EXIT_FAILED;
-}
-
-/* Names come from the input, which must not be able to break the line or steer the terminal. */
-static char harmless(char character)
-{
-	return iscntrl((unsigned char)character) ? '?' : character;
-}
-
-void d2c_print_text(FILE *out, const char *text)
-{
-	for (; *text; text++)
-		fputc(harmless(*text), out);
 }
 
 static void print_line(const char *file, const char *severity, const char *text)
@@ -50,7 +36,7 @@ static void print_line(const char *file, const char *severity, const char *text)
 	snprintf(line, sizeof(line), "%s: %s%s%s%s", program_invocation_short_name,
 		 file ? file : "", file ? ": " : "", severity, text);
 	for (char *at = line; *at; at++)
-		*at = harmless(*at);
+		*at = d2c_harmless(*at);
 	fflush(stdout);
 	fprintf(stderr, "%s\n", line);
 }
@@ -67,6 +53,16 @@ print_formatted(const char *file, const char *severity, const char *format, va_l
 int d2c_print_error(const char *file, const struct d2c_error *err)
 {
 	print_line(file, "", err->text);
+	return D2C_EXIT_FAILED;
+}
+
+int d2c_print_failure(const char *file, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_formatted(file, "", format, arguments);
+	va_end(arguments);
 	return D2C_EXIT_FAILED;
 }
 
@@ -178,9 +174,4 @@ bool d2c_wants_colour(FILE *stream)
 	const char *refusal = getenv("NO_COLOR");
 
 	return d2c_is_terminal(stream) && !(refusal && *refusal);
-}
-
-const char *d2c_plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
 }

@@ -3,7 +3,7 @@
  *
  * - Results go to standard output, messages to standard error, each as one line:
  *   "PROGRAM: FILE: TEXT".
- * - `command` is a command's name, such as "dump"; it is NULL in a front end.
+ * - `command` is a command's name, such as "dump"; it is NULL for convert and in a front end.
  * - Every main() starts with d2c_cli_start() and returns d2c_cli_finish(status).
  *
  * A command reads its options like this:
@@ -43,12 +43,11 @@ void d2c_cli_start(void);
 /* Flushes standard output. Gives `status`, or a failure if the output could not be written. */
 int d2c_cli_finish(int status);
 
-/* `file` may be NULL in all three. The first gives D2C_EXIT_FAILED. */
+/* `file` may be NULL in all four. The first two give D2C_EXIT_FAILED. */
 int d2c_print_error(const char *file, const struct d2c_error *err);
+int d2c_print_failure(const char *file, const char *format, ...) D2C_PRINTF(2);
 void d2c_print_warning(const char *file, const char *format, ...) D2C_PRINTF(2);
 void d2c_print_note(const char *file, const char *format, ...) D2C_PRINTF(2);
-/* Prints a text that came from the input, with '?' for each control character. */
-void d2c_print_text(FILE *out, const char *text);
 /* Prints the message and where to find help. Gives D2C_EXIT_USAGE. */
 int d2c_usage_error(const char *command, const char *format, ...) D2C_PRINTF(2);
 /* Gives D2C_EXIT_DONE. */
@@ -70,5 +69,3 @@ bool d2c_parse_number(const char *command, const char *option, const char *value
 bool d2c_is_terminal(FILE *stream);
 /* The same, unless NO_COLOR is set. */
 bool d2c_wants_colour(FILE *stream);
-/* "s" unless the count is 1. */
-const char *d2c_plural(uint64_t count);

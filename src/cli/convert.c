@@ -68,7 +68,7 @@ int d2c_command_convert(int argc, char **argv)
 {
 	struct d2c_convert_arguments arguments = { 0 };
 
-	if (!d2c_parse_convert_arguments(NULL, argc, argv, &arguments))
+	if (!d2c_parse_convert_arguments(argc, argv, &arguments))
 		return D2C_EXIT_USAGE;
 	if (arguments.help)
 		return print_help();

@@ -66,8 +66,7 @@ static const char *name_of(int option)
 	return option == 'j' ? "jobs" : "output";
 }
 
-bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
-				 struct d2c_convert_arguments *arguments)
+bool d2c_parse_convert_arguments(int argc, char **argv, struct d2c_convert_arguments *arguments)
 {
 	struct option long_options[D2C_OPTION_COUNT + D2C_COUNT_OF(own_options)];
 	int option;
@@ -79,13 +78,13 @@ bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
 					 NULL, FIRST_OF_CONVERTER + i };
 	memcpy(long_options + D2C_OPTION_COUNT, own_options, sizeof(own_options));
 	optind = 0; /* starts getopt afresh, since a front end has arguments of its own as well */
-	while ((option = d2c_next_option(command, argc, argv, "hj:o:qvV", long_options)) != -1) {
+	while ((option = d2c_next_option(NULL, argc, argv, "hj:o:qvV", long_options)) != -1) {
 		bool *flag = flag_of(arguments, option);
 
 		if (flag)
 			*flag = true;
 		else if (option == D2C_BAD_OPTION ||
-			 !parse_option(command, name_of(option), optarg, &arguments->options))
+			 !parse_option(NULL, name_of(option), optarg, &arguments->options))
 			return false;
 	}
 	arguments->paths = argv + optind;

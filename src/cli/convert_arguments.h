@@ -16,8 +16,7 @@ struct d2c_convert_arguments {
  * Adds the words after argv[0] to `arguments`, whose texts then borrow from them. Gives false
  * after reporting a usage error.
  */
-bool d2c_parse_convert_arguments(const char *command, int argc, char **argv,
-				 struct d2c_convert_arguments *arguments);
+bool d2c_parse_convert_arguments(int argc, char **argv, struct d2c_convert_arguments *arguments);
 
 /* Sets an option that other commands share, such as "reader". Reports a usage error too. */
 bool d2c_parse_scan_option(const char *command, const char *name, const char *value,

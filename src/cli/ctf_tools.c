@@ -1,6 +1,7 @@
 #include "cli/ctf_tools.h"
 
 #include "cli/summary.h"
+#include "inspect/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

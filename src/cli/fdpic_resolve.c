@@ -1,6 +1,7 @@
 #include "abi/fdpic/resolve.h"
 #include "abi/number.h"
 #include "cli/fdpic.h"
+#include "inspect/text.h"
 
 #include <inttypes.h>
 
@@ -54,15 +55,17 @@ static bool parse_options(const struct d2c_invocation *call, struct d2c_process_
 	}
 	for (int i = 1; ok && i < call->operand_count; i++)
 		ok = parse_address("ADDRESS", call->operands[i], &address);
-	if (ok && !!options->segments + !!options->load_map_file + !!options->load_map > 1)
-		return !d2c_usage_error(
-			"fdpic", "give only one of --segments, --load-map and --load-map-file");
+	if (ok && !!options->segments + !!options->load_map_file + !!options->load_map > 1) {
+		d2c_usage_error("fdpic",
+				"give only one of --segments, --load-map and --load-map-file");
+		return false;
+	}
 	return ok;
 }
 
 static void print_module(const struct d2c_loaded_module *module)
 {
-	d2c_print_safely(module->name);
+	d2c_print_text(stdout, module->name);
 	if (module->got)
 		printf(": GOT 0x%08" PRIx32, module->got);
 	putchar('\n');
@@ -105,7 +108,7 @@ static void print_module_of(const struct d2c_place *place)
 {
 	if (place->module) {
 		fputs(" in ", stdout);
-		d2c_print_safely(place->module->name);
+		d2c_print_text(stdout, place->module->name);
 		printf(" at 0x%" PRIx32, place->file_address);
 	}
 	putchar('\n');
@@ -114,7 +117,7 @@ static void print_module_of(const struct d2c_place *place)
 static void print_declaration(const char *heading, const char *declaration)
 {
 	printf("  %s: ", heading);
-	d2c_print_safely(declaration ? declaration : "not known");
+	d2c_print_text(stdout, declaration ? declaration : "not known");
 	putchar('\n');
 }
 
@@ -124,7 +127,7 @@ static void print_resolution(const struct d2c_resolution *found, struct d2c_buff
 
 	printf("0x%08" PRIx32 ": ", found->place.address);
 	if (!found->is_descriptor) {
-		d2c_print_safely(name ? name : "no symbol");
+		d2c_print_text(stdout, name ? name : "no symbol");
 		if (found->place.offset)
 			printf("+0x%" PRIx32, found->place.offset);
 		print_module_of(&found->place);
@@ -137,7 +140,7 @@ static void print_resolution(const struct d2c_resolution *found, struct d2c_buff
 	      stdout);
 	print_module_of(&found->place);
 	fputs("  function: ", stdout);
-	d2c_print_safely(found->name ? found->name : "no symbol");
+	d2c_print_text(stdout, found->name ? found->name : "no symbol");
 	print_module_of(&found->function);
 	print_declaration("prototype", declaration_at(&found->function, found->name, text));
 	if (found->function.module)

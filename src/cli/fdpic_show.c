@@ -1,5 +1,6 @@
 /* Each part of the report is written by one function, as text or as JSON. */
 #include "cli/fdpic.h"
+#include "inspect/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -121,7 +122,7 @@ static void print_symbol_at(const struct d2c_fdpic_symbols *symbols, uint32_t ad
 	struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, index);
 
 	fputs("  ", stdout);
-	d2c_print_safely(symbol.name);
+	d2c_print_text(stdout, symbol.name);
 	if (address != symbol.address)
 		printf("+0x%" PRIx64, address - symbol.address);
 }
@@ -161,9 +162,9 @@ static void show_relocation(const struct show *show, const struct d2c_fdpic_relo
 		return;
 	}
 	printf("  0x%08" PRIx32 "  %-21s  ", relocation->offset, type);
-	d2c_print_safely(relocation->symbol.name);
+	d2c_print_text(stdout, relocation->symbol.name);
 	fputs(*relocation->symbol.name ? "  (" : "(", stdout);
-	d2c_print_safely(table);
+	d2c_print_text(stdout, table);
 	puts(")");
 }
 
@@ -237,7 +238,7 @@ static void show_descriptor(struct show *show, const struct d2c_descriptor *desc
 		printf("0x%08" PRIx32 "  ", descriptor->entry);
 	else
 		fputs("imported    ", stdout);
-	d2c_print_safely(prototype ? prototype : name ? name : "(no symbol)");
+	d2c_print_text(stdout, prototype ? prototype : name ? name : "(no symbol)");
 	putchar('\n');
 }
 

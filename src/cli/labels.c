@@ -4,6 +4,7 @@
 #include "abi/labels/read.h"
 #include "cli/commands.h"
 #include "cli/subcommand.h"
+#include "inspect/text.h"
 #include "support/buffer.h"
 #include "support/utf8.h"
 
@@ -109,8 +110,7 @@ static const char *escape(struct d2c_buffer *out, struct d2c_bytes bytes, bool e
 		else
 			d2c_put_bytes(out, bytes.data + at, length);
 	}
-	d2c_put_zeros(out, 1);
-	return out->failed ? "" : (const char *)out->data;
+	return d2c_buffer_text(out);
 }
 
 static void print_thread(pid_t id, struct d2c_bytes name, const struct d2c_label_set *set,

@@ -32,7 +32,7 @@ static bool add_native_options(const struct words *words, struct d2c_convert_arg
 {
 	struct d2c_convert_arguments both = *arguments;
 
-	if (!d2c_parse_convert_arguments(NULL, (int)words->list.count - 1, words->list.at, &both))
+	if (!d2c_parse_convert_arguments((int)words->list.count - 1, words->list.at, &both))
 		return false;
 	if (both.path_count) {
 		d2c_usage_error(NULL, FLAGS_VARIABLE " takes only options, not '%s'",
@@ -52,15 +52,12 @@ static int run(int argc, char **argv, struct words *words)
 	struct d2c_convert_arguments arguments = { .in_build = true };
 	const char *flags = getenv(FLAGS_VARIABLE);
 	const char *conflict;
-	struct d2c_error err;
 	int status;
 
 	if (!d2c_read_pahole_flags(argc, argv, &arguments, &status))
 		return status;
-	if (!split(flags ? flags : "", argv[0], words)) {
-		(void)d2c_fail_memory(&err);
-		return d2c_print_error(NULL, &err);
-	}
+	if (!split(flags ? flags : "", argv[0], words))
+		return d2c_print_failure(NULL, "out of memory");
 	if (!add_native_options(words, &arguments))
 		return D2C_PAHOLE_EXIT_USAGE;
 	conflict = d2c_find_argument_conflict(&arguments);

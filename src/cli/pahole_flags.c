@@ -46,8 +46,8 @@ enum feature {
 	GLOBAL_VAR = 1 << 7,
 	ATTRIBUTES = 1 << 8,
 
-	WITHOUT_LIST = VAR | DECL_TAG | TYPE_TAG | ENUM64,
-	DEFAULT_LIST = WITHOUT_LIST | FLOAT | DECL_TAG_KFUNCS,
+	WHEN_NONE_LISTED = VAR | DECL_TAG | TYPE_TAG | ENUM64,
+	DEFAULT_LIST = WHEN_NONE_LISTED | FLOAT | DECL_TAG_KFUNCS,
 };
 
 static const struct {
@@ -146,8 +146,6 @@ static bool add_feature(struct reading *reading, const char *name, size_t length
 /* kbuild counts on unknown names being passed over, so that it need not test the version. */
 static int add_features(struct reading *reading, const char *list, bool strict)
 {
-	struct d2c_error err;
-
 	if (!reading->has_list)
 		reading->features = 0;
 	reading->has_list = true;
@@ -157,12 +155,11 @@ static int add_features(struct reading *reading, const char *list, bool strict)
 	}
 	for (size_t length; *(list += strspn(list, ",")); list += length) {
 		length = strcspn(list, ",");
-		if (add_feature(reading, list, length) || !strict)
-			continue;
-		d2c_error_set(&err, D2C_ERROR_OTHER,
-			      "the feature '%.*s' is not supported; see --supported_btf_features",
-			      (int)length, list);
-		return d2c_print_error(NULL, &err);
+		if (!add_feature(reading, list, length) && strict)
+			return d2c_print_failure(
+				NULL,
+				"the feature '%.*s' is not supported; see --supported_btf_features",
+				(int)length, list);
 	}
 	return GO_ON;
 }
@@ -265,7 +262,7 @@ static void apply_features(struct d2c_convert_options *options, unsigned on)
 
 static int read_flags(int argc, char **argv, struct d2c_convert_arguments *arguments)
 {
-	struct reading reading = { .arguments = arguments, .features = WITHOUT_LIST };
+	struct reading reading = { .arguments = arguments, .features = WHEN_NONE_LISTED };
 	const struct d2c_format_options *btf = &arguments->options.formats[D2C_FORMAT_BTF];
 	struct stat file;
 	int option;

@@ -59,11 +59,16 @@ bool d2c_set_source_option(const char *command, int option, const char *value,
 
 bool d2c_parse_colour(const char *command, const char *value, bool *colour)
 {
+	enum {
+		NEVER,
+		ALWAYS,
+		AUTO
+	};
 	unsigned choice;
 
 	if (!d2c_parse_choice(command, "--color", value, "never|always|auto", &choice))
 		return false;
-	*colour = choice == 2 ? d2c_wants_colour(stdout) : choice;
+	*colour = choice == AUTO ? d2c_wants_colour(stdout) : choice == ALWAYS;
 	return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/subcommand.h"
 
-#include <ctype.h>
+#include "inspect/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,12 +77,6 @@ const char *d2c_option_value(const struct d2c_invocation *call, int letter)
 	return NULL;
 }
 
-void d2c_print_safely(const char *text)
-{
-	for (; *text; text++)
-		putchar(iscntrl((unsigned char)*text) ? '?' : *text);
-}
-
 void d2c_begin_report(struct d2c_json *json, const char *file)
 {
 	if (!json)
@@ -110,7 +105,7 @@ static void print_findings(const char *file, const struct d2c_findings *findings
 		printf("%s: ok\n", file);
 	for (size_t i = 0; i < findings->list.count; i++) {
 		printf("%s: %s: ", file, findings->list.at[i].rule);
-		d2c_print_safely(findings->list.at[i].text);
+		d2c_print_text(stdout, findings->list.at[i].text);
 		putchar('\n');
 	}
 }

@@ -36,8 +36,6 @@ int d2c_run_subcommand(const struct d2c_command_group *group, int argc, char **a
 /* The value that the option was last given, "" if it takes none, or NULL. */
 const char *d2c_option_value(const struct d2c_invocation *call, int letter);
 
-/* Text from an input, with what could steer a terminal or break a line replaced. */
-void d2c_print_safely(const char *text);
 /* With --json, opens the report's object. */
 void d2c_begin_report(struct d2c_json *json, const char *file);
 /* Prints the findings, or that there are none, and ends the report. Gives the exit status. */

@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/cli.h"
+#include "inspect/text.h"
 
 #include <inttypes.h>
 #include <string.h>

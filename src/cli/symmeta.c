@@ -5,6 +5,7 @@
 #include "abi/symmeta/rules.h"
 #include "cli/commands.h"
 #include "cli/subcommand.h"
+#include "inspect/text.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -80,7 +81,7 @@ static int run_remove(const struct d2c_invocation *call)
 static void print_table(const struct d2c_meta_table *table)
 {
 	if (table->object->member) {
-		d2c_print_safely(table->object->member);
+		d2c_print_text(stdout, table->object->member);
 		puts(":");
 	}
 	puts("SYMBOL META-INFORMATION TABLE:\n"
@@ -92,10 +93,10 @@ static void print_table(const struct d2c_meta_table *table)
 		snprintf(index, sizeof(index), "%zu:", i);
 		printf("%-4s %-15s 0x%-17" PRIx64 " %-8" PRIu32 " ", index,
 		       d2c_meta_kind_name(entry->kind, room), entry->value, entry->symbol);
-		d2c_print_safely(d2c_symtab_get(&table->symbols, entry->symbol).name);
+		d2c_print_text(stdout, d2c_symtab_get(&table->symbols, entry->symbol).name);
 		if (entry->text) {
 			fputs("  \"", stdout);
-			d2c_print_safely(entry->text);
+			d2c_print_text(stdout, entry->text);
 			putchar('"');
 		}
 		putchar('\n');

@@ -1,6 +1,7 @@
 #include "inspect/verify.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
+#include "inspect/text.h"
 
 #include <bpf/libbpf.h>
 #include <inttypes.h>
@@ -26,14 +27,11 @@ struct run {
 static void print_finding(void *context, enum d2c_severity severity, const char *text)
 {
 	const struct run *run = context;
-	struct d2c_error fault;
 
-	if (severity == D2C_FAULT) {
-		d2c_error_set(&fault, D2C_ERROR_OTHER, "%s", text);
-		d2c_print_error(run->path, &fault);
-	} else if (!run->quiet) {
+	if (severity == D2C_FAULT)
+		d2c_print_failure(run->path, "%s", text);
+	else if (!run->quiet)
 		d2c_print_warning(run->path, "%s", text);
-	}
 }
 
 static void print_verdict(const char *path, enum d2c_format format,
@@ -70,11 +68,8 @@ static bool verify_file(struct run *run, const struct d2c_load_options *load)
 			lack = "no DWARF to compare with; name it with --debug-file";
 		else if (!verdict->faults && !run->quiet)
 			print_verdict(run->path, format, verdict);
-		if (lack) {
-			d2c_error_set(&err, D2C_ERROR_OTHER, "%s: %s", d2c_format_name(format),
-				      lack);
-			d2c_print_error(run->path, &err);
-		}
+		if (lack)
+			d2c_print_failure(run->path, "%s: %s", d2c_format_name(format), lack);
 		ok &= !lack && !verdict->faults;
 	}
 	return ok;

@@ -64,7 +64,7 @@ static bool list_places(struct d2c_catalog *catalog, d2c_id section)
 	const struct d2c_item *entries = d2c_graph_items(catalog->graph, section);
 
 	for (uint32_t i = 0; i < d2c_graph_type(catalog->graph, section)->item_count; i++) {
-		struct d2c_place place = { section, d2c_entry_offset(&entries[i]) };
+		struct d2c_variable_place place = { section, d2c_entry_offset(&entries[i]) };
 
 		if (!D2C_PUSH(&catalog->places, place) ||
 		    !d2c_map_set(&catalog->place_indexes, entries[i].type,
@@ -140,11 +140,11 @@ d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_
 	return d2c_map_get(&catalog->tags, (uint64_t)target << 32 | component);
 }
 
-struct d2c_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable)
+struct d2c_variable_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable)
 {
 	uint32_t position = d2c_map_get(&catalog->place_indexes, variable);
 
-	return position ? catalog->places.at[position - 1] : (struct d2c_place){ 0 };
+	return position ? catalog->places.at[position - 1] : (struct d2c_variable_place){ 0 };
 }
 
 uint64_t d2c_bits_of(uint64_t bytes)

@@ -19,8 +19,7 @@ struct d2c_catalog_entry {
 	bool measured; /* private */
 };
 
-/* Where a variable lies. */
-struct d2c_place {
+struct d2c_variable_place {
 	d2c_id section; /* 0 if none holds it */
 	uint32_t offset;
 };
@@ -31,7 +30,7 @@ struct d2c_catalog {
 	struct d2c_catalog_entry *entries; /* by id */
 	/* By kind. Whether any is not static: pahole calls every function that. */
 	bool states_linkage[D2C_KIND_COUNT];
-	D2C_ARRAY(struct d2c_place) places; /* of all variables that have one */
+	D2C_ARRAY(struct d2c_variable_place) places; /* of all variables that have one */
 
 	/* Private. */
 	d2c_id *by_name;
@@ -48,12 +47,11 @@ void d2c_catalog_free(struct d2c_catalog *catalog);
 d2c_id d2c_catalog_resolve(const struct d2c_catalog *catalog, d2c_id forward);
 /* The first declaration tag on a record (component 0) or on its nth item, or 0. */
 d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_t component);
-struct d2c_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable);
+struct d2c_variable_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable);
 
-/* How many bits a member takes; never so many that adding its offset overflows. */
-uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member);
-/* The same for any count of bytes. */
+/* Both saturate, so that adding a member's offset cannot overflow. */
 uint64_t d2c_bits_of(uint64_t bytes);
+uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member);
 
 static inline const struct d2c_type *d2c_bare_type(const struct d2c_catalog *catalog, d2c_id id)
 {

@@ -69,12 +69,12 @@ struct d2c_comparison {
 	bool failed; /* for want of memory */
 };
 
-/* A record or item on each side. */
+/* A record on each side. */
 struct d2c_pair {
 	d2c_id ids[2];
 };
 
-bool d2c_restate(struct d2c_comparison *c, struct d2c_side *side, struct d2c_error *err);
+bool d2c_restate(struct d2c_comparison *c, unsigned s, struct d2c_error *err);
 void d2c_side_free(struct d2c_side *side);
 
 void d2c_intern_side(struct d2c_comparison *c, struct d2c_side *side);

@@ -1,6 +1,5 @@
 #include "inspect/ctf_dump.h"
 
-#include "ctf/terms.h"
 #include "inspect/ctf_names.h"
 #include "inspect/ctf_statistics.h"
 
@@ -192,15 +191,11 @@ static void put_body(struct dump *d, const struct d2c_ctf_type *type)
 
 static void put_type_name(struct dump *d, const struct d2c_ctf_type *type, uint32_t index)
 {
-	static const char *const kinds[D2C_CTF_KIND_COUNT] = {
-		"",	 "INTEGER", "FLOAT",   "POINTER", "ARRAY",    "FUNCTION", "STRUCT",
-		"UNION", "ENUM",    "FORWARD", "TYPEDEF", "VOLATILE", "CONST",	  "RESTRICT",
-	};
-
 	if (type->kind == D2C_CTF_UNKNOWN)
 		return;
 	if (d->freebsd) {
-		d2c_put_format(d->out, "%s %s", kinds[type->kind], name_of(d, type->name));
+		d2c_put_format(d->out, "%s %s", d2c_ctf_kind_name(type->kind),
+			       name_of(d, type->name));
 		return;
 	}
 	if (type->kind == D2C_CTF_FORWARD || type->kind == D2C_CTF_TYPEDEF)
@@ -254,7 +249,8 @@ static void put_type(struct dump *d, uint32_t index)
 static void put_types(struct dump *d)
 {
 	for (uint32_t i = 0; i < d->view->type_count && has_room(d); i++)
-		put_type(d, i);
+		if (!d->options->chosen || d->options->chosen[i])
+			put_type(d, i);
 }
 
 static void put_strings(struct dump *d)
@@ -304,13 +300,6 @@ static void put_parts(struct dump *d)
 	}
 }
 
-static void put_chosen_types(struct dump *d)
-{
-	for (uint32_t i = 0; i < d->view->type_count && has_room(d); i++)
-		if (d->options->chosen[i])
-			put_type(d, i);
-}
-
 static uint64_t stored_size(const struct d2c_ctf_view *view)
 {
 	return view ? (uint64_t)D2C_CTF_HEADER_SIZE + view->body.size + view->symtab.strings.size
@@ -334,7 +323,7 @@ bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_opt
 	if (d2c_ctf_has_spare_entries(view, &d.slots))
 		d.slots.count = 0;
 	if (ok && options->chosen)
-		put_chosen_types(&d);
+		put_types(&d);
 	else if (ok)
 		put_parts(&d);
 	free(d.slots.at);

@@ -18,6 +18,16 @@ struct chain {
 	const char *keyword, *name;
 };
 
+const char *d2c_ctf_kind_name(enum d2c_ctf_kind kind)
+{
+	static const char *const names[D2C_CTF_KIND_COUNT] = {
+		"UNKNOWN", "INTEGER", "FLOAT",	 "POINTER", "ARRAY",	"FUNCTION", "STRUCT",
+		"UNION",   "ENUM",    "FORWARD", "TYPEDEF", "VOLATILE", "CONST",    "RESTRICT",
+	};
+
+	return names[kind];
+}
+
 const char *d2c_ctf_printable(const struct d2c_ctf_view *view, uint32_t reference)
 {
 	const char *text = d2c_ctf_string(view, reference);

@@ -3,6 +3,8 @@
 
 #include "ctf/view.h"
 
+/* "INTEGER", "TYPEDEF". */
+const char *d2c_ctf_kind_name(enum d2c_ctf_kind kind);
 /* The string, or a remark in its place if the reference leads nowhere. */
 const char *d2c_ctf_printable(const struct d2c_ctf_view *view, uint32_t reference);
 

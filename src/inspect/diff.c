@@ -244,8 +244,7 @@ static void compare(struct d2c_comparison *c)
 	d2c_map_free(&p.candidates);
 }
 
-/* BTF does not say whether its arrays were flattened, but one array of arrays says they were not.
- */
+/* BTF does not say whether it was flattened, but one array of arrays shows that it was not. */
 static bool may_be_flattened(const struct d2c_loaded *loaded)
 {
 	const struct d2c_graph *graph = &loaded->graph;
@@ -282,7 +281,7 @@ bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 		.has_ctf = first->source == D2C_SOURCE_CTF || second->source == D2C_SOURCE_CTF,
 		.changes = changes,
 	};
-	bool ok = d2c_restate(&c, &c.sides[0], err) && d2c_restate(&c, &c.sides[1], err);
+	bool ok = d2c_restate(&c, 0, err) && d2c_restate(&c, 1, err);
 
 	d2c_names_init(&c.names, NULL);
 	d2c_shapes_init(&c.shapes, &c.names, first->graph.pointer_size);

@@ -13,12 +13,18 @@
 
 #include <stdio.h>
 
+enum d2c_presence {
+	D2C_IN_BOTH,
+	D2C_IN_FIRST,
+	D2C_IN_SECOND,
+};
+
 struct d2c_change {
 	/* The subject: a struct, union, enum, typedef, base type, function or variable. */
 	unsigned kind;
 	const char *name; /* for an anonymous enum, "{FIRST, ...}" */
-	/* 1 or 2 if only that file has the subject, and then of the rest only `to` may be set. */
-	unsigned only_in;
+	/* If only one file has the subject, then of the rest only `to` may be set. */
+	enum d2c_presence only_in;
 	const char *part;      /* "member a.b", "enumerator A", "parameter 2"; NULL for the whole */
 	const char *verb;      /* "moved", "added", "changed type", ... */
 	const char *from, *to; /* either may be NULL */

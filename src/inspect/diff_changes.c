@@ -68,7 +68,7 @@ void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from,
 
 void d2c_note_only_in(struct d2c_comparison *c, unsigned side)
 {
-	c->subject.only_in = side + 1;
+	c->subject.only_in = D2C_IN_FIRST + side;
 	d2c_note_change(c, NULL, NULL, NULL);
 }
 
@@ -85,7 +85,7 @@ static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what
 {
 	if (count)
 		d2c_put_format(out, "%s%" PRIu64 " %s%s shifted", out->size ? ", " : "", count,
-			       what, count == 1 ? "" : "s");
+			       what, d2c_plural(count));
 }
 
 void d2c_note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first)

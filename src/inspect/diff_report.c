@@ -1,4 +1,5 @@
 /* The changes as lines of text, and as JSON. */
+#include "inspect/catalog.h"
 #include "inspect/diff.h"
 #include "inspect/text.h"
 #include "support/json.h"
@@ -16,7 +17,7 @@ static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
 		     const char *const files[2])
 {
 	if (change->only_in)
-		d2c_put_format(out, "only in %s", files[change->only_in - 1]);
+		d2c_put_format(out, "only in %s", files[change->only_in - D2C_IN_FIRST]);
 	else
 		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
 			       change->part ? " " : "", change->verb);

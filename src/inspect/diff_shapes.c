@@ -213,7 +213,7 @@ static d2c_shape intern_symbol(struct interner *in, d2c_id id, struct d2c_type s
 {
 	const struct d2c_comparison *c = in->c;
 	const struct d2c_type *type = d2c_graph_type(in->side->graph, id);
-	struct d2c_place place = d2c_catalog_place(&in->side->catalog, id);
+	struct d2c_variable_place place = d2c_catalog_place(&in->side->catalog, id);
 
 	if (c->compare_linkage[type->kind])
 		shape.detail = type->detail;

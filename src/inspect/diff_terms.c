@@ -103,9 +103,10 @@ static bool index_side(struct d2c_side *side, d2c_id first_own, d2c_id end, cons
 	       d2c_catalog_init(&side->catalog, side->graph, 1, err);
 }
 
-bool d2c_restate(struct d2c_comparison *c, struct d2c_side *side, struct d2c_error *err)
+bool d2c_restate(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
 {
-	const struct d2c_loaded *loaded = side->loaded, *other = c->sides[side == c->sides].loaded;
+	struct d2c_side *side = &c->sides[s];
+	const struct d2c_loaded *loaded = side->loaded, *other = c->sides[!s].loaded;
 	d2c_id first_own = loaded->first_own, end, *new_ids;
 	bool ok;
 
@@ -116,7 +117,7 @@ bool d2c_restate(struct d2c_comparison *c, struct d2c_side *side, struct d2c_err
 	    !restate_as_btf(side, &c->options->btf, err))
 		return false;
 	end = d2c_graph_end(side->graph);
-	if (!c->has_ctf || side->loaded->source == D2C_SOURCE_CTF)
+	if (!c->has_ctf || loaded->source == D2C_SOURCE_CTF)
 		return index_side(side, first_own, end, NULL, err);
 
 	new_ids = calloc(end, sizeof(*new_ids));

@@ -166,8 +166,8 @@ static void compare_parameters(struct d2c_comparison *c, struct d2c_pair functio
 
 static void compare_places(struct d2c_comparison *c, struct d2c_pair pair)
 {
-	struct d2c_place a = d2c_catalog_place(&c->sides[0].catalog, pair.ids[0]);
-	struct d2c_place b = d2c_catalog_place(&c->sides[1].catalog, pair.ids[1]);
+	struct d2c_variable_place a = d2c_catalog_place(&c->sides[0].catalog, pair.ids[0]);
+	struct d2c_variable_place b = d2c_catalog_place(&c->sides[1].catalog, pair.ids[1]);
 
 	if (!a.section || !b.section)
 		return;

@@ -120,9 +120,7 @@ static bool ctf_type_matches(const struct d2c_ctf_view *view, uint32_t index, co
 	unsigned kind = d2c_ctf_kind_to_graph(type.kind);
 
 	if (type.kind == D2C_CTF_FORWARD)
-		kind = type.ref == D2C_CTF_UNION || type.ref == D2C_CTF_ENUM
-			       ? d2c_ctf_kind_to_graph(type.ref)
-			       : D2C_STRUCT;
+		kind = d2c_ctf_declared_kind(type.ref);
 	for (uint32_t i = 0; i <= (type.kind == D2C_CTF_ENUM ? type.item_count : 0); i++) {
 		const char *name = d2c_ctf_string(view, i ? d2c_ctf_item_at(view, &type, i - 1).name
 							  : type.name);
@@ -147,8 +145,7 @@ static bool choose_ctf_types(struct dumper *d, bool *chosen, struct d2c_error *e
 		for (uint32_t i = 0; i < view->type_count; i++)
 			if (ctf_type_matches(view, i, pattern))
 				found = chosen[i] = true;
-		/* The graph has better advice, unless it holds the name as a symbol's or a
-		 * parent's. */
+		/* The graph suggests near names, unless a symbol or the parent has this one. */
 		if (!found)
 			return load_and_select(d, &load, err) &&
 			       d2c_fail(err, "'%s' is none of the CTF's own types; try 'show'",

@@ -29,10 +29,16 @@ struct d2c_header_writer {
 	unsigned indent;
 };
 
+enum {
+	D2C_MAX_UNFOLDED_DEPTH = 32,
+	D2C_MAX_UNFOLDED_MEMBERS = 4096,
+};
+
 /* A struct or union that may be written in place without making the header deep or huge. */
 static inline bool d2c_header_can_unfold(const struct d2c_header_type *type)
 {
-	return type->depth < 32 && type->nested_members < 4096;
+	return type->depth < D2C_MAX_UNFOLDED_DEPTH &&
+	       type->nested_members < D2C_MAX_UNFOLDED_MEMBERS;
 }
 
 /* The put_specifier of the writer's declarer. */

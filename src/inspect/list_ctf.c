@@ -1,5 +1,6 @@
 /* A CTF container as JSON: its own ids and kinds, under the keys that bpftool has for BTF. */
 #include "ctf/terms.h"
+#include "inspect/ctf_names.h"
 #include "inspect/list_records.h"
 
 #include <stdlib.h>
@@ -33,13 +34,9 @@ static void list_items(struct d2c_listing *listing, const struct d2c_ctf_view *v
 
 static void list_type(struct d2c_listing *listing, const struct d2c_ctf_view *view, uint32_t index)
 {
-	static const char *const kinds[D2C_CTF_KIND_COUNT] = {
-		"UNKNOWN", "INTEGER", "FLOAT",	 "POINTER", "ARRAY",	"FUNCTION", "STRUCT",
-		"UNION",   "ENUM",    "FORWARD", "TYPEDEF", "VOLATILE", "CONST",    "RESTRICT",
-	};
 	struct d2c_ctf_type type = d2c_ctf_type_at(view, index);
 
-	d2c_list_record(listing, view->first_id + index, kinds[type.kind],
+	d2c_list_record(listing, view->first_id + index, d2c_ctf_kind_name(type.kind),
 			name_at(view, type.name));
 	d2c_json_bool(&listing->json, "root", type.is_root);
 	switch (type.kind) {
@@ -68,10 +65,7 @@ static void list_type(struct d2c_listing *listing, const struct d2c_ctf_view *vi
 		list_items(listing, view, &type, type.kind == D2C_CTF_ENUM ? "values" : "members");
 		break;
 	case D2C_CTF_FORWARD:
-		d2c_list_word(listing, "fwd_kind",
-			      type.ref == D2C_CTF_UNION || type.ref == D2C_CTF_ENUM
-				      ? d2c_kind_name(d2c_ctf_kind_to_graph(type.ref))
-				      : "struct");
+		d2c_list_word(listing, "fwd_kind", d2c_kind_name(d2c_ctf_declared_kind(type.ref)));
 		break;
 	default:
 		d2c_list_number(listing, "type_id", type.ref);

@@ -1,4 +1,5 @@
 /* The records of a neutral graph, under the names that bpftool has for BTF's. */
+#include "inspect/catalog.h"
 #include "inspect/list_records.h"
 
 static const char *const kind_names[D2C_KIND_COUNT] = {
@@ -74,7 +75,7 @@ void d2c_list_graph_record(struct d2c_listing *listing, const struct d2c_graph *
 
 	if (type->kind == D2C_ARRAY)
 		d2c_list_number(listing, "nr_elems", type->size);
-	else if (type->kind == D2C_FUNC || type->kind == D2C_VAR)
+	else if (d2c_is_symbol(type->kind))
 		d2c_list_linkage(listing, type->detail);
 	else if (type->kind == D2C_DECL_TAG)
 		d2c_list_integer(listing, "component_idx", (uint64_t)type->detail - 1, true);

@@ -45,7 +45,7 @@ static void write_name(struct d2c_listing *listing, const char *name)
 {
 	fputc('\'', listing->json.out);
 	if (listing->on_terminal)
-		d2c_write_text(listing->json.out, D2C_PLAIN, name, strlen(name));
+		d2c_print_text(listing->json.out, name);
 	else
 		fputs(name, listing->json.out);
 	fputc('\'', listing->json.out);

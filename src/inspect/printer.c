@@ -12,9 +12,7 @@ void d2c_printer_part(struct d2c_printer *p, enum d2c_colour colour, const char 
 
 void d2c_printer_scratch(struct d2c_printer *p, enum d2c_colour colour)
 {
-	const char *text = d2c_buffer_text(&p->scratch);
-
-	d2c_printer_part(p, colour, text, strlen(text));
+	d2c_printer_word(p, colour, d2c_buffer_text(&p->scratch));
 	p->scratch.size = 0;
 }
 
@@ -55,11 +53,6 @@ void d2c_printer_remark(struct d2c_printer *p, enum d2c_colour colour)
 	d2c_printer_control(p, '\n');
 }
 
-static void put_count(struct d2c_buffer *out, uint64_t count, const char *unit)
-{
-	d2c_put_format(out, "%" PRIu64 " %s%s", count, unit, count == 1 ? "" : "s");
-}
-
 void d2c_printer_gap(struct d2c_printer *p, struct d2c_gap gap, const char *what)
 {
 	const uint64_t counts[] = { gap.bits, gap.bytes };
@@ -69,7 +62,7 @@ void d2c_printer_gap(struct d2c_printer *p, struct d2c_gap gap, const char *what
 		if (!counts[i])
 			continue;
 		d2c_put_text(&p->scratch, "XXX ");
-		put_count(&p->scratch, counts[i], i ? "byte" : "bit");
+		d2c_put_count(&p->scratch, counts[i], i ? "byte" : "bit");
 		d2c_put_text(&p->scratch, what);
 		d2c_printer_remark(p, D2C_RED);
 	}
@@ -87,7 +80,7 @@ void d2c_printer_cache_line(struct d2c_printer *p, uint64_t offset)
 		       offset - past);
 	if (past) {
 		d2c_put_text(&p->scratch, "was ");
-		put_count(&p->scratch, past, "byte");
+		d2c_put_count(&p->scratch, past, "byte");
 		d2c_put_text(&p->scratch, " ago ");
 	}
 	d2c_put_text(&p->scratch, "---");

@@ -249,7 +249,7 @@ static void print_parameter_tags(struct d2c_printer *p, d2c_id function)
 /* After a declaration of one line: its size and, for a variable, its place. */
 static void print_extent(struct d2c_printer *p, d2c_id id)
 {
-	struct d2c_place place = d2c_catalog_place(p->catalog, id);
+	struct d2c_variable_place place = d2c_catalog_place(p->catalog, id);
 
 	d2c_printer_add_figure(p, "size", p->catalog->entries[id].size, "");
 	if (place.section) {

@@ -58,7 +58,7 @@ bool d2c_show_sizes(const struct d2c_catalog *catalog, const d2c_id_list *record
 			row->waste, row->usage.holes, row->usage.padding.bytes,
 			d2c_graph_type(graph, d2c_layout_behind(catalog, row->id))->item_count,
 			d2c_kind_name(d2c_graph_type(graph, row->id)->kind));
-		d2c_write_text(out, D2C_PLAIN, row->name, strlen(row->name));
+		d2c_print_text(out, row->name);
 		fputc('\n', out);
 	}
 	free(rows);

@@ -3,7 +3,6 @@
  * rows of one member are drawn as one tall box, and a member that overlaps starts a new row.
  */
 #include "graph/declare.h"
-#include "inspect/holes.h"
 #include "inspect/show.h"
 #include "inspect/text.h"
 

@@ -1,6 +1,5 @@
 #include "inspect/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length)
@@ -8,15 +7,25 @@ void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t 
 	if (colour && length)
 		fprintf(out, "\033[%dm", colour);
 	for (size_t i = 0; i < length; i++)
-		putc_unlocked(iscntrl((unsigned char)text[i]) ? '?' : text[i], out);
+		putc_unlocked(d2c_harmless(text[i]), out);
 	if (colour && length)
 		fputs("\033[0m", out);
+}
+
+void d2c_print_text(FILE *out, const char *text)
+{
+	d2c_write_text(out, D2C_PLAIN, text, strlen(text));
 }
 
 const char *d2c_buffer_text(struct d2c_buffer *buffer)
 {
 	d2c_put_text(buffer, "");
 	return buffer->failed ? "" : (const char *)buffer->data;
+}
+
+void d2c_put_count(struct d2c_buffer *out, uint64_t count, const char *noun)
+{
+	d2c_put_format(out, "%" PRIu64 " %s%s", count, noun, d2c_plural(count));
 }
 
 void d2c_put_enumerator_value(struct d2c_buffer *out, const struct d2c_type *type, uint64_t value)

@@ -1,9 +1,10 @@
 /* Text for people to read. Names come from the input, so none is written as it is. */
 #pragma once
 
-#include "inspect/catalog.h"
+#include "graph/type.h"
 #include "support/buffer.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 enum d2c_colour {
@@ -17,11 +18,25 @@ enum d2c_colour {
 	D2C_CYAN = 36,
 };
 
-/* Writes the text with '?' for each control character, so that it cannot steer a terminal. */
+/* '?' for a control character, which could break a line or steer a terminal. */
+static inline char d2c_harmless(char character)
+{
+	return iscntrl((unsigned char)character) ? '?' : character;
+}
+
+static inline const char *d2c_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* Both make each character harmless. */
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length);
+void d2c_print_text(FILE *out, const char *text);
 
 /* What was written to a buffer as text; "" if nothing was, or memory ran out. */
 const char *d2c_buffer_text(struct d2c_buffer *buffer);
+/* "1 byte", "2 bytes". */
+void d2c_put_count(struct d2c_buffer *out, uint64_t count, const char *noun);
 /* An enumerator's value in decimal, with the sign that its enum gives it. */
 void d2c_put_enumerator_value(struct d2c_buffer *out, const struct d2c_type *type, uint64_t value);
 /* Of an enum d2c_linkage, whose numbers are BTF's. */

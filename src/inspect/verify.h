@@ -16,8 +16,7 @@ enum d2c_severity {
 struct d2c_verify_options {
 	/* Its source is the one container to check, or D2C_SOURCE_ANY for all. */
 	struct d2c_load_options load;
-	/* Gets each finding as one line, "BTF: ...". Of a flood it gets the first few and a count.
-	 */
+	/* Gets each finding as one line, "BTF: ..."; of a flood, the first few and a count. */
 	void (*report)(void *context, enum d2c_severity severity, const char *text);
 	void *context;
 };
