@@ -1,6 +1,6 @@
 #include "cli/convert_arguments.h"
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "converter/options.h"
 
 #include <string.h>

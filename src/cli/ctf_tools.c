@@ -2,6 +2,7 @@
 
 #include "cli/summary.h"
 #include "inspect/text.h"
+#include "support/threads.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

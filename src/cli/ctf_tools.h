@@ -1,7 +1,7 @@
 /* What dwarf2ctf-ctfconvert, dwarf2ctf-ctfmerge and dwarf2ctf-ctfdump share. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "converter/converter.h"
 
 /* Whose tools to behave as. By default illumos's, but with version 3 where 2 is too small. */

@@ -2,6 +2,7 @@
 
 #include "abi/fdpic/check.h"
 #include "cli/commands.h"
+#include "cli/report.h"
 
 #include <limits.h>
 
@@ -34,12 +35,12 @@ static const char help[] =
 bool d2c_fdpic_parse_search(const struct d2c_invocation *call, struct d2c_module_search *search,
 			    struct d2c_error *err)
 {
-	*search = (struct d2c_module_search){ .sysroot = d2c_option_value(call, 'S') };
+	*search = (struct d2c_module_search){ .sysroot = d2c_option_value(call, "sysroot") };
 	for (size_t i = 0; i < call->options.count; i++) {
 		const char *path = call->options.at[i].value;
 		struct d2c_fdpic_module *library;
 
-		if (call->options.at[i].letter != 'L')
+		if (!d2c_is_option(&call->options.at[i], "library"))
 			continue;
 		/* The search passes over what it cannot use, but a file that is named must do. */
 		if (!d2c_fdpic_open(path, &library, err))
@@ -71,28 +72,31 @@ static int run_check(const struct d2c_invocation *call)
 int d2c_command_fdpic(int argc, char **argv)
 {
 	static const struct d2c_subcommand subcommands[] = {
-		{ "show", d2c_fdpic_run_show, "one FILE", 1, 1, "JLS" },
-		{ "check", run_check, "one FILE", 1, 1, "J" },
+		{ "show", d2c_fdpic_run_show, "one FILE", 1, 1, "json|library|sysroot" },
+		{ "check", run_check, "one FILE", 1, 1, "json" },
 		{ "resolve", d2c_fdpic_run_resolve, "FILE [ADDRESS]...", 1, INT_MAX,
-		  "JLScmsaA9df" },
+		  "json|library|sysroot|core|memory|segments|load-map|load-map-file|r9|r-debug|"
+		  "function" },
 		{ 0 },
 	};
-	static const struct option options[] = {
-		{ "core", required_argument, NULL, 'c' },
-		{ "function", no_argument, NULL, 'f' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "json", no_argument, NULL, 'J' },
-		{ "library", required_argument, NULL, 'L' },
-		{ "load-map", required_argument, NULL, 'a' },
-		{ "load-map-file", required_argument, NULL, 'A' },
-		{ "memory", required_argument, NULL, 'm' },
-		{ "r-debug", required_argument, NULL, 'd' },
-		{ "r9", required_argument, NULL, '9' },
-		{ "segments", required_argument, NULL, 's' },
-		{ "sysroot", required_argument, NULL, 'S' },
-		{ 0 },
+	static const struct d2c_command_group group = {
+		.name = "fdpic",
+		.help = help,
+		.subcommands = subcommands,
+		.options = {
+			{ .name = "core", .has_value = true },
+			{ .name = "function", .letter = 'f' },
+			{ .name = "json" },
+			{ .name = "library", .has_value = true },
+			{ .name = "load-map", .has_value = true },
+			{ .name = "load-map-file", .has_value = true },
+			{ .name = "memory", .has_value = true },
+			{ .name = "r-debug", .has_value = true },
+			{ .name = "r9", .has_value = true },
+			{ .name = "segments", .has_value = true },
+			{ .name = "sysroot", .has_value = true },
+		},
 	};
-	static const struct d2c_command_group group = { "fdpic", help, subcommands, "fh", options };
 
 	return d2c_run_subcommand(&group, argc, argv);
 }

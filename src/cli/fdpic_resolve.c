@@ -1,6 +1,7 @@
 #include "abi/fdpic/resolve.h"
 #include "abi/number.h"
 #include "cli/fdpic.h"
+#include "cli/report.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>
@@ -38,19 +39,19 @@ static bool parse_options(const struct d2c_invocation *call, struct d2c_process_
 	bool ok = true;
 	uint32_t address;
 
-	options->core = d2c_option_value(call, 'c');
-	options->segments = d2c_option_value(call, 's');
-	options->load_map_file = d2c_option_value(call, 'A');
+	options->core = d2c_option_value(call, "core");
+	options->segments = d2c_option_value(call, "segments");
+	options->load_map_file = d2c_option_value(call, "load-map-file");
 	for (size_t i = 0; ok && i < call->options.count; i++) {
 		const struct d2c_given_option *given = &call->options.at[i];
 
-		if (given->letter == 'm')
+		if (d2c_is_option(given, "memory"))
 			ok = parse_dump(given->value, &options->dumps.at[options->dumps.count++]);
-		else if (given->letter == 'a')
+		else if (d2c_is_option(given, "load-map"))
 			ok = parse_address("--load-map", given->value, &options->load_map);
-		else if (given->letter == '9')
+		else if (d2c_is_option(given, "r9"))
 			ok = parse_address("--r9", given->value, &options->r9);
-		else if (given->letter == 'd')
+		else if (d2c_is_option(given, "r-debug"))
 			ok = parse_address("--r-debug", given->value, &options->r_debug);
 	}
 	for (int i = 1; ok && i < call->operand_count; i++)
@@ -184,7 +185,7 @@ static bool report_address(const struct d2c_invocation *call, const struct d2c_p
 {
 	struct d2c_resolution found;
 	struct d2c_buffer text = { 0 };
-	bool ok = d2c_resolve(process, address, d2c_option_value(call, 'f'), &found, err);
+	bool ok = d2c_resolve(process, address, d2c_option_value(call, "function"), &found, err);
 
 	if (call->json) {
 		d2c_json_open_object(call->json, NULL);

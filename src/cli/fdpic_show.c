@@ -1,5 +1,6 @@
 /* Each part of the report is written by one function, as text or as JSON. */
 #include "cli/fdpic.h"
+#include "cli/report.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>

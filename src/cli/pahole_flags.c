@@ -1,6 +1,7 @@
 #include "cli/pahole_flags.h"
 
-#include "cli/cli.h"
+#include "cli/options.h"
+#include "support/threads.h"
 
 #include <string.h>
 #include <sys/stat.h>

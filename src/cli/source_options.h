@@ -1,7 +1,7 @@
 /* The options by which dump, show, diff and verify choose what to read of a file. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "converter/load.h"
 
 enum {

@@ -1,15 +1,39 @@
 #include "cli/subcommand.h"
 
-#include "inspect/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-static const char *long_name(const struct d2c_command_group *group, int letter)
-{
-	const struct option *option = group->long_options;
+/* A group's options, as getopt_long() wants them. */
+struct syntax {
+	struct option long_options[D2C_MAX_GROUP_OPTIONS + 2];
+	char letters[2 * D2C_MAX_GROUP_OPTIONS + 2];
+};
 
-	while (option->val != letter)
+static struct syntax syntax_of(const struct d2c_command_group *group)
+{
+	struct syntax syntax = { { { "help", no_argument, NULL, 'h' } }, "h" };
+	size_t length = 1;
+
+	for (int i = 0; i < D2C_MAX_GROUP_OPTIONS && group->options[i].name; i++) {
+		const struct d2c_group_option *option = &group->options[i];
+
+		syntax.long_options[i + 1] = (struct option){
+			option->name, option->has_value ? required_argument : no_argument, NULL,
+			option->letter ? option->letter : D2C_FIRST_LONG_OPTION + i
+		};
+		if (option->letter)
+			syntax.letters[length++] = option->letter;
+		if (option->letter && option->has_value)
+			syntax.letters[length++] = ':';
+	}
+	return syntax;
+}
+
+static const char *long_name(const struct syntax *syntax, int code)
+{
+	const struct option *option = syntax->long_options;
+
+	while (option->val != code)
 		option++;
 	return option->name;
 }
@@ -17,27 +41,27 @@ static const char *long_name(const struct d2c_command_group *group, int letter)
 static int parse_and_run(const struct d2c_command_group *group, const struct d2c_subcommand *chosen,
 			 int argc, char **argv, struct d2c_invocation *call)
 {
-	struct d2c_error err;
-	int letter;
+	struct syntax syntax = syntax_of(group);
+	int code;
 
-	while ((letter = d2c_next_option(group->name, argc, argv, group->short_options,
-					 group->long_options)) != -1) {
-		if (letter == D2C_BAD_OPTION)
+	while ((code = d2c_next_option(group->name, argc, argv, syntax.letters,
+				       syntax.long_options)) != -1) {
+		if (code == D2C_BAD_OPTION)
 			return D2C_EXIT_USAGE;
-		if (letter == 'h') {
+		if (code == 'h') {
 			fputs(group->help, stdout);
 			return D2C_EXIT_DONE;
 		}
-		if (!strchr(chosen->options, letter))
+
+		struct d2c_given_option given = { long_name(&syntax, code), optarg ? optarg : "" };
+
+		if (d2c_find_choice(chosen->options, given.name) < 0)
 			return d2c_usage_error(group->name, "%s %s does not take --%s", group->name,
-					       chosen->name, long_name(group, letter));
-		if (!D2C_PUSH(&call->options,
-			      (struct d2c_given_option){ letter, optarg ? optarg : "" })) {
-			d2c_fail_memory(&err);
-			return d2c_print_error(NULL, &err);
-		}
+					       chosen->name, given.name);
+		if (!D2C_PUSH(&call->options, given))
+			return d2c_print_failure(NULL, "out of memory");
 	}
-	if (!d2c_option_value(call, 'J'))
+	if (!d2c_option_value(call, "json"))
 		call->json = NULL;
 	call->operands = argv + optind;
 	call->operand_count = argc - optind;
@@ -69,52 +93,10 @@ int d2c_run_subcommand(const struct d2c_command_group *group, int argc, char **a
 	return d2c_usage_error(group->name, "%s has no subcommand '%s'", group->name, argv[1]);
 }
 
-const char *d2c_option_value(const struct d2c_invocation *call, int letter)
+const char *d2c_option_value(const struct d2c_invocation *call, const char *name)
 {
 	for (size_t i = call->options.count; i-- > 0;)
-		if (call->options.at[i].letter == letter)
+		if (d2c_is_option(&call->options.at[i], name))
 			return call->options.at[i].value;
 	return NULL;
-}
-
-void d2c_begin_report(struct d2c_json *json, const char *file)
-{
-	if (!json)
-		return;
-	d2c_json_open_object(json, NULL);
-	d2c_json_string(json, "file", file);
-}
-
-static void write_findings(struct d2c_json *json, const struct d2c_findings *findings)
-{
-	d2c_json_bool(json, "ok", !findings->list.count);
-	d2c_json_open_array(json, "findings");
-	for (size_t i = 0; i < findings->list.count; i++) {
-		d2c_json_open_object(json, NULL);
-		d2c_json_string(json, "rule", findings->list.at[i].rule);
-		d2c_json_string(json, "message", findings->list.at[i].text);
-		d2c_json_close_object(json);
-	}
-	d2c_json_close_array(json);
-	d2c_json_close_object(json);
-}
-
-static void print_findings(const char *file, const struct d2c_findings *findings)
-{
-	if (!findings->list.count)
-		printf("%s: ok\n", file);
-	for (size_t i = 0; i < findings->list.count; i++) {
-		printf("%s: %s: ", file, findings->list.at[i].rule);
-		d2c_print_text(stdout, findings->list.at[i].text);
-		putchar('\n');
-	}
-}
-
-int d2c_end_check(struct d2c_json *json, const char *file, const struct d2c_findings *findings)
-{
-	if (json)
-		write_findings(json, findings);
-	else
-		print_findings(file, findings);
-	return findings->list.count ? D2C_EXIT_FAILED : D2C_EXIT_DONE;
 }

@@ -1,18 +1,22 @@
-/* What the commands with subcommands share: arguments, and the report of a check. */
+/*
+ * Reading the arguments of a command that has subcommands. A subcommand runs only with options
+ * that it takes and a fit number of operands. Options go by their long names, without dashes.
+ */
 #pragma once
 
-#include "abi/findings.h"
-#include "cli/cli.h"
+#include "cli/options.h"
+#include "support/array.h"
 #include "support/json.h"
 
+#include <string.h>
+
 struct d2c_given_option {
-	int letter; /* the `val` of its struct option */
-	const char *value;
+	const char *name, *value;
 };
 
 struct d2c_invocation {
 	struct d2c_json *json;			    /* to standard output; NULL without --json */
-	D2C_ARRAY(struct d2c_given_option) options; /* the others, in the order given */
+	D2C_ARRAY(struct d2c_given_option) options; /* in the order given */
 	char **operands;			    /* a NULL follows the last */
 	int operand_count;
 };
@@ -22,21 +26,31 @@ struct d2c_subcommand {
 	int (*run)(const struct d2c_invocation *call);
 	const char *operands; /* as the help spells them */
 	int fewest, most;     /* operands */
-	const char *options;  /* the letters of those that it takes; 'J' is --json */
+	const char *options;  /* those that it takes: "json|output" */
+};
+
+struct d2c_group_option {
+	const char *name;
+	bool has_value;
+	char letter; /* 0 if it has no short form */
+};
+
+enum {
+	D2C_MAX_GROUP_OPTIONS = 16
 };
 
 struct d2c_command_group {
 	const char *name, *help;
 	const struct d2c_subcommand *subcommands; /* the last has no name */
-	const char *short_options;
-	const struct option *long_options; /* with --help as 'h' */
+	/* Those of all its subcommands, without --help. */
+	struct d2c_group_option options[D2C_MAX_GROUP_OPTIONS];
 };
 
 int d2c_run_subcommand(const struct d2c_command_group *group, int argc, char **argv);
 /* The value that the option was last given, "" if it takes none, or NULL. */
-const char *d2c_option_value(const struct d2c_invocation *call, int letter);
+const char *d2c_option_value(const struct d2c_invocation *call, const char *name);
 
-/* With --json, opens the report's object. */
-void d2c_begin_report(struct d2c_json *json, const char *file);
-/* Prints the findings, or that there are none, and ends the report. Gives the exit status. */
-int d2c_end_check(struct d2c_json *json, const char *file, const struct d2c_findings *findings);
+static inline bool d2c_is_option(const struct d2c_given_option *given, const char *name)
+{
+	return strcmp(given->name, name) == 0;
+}

@@ -1,3 +1,4 @@
+/* The summary that --json prints. */
 #include "cli/summary.h"
 #include "support/json.h"
 

@@ -1,0 +1,74 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+int d2c_next_option(const char *command, int argc, char **argv, const char *letters,
+		    const struct option *long_options)
+{
+	int before = optind;
+	char quiet_letters[128];
+
+	snprintf(quiet_letters, sizeof(quiet_letters), ":%s", letters);
+	int option = getopt_long(argc, argv, quiet_letters, long_options, NULL);
+
+	if (option != '?' && option != ':')
+		return option;
+
+	/* In the middle of a group of letters, optind has not passed the word at fault. */
+	const char letter[] = { '-', (char)optopt, '\0' };
+	bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
+	const char *word = is_long ? argv[optind - 1] : letter;
+	int length = (int)strcspn(word, "=");
+
+	if (option == ':')
+		d2c_usage_error(command, "option '%s' needs a value", word);
+	else if (is_long && optopt)
+		d2c_usage_error(command, "option '%.*s' takes no value", length, word);
+	else
+		d2c_usage_error(command, "unknown option '%.*s'", length, word);
+	return D2C_BAD_OPTION;
+}
+
+int d2c_find_choice(const char *choices, const char *word)
+{
+	int position = 0;
+
+	for (const char *at = choices; *at; position++) {
+		size_t length = strcspn(at, "|");
+
+		if (length == strlen(word) && memcmp(at, word, length) == 0)
+			return position;
+		at += length + (at[length] != '\0');
+	}
+	return -1;
+}
+
+bool d2c_parse_choice(const char *command, const char *option, const char *value,
+		      const char *choices, unsigned *position)
+{
+	int found = d2c_find_choice(choices, value);
+
+	if (found >= 0) {
+		*position = (unsigned)found;
+		return true;
+	}
+	d2c_usage_error(command, "%s takes %s, not '%s'", option, choices, value);
+	return false;
+}
+
+bool d2c_parse_number(const char *command, const char *option, const char *value, unsigned lowest,
+		      unsigned highest, unsigned *number)
+{
+	char *end;
+	unsigned long long parsed = strtoull(value, &end, 10);
+
+	if (isdigit((unsigned char)*value) && !*end && parsed >= lowest && parsed <= highest) {
+		*number = (unsigned)parsed;
+		return true;
+	}
+	d2c_usage_error(command, "%s takes a number from %u to %u, not '%s'", option, lowest,
+			highest, value);
+	return false;
+}

@@ -1,0 +1,10 @@
+/* The frame of a subcommand's report. `json` is NULL where the report is text. */
+#pragma once
+
+#include "abi/findings.h"
+#include "support/json.h"
+
+/* Opens the JSON object, which names the file. */
+void d2c_begin_report(struct d2c_json *json, const char *file);
+/* Prints the findings, or that there are none, and ends the report. Gives the exit status. */
+int d2c_end_check(struct d2c_json *json, const char *file, const struct d2c_findings *findings);
