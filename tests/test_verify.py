@@ -30,6 +30,10 @@ long per_cpu __attribute__((section(".data..percpu")));
 __thread int local;
 int main(void) { static int calls; return calls++; }
 """
+STATIC = "__attribute__((used)) static int twin(void) { return 0; }"
+SIZELESS = "int counted; char mark[0];"
+PER_CPU = 'long per_cpu __attribute__((section(".data..percpu")));'
+KFUNCS = TESTDATA / "kernel" / "features.c"
 
 
 def verify(*arguments):
@@ -102,6 +106,59 @@ def test_it_passes_hard_cases(tmp_path, case, options):
     path = harness.build_case(case, tmp_path)
     dwarf2ctf(*options, path)
     assert dwarf2ctf("verify", "--dwarf", path).stdout.count(" ok: ") == 2
+
+
+@pytest.mark.parametrize(
+    "sources, options",
+    [
+        ((STATIC, STATIC), ""),
+        ((STATIC, STATIC), "--symbol-rules=kernel"),
+        ((STATIC + SIZELESS,), ""),
+        ((SIZELESS,), "--symbol-rules=kernel"),
+        ((SIZELESS + harness.MODULE_MARK,), "--symbol-rules=exact"),
+        ((PER_CPU + "char mark[0];",), ""),
+        ((PER_CPU + PER_CPU.replace("per_cpu", "none[0]") + "int other;",), "--vars=percpu"),
+    ],
+)
+def test_it_passes_records_that_fit_other_options_too(tmp_path, sources, options):
+    path = compile_c(tmp_path / "linked.o", *sources, flags=("-r",))
+    dwarf2ctf("--btf", *options.split(), path)
+    assert "in agreement" in verify(path)
+
+
+def test_other_rules_do_not_excuse_a_missing_function(tmp_path):
+    old = compile_c(tmp_path / "old.o", "int counted;")
+    new = compile_c(tmp_path / "new.o", "int counted; int added(void) { return 0; }")
+    dwarf2ctf("--btf", old, new)
+    replace_section(new, ".BTF", section(old, ".BTF"))
+    assert "function added: only in the DWARF" in faults(new)
+
+
+@pytest.mark.parametrize("options", ["", "--btf-without=type-tag", "--btf-without=decl-tag"])
+def test_it_passes_the_attributes_of_kfuncs(tmp_path, options):
+    path = compile_c(tmp_path / "kfuncs.o", KFUNCS, cc=CLANG)
+    dwarf2ctf("--btf", "--kfunc-attributes", *options.split(), path)
+    result = dwarf2ctf("verify", path)
+    assert "in agreement" in result.stdout
+    assert all("predate attributes" in line for line in result.stderr.splitlines())
+
+
+@pytest.mark.parametrize("options", ["", "--kfunc-attributes"])
+def test_it_passes_a_child_whose_parent_has_the_attributes(tmp_path, options):
+    parent = compile_c(tmp_path / "parent.o", KFUNCS, cc=CLANG)
+    source = f'#include "{KFUNCS}"\nshort __attribute__((btf_type_tag("own"))) *own;'
+    child = compile_c(tmp_path / "child.o", source, cc=CLANG)
+    dwarf2ctf("--btf", "--kfunc-attributes", parent)
+    dwarf2ctf("--btf", "--parent", parent, *options.split(), child)
+    assert "in agreement" in verify("--parent", parent, child)
+
+
+def test_it_passes_tags_on_pointers_together_with_a_language_left_out(tmp_path):
+    other = tmp_path / "other.cc"
+    other.write_text("struct other { int member; } other;")
+    path = compile_c(tmp_path / "mixed", TAGGED, other, cc=CLANG, flags=())
+    dwarf2ctf("--btf", "--pointer-tags=self", "--lang=c", path)
+    assert "in agreement" in verify(path)
 
 
 @pytest.mark.parametrize("options", ["", "--flatten-arrays", "--distill-base"])

@@ -11,6 +11,7 @@ core_sources += files(
   'diff_terms.c',
   'diff_types.c',
   'dump.c',
+  'habits.c',
   'header.c',
   'header_text.c',
   'holes.c',

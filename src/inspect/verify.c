@@ -105,13 +105,17 @@ static bool check_ctf(struct d2c_check *check, struct d2c_error *err)
 	return check_members_fit(check, err);
 }
 
+static enum d2c_source source_of(enum d2c_format format)
+{
+	return format == D2C_FORMAT_CTF ? D2C_SOURCE_CTF : D2C_SOURCE_BTF;
+}
+
 static bool read_container(struct d2c_check *check, enum d2c_format format, struct d2c_error *err)
 {
 	const struct d2c_input *input = &check->verifier->input;
 	struct d2c_stored *stored = &check->stored;
 	const char *parent = check->verifier->options->load.parent;
-	struct d2c_load_options load = { .source = format == D2C_FORMAT_CTF ? D2C_SOURCE_CTF
-									    : D2C_SOURCE_BTF };
+	struct d2c_load_options load = { .source = source_of(format) };
 
 	if (!d2c_stored_open(stored, input, format, err))
 		return false;
@@ -169,10 +173,9 @@ bool d2c_verify(const char *path, const struct d2c_verify_options *options,
 	bool ok = d2c_input_open(&verifier.input, path, err), any = false;
 
 	for (enum d2c_format format = 0; format < D2C_FORMAT_COUNT; format++) {
-		enum d2c_source own = format == D2C_FORMAT_CTF ? D2C_SOURCE_CTF : D2C_SOURCE_BTF;
-
 		verdicts[format] = (struct d2c_verdict){ 0 };
-		if (ok && (!source || source == own) && d2c_input_holds(&verifier.input, format))
+		if (ok && (!source || source == source_of(format)) &&
+		    d2c_input_holds(&verifier.input, format))
 			verify_container(&verifier, format, &verdicts[format]);
 		any |= verdicts[format].is_present;
 	}

@@ -1,79 +1,12 @@
 /* Comparing a container with the DWARF, as the container's writer would have read it. */
 #include "ctf/raise.h"
 #include "inspect/catalog.h"
-#include "inspect/diff.h"
+#include "inspect/habits.h"
 #include "inspect/text.h"
 #include "inspect/verifier.h"
 #include "support/threads.h"
 
-#include <stdlib.h>
-
-/* What the container shows of the options that wrote it. */
-struct habits {
-	struct d2c_diff_options diff;
-	struct d2c_record_options records;
-	bool has_variables;
-};
-
-static bool names_a_float(const char *name)
-{
-	return strstr(name, "float") || strstr(name, "double") || strstr(name, "_Float");
-}
-
-/* A child's own records come last, so they have the last word. */
-static void note_scalar(struct habits *habits, const struct d2c_type *type, const char *name)
-{
-	if (type->kind == D2C_FLOAT || (type->kind == D2C_INT && names_a_float(name)))
-		habits->diff.btf.no_floats = type->kind == D2C_INT;
-	else if (type->kind == D2C_ENUM && type->size == 8 && type->item_count)
-		habits->diff.btf.no_enum64 = !(type->flags & D2C_FORMAT_FLAG);
-}
-
-static void note_own_record(struct habits *habits, const struct d2c_type *type, const char *name)
-{
-	struct d2c_record_options *records = &habits->records;
-
-	if (type->kind == D2C_TYPE_TAG) {
-		habits->diff.ignore_type_tags = false;
-		records->kfunc_attributes |= type->flags & D2C_ATTRIBUTE;
-	} else if (type->kind == D2C_DECL_TAG) {
-		habits->diff.ignore_declaration_tags = false;
-		records->no_kfunc_tags &= strcmp(name, "bpf_kfunc") != 0;
-	} else if (type->kind == D2C_FUNC && type->detail == D2C_GLOBAL) {
-		records->rules = D2C_RULES_EXACT;
-	} else if (type->kind == D2C_FUNC && records->rules == D2C_RULES_AUTO) {
-		records->rules = D2C_RULES_KERNEL;
-	} else if (type->kind == D2C_SECTION && strcmp(name, ".data..percpu") != 0) {
-		records->variables = D2C_VARIABLES_ALL;
-	} else if (type->kind == D2C_SECTION && records->variables == D2C_VARIABLES_NONE) {
-		records->variables = D2C_VARIABLES_PERCPU;
-	} else if (type->kind == D2C_VAR) {
-		habits->has_variables = true;
-	}
-}
-
-static struct habits btf_habits(const struct d2c_check *check)
-{
-	const struct d2c_graph *graph = check->stored.graph;
-	struct habits habits = {
-		.diff = { .ignore_type_tags = true,
-			  .ignore_declaration_tags = true,
-			  .compare_variable_offsets = !d2c_is_bpf_object(check) },
-		.records = { .variables = D2C_VARIABLES_NONE, .no_kfunc_tags = true },
-	};
-
-	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-
-		note_scalar(&habits, type, d2c_type_name(graph, id));
-		if (id >= graph->first)
-			note_own_record(&habits, type, d2c_type_name(graph, id));
-	}
-	/* Common symbols and variables of no bytes lie in no section. */
-	if (habits.has_variables && habits.records.variables == D2C_VARIABLES_NONE)
-		habits.records.variables = D2C_VARIABLES_ALL;
-	return habits;
-}
+#include <string.h>
 
 static bool read_alike(const struct d2c_scan_options *a, const struct d2c_scan_options *b)
 {
@@ -116,7 +49,7 @@ static bool add_ctf_symbols(const struct d2c_check *check, struct d2c_error *err
 }
 
 /* The DWARF is the first side. Its symbol records are taken off again, for the next comparison. */
-static bool compare(const struct d2c_check *check, const struct habits *habits,
+static bool compare(const struct d2c_check *check, const struct d2c_habits *habits,
 		    struct d2c_changes *changes, struct d2c_error *err)
 {
 	struct d2c_analysis *analysis = &check->verifier->analysis;
@@ -140,7 +73,7 @@ enum weight {
 	WRONG,
 };
 
-static enum weight weigh(const struct d2c_check *check, const struct habits *habits,
+static enum weight weigh(const struct d2c_check *check, const struct d2c_habits *habits,
 			 const struct d2c_change *change)
 {
 	bool like_pahole = habits->records.rules == D2C_RULES_KERNEL;
@@ -151,9 +84,8 @@ static enum weight weigh(const struct d2c_check *check, const struct habits *hab
 				       strcmp(change->verb, "renamed") == 0
 			       ? DOUBTFUL
 			       : WRONG;
-	/* A compiler's BTF has only what is used. A distilled base hides all the rest of a parent.
-	 */
-	if (change->only_in == 1 &&
+	/* A compiler's BTF has only what is used, and a distilled base hides most of a parent. */
+	if (change->only_in == D2C_IN_FIRST &&
 	    (d2c_is_bpf_object(check) || (check->stored.is_distilled && change->kind != D2C_VAR)))
 		return EXPECTED;
 	if (!d2c_is_symbol(change->kind))
@@ -164,50 +96,89 @@ static enum weight weigh(const struct d2c_check *check, const struct habits *hab
 	return like_pahole ? DOUBTFUL : WRONG;
 }
 
-static size_t count_wrong(const struct d2c_check *check, const struct habits *habits,
-			  const struct d2c_changes *changes, unsigned only_in)
+/* The weight of the worst change to what is present in that way. */
+static enum weight worst_in(const struct d2c_check *check, const struct d2c_habits *habits,
+			    const struct d2c_changes *changes, enum d2c_presence presence)
 {
-	size_t count = 0;
+	enum weight found = EXPECTED;
 
 	for (size_t i = 0; i < changes->list.count; i++)
-		count += changes->list.at[i].only_in == only_in &&
-			 weigh(check, habits, &changes->list.at[i]) == WRONG;
-	return count;
+		if (changes->list.at[i].only_in == presence)
+			found = D2C_MAX(found, weigh(check, habits, &changes->list.at[i]));
+	return found;
+}
+
+static enum weight worst(const struct d2c_check *check, const struct d2c_habits *habits,
+			 const struct d2c_changes *changes)
+{
+	enum weight found = EXPECTED;
+
+	for (size_t i = 0; i < changes->list.count; i++)
+		found = D2C_MAX(found, weigh(check, habits, &changes->list.at[i]));
+	return found;
+}
+
+/* Frees one of the two lists, and leaves the other in `changes`. */
+static void take_if(bool wanted, struct d2c_changes *others, struct d2c_changes *changes)
+{
+	d2c_changes_free(wanted ? changes : others);
+	if (wanted)
+		*changes = *others;
+}
+
+/*
+ * Compares by the likely habits, then by each combination of the doubtful ones. Those count only
+ * if they explain everything, since the kernel's rules would make a mere warning of a stale symbol.
+ */
+static bool compare_by_best_fit(const struct d2c_check *check, const struct d2c_habits *habits,
+				struct d2c_changes *changes, struct d2c_error *err)
+{
+	bool ok = compare(check, habits, changes, err);
+
+	for (unsigned doubts = habits->doubts;
+	     ok && doubts && worst(check, habits, changes) != EXPECTED;
+	     doubts = (doubts - 1) & habits->doubts) {
+		struct d2c_habits other = d2c_other_habits(*habits, doubts);
+		struct d2c_changes others = { 0 };
+
+		ok = compare(check, &other, &others, err);
+		take_if(ok && worst(check, &other, &others) == EXPECTED, &others, changes);
+	}
+	return ok;
 }
 
 /* Whether reading the DWARF in another way leaves nothing wrong; `changes` are then that way's. */
-static bool agrees_if(struct d2c_check *check, const struct habits *habits,
+static bool agrees_if(struct d2c_check *check, const struct d2c_habits *habits,
 		      const struct d2c_scan_options *scan, struct d2c_changes *changes)
 {
 	struct d2c_changes others = { 0 };
 	struct d2c_error ignored;
 	bool agrees = read_dwarf(check->verifier, scan, &ignored) &&
-		      compare(check, habits, &others, &ignored);
+		      compare_by_best_fit(check, habits, &others, &ignored) &&
+		      worst(check, habits, &others) != WRONG;
 
-	for (unsigned only_in = 0; only_in <= 2; only_in++)
-		agrees &= !count_wrong(check, habits, &others, only_in);
-	d2c_changes_free(agrees ? changes : &others);
-	if (agrees)
-		*changes = others;
+	take_if(agrees, &others, changes);
 	return agrees;
 }
 
 /* Two options change how the DWARF is read, and leave no mark but the differences themselves. */
-static void try_other_readings(struct d2c_check *check, const struct habits *habits,
+static void try_other_readings(struct d2c_check *check, const struct d2c_habits *habits,
 			       struct d2c_scan_options scan, struct d2c_changes *changes)
 {
 	struct d2c_error ignored;
 
-	if (count_wrong(check, habits, changes, 0)) {
+	if (worst_in(check, habits, changes, D2C_IN_BOTH) == WRONG) {
+		if (check->stored.format != D2C_FORMAT_BTF || habits->diff.ignore_type_tags)
+			return;
 		scan.pointer_tags = D2C_TAGS_ON_SELF;
-		if (check->stored.format == D2C_FORMAT_BTF && !habits->diff.ignore_type_tags)
-			agrees_if(check, habits, &scan, changes);
-	} else if (count_wrong(check, habits, changes, 1) &&
-		   d2c_languages_add(&scan.excluded_languages, "rust", &ignored) &&
-		   !agrees_if(check, habits, &scan, changes) &&
-		   d2c_languages_add(&scan.only_languages, "c,asm", &ignored)) {
-		agrees_if(check, habits, &scan, changes);
+		if (agrees_if(check, habits, &scan, changes))
+			return;
 	}
+	if (worst_in(check, habits, changes, D2C_IN_FIRST) == WRONG &&
+	    d2c_languages_add(&scan.excluded_languages, "rust", &ignored) &&
+	    !agrees_if(check, habits, &scan, changes) &&
+	    d2c_languages_add(&scan.only_languages, "c,asm", &ignored))
+		agrees_if(check, habits, &scan, changes);
 }
 
 static void report_cause(struct d2c_check *check)
@@ -217,8 +188,7 @@ static void report_cause(struct d2c_check *check)
 	if (stored->is_child)
 		d2c_find(check, D2C_FAULT,
 			 "it does not agree with the DWARF: %s is the wrong parent, or the "
-			 "container "
-			 "is stale and the file must be converted again",
+			 "container is stale and the file must be converted again",
 			 check->parent.input.path);
 	else
 		d2c_find(check, D2C_FAULT,
@@ -226,7 +196,7 @@ static void report_cause(struct d2c_check *check)
 			 "convert the file again");
 }
 
-static bool report_changes(struct d2c_check *check, const struct habits *habits,
+static bool report_changes(struct d2c_check *check, const struct d2c_habits *habits,
 			   const struct d2c_changes *changes, struct d2c_error *err)
 {
 	const char *format = d2c_format_name(check->stored.format);
@@ -261,7 +231,7 @@ bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 	const struct d2c_load_options *load = &check->verifier->options->load;
 	struct d2c_scan_options scan = load->scan;
 	struct d2c_changes changes = { 0 };
-	struct habits habits = { 0 };
+	struct d2c_habits habits = { 0 };
 	bool ok;
 
 	if (!check->verifier->input.object)
@@ -272,9 +242,11 @@ bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 		return (err->code == D2C_ERROR_NO_DWARF && !load->debug_file) ||
 		       d2c_fail_within(err, "cannot compare it with the DWARF");
 	check->verdict->has_dwarf = true;
-	if (check->stored.format == D2C_FORMAT_BTF)
-		habits = btf_habits(check);
-	ok = compare(check, &habits, &changes, err);
+	if (check->stored.format == D2C_FORMAT_BTF) {
+		habits = d2c_btf_habits(check->stored.graph, check->verifier->input.object);
+		habits.diff.compare_variable_offsets = !d2c_is_bpf_object(check);
+	}
+	ok = compare_by_best_fit(check, &habits, &changes, err);
 	if (ok)
 		try_other_readings(check, &habits, scan, &changes);
 	ok = ok && report_changes(check, &habits, &changes, err);
