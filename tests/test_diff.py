@@ -192,6 +192,22 @@ def test_names_narrow_the_report_and_bring_in_effects(tmp_path):
     assert "did you mean 'outer'?" in refusal("diff", *paths, "outre", status=2)
 
 
+@pytest.mark.parametrize(
+    "old, new, name, line",
+    [
+        ("enum e { A, B }", "enum e { A, B = 5 }", "B", "enum e: enumerator B changed value"),
+        ("enum e { A }", "enum e { A, B }", "B", "enum e: enumerator B added"),
+        ("enum e { A, B }", "enum e { A }", "B", "enum e: enumerator B removed"),
+        ("enum { A, B }", "enum { A, B = 5 }", "B", "enum {A, ...}: enumerator B changed value"),
+        ("int", "enum e { A, B }", "B", "enum e: only in"),
+        ("struct s { int a; }", "union s { int a; }", "union s", "struct s: changed kind"),
+    ],
+)
+def test_a_name_chooses_what_either_file_calls_so(tmp_path, old, new, name, line):
+    (found,) = diff(*pair(tmp_path, f"{old} user;", f"{new} user;"), name)
+    assert found.startswith(line)
+
+
 def test_long_lists_are_summed_up(tmp_path):
     a, b = pair(tmp_path, "int kept;", "int kept;" + "".join(f"int v{n:02};" for n in range(20)))
     assert diff(a, b) == [f"20 variables: only in {b}: v00, v01, v02, ..."]

@@ -85,8 +85,8 @@ d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_side
 /* An enumerator's value, cut to the size of its enum. */
 uint64_t d2c_enumerator_bits(const struct d2c_type *type, const struct d2c_item *item);
 
-/* Makes a record the subject of the changes that follow. False if the patterns leave it out. */
-bool d2c_begin_subject(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id);
+/* Names the subject of the changes that follow; one id may be 0. False if no pattern takes it. */
+bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair);
 /* Records a change, which takes the two texts. `part` is NULL for what `path` names. */
 void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *part,
 		     const char *part_name);

@@ -138,7 +138,7 @@ static void pair_definition(struct pairing *p, d2c_id id)
 		return;
 	c->sides[0].records[id].is_paired = c->sides[1].records[pair.ids[1]].is_paired = true;
 	if ((c->sides[0].records[id].standing || c->sides[1].records[pair.ids[1]].standing) &&
-	    !d2c_map_get(&c->opened, d2c_pair_key(pair)) && d2c_begin_subject(c, &c->sides[0], id))
+	    !d2c_map_get(&c->opened, d2c_pair_key(pair)) && d2c_begin_subject(c, pair))
 		d2c_compare_definitions(c, pair);
 }
 
@@ -206,7 +206,7 @@ static void note_unpaired(struct pairing *p, unsigned s, d2c_id id)
 		return;
 	if (d2c_is_symbol(type->kind) && is_known_otherwise(p, s, d2c_type_name(side->graph, id)))
 		return;
-	if (!d2c_begin_subject(c, side, id))
+	if (!d2c_begin_subject(c, (struct d2c_pair){ { s ? 0 : id, s ? id : 0 } }))
 		return;
 	if (d2c_map_get(&p->names[!s], key_of(c, side, id, 0))) {
 		d2c_put_text(&c->texts[1], "one more of that name, ");

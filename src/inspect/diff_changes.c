@@ -20,17 +20,28 @@ static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
 	return kept;
 }
 
-bool d2c_begin_subject(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id)
+/* Either side will do, since the enumerator or the kind that was named may be new, or gone. */
+static bool is_wanted(const struct d2c_comparison *c, struct d2c_pair pair)
 {
+	for (size_t i = 0; i < c->options->pattern_count; i++)
+		for (unsigned s = 0; s < 2; s++)
+			if (d2c_pattern_takes_record(c->options->patterns[i], c->sides[s].graph,
+						     pair.ids[s]))
+				return true;
+	return !c->options->pattern_count;
+}
+
+bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	unsigned s = pair.ids[0] ? 0 : 1;
+	const struct d2c_side *side = &c->sides[s];
+	d2c_id id = pair.ids[s];
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
 	bool named_by_item = !type->name && type->item_count;
 	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
 	const char *text = d2c_graph_text(side->graph, name);
-	bool wanted = !c->options->pattern_count;
 
-	for (size_t i = 0; i < c->options->pattern_count; i++)
-		wanted |= d2c_pattern_matches(c->options->patterns[i], type->kind, text);
-	if (!wanted)
+	if (!is_wanted(c, pair))
 		return false;
 	d2c_put_format(&c->path, type->name ? "%s" : "{%s, ...}", text);
 	c->subject = (struct d2c_change){ .kind = type->kind, .name = keep(c, &c->path) };

@@ -75,6 +75,13 @@ static bool takes_record(const struct d2c_graph *graph, const struct pattern *pa
 	return false;
 }
 
+bool d2c_pattern_takes_record(const char *pattern, const struct d2c_graph *graph, d2c_id id)
+{
+	struct pattern parsed = parse_pattern(pattern);
+
+	return takes_record(graph, &parsed, id);
+}
+
 /* Keeps the nearest names. One that starts with what was typed counts as just near enough. */
 static void consider(struct suggestions *best, const char *typed, const char *name)
 {
