@@ -85,6 +85,14 @@ def test_ctf_json_names_the_symbols(program):
     assert {f["name"]: names[f["ret_type_id"]] for f in container["functions"]} == {"use": "int"}
 
 
+@pytest.mark.parametrize("format", ["raw", "json"])
+@pytest.mark.parametrize("edit", ["--add-symbol=intruder=.bss:0,local,object", "--strip-all"])
+def test_ctf_entries_get_no_names_from_other_symbols(program, tmp_path, format, edit):
+    run("objcopy", edit, program, tmp_path / "edited.o")
+    entries = dump("--ctf", "-f", format, tmp_path / "edited.o").partition("ypes")[0]
+    assert not re.search("intruder|head|item|use", entries)
+
+
 @pytest.mark.parametrize("source", SOURCES)
 def test_types_are_chosen_by_name(program, source):
     types = json.loads(dump(f"--{source}", "-f", "json", program, "struct it*"))["types"]

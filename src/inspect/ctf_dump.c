@@ -66,15 +66,6 @@ static void put_labels(struct dump *d)
 	}
 }
 
-/* The index of the next function or object symbol from slot *position on; 0 if none is left. */
-static uint32_t next_symbol(const struct dump *d, size_t *position, bool is_function)
-{
-	while (*position < d->slots.count)
-		if (d->slots.at[(*position)++].is_function == is_function)
-			return d->slots.at[*position - 1].symbol;
-	return 0;
-}
-
 static const char *symbol_name(const struct dump *d, uint32_t symbol)
 {
 	return d2c_symtab_get(&d->view->symtab, symbol).name;
@@ -88,7 +79,7 @@ static void put_objects(struct dump *d)
 	size_t position = 0;
 
 	for (uint32_t i = 0; i < d->view->object_count && has_room(d); i++) {
-		uint32_t symbol = next_symbol(d, &position, false);
+		uint32_t symbol = d2c_next_ctf_symbol(&d->slots, &position, false);
 		size_t start = d->out->size;
 		int gap;
 
@@ -124,7 +115,7 @@ static void put_functions(struct dump *d)
 
 	for (uint32_t i = 0; i < d->view->function_count && has_room(d); i++) {
 		struct d2c_ctf_type function = d2c_ctf_function_at(d->view, i);
-		uint32_t symbol = next_symbol(d, &position, true);
+		uint32_t symbol = d2c_next_ctf_symbol(&d->slots, &position, true);
 
 		if (function.kind != D2C_CTF_FUNCTION)
 			continue;
@@ -317,11 +308,8 @@ bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_opt
 		.limit = out->size +
 			 TEXT_PER_STORED_BYTE * (stored_size(view) + stored_size(options->parent)),
 	};
-	bool ok = d2c_list_ctf_slots(&view->symtab, &d.slots, err);
+	bool ok = d2c_list_matching_slots(view, &d.slots, err);
 
-	/* No names are better than those of other symbols. */
-	if (d2c_ctf_has_spare_entries(view, &d.slots))
-		d.slots.count = 0;
 	if (ok && options->chosen)
 		put_types(&d);
 	else if (ok)

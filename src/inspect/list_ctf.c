@@ -107,24 +107,20 @@ static void list_function(struct d2c_json *json, const struct d2c_ctf_view *view
 static void list_symbols(struct d2c_json *json, const struct d2c_ctf_view *view,
 			 const d2c_ctf_slots *slots, bool functions)
 {
-	size_t slot = 0;
+	size_t position = 0;
 
 	d2c_json_open_array(json, functions ? "functions" : "objects");
-	for (uint32_t i = 0; i < (functions ? view->function_count : view->object_count);
-	     i++, slot++) {
+	for (uint32_t i = 0; i < (functions ? view->function_count : view->object_count); i++) {
+		uint32_t symbol = d2c_next_ctf_symbol(slots, &position, functions);
 		struct d2c_ctf_type function =
 			functions ? d2c_ctf_function_at(view, i) : (struct d2c_ctf_type){ 0 };
 
-		while (slot < slots->count && slots->at[slot].is_function != functions)
-			slot++;
 		if (functions ? function.kind == D2C_CTF_UNKNOWN : !d2c_ctf_object_at(view, i))
 			continue;
 		d2c_json_open_object(json, NULL);
 		d2c_json_uint(json, "index", i);
 		d2c_json_string(json, "name",
-				slot < slots->count
-					? d2c_symtab_get(&view->symtab, slots->at[slot].symbol).name
-					: NULL);
+				symbol ? d2c_symtab_get(&view->symtab, symbol).name : NULL);
 		if (functions)
 			list_function(json, view, &function);
 		else
@@ -138,9 +134,8 @@ bool d2c_list_ctf(struct d2c_listing *listing, const struct d2c_ctf_view *view, 
 		  struct d2c_error *err)
 {
 	d2c_ctf_slots slots = { 0 };
-	struct d2c_error stale;
 
-	if (d2c_ctf_check_symbols(view, &stale) && !d2c_list_ctf_slots(&view->symtab, &slots, err))
+	if (!d2c_list_matching_slots(view, &slots, err))
 		return false;
 	if (!chosen) {
 		d2c_json_open_object(&listing->json, NULL);
