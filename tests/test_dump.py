@@ -1,6 +1,9 @@
 """The dump command: bpftool's output for BTF, and C headers that keep every layout."""
 
+import contextlib
 import json
+import os
+import pty
 import re
 
 import pytest
@@ -100,6 +103,24 @@ def test_types_are_chosen_by_name(program, source):
     raw = dump(f"--{source}", program, "list")
     assert "weight" in raw and "item" not in raw
     assert "did you mean 'list'?" in refusal("dump", f"--{source}", program, "lisp")
+
+
+@pytest.mark.parametrize("command", ["dwarf2ctf dump --btf", "dwarf2ctf dump --ctf",
+                                     "dwarf2ctf-ctfdump -t"])
+def test_a_name_cannot_steer_a_terminal(tmp_path, command):
+    path = compile_c(tmp_path / "odd.o", BASE)
+    dwarf2ctf("--no-compress", path)
+    path.write_bytes(path.read_bytes().replace(b"weight", b"w\033[31m"))
+    name, *words = command.split()
+    assert "w\033[31m" in run(harness.program(name), *words, path).stdout
+    leader, follower = pty.openpty()
+    run(harness.program(name), *words, path, stdout=follower, env={"TERM": "xterm"})
+    os.close(follower)
+    text = b""
+    with open(leader, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while part := terminal.read(4096):
+            text += part
+    assert b"w?[31m" in text and b"\033" not in text
 
 
 def layouts(path):

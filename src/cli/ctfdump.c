@@ -3,6 +3,7 @@
 #include "converter/stored.h"
 #include "inspect/ctf_dump.h"
 #include "inspect/dump.h"
+#include "inspect/text.h"
 #include "object/output.h"
 #include "support/files.h"
 
@@ -56,7 +57,7 @@ static bool print_parts(const struct request *request, const struct d2c_ctf_view
 		d2c_print_warning(request->path, "%s", err->text);
 	ok = d2c_ctf_dump(view, &request->options, &text, err);
 	if (ok)
-		fwrite(text.data, 1, text.size, stdout);
+		d2c_write_lines(stdout, d2c_buffer_bytes(&text), d2c_is_terminal(stdout));
 	d2c_buffer_free(&text);
 	return ok;
 }
@@ -101,9 +102,11 @@ static bool dump(struct request *request, struct d2c_parent *file, struct d2c_pa
 
 static bool dump_as_c(const struct request *request, struct d2c_error *err)
 {
-	const struct d2c_dump_options options = { .load = { .source = D2C_SOURCE_CTF,
-							    .parent = request->parent },
-						  .format = D2C_DUMP_C };
+	const struct d2c_dump_options options = {
+		.load = { .source = D2C_SOURCE_CTF, .parent = request->parent },
+		.format = D2C_DUMP_C,
+		.on_terminal = d2c_is_terminal(stdout),
+	};
 
 	return d2c_dump(request->path, &options, stdout, err);
 }

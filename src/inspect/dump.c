@@ -5,6 +5,7 @@
 #include "inspect/ctf_dump.h"
 #include "inspect/header.h"
 #include "inspect/list_records.h"
+#include "inspect/text.h"
 
 #include <stdlib.h>
 
@@ -36,8 +37,9 @@ static bool load_and_select(struct dumper *d, const struct d2c_load_options *loa
 
 static bool write_buffer(struct dumper *d, struct d2c_buffer *text, bool ok)
 {
-	if (ok && text->size)
-		fwrite(text->data, 1, text->size, d->listing.json.out);
+	if (ok)
+		d2c_write_lines(d->listing.json.out, d2c_buffer_bytes(text),
+				d->options->on_terminal);
 	d2c_buffer_free(text);
 	return ok;
 }

@@ -17,6 +17,18 @@ void d2c_print_text(FILE *out, const char *text)
 	d2c_write_text(out, D2C_PLAIN, text, strlen(text));
 }
 
+void d2c_write_lines(FILE *out, struct d2c_bytes text, bool on_terminal)
+{
+	if (!on_terminal && text.size)
+		fwrite(text.data, 1, text.size, out);
+	for (size_t i = 0; on_terminal && i < text.size; i++) {
+		char character = (char)text.data[i];
+
+		fputc(character == '\t' || character == '\n' ? character : d2c_harmless(character),
+		      out);
+	}
+}
+
 const char *d2c_buffer_text(struct d2c_buffer *buffer)
 {
 	d2c_put_text(buffer, "");

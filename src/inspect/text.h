@@ -32,6 +32,8 @@ static inline const char *d2c_plural(uint64_t count)
 /* Both make each character harmless. */
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length);
 void d2c_print_text(FILE *out, const char *text);
+/* Writes a whole text as it is; on a terminal, harmless but for its tabs and line ends. */
+void d2c_write_lines(FILE *out, struct d2c_bytes text, bool on_terminal);
 
 /* What was written to a buffer as text; "" if nothing was, or memory ran out. */
 const char *d2c_buffer_text(struct d2c_buffer *buffer);
