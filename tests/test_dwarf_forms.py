@@ -1,7 +1,7 @@
 """DWARF that no compiler here writes: rare forms, odd graphs and damage, assembled by hand."""
 
 import pytest
-from harness import FORMATS, assert_refused, check, dwarf2ctf, run, stats
+from harness import FORMATS, assert_refused, check, dwarf2ctf, facts, run, stats
 
 TAGS = dict(array=0x01, enum=0x04, member=0x0D, pointer=0x0F, unit=0x11, struct=0x13, proto=0x15,
             typedef=0x16, parameter=0x05, subrange=0x21, base=0x24, const=0x26, enumerator=0x28,
@@ -105,6 +105,41 @@ def test_every_form(tmp_path, first_code):
         unit.die("typedef", name=f"past_{form}", line=(form, value), type="int")
         expect.append(f"typedef past_{form} type int")
     converted(unit, tmp_path, "\n".join(expect))
+
+
+@pytest.mark.parametrize("form, line", [("udata", 127), ("udata", 128), ("udata", 1 << 21),
+                                        ("sdata", -1), ("sdata", -65)])
+@pytest.mark.parametrize("name", [("strp", 0), ("strx1", 0), "pooled"])
+def test_an_ignored_number_of_any_length(tmp_path, name, form, line):
+    """Short cuts expect one byte, which clang's DW_AT_alignment mostly is."""
+    unit = Unit()
+    unit.die("struct", "s", children=True, name=name, line=(form, line), size=12)
+    unit.die("member", name=name, line=(form, line), type="int", at=4)
+    unit.die("label", line=(form, line), name="passed")
+    unit.die("member", name="last", type="int", line=(form, line), at=8)
+    unit.end()
+    converted(unit, tmp_path, """struct pooled size 12
+        member pooled.pooled at 32 type int
+        member pooled.last at 64 type int""")
+
+
+@pytest.mark.parametrize("first_code", [1, 100])
+def test_members_between_nested_types(tmp_path, padded, first_code):
+    """The runs are both shorter and longer than the room that their struct has to spare."""
+    unit, expect, offset = Unit(first_code=first_code), [], 0
+    unit.die("struct", children=True, name="outer", size=255)
+    for number, length in enumerate([0, 1, 1, 3, 1, 0, 20, 2, 30]):
+        unit.die("enum", children=True, name=f"e{number}", size=4)
+        for value in range(2):
+            unit.die("enumerator", name=f"v{value}", value=("sdata", number - value))
+            expect.append(f"enumerator e{number}.v{value} {number - value}")
+        unit.end()
+        for offset in range(offset + 4, offset + 4 + 4 * length, 4):
+            unit.die("member", name=f"m{offset}", type="int", at=offset)
+            expect.append(f"member outer.m{offset} at {8 * offset} type int")
+    unit.end()
+    path = converted(unit, tmp_path, "\n".join(expect), padded)
+    assert len(facts(path, "btf", only="member")) == offset // 4
 
 
 def test_empty_names_are_no_names(tmp_path, padded):

@@ -76,28 +76,34 @@ void d2c_builder_close(struct d2c_builder *builder)
 }
 
 /* An owner's items lie together, so they move when a nested DIE's have come behind them. */
-static bool make_room(struct d2c_builder *builder, uint32_t *first, uint32_t count)
+static bool join_items(struct d2c_builder *builder, uint32_t *first, uint32_t count, uint32_t added)
 {
 	struct d2c_tree *tree = builder->tree;
-	size_t end = tree->items.count;
-	bool at_end = !count || (size_t)*first + count == end;
-	size_t added = at_end ? 1 : 2 * (size_t)count + 1;
+	size_t run = tree->items.count - added, total = (size_t)count + added;
 
-	if (end + added > UINT32_MAX || !D2C_RESERVE(&tree->items, end + added))
-		return false;
-	if (!at_end) {
-		memcpy(tree->items.at + end, tree->items.at + *first,
+	if (!count || (size_t)*first + count == run) {
+		*first = (uint32_t)run - count;
+		builder->top.spare_items = 0;
+	} else if (added <= builder->top.spare_items) {
+		memcpy(tree->items.at + *first + count, tree->items.at + run,
+		       added * sizeof(*tree->items.at));
+		builder->top.spare_items -= added;
+		tree->items.count = run;
+	} else {
+		if (run + 2 * total > UINT32_MAX || !D2C_RESERVE(&tree->items, run + 2 * total))
+			return false;
+		memmove(tree->items.at + run + count, tree->items.at + run,
+			added * sizeof(*tree->items.at));
+		memcpy(tree->items.at + run, tree->items.at + *first,
 		       count * sizeof(*tree->items.at));
-		memset(tree->items.at + end + count, 0, (added - count) * sizeof(*tree->items.at));
+		*first = (uint32_t)run;
+		builder->top.spare_items = (uint32_t)total;
+		tree->items.count = run + 2 * total;
 	}
-	if (!at_end || !count)
-		*first = (uint32_t)end;
-	builder->top.spare_items = at_end ? 1 : count + 1;
-	tree->items.count += added;
 	return true;
 }
 
-struct d2c_owner d2c_builder_add_item(struct d2c_builder *builder, const struct d2c_item *item)
+struct d2c_owner d2c_builder_claim_items(struct d2c_builder *builder, uint32_t added)
 {
 	struct d2c_tree *tree = builder->tree;
 	struct d2c_owner owner = builder->top.owner;
@@ -110,14 +116,22 @@ struct d2c_owner d2c_builder_add_item(struct d2c_builder *builder, const struct 
 		first = &tree->declarations.at[owner.position].first_item;
 		count = &tree->declarations.at[owner.position].item_count;
 	}
-	if (!builder->top.spare_items && !make_room(builder, first, *count)) {
+	if (!join_items(builder, first, *count, added)) {
 		tree->failed = true;
 		return (struct d2c_owner){ 0 };
 	}
-	builder->top.spare_items--;
-	tree->items.at[*first + *count] = *item;
-	owner.component = ++*count;
+	owner.component = *count += added;
 	return owner;
+}
+
+struct d2c_owner d2c_builder_add_item(struct d2c_builder *builder, const struct d2c_item *item)
+{
+	struct d2c_tree *tree = builder->tree;
+
+	if (tree->items.count < UINT32_MAX && D2C_PUSH(&tree->items, *item))
+		return d2c_builder_claim_items(builder, 1);
+	tree->failed = true;
+	return (struct d2c_owner){ 0 };
 }
 
 static uint64_t base(const struct d2c_die *die, enum d2c_field field, uint64_t otherwise)

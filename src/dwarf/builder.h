@@ -95,6 +95,8 @@ void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 void d2c_builder_close(struct d2c_builder *builder);
 /* Adds an item to the owner of the top frame, and says which it is. */
 struct d2c_owner d2c_builder_add_item(struct d2c_builder *builder, const struct d2c_item *item);
+/* The same for that many items which the caller has appended to the tree's; it names the last. */
+struct d2c_owner d2c_builder_claim_items(struct d2c_builder *builder, uint32_t added);
 /* Turns the array node's items, its dimensions, into nested arrays. */
 void d2c_builder_finish_array(struct d2c_builder *builder, uint32_t position);
 

@@ -31,6 +31,11 @@ static inline bool d2c_form_is_fixed(struct d2c_form form)
 	return form.storage < D2C_STORED_ULEB;
 }
 
+static inline bool d2c_form_is_leb(struct d2c_form form)
+{
+	return form.storage == D2C_STORED_ULEB || form.storage == D2C_STORED_SLEB;
+}
+
 /* A form of no bytes gives `implicit`. False for an unknown form; overruns show in the cursor. */
 bool d2c_read_value(struct d2c_cursor *in, struct d2c_form form, uint64_t implicit,
 		    const struct d2c_unit *unit, struct d2c_value *value);

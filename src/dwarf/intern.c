@@ -1,6 +1,7 @@
 #include "dwarf/intern.h"
 
 #include "dwarf/descent.h"
+#include "support/prefetch.h"
 
 #include <stdlib.h>
 
@@ -96,6 +97,13 @@ static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_ty
 	return stub ? stub : new_stub(interner, stubs, type);
 }
 
+/* For looking ahead: past the list's end, its last. */
+static inline const struct d2c_node *listed_node(const struct d2c_tree *tree,
+						 const d2c_node_list *list, size_t position)
+{
+	return &tree->nodes.at[list->at[D2C_MIN(position, list->count - 1)]];
+}
+
 /* Gives each named definition and forward its stub, and lists the definitions. */
 static bool cut_at_names(struct d2c_interner *interner)
 {
@@ -109,7 +117,7 @@ static bool cut_at_names(struct d2c_interner *interner)
 		return d2c_fail_memory(interner->err);
 	for (size_t i = 0; i < named.count; i++) {
 		const struct d2c_type *ahead =
-			&nodes[named.at[D2C_MIN(i + PREFETCH_DISTANCE, named.count - 1)]].type;
+			&listed_node(interner->tree, &named, i + PREFETCH_DISTANCE)->type;
 		struct d2c_node *node = &nodes[named.at[i]];
 		d2c_id stub;
 
@@ -123,7 +131,7 @@ static bool cut_at_names(struct d2c_interner *interner)
 			interner->uncut.at[interner->uncut.count++] = named.at[i];
 			continue;
 		}
-		__builtin_prefetch(&interner->memo.notes.at[stub]);
+		d2c_prefetch(&interner->memo.notes.at[stub]);
 		d2c_settle_node(interner, node, stub);
 		interner->definitions.at[definitions] =
 			(struct d2c_named_definition){ named.at[i], stub };
@@ -204,7 +212,7 @@ static inline enum outcome try_record(struct d2c_interner *interner, const struc
 		return outcome;
 	d2c_memo_at(memo, interner->last_found)->successor = position;
 	interner->last_found = position;
-	__builtin_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
+	d2c_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
 	interner->seen++;
 	d2c_settle_node(interner, node, d2c_memo_at(memo, position)->shape);
 	return DONE;
@@ -289,6 +297,10 @@ static inline bool intern_listed(struct d2c_interner *interner, const d2c_node_l
 		const struct d2c_node *node = &tree->nodes.at[list->at[i]];
 		enum outcome outcome;
 
+		d2c_prefetch(listed_node(tree, list, i + PREFETCH_DISTANCE));
+		d2c_prefetch(
+			&tree->index
+				 .at[listed_node(tree, list, i + PREFETCH_DISTANCE / 2)->handle]);
 		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE ||
 		    node->marks & D2C_MARK_ON_DEMAND)
 			continue;
@@ -312,11 +324,9 @@ static void prefetch_definition(const struct d2c_interner *interner, size_t posi
 {
 	d2c_id stub =
 		interner->definitions.at[D2C_MIN(position, interner->definitions.count - 1)].stub;
-	const char *record = (const char *)d2c_memo_at(
-		&interner->memo, interner->memo.notes.at[stub].last_definition);
+	uint32_t guess = interner->memo.notes.at[stub].last_definition;
 
-	for (size_t line = 0; line < 4; line++)
-		__builtin_prefetch(record + 64 * line);
+	d2c_prefetch_lines(d2c_memo_at(&interner->memo, guess), 4);
 }
 
 /* Most names have one definition everywhere, so the last one is the guess. */

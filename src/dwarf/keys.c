@@ -49,7 +49,7 @@ void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *nam
 {
 	for (size_t i = 0; i < count; i++)
 		if (names[i].key - 1 < keys->strings.size)
-			__builtin_prefetch(keys->strings.data + names[i].key - 1);
+			d2c_prefetch(keys->strings.data + names[i].key - 1);
 	for (struct d2c_pending_name *name = names; name < names + count; name++) {
 		const char *text;
 

@@ -286,6 +286,7 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 		return facts_of_first_location(open_expression(builder, location));
 	list = open_list(unit, unit->source->sections[section], location, unit->locations_start,
 			 builder->tree->facts.loclists_base);
+	d2c_prefetch_lines(list.at, 8);
 	/* The first location may come after a move; an entry value settles the matter. */
 	for (int i = 0; i < MAX_LOCATIONS_READ && next_location(unit, &list, &expression); i++) {
 		uint64_t number = entry_register(expression);

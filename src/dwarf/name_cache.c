@@ -97,7 +97,7 @@ static inline void look_up_later(struct lookups *lookups, d2c_key *place)
 	slot = d2c_hash_finish(d2c_hash_step(d2c_hash_step(0, wanted->words[0]), wanted->words[1]) +
 			       d2c_hash_step(wanted->words[3], wanted->words[2])) &
 	       lookups->cache->mask;
-	__builtin_prefetch(&lookups->cache->slots[slot]);
+	d2c_prefetch(&lookups->cache->slots[slot]);
 	lookups->slots[lookups->count] = slot;
 	lookups->places[lookups->count] = place;
 	if (++lookups->count == D2C_NAME_BATCH_SIZE)

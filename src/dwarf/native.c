@@ -122,12 +122,14 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 
 	if (plan->name_form == D2C_NAME_INLINE) {
 		at = read_inline_name(walk, at, &inline_name);
-		if (!at)
+		if (!at || at[plan->leb_at] & plan->leb_mask)
 			return NULL;
 		store_gathered(highest, d2c_shuffle(at, plan->record.from), plan, record);
 		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
 		return at;
 	}
+	if (at[plan->leb_at] & plan->leb_mask)
+		return NULL;
 	lanes = d2c_shuffle(at, plan->record.from);
 	if (plan->name_form == D2C_NAME_BY_INDEX) {
 		if (lanes[name] >= walk->string_count)
@@ -246,21 +248,24 @@ ALWAYS_INLINE const uint8_t *quick_declaration(struct walk *walk, const struct d
 	return end_run(walk, at, owner, D2C_PARAMETERS);
 }
 
-/* A member after a nested type, where clang puts anonymous unions. */
-ALWAYS_INLINE const uint8_t *quick_member(struct walk *walk, const struct d2c_plan *plan,
-					  const uint8_t *at)
+/* Items after an interruption, such as the anonymous unions that clang puts among members. */
+ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *at)
 {
-	struct d2c_item item;
+	struct d2c_tree *tree = walk->tree;
+	size_t first = tree->items.count;
 
-	at = gather(walk, plan, at, ITEM_NAME, &item);
+	at = read_irregular_item(walk, plan, at, &tree->items.at[first]);
 	if (!at)
 		return NULL;
-	d2c_builder_add_item(walk->builder, &item);
+	tree->items.count++;
+	at = read_items(walk, plan->item_class, false, at);
+	d2c_builder_claim_items(walk->builder, (uint32_t)(tree->items.count - first));
 	end_stretch_if_full(walk, at);
-	return at + plan->size;
+	return at;
 }
 
-/* Passes what bodies of functions are made of: short expressions and small numbers. */
+/* Passes what bodies of functions are made of: short expressions, names and small numbers. */
 ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2c_plan *plan,
 					const uint8_t *at)
 {
@@ -273,10 +278,12 @@ ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2
 			size += step->form.storage;
 		else if (size + 1 >= left)
 			return NULL;
-		else if (step->form.storage == D2C_STORED_ULEB && at[size + (at[size] >> 7)] < 0x80)
+		else if (d2c_form_is_leb(step->form) && at[size + (at[size] >> 7)] < 0x80)
 			size += 1 + (at[size] >> 7);
 		else if (step->form.storage == D2C_STORED_BLOCK_ULEB && at[size] < 0x80)
 			size += 1 + (size_t)at[size];
+		else if (step->form.storage == D2C_STORED_TEXT)
+			size += 1 + strnlen((const char *)at + size, left - size);
 		else
 			return NULL;
 	}
@@ -299,6 +306,7 @@ static inline bool is_skipped(const struct d2c_builder *builder, const struct d2
 	case D2C_SKIP:
 		return true;
 	case D2C_SKIP_LOCAL:
+	case D2C_QUICK_CONSTANT:
 		return builder->open_functions && !builder->for_others;
 	case D2C_BUILD_ITEM:
 	case D2C_QUICK_ITEM:
@@ -377,9 +385,12 @@ ALWAYS_INLINE const uint8_t *take_short_cut(struct walk *walk, const uint8_t *di
 		return quick_declaration(walk, plan, die, at);
 	if (is_skipped(walk->builder, plan))
 		return quick_skip(walk, plan, at);
-	return plan->action == D2C_QUICK_ITEM && plan->item_class == D2C_MEMBERS
-		       ? quick_member(walk, plan, at)
-		       : NULL;
+	if (plan->action == D2C_QUICK_CONSTANT && !walk->builder->open_functions)
+		return quick_declaration(walk, plan, die, at);
+	if (plan->action == D2C_QUICK_ITEM &&
+	    (plan->item_class == D2C_MEMBERS || plan->item_class == D2C_ENUMERATORS))
+		return resume_run(walk, plan, at);
+	return NULL;
 }
 
 /* A short cut's loads went unchecked until now. Nothing has followed them yet. */
@@ -447,6 +458,9 @@ static void find_string_offsets(struct walk *walk)
 	if (unit->offset_size == 4 && base < table.size) {
 		walk->string_offsets = table.data + base;
 		walk->string_count = (table.size - base) / 4;
+		/* They are used in no order, and take about a quarter of the room of the DIEs. */
+		d2c_prefetch_lines(walk->string_offsets,
+				   D2C_MIN(table.size - base, unit->size / 4) / D2C_CACHE_LINE);
 	}
 }
 

@@ -3,6 +3,7 @@
 #include "dwarf/codes.h"
 #include "dwarf/short_cuts.h"
 #include "support/hash.h"
+#include "support/prefetch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,6 +12,24 @@ enum {
 	DIRECT_CODES = 256,
 	/* A DIE of no bytes costs a step for each attribute, so their number needs a bound. */
 	MAX_ATTRIBUTES = 1024,
+	/* The last unit has pushed the known plans out of the cache, so their misses overlap. */
+	BATCH_SIZE = 32,
+};
+
+struct known_plan {
+	struct d2c_plan plan;
+	uint64_t word_count;
+	uint64_t words[]; /* its abbreviation */
+};
+
+struct abbreviation {
+	uint64_t code;
+	uint32_t first_word, word_count, hash;
+};
+
+struct batch {
+	struct abbreviation at[BATCH_SIZE];
+	size_t count;
 };
 
 struct compiler {
@@ -18,6 +37,7 @@ struct compiler {
 	const struct d2c_unit *unit;
 	struct d2c_layout layout;
 	struct d2c_error *err;
+	size_t installed;
 };
 
 static bool fail(const struct compiler *compiler, const char *cause)
@@ -28,13 +48,11 @@ static bool fail(const struct compiler *compiler, const char *cause)
 			   compiler->unit->abbrev_start, "%s", cause);
 }
 
-/* Keeps the layout regular only for a leading inline name and a trailing enumerator value. */
-static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is_first,
-			bool *must_be_last)
+static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is_first)
 {
-	bool is_leb = step.form.storage == D2C_STORED_ULEB || step.form.storage == D2C_STORED_SLEB;
+	bool is_leb = d2c_form_is_leb(step.form);
 
-	if (*must_be_last)
+	if (layout->has_trailing_leb || (step.field && layout->present & D2C_FIELD_BIT(step.field)))
 		layout->is_regular = false;
 	layout->present |= D2C_FIELD_BIT(step.field) & ~D2C_FIELD_BIT(D2C_FIELD_NONE);
 	layout->places[step.field] =
@@ -43,7 +61,9 @@ static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is
 	if (d2c_form_is_fixed(step.form))
 		layout->fixed_size += step.form.storage;
 	else if (is_leb && step.field == D2C_FIELD_CONST_VALUE)
-		*must_be_last = true;
+		layout->has_trailing_leb = true;
+	else if (is_leb && !step.field && !layout->ignored_leb_end)
+		layout->ignored_leb_end = ++layout->fixed_size;
 	else if (!is_first || step.field != D2C_FIELD_NAME || step.form.storage != D2C_STORED_TEXT)
 		layout->is_regular = false;
 }
@@ -54,9 +74,9 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 {
 	struct d2c_layout *layout = &compiler->layout;
 	struct d2c_plans *plans = compiler->plans;
-	bool must_be_last = false;
 
-	layout->present = layout->fixed_size = 0;
+	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
+	layout->has_trailing_leb = false;
 	layout->is_regular = layout->is_fixed = true;
 	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
 				   .has_children = words[0] >> 32,
@@ -70,9 +90,7 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 
 		if (form == DW_FORM_implicit_const && step.field)
 			step.implicit = words[++i];
-		if (step.field && layout->present & D2C_FIELD_BIT(step.field))
-			layout->is_regular = false;
-		place_field(layout, step, is_first, &must_be_last);
+		place_field(layout, step, is_first);
 		if (!step.field && d2c_form_is_fixed(step.form)) {
 			plan->skip_after += step.form.storage;
 			continue;
@@ -105,10 +123,10 @@ static inline uint64_t take_pair(struct d2c_cursor *in)
  * Gives a word for the tag and one for each attribute, with its implicit constant after it unless
  * that is of no use to us, as a file's number is. 0 if there are too many.
  */
-static inline size_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
+static inline uint32_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
 {
 	uint64_t tag = d2c_take_uleb128(in), state, word;
-	size_t count = 1;
+	uint32_t count = 1;
 
 	state = words[0] =
 		(uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 | D2C_MIN(tag, UINT32_MAX);
@@ -126,40 +144,46 @@ static inline size_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, u
 	return count;
 }
 
-/* The abbreviation lies just behind the known ones' words. NULL without memory. */
-static const struct d2c_plan *find_or_compile(struct compiler *compiler, size_t count,
-					      uint32_t hash)
+static struct known_plan *known_at(const struct d2c_plans *plans, size_t position)
+{
+	return (struct known_plan *)(plans->known.at + position);
+}
+
+/* NULL without memory. */
+static const struct d2c_plan *find_or_compile(struct compiler *compiler,
+					      const struct abbreviation *abbreviation)
 {
 	struct d2c_plans *plans = compiler->plans;
-	const uint64_t *words = plans->words.at + plans->words.count;
-	struct d2c_probe probe = d2c_table_probe(&plans->known_index, hash);
-	struct d2c_known_plan *known;
+	const uint64_t *words = plans->words.at + abbreviation->first_word;
+	size_t count = abbreviation->word_count;
+	size_t end = plans->known.count + sizeof(struct known_plan) / sizeof(*words) + count;
+	struct d2c_probe probe = d2c_table_probe(&plans->known_index, abbreviation->hash);
+	struct known_plan *known;
 	uint32_t position;
 
 	while ((position = d2c_probe_next(&probe))) {
-		known = &plans->known.at[position - 1];
+		known = known_at(plans, position - 1);
 		if (known->word_count == count &&
-		    memcmp(plans->words.at + known->first_word, words, count * sizeof(*words)) == 0)
+		    memcmp(known->words, words, count * sizeof(*words)) == 0)
 			return &known->plan;
 	}
-	if (plans->words.count > UINT32_MAX / 2 ||
-	    !D2C_RESERVE(&plans->known, plans->known.count + 1))
+	if (end >= UINT32_MAX || !D2C_RESERVE(&plans->known, end))
 		return NULL;
-	known = &plans->known.at[plans->known.count];
-	known->first_word = (uint32_t)plans->words.count;
-	known->word_count = (uint32_t)count;
+	known = known_at(plans, plans->known.count);
+	known->word_count = count;
+	memcpy(known->words, words, count * sizeof(*words));
 	if (!compile_plan(compiler, words, count, &known->plan) ||
-	    !d2c_table_add(&plans->known_index, hash, (uint32_t)plans->known.count + 1))
+	    !d2c_table_add(&plans->known_index, abbreviation->hash,
+			   (uint32_t)plans->known.count + 1))
 		return NULL;
-	plans->known.count++;
-	plans->words.count += count;
+	plans->known.count = end;
 	return &known->plan;
 }
 
 /* Where the plan for a code goes, zeroed. NULL without memory. */
-static struct d2c_plan *new_plan(struct d2c_plans *plans, uint64_t code, size_t compiled)
+static struct d2c_plan *new_plan(struct d2c_plans *plans, uint64_t code, size_t installed)
 {
-	if (code < 2 * compiled + DIRECT_CODES)
+	if (code < 2 * installed + DIRECT_CODES)
 		return D2C_EXTEND(&plans->by_code, (size_t)code + 1) ? &plans->by_code.at[code]
 								     : NULL;
 	if (!D2C_EXTEND(&plans->sparse, plans->sparse.count + 1) ||
@@ -168,35 +192,73 @@ static struct d2c_plan *new_plan(struct d2c_plans *plans, uint64_t code, size_t 
 	return &plans->sparse.at[plans->sparse.count - 1];
 }
 
-static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
+/* Reads as many as the batch holds; fewer at the table's end. */
+static bool read_batch(const struct compiler *compiler, struct d2c_cursor *in, struct batch *batch)
 {
 	struct d2c_plans *plans = compiler->plans;
-	uint64_t code;
+	uint32_t used = 0;
 
-	for (size_t compiled = 0; d2c_cursor_left(&in) && (code = d2c_take_uleb128(&in));
-	     compiled++) {
-		const struct d2c_plan *known;
-		struct d2c_plan *plan;
-		uint32_t hash;
-		size_t count;
+	for (batch->count = 0; batch->count < BATCH_SIZE && d2c_cursor_left(in); batch->count++) {
+		struct abbreviation *next = &batch->at[batch->count];
 
-		if (!D2C_RESERVE(&plans->words, plans->words.count + MAX_ATTRIBUTES + 2))
+		next->code = d2c_take_uleb128(in);
+		if (!next->code)
+			break;
+		if (!D2C_RESERVE(&plans->words, (size_t)used + MAX_ATTRIBUTES + 2))
 			return d2c_fail_memory(compiler->err);
-		count = read_abbreviation(&in, plans->words.at + plans->words.count, &hash);
-		if (!count)
+		next->first_word = used;
+		next->word_count = read_abbreviation(in, plans->words.at + used, &next->hash);
+		if (!next->word_count)
 			return fail(compiler,
 				    "an abbreviation has more attributes than the limit of 1024");
-		if (d2c_plan_for(plans, code))
-			return fail(compiler, "two abbreviations have the same code");
-		known = find_or_compile(compiler, count, hash);
-		plan = known ? new_plan(plans, code, compiled) : NULL;
-		if (!plan)
-			return d2c_fail_memory(compiler->err);
-		*plan = *known;
-		if (code < 0x80 && plan->action == D2C_QUICK_ITEM)
-			plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
+		used += next->word_count;
+		d2c_table_prefetch(&plans->known_index, next->hash);
 	}
-	return !in.overrun || fail(compiler, "the abbreviations run past the end of the section");
+	return !in->overrun || fail(compiler, "the abbreviations run past the end of the section");
+}
+
+static void prefetch_known(const struct d2c_plans *plans, const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		uint32_t position = d2c_table_guess(&plans->known_index, batch->at[i].hash);
+
+		if (position)
+			d2c_prefetch_lines(known_at(plans, position - 1), 3);
+	}
+}
+
+static bool install(struct compiler *compiler, const struct abbreviation *abbreviation)
+{
+	struct d2c_plans *plans = compiler->plans;
+	uint64_t code = abbreviation->code;
+	const struct d2c_plan *known;
+	struct d2c_plan *plan;
+
+	if (d2c_plan_for(plans, code))
+		return fail(compiler, "two abbreviations have the same code");
+	known = find_or_compile(compiler, abbreviation);
+	plan = known ? new_plan(plans, code, compiler->installed++) : NULL;
+	if (!plan)
+		return d2c_fail_memory(compiler->err);
+	*plan = *known;
+	if (code < 0x80 && plan->action == D2C_QUICK_ITEM)
+		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
+	return true;
+}
+
+static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
+{
+	struct batch batch;
+
+	do {
+		if (!read_batch(compiler, &in, &batch))
+			return false;
+		prefetch_known(compiler->plans, &batch);
+		for (size_t i = 0; i < batch.count; i++)
+			if (!install(compiler, &batch.at[i]))
+				return false;
+	} while (batch.count == BATCH_SIZE);
+	return true;
 }
 
 bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
@@ -207,7 +269,7 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 				     unit,
 				     { .string_keys = string_keys,
 				       .can_gather = !big_endian && d2c_can_gather() },
-				     err };
+				     .err = err };
 	struct d2c_cursor in =
 		d2c_cursor_at(unit->source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
 	uint32_t dialect = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
@@ -219,7 +281,7 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 	d2c_plans_forget(plans);
 	if (dialect != plans->dialect) {
 		plans->dialect = dialect;
-		plans->known.count = plans->words.count = plans->steps.count = 0;
+		plans->known.count = plans->steps.count = 0;
 		d2c_table_free(&plans->known_index);
 	}
 	if (!D2C_EXTEND(&plans->by_code, DIRECT_CODES))

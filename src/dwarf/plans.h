@@ -21,6 +21,7 @@ enum d2c_action {
 	D2C_QUICK_ITEM,
 	D2C_QUICK_TYPE,
 	D2C_QUICK_DECLARATION,
+	D2C_QUICK_CONSTANT, /* as D2C_SKIP_LOCAL, but a quick declaration outside functions */
 };
 
 enum d2c_name_form {
@@ -51,6 +52,8 @@ struct d2c_plan {
 	bool is_fixed;	      /* all its attributes take `size` bytes */
 	bool is_plain;	      /* an item that is gathered whole */
 	bool has_children;
+	/* A number that we ignore is taken to fill one byte, so this byte must lack these bits. */
+	uint8_t leb_at, leb_mask;
 	/* A type's size is (load & mask) + base. */
 	uint8_t size_at;
 	uint32_t size_mask, size_base;
@@ -61,11 +64,6 @@ struct d2c_plan {
 };
 
 _Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
-
-struct d2c_known_plan {
-	struct d2c_plan plan;
-	uint32_t first_word, word_count; /* its abbreviation, among `words` */
-};
 
 struct d2c_plans {
 	/* The current unit's. */
@@ -78,9 +76,9 @@ struct d2c_plans {
 
 	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */
 	uint32_t dialect;
-	D2C_ARRAY(struct d2c_known_plan) known;
+	D2C_ARRAY(uint64_t) known; /* each plan, followed by its abbreviation */
 	struct d2c_table known_index;
-	D2C_ARRAY(uint64_t) words;
+	D2C_ARRAY(uint64_t) words; /* of the abbreviations being looked up */
 	D2C_ARRAY(struct d2c_step) steps;
 };
 

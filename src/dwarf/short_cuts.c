@@ -168,7 +168,7 @@ static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layo
 	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
 
 	plan->item_class = described.takes;
-	if ((plan->has_children && !described.takes) || plan->tag == DW_TAG_unspecified_type)
+	if (plan->tag == DW_TAG_unspecified_type)
 		return false;
 	if (d2c_is_declarable(described.kind) && has(layout, D2C_FIELD_DECLARATION))
 		return plan_forward(plan, layout, described.kind);
@@ -191,6 +191,12 @@ static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layo
 		plan_constant(plan, layout, D2C_FIELD_ENCODING, IN_TYPE(detail), 4));
 }
 
+static bool plan_declared_name_and_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	return plan_name(plan, layout, IN_DECLARATION(name)) &&
+	       plan_type(plan, layout, IN_DECLARATION(type));
+}
+
 /* A function or variable that defines nothing, and is kept only in case a definition cites it. */
 static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *layout)
 {
@@ -209,15 +215,23 @@ static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *lay
 	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
 	       is_plain_flag(layout, D2C_FIELD_EXTERNAL) &&
 	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
-	       plan_name(plan, layout, IN_DECLARATION(name)) &&
-	       plan_type(plan, layout, IN_DECLARATION(type));
+	       plan_declared_name_and_type(plan, layout);
+}
+
+/* A header's `static const`, which has no symbol either. */
+static bool plan_constant_variable(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	return !plan->has_children && !layout->has_trailing_leb &&
+	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(CONST_VALUE)) &&
+	       plan_declared_name_and_type(plan, layout);
 }
 
 static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bool quick,
 			    enum d2c_action otherwise)
 {
 	plan->item_class = class;
-	plan->is_plain = plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb;
+	plan->is_plain =
+		plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb && !plan->leb_mask;
 	plan->action = quick && !plan->has_children ? D2C_QUICK_ITEM : otherwise;
 }
 
@@ -229,9 +243,10 @@ static enum d2c_action action_for_variable(struct d2c_plan *plan, const struct d
 	if (has(layout, D2C_FIELD_DECLARATION))
 		return may_be_quick && plan_declaration(plan, layout) ? D2C_QUICK_DECLARATION
 								      : D2C_BUILD;
-	return has(layout, D2C_FIELD_LOCATION) && location.class == D2C_VALUE_BLOCK
-		       ? D2C_BUILD
-		       : D2C_SKIP_LOCAL;
+	if (has(layout, D2C_FIELD_LOCATION) && location.class == D2C_VALUE_BLOCK)
+		return D2C_BUILD;
+	return may_be_quick && plan_constant_variable(plan, layout) ? D2C_QUICK_CONSTANT
+								    : D2C_SKIP_LOCAL;
 }
 
 static bool is_built(uint32_t tag)
@@ -259,6 +274,10 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout)
 	memset(plan->record.from, D2C_GATHER_ZERO, sizeof(plan->record.from));
 	plan->size = (uint8_t)layout->fixed_size;
 	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_QUICK_SIZE;
+	if (layout->ignored_leb_end) {
+		plan->leb_at = (uint8_t)(layout->ignored_leb_end - 1);
+		plan->leb_mask = 0x80;
+	}
 	plan->action = D2C_BUILD;
 	if (layout->present & ANNOTATION_FIELDS)
 		return;

@@ -12,9 +12,10 @@ struct d2c_layout {
 		struct d2c_form form;
 	} places[D2C_FIELD_ANNOTATION + 1];
 	uint32_t fixed_size;
-	/* Every attribute has a fixed size, but for a name that comes first or a number last. */
-	bool is_regular;
-	bool is_fixed; /* with no such exception */
+	bool is_fixed;	 /* every attribute has a fixed size */
+	bool is_regular; /* likewise, but for a name that comes first, and these two: */
+	bool has_trailing_leb;
+	uint32_t ignored_leb_end; /* such as clang's alignment, which counts as one byte; or 0 */
 	bool string_keys, can_gather;
 };
 

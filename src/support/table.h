@@ -10,6 +10,8 @@
  */
 #pragma once
 
+#include "support/prefetch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -62,6 +64,14 @@ static inline uint32_t d2c_probe_next(struct d2c_probe *probe)
 	}
 }
 
+/* The first id with that hash, or 0: the one whose record is worth prefetching. */
+static inline uint32_t d2c_table_guess(const struct d2c_table *table, uint32_t hash)
+{
+	struct d2c_probe probe = d2c_table_probe(table, hash);
+
+	return d2c_probe_next(&probe);
+}
+
 /* The probe must have ended, and room must have been reserved before it began. */
 static inline void d2c_table_insert(struct d2c_table *table, const struct d2c_probe *probe,
 				    uint32_t id)
@@ -76,5 +86,5 @@ bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id);
 static inline void d2c_table_prefetch(const struct d2c_table *table, uint32_t hash)
 {
 	if (table->slots)
-		__builtin_prefetch(&table->slots[hash & table->mask]);
+		d2c_prefetch(&table->slots[hash & table->mask]);
 }

@@ -42,11 +42,11 @@ void d2c_prefetch_families(const struct d2c_symbols *symbols, const struct d2c_s
 		struct d2c_probe probe = d2c_table_probe(&symbols->families, stems[i].hash);
 
 		likely[i] = &symbols->entries.at[d2c_probe_next(&probe)];
-		__builtin_prefetch(likely[i]);
+		d2c_prefetch(likely[i]);
 	}
 	for (size_t i = 0; i < count; i++)
 		if (likely[i]->name)
-			__builtin_prefetch(d2c_entry_name(symbols, likely[i]));
+			d2c_prefetch(d2c_entry_name(symbols, likely[i]));
 }
 
 static uint32_t hash_in_family(uint32_t family, uint64_t key)

@@ -90,8 +90,7 @@ uint32_t d2c_find_in_file(const struct d2c_symbols *symbols, uint32_t family, co
 static inline void d2c_prefetch_entry(const struct d2c_symbols *symbols, const uint32_t *entry_ids,
 				      size_t index, size_t count)
 {
-	__builtin_prefetch(
-		&symbols->entries.at[entry_ids[D2C_MIN(index + D2C_LOOKUP_BATCH, count)]]);
+	d2c_prefetch(&symbols->entries.at[entry_ids[D2C_MIN(index + D2C_LOOKUP_BATCH, count)]]);
 }
 
 static inline const char *d2c_entry_name(const struct d2c_symbols *symbols,

@@ -137,7 +137,7 @@ static uint32_t *find_families(const struct d2c_symbols *symbols, const struct d
 		struct d2c_stem stems[D2C_LOOKUP_BATCH] = { 0 };
 
 		for (size_t i = 0; i < count; i++)
-			__builtin_prefetch(d2c_names_text(names, definitions[i].name));
+			d2c_prefetch(d2c_names_text(names, definitions[i].name));
 		for (size_t i = 0; i < count; i++)
 			stems[i] = d2c_stem_of(d2c_names_text(names, definitions[i].name),
 					       is_function);
