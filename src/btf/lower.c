@@ -41,6 +41,16 @@ d2c_name d2c_btf_check_name(struct d2c_btf_lowering *lowering, d2c_name name)
 	return identifier;
 }
 
+/* Nearly all of the graph's own names are needed, and in order their texts lie together. */
+static void check_own_names(struct d2c_btf_lowering *lowering)
+{
+	const struct d2c_names *pool = lowering->neutral->names;
+
+	for (size_t i = 0; i < pool->entries.count; i++)
+		lowering->name_is_identifier[pool->first + i] =
+			d2c_btf_is_identifier(pool->entries.at[i].text, pool->entries.at[i].length);
+}
+
 d2c_name d2c_btf_required_name(struct d2c_btf_lowering *lowering, d2c_name name)
 {
 	return name ? d2c_btf_name(lowering, name)
@@ -204,6 +214,7 @@ static void lower_types(struct d2c_btf_lowering *lowering)
 {
 	const struct d2c_graph *neutral = lowering->neutral, *extras = &lowering->extras;
 
+	check_own_names(lowering);
 	lower_kept_types(lowering);
 	for (d2c_id id = 1; !lowering->options->no_decl_tags && id < d2c_graph_end(neutral); id++)
 		if (!(lowering->roles[id] & D2C_BTF_KEPT) &&

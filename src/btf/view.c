@@ -1,8 +1,13 @@
 #include "btf/view.h"
 
 #include "support/array.h"
+#include "support/prefetch.h"
 
 #include <stdlib.h>
+
+enum {
+	READ_AHEAD = 2048,
+};
 
 /* What follows a record's first three words, in bytes. */
 static const struct {
@@ -126,6 +131,7 @@ static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 		unsigned kind = BTF_INFO_KIND(info);
 		size_t items, size;
 
+		d2c_prefetch(types.data + D2C_MIN(at + READ_AHEAD, types.size));
 		if (kind == BTF_KIND_UNKN || kind >= D2C_COUNT_OF(kinds))
 			return d2c_fail(err, "BTF type %u is of the unknown kind %u",
 					view->first + count, kind);

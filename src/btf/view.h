@@ -57,10 +57,10 @@ const char *d2c_btf_string(const struct d2c_btf_view *view, uint32_t offset);
 /* As bpftool spells it: "INT", "FUNC_PROTO". */
 const char *d2c_btf_kind_name(unsigned kind);
 
-/* One more than the highest id. */
 /* Whether some array's elements are arrays, with no typedef between. */
 bool d2c_btf_nests_arrays(const struct d2c_btf_view *view);
 
+/* One more than the highest id. */
 static inline uint32_t d2c_btf_end(const struct d2c_btf_view *view)
 {
 	return view->first + view->count;

@@ -40,11 +40,15 @@ static bool scan(struct d2c_analysis *analysis, const struct d2c_scan_options *g
 	struct d2c_object *separate = analysis->debug_file;
 	struct indexing indexing = { .analysis = analysis };
 	struct d2c_scan_options options = *given;
+	struct d2c_task task;
+	bool ok;
 
-	options.side_job = index_symbols;
-	options.side_context = &indexing;
-	if (!d2c_dwarf_scan(separate ? separate : analysis->object, &options, shapes,
-			    &analysis->definitions, report, err))
+	d2c_task_start(&task, index_symbols, &indexing, options.threads > 1);
+	options.side_task = &task;
+	ok = d2c_dwarf_scan(separate ? separate : analysis->object, &options, shapes,
+			    &analysis->definitions, report, err);
+	d2c_task_end(&task);
+	if (!ok)
 		return separate ? d2c_fail_within(err, "debug file %s", separate->path) : false;
 	if (!analysis->symbols)
 		*err = indexing.failure;
@@ -64,8 +68,8 @@ static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct 
 	(void)worker;
 	if (job == 0)
 		return d2c_dedup(work->shapes, &analysis->definitions, &analysis->graph, err);
-	return d2c_symbols_look_up(analysis->symbols, &analysis->definitions, &analysis->names,
-				   err);
+	d2c_symbols_look_up(analysis->symbols, &analysis->names, job - 1);
+	return true;
 }
 
 bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_options *options,
@@ -75,6 +79,7 @@ bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_optio
 	struct d2c_shapes shapes;
 	struct after_scan work = { analysis, &shapes };
 	double start = d2c_now();
+	size_t parts;
 
 	d2c_names_init(&analysis->names, base_names);
 	d2c_shapes_init(&shapes, &analysis->names, d2c_word_size(analysis->object));
@@ -83,7 +88,9 @@ bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_optio
 	result->shapes = shapes.graph.types.count;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_SCAN]);
 
-	ok = ok && d2c_run_jobs(options->threads, 2, dedup_or_look_up, &work, err);
+	ok = ok &&
+	     d2c_symbols_take_definitions(analysis->symbols, &analysis->definitions, &parts, err) &&
+	     d2c_run_jobs(options->threads, 1 + parts, dedup_or_look_up, &work, err);
 	d2c_shapes_free(&shapes);
 	result->types = analysis->graph.types.count;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_DEDUP]);

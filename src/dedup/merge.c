@@ -154,7 +154,7 @@ bool d2c_add_as_unit(struct d2c_shapes *shapes, uint32_t unit, const struct d2c_
 		add_definitions(&c);
 		d2c_id_map_apply(&c.targets, input->roots, input->root_count);
 		ok = !c.failed && !shapes->graph.names->failed &&
-		     d2c_shape_set_store(&c.held, &shapes->units.at[unit]);
+		     d2c_shape_set_store(&c.held, &shapes->units.at[unit], &shapes->unit_memory);
 	}
 	d2c_namesake_index_free(&c.namesakes);
 	d2c_shape_set_free(&c.held);

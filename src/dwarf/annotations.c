@@ -36,6 +36,7 @@ struct d2c_annotations {
 	D2C_ARRAY(struct annotation) referable;
 	struct d2c_map referable_by_offset;
 	bool has_chained_declaration_tags;
+	D2C_ARRAY(uint32_t) node_offsets; /* each node's handle before any tag took it over */
 };
 
 struct d2c_annotations *d2c_annotations_new(void)
@@ -50,6 +51,7 @@ void d2c_annotations_free(struct d2c_annotations *annotations)
 	d2c_annotations_reset(annotations);
 	free(annotations->owned.at);
 	free(annotations->referable.at);
+	free(annotations->node_offsets.at);
 	free(annotations);
 }
 
@@ -316,8 +318,7 @@ static void tag_declaration(struct d2c_builder *builder, struct d2c_owner owner,
 }
 
 /* One pass applies the type tags and another the rest, which must see the final handles. */
-static void apply(struct d2c_builder *builder, const struct annotation *annotation, bool type_tags,
-		  const uint32_t *node_offsets)
+static void apply(struct d2c_builder *builder, const struct annotation *annotation, bool type_tags)
 {
 	struct d2c_owner owner = annotation->owner;
 
@@ -330,12 +331,12 @@ static void apply(struct d2c_builder *builder, const struct annotation *annotati
 		 owner.component)
 		tag_edge(builder, owner, annotation->text);
 	else
-		tag_whole_type(builder, node_offsets[owner.position], annotation->text);
+		tag_whole_type(builder, builder->annotations->node_offsets.at[owner.position],
+			       annotation->text);
 }
 
 /* GCC's chain starts with the outermost tag, so it is applied from its end. */
-static void apply_chain(struct d2c_builder *builder, const struct annotation *head, bool type_tags,
-			const uint32_t *node_offsets)
+static void apply_chain(struct d2c_builder *builder, const struct annotation *head, bool type_tags)
 {
 	const struct annotation *links[MAX_CHAIN_LENGTH];
 	size_t length = 0;
@@ -354,7 +355,7 @@ static void apply_chain(struct d2c_builder *builder, const struct annotation *he
 		link.owner = head->owner;
 		if (link.meaning == TAGS_TYPE_OR_POINTEE)
 			link.meaning = is_pointer(builder, link.owner) ? TAGS_POINTEE : TAGS_TYPE;
-		apply(builder, &link, type_tags, node_offsets);
+		apply(builder, &link, type_tags);
 	}
 }
 
@@ -425,27 +426,27 @@ static void note_chained_declaration_tags(struct d2c_builder *builder)
 
 void d2c_annotations_apply(struct d2c_builder *builder)
 {
-	const struct d2c_annotations *annotations = builder->annotations;
+	struct d2c_annotations *annotations = builder->annotations;
 	struct d2c_tree *tree = builder->tree;
-	uint32_t *node_offsets;
 
 	if (annotations->has_chained_declaration_tags)
 		note_chained_declaration_tags(builder);
 	if (!annotations->owned.count)
 		return;
-	node_offsets = malloc((tree->nodes.count + 1) * sizeof(*node_offsets));
-	tree->failed |= !node_offsets;
-	for (size_t i = 0; node_offsets && i < tree->nodes.count; i++)
-		node_offsets[i] = tree->nodes.at[i].handle;
-	for (int pass = 0; node_offsets && pass < 2; pass++) {
+	if (!D2C_RESERVE(&annotations->node_offsets, tree->nodes.count)) {
+		tree->failed = true;
+		return;
+	}
+	for (size_t i = 0; i < tree->nodes.count; i++)
+		annotations->node_offsets.at[i] = tree->nodes.at[i].handle;
+	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < annotations->owned.count; i++) {
 			const struct annotation *annotation = &annotations->owned.at[i];
 
 			if (annotation->meaning == CHAIN)
-				apply_chain(builder, annotation, pass == 0, node_offsets);
+				apply_chain(builder, annotation, pass == 0);
 			else
-				apply(builder, annotation, pass == 0, node_offsets);
+				apply(builder, annotation, pass == 0);
 		}
 	}
-	free(node_offsets);
 }

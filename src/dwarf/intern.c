@@ -410,8 +410,7 @@ static void start_again(struct d2c_interner *interner)
 		tree->index.at[tree->nodes.at[i].handle] = D2C_INDEX_NODE | i;
 }
 
-bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
-		     struct d2c_unit_shapes *unit, struct d2c_error *err)
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struct d2c_error *err)
 {
 	/* Setting one apart can show that others differ. After a few rounds, stop hoping. */
 	const unsigned hopeful_rounds = 3;
@@ -433,5 +432,5 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
 	if (round && !list_apart(interner))
 		return false;
 	release_names(interner);
-	return d2c_shape_set_store(&interner->set, unit) || d2c_fail_memory(err);
+	return true;
 }

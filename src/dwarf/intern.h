@@ -41,9 +41,8 @@ bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *key
 void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys);
 void d2c_interner_free(struct d2c_interner *interner);
 
-/* The tree has its imports. Afterwards its index gives shapes, and `unit` holds the set of them. */
-bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree,
-		     struct d2c_unit_shapes *unit, struct d2c_error *err);
+/* The tree has its imports. Afterwards its index gives shapes, and the caller stores the `set`. */
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struct d2c_error *err);
 
 /* The shape of a node that is not on demand, once the tree is interned. */
 static inline d2c_id d2c_shape_at(const struct d2c_tree *tree, d2c_handle handle)

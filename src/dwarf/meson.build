@@ -27,4 +27,5 @@ core_sources += files(
   'type_entries.c',
   'values.c',
   'worker.c',
+  'yield.c',
 )

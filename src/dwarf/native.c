@@ -15,7 +15,7 @@
 #define ALWAYS_INLINE D2C_GATHERS static inline __attribute__((always_inline))
 
 enum {
-	STRETCH_SIZE = 16 * 1024,
+	STRETCH_SIZE = 4 * 1024,
 	MAX_QUICK_NAME = 64,
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 	MAX_COPIED_UNIT = 4 * 1024 * 1024,

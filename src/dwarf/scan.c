@@ -4,7 +4,6 @@
  */
 #include "dwarf/scan.h"
 
-#include "dwarf/annotations.h"
 #include "dwarf/codes.h"
 #include "dwarf/imports.h"
 #include "dwarf/split.h"
@@ -20,8 +19,8 @@ enum {
 };
 
 struct job {
-	struct d2c_unit *unit; /* NULL for the side job */
-	struct d2c_worker *worker;
+	struct d2c_unit *unit; /* NULL for the side task, which yields nothing */
+	unsigned worker;
 	struct d2c_yield_mark start, end;
 };
 
@@ -74,11 +73,11 @@ static struct d2c_worker *hire(const struct d2c_scan_context *context)
 }
 
 /* The memory of a large scan is of more use to the stages that follow it. */
-static void dismiss(struct d2c_worker *worker, struct d2c_scan_cache *cache)
+static void dismiss(struct d2c_worker *worker, uint64_t bytes_read, struct d2c_scan_cache *cache)
 {
 	bool kept = false;
 
-	if (worker && cache && worker->report.dwarf_bytes < MAX_BYTES_OF_KEPT_WORKER) {
+	if (cache && bytes_read < MAX_BYTES_OF_KEPT_WORKER) {
 		d2c_reader_forget(&worker->reader);
 		pthread_mutex_lock(&cache->lock);
 		kept = D2C_PUSH(&cache->idle, worker);
@@ -138,18 +137,18 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 	struct job *job = &scan->jobs.at[sequence];
 
 	if (!job->unit) {
-		scan->context.options->side_job(scan->context.options->side_context);
+		d2c_task_finish(scan->context.options->side_task);
 		return true;
 	}
 	if (sequence % UNITS_BETWEEN_RELEASES == 0)
 		release_pages(&scan->context.main);
 	if (!*worker && !(*worker = hire(&scan->context)))
 		return d2c_fail_memory(err);
-	job->worker = *worker;
-	job->start = d2c_worker_mark(*worker);
+	job->worker = worker_number;
+	job->start = d2c_yield_mark(&(*worker)->yield);
 	if (!d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err))
 		return false;
-	job->end = d2c_worker_mark(*worker);
+	job->end = d2c_yield_mark(&(*worker)->yield);
 	return true;
 }
 
@@ -173,7 +172,7 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 {
 	struct d2c_scan_context *context = &scan->context;
 
-	if (context->options->side_job && !D2C_EXTEND(&scan->jobs, 1))
+	if (context->options->side_task && !D2C_EXTEND(&scan->jobs, 1))
 		return d2c_fail_memory(err);
 	for (;; scan->round_start = scan->jobs.count) {
 		if (!queue_units(scan, &context->main) || !queue_units(scan, &context->shared) ||
@@ -188,73 +187,35 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 	}
 }
 
-static void collect_definitions(d2c_definition_list *to, const d2c_definition_list *from,
-				size_t start, size_t end, uint32_t unit_shift, uint32_t tag_shift)
-{
-	for (size_t i = start; i < end; i++) {
-		struct d2c_definition definition = from->at[i];
-
-		definition.unit += unit_shift;
-		definition.first_tag += tag_shift;
-		to->at[to->count++] = definition;
-	}
-}
-
-static void collect_job(const struct job *job, struct d2c_shapes *shapes,
-			struct d2c_definitions *to)
-{
-	const struct d2c_definitions *from = &job->worker->definitions;
-	uint32_t unit_shift = (uint32_t)(shapes->units.count - job->start.units);
-	uint32_t tag_shift = (uint32_t)(to->tags.count - job->start.tags);
-
-	collect_definitions(&to->functions, &from->functions, job->start.functions,
-			    job->end.functions, unit_shift, tag_shift);
-	collect_definitions(&to->variables, &from->variables, job->start.variables,
-			    job->end.variables, unit_shift, tag_shift);
-	for (size_t i = job->start.tags; i < job->end.tags; i++)
-		to->tags.at[to->tags.count++] = from->tags.at[i];
-	for (size_t i = job->start.units; i < job->end.units; i++) {
-		to->unit_names.at[to->unit_names.count++] = from->unit_names.at[i];
-		shapes->units.at[shapes->units.count++] = job->worker->units.at[i];
-		job->worker->units.at[i] = (struct d2c_unit_shapes){ 0 };
-	}
-}
-
-static bool collect(const struct scan *scan, struct d2c_shapes *shapes,
+/* The workers go first, so that the results can have their memory. */
+static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 		    struct d2c_definitions *definitions, struct d2c_scan_report *report)
 {
-	const unsigned both_placements = D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE;
-	struct d2c_yield_mark total = { 0 };
-	unsigned placements = 0;
+	const struct d2c_scan_options *options = scan->context.options;
+	size_t count = scan->workers.count;
+	struct d2c_yield *yields = calloc(count, sizeof(*yields));
+	bool ok;
 
-	for (size_t i = 0; i < scan->workers.count; i++) {
-		const struct d2c_worker *worker = scan->workers.at[i];
-		struct d2c_yield_mark mark;
+	if (!yields)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct d2c_worker *worker = scan->workers.at[i];
 
 		if (!worker)
 			continue;
-		mark = d2c_worker_mark(worker);
-		total.functions += mark.functions;
-		total.variables += mark.variables;
-		total.tags += mark.tags;
-		total.units += mark.units;
-		report->units += worker->report.units;
-		report->excluded_units += worker->report.excluded_units;
-		report->dwarf_bytes += worker->report.dwarf_bytes;
-		placements |= worker->reader.builder.placements_seen;
+		yields[i] = d2c_worker_take_yield(worker);
+		dismiss(worker, yields[i].report.dwarf_bytes, options->cache);
 	}
-	report->ambiguous_pointer_tags = placements == both_placements &&
-					 scan->context.options->pointer_tags == D2C_TAGS_ON_POINTEE;
-	if (!D2C_RESERVE(&definitions->functions, total.functions) ||
-	    !D2C_RESERVE(&definitions->variables, total.variables) ||
-	    !D2C_RESERVE(&definitions->tags, total.tags) ||
-	    !D2C_RESERVE(&definitions->unit_names, total.units) ||
-	    !D2C_RESERVE(&shapes->units, total.units) || !D2C_EXTEND(&shapes->first_seen, 1))
-		return false;
-	for (size_t i = 0; i < scan->jobs.count; i++)
-		if (scan->jobs.at[i].unit)
-			collect_job(&scan->jobs.at[i], shapes, definitions);
-	return true;
+	scan->workers.count = 0;
+	*report = d2c_report_yields(yields, count, options);
+	ok = d2c_reserve_for_yields(yields, count, shapes, definitions);
+	for (const struct job *job = scan->jobs.at; ok && job < scan->jobs.at + scan->jobs.count;
+	     job++)
+		d2c_collect_yield(&yields[job->worker], job->start, job->end, shapes, definitions);
+	for (size_t i = 0; i < count; i++)
+		d2c_yield_free(&yields[i]);
+	free(yields);
+	return ok;
 }
 
 /* Tables that grow under the lock hold up every thread, so they start near their final size. */
@@ -270,13 +231,13 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 	d2c_table_reserve(&shapes->index, names);
 }
 
-static void release(struct scan *scan, bool succeeded)
+static void release(struct scan *scan)
 {
 	struct d2c_source *sources[] = { &scan->context.main, &scan->context.shared,
 					 &scan->context.package };
 
 	for (size_t i = 0; i < scan->workers.count; i++)
-		dismiss(scan->workers.at[i], succeeded ? scan->context.options->cache : NULL);
+		d2c_worker_free(scan->workers.at[i]);
 	free((void *)scan->workers.at);
 	free(scan->jobs.at);
 	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
@@ -302,6 +263,6 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		     d2c_graph_ok(&shapes->graph, err) &&
 		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	}
-	release(&scan, ok);
+	release(&scan);
 	return ok;
 }

@@ -5,6 +5,7 @@
 #include "graph/shapes.h"
 
 struct d2c_object;
+struct d2c_task;
 
 enum d2c_dwarf_reader {
 	D2C_READER_NATIVE,
@@ -47,9 +48,8 @@ struct d2c_scan_options {
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
-	/* Other work, or NULL, for one of the threads to do first while the others start. */
-	void (*side_job)(void *context);
-	void *side_context;
+	/* Other work, or NULL. One of the threads finishes it before it takes a unit. */
+	struct d2c_task *side_task;
 };
 
 struct d2c_scan_report {

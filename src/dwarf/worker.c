@@ -31,15 +31,10 @@ struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
 
 void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context)
 {
-	struct d2c_definitions *definitions = &worker->definitions;
-
 	worker->context = context;
 	d2c_reader_restart(&worker->reader, context->options, &context->keys);
 	d2c_interner_restart(&worker->interner, &context->keys);
 	d2c_name_cache_restart(&worker->names);
-	definitions->functions.count = definitions->variables.count = 0;
-	definitions->tags.count = definitions->unit_names.count = worker->units.count = 0;
-	worker->report = (struct d2c_scan_report){ 0 };
 }
 
 void d2c_worker_free(struct d2c_worker *worker)
@@ -51,21 +46,17 @@ void d2c_worker_free(struct d2c_worker *worker)
 	d2c_name_cache_free(&worker->names);
 	d2c_tree_free(&worker->tree);
 	d2c_tree_free(&worker->home_tree);
-	d2c_definitions_free(&worker->definitions);
-	for (size_t i = 0; i < worker->units.count; i++) {
-		free(worker->units.at[i].words);
-		free(worker->units.at[i].apart);
-	}
-	free(worker->units.at);
+	d2c_yield_free(&worker->yield);
 	free(worker);
 }
 
-struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker)
+struct d2c_yield d2c_worker_take_yield(struct d2c_worker *worker)
 {
-	const struct d2c_definitions *definitions = &worker->definitions;
+	struct d2c_yield yield = worker->yield;
 
-	return (struct d2c_yield_mark){ definitions->functions.count, definitions->variables.count,
-					definitions->tags.count, worker->units.count };
+	yield.placements_seen = worker->reader.builder.placements_seen;
+	worker->yield = (struct d2c_yield){ 0 };
+	return yield;
 }
 
 /* Keys that wait to be replaced, where they lie, by names. */
@@ -119,11 +110,11 @@ static void settle_definitions(struct name_batch *batch, const struct d2c_tree *
 static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 			 struct d2c_yield_mark mark, struct d2c_error *err)
 {
-	struct d2c_definitions *definitions = &worker->definitions;
+	struct d2c_definitions *definitions = &worker->yield.definitions;
 	struct name_batch batch = { .keys = &worker->context->keys };
 	uint32_t unit = (uint32_t)mark.units;
 
-	if (!D2C_EXTEND(&worker->units, mark.units + 1) ||
+	if (!D2C_EXTEND(&worker->yield.units, mark.units + 1) ||
 	    !D2C_PUSH(&definitions->unit_names, scope->facts.name))
 		return d2c_fail_memory(err);
 	if (!d2c_import_types(&worker->reader, scope, err))
@@ -131,8 +122,11 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 	if (worker->context->main.object->type == ET_REL &&
 	    !d2c_pool_tree_names(&worker->names, batch.keys, scope))
 		return d2c_fail_memory(err);
-	if (!d2c_intern_tree(&worker->interner, scope, &worker->units.at[unit], err))
+	if (!d2c_intern_tree(&worker->interner, scope, err))
 		return false;
+	if (!d2c_shape_set_store(&worker->interner.set, &worker->yield.units.at[unit],
+				 &worker->yield.unit_memory))
+		return d2c_fail_memory(err);
 	pool_later(&batch, &definitions->unit_names.at[unit]);
 	for (size_t i = mark.tags; i < definitions->tags.count; i++)
 		pool_later(&batch, &definitions->tags.at[i].text);
@@ -155,7 +149,7 @@ static bool define_in_home(struct d2c_worker *worker, const struct visitor *visi
 			   struct d2c_error *err)
 {
 	const struct d2c_tree *home = d2c_shared_tree(&worker->reader, visitors->home, err);
-	struct d2c_yield_mark mark = d2c_worker_mark(worker);
+	struct d2c_yield_mark mark = d2c_yield_mark(&worker->yield);
 	struct d2c_tree *tree = &worker->tree, *scope = &worker->home_tree;
 
 	if (!home)
@@ -168,7 +162,7 @@ static bool define_in_home(struct d2c_worker *worker, const struct visitor *visi
 	for (size_t i = 0; i < count; i++)
 		if (!d2c_define_instance(&worker->reader, tree,
 					 &tree->instances.at[visitors[i].instance], scope,
-					 &worker->definitions, err))
+					 &worker->yield.definitions, err))
 			return false;
 	return finish_scope(worker, scope, mark, err);
 }
@@ -228,18 +222,18 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 	bool ok;
 
 	if (worker->reader.builder.excluded) {
-		worker->report.excluded_units++;
+		worker->yield.report.excluded_units++;
 		return true;
 	}
-	worker->report.units++;
+	worker->yield.report.units++;
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);
 	ok = !tree->foreign.count || define_visitors(worker, &visitors, err);
 	free(visitors.at);
-	mark = d2c_worker_mark(worker);
+	mark = d2c_yield_mark(&worker->yield);
 	for (size_t i = 0; ok && i < tree->instances.count; i++)
 		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
-					 &worker->definitions, err);
+					 &worker->yield.definitions, err);
 	return ok && finish_scope(worker, tree, mark, err);
 }
 
@@ -257,7 +251,7 @@ static bool read_unit(struct d2c_worker *worker, struct d2c_unit *unit,
 		facts->split_ranges_base = skeleton->split_ranges_base;
 		facts->low_pc = skeleton->low_pc;
 	}
-	worker->report.dwarf_bytes += unit->size;
+	worker->yield.report.dwarf_bytes += unit->size;
 	return d2c_read_unit(&worker->reader, &worker->tree, false, err);
 }
 

@@ -4,17 +4,13 @@
 #include "dwarf/intern.h"
 #include "dwarf/name_cache.h"
 #include "dwarf/reader.h"
+#include "dwarf/yield.h"
 
 /* What all workers share, and do not change. */
 struct d2c_scan_context {
 	const struct d2c_scan_options *options;
 	struct d2c_keys keys;
 	struct d2c_source main, shared, package;
-};
-
-/* Positions in a worker's lists. */
-struct d2c_yield_mark {
-	size_t functions, variables, tags, units;
 };
 
 struct d2c_worker {
@@ -24,20 +20,17 @@ struct d2c_worker {
 	struct d2c_name_cache names;
 	struct d2c_tree tree;
 	struct d2c_tree home_tree; /* the scope of instances whose source is another unit's */
-
-	/* A definition's `unit` and `first_tag` count within these. */
-	struct d2c_definitions definitions;
-	D2C_ARRAY(struct d2c_unit_shapes) units;
-	struct d2c_scan_report report;
+	struct d2c_yield yield;
 };
 
 /* NULL without memory. */
 struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context);
-/* Readies a worker whose last scan succeeded for another, whose pool has the same base. */
+/* After a scan that succeeded and took its yield, for another whose pool has the same base. */
 void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context);
 void d2c_worker_free(struct d2c_worker *worker);
 
-struct d2c_yield_mark d2c_worker_mark(const struct d2c_worker *worker);
+/* What it has yielded, which the caller then owns. */
+struct d2c_yield d2c_worker_take_yield(struct d2c_worker *worker);
 /* `sequence` numbers the scan's units, and orders their shapes. It rises on each worker. */
 bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t sequence,
 		     struct d2c_error *err);

@@ -22,7 +22,8 @@ void d2c_names_reserve(struct d2c_names *names, size_t more)
 {
 	size_t wanted = names->entries.count + more;
 
-	if (!D2C_RESERVE(&names->entries, wanted) || !d2c_table_reserve(&names->index, wanted))
+	if (!d2c_table_reserve(&names->index, wanted) ||
+	    !D2C_RESERVE(&names->entries, names->index.limit))
 		names->failed = true;
 }
 

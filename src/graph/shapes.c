@@ -12,10 +12,7 @@ void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigne
 
 void d2c_shapes_free(struct d2c_shapes *shapes)
 {
-	for (size_t i = 0; i < shapes->units.count; i++) {
-		free(shapes->units.at[i].words);
-		free(shapes->units.at[i].apart);
-	}
+	d2c_arena_free(&shapes->unit_memory);
 	free(shapes->units.at);
 	free(shapes->first_seen.at);
 	d2c_table_free(&shapes->index);
@@ -115,25 +112,26 @@ static void sort_used_words(struct d2c_shape_set *set)
 	}
 }
 
-bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit)
+bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit,
+			 struct d2c_arena *memory)
 {
-	size_t count = set->used_words.count;
-
-	if (count) {
-		unit->words = malloc(count * sizeof(*unit->words));
-		if (!unit->words)
-			return false;
+	*unit = (struct d2c_unit_shapes){
+		.words = d2c_arena_alloc(memory, set->used_words.count * sizeof(*unit->words)),
+		.apart = d2c_arena_alloc(memory, set->apart.count * sizeof(*unit->apart)),
+	};
+	if (!unit->words || !unit->apart)
+		return false;
+	if (set->used_words.count)
 		sort_used_words(set);
-	}
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < set->used_words.count; i++) {
 		uint32_t index = set->used_words.at[i];
 
 		unit->words[i] = (struct d2c_shape_word){ set->bits.at[index], index };
 	}
-	unit->word_count = (uint32_t)count;
-	unit->apart = set->apart.at;
+	for (size_t i = 0; i < set->apart.count; i++)
+		unit->apart[i] = set->apart.at[i];
+	unit->word_count = (uint32_t)set->used_words.count;
 	unit->apart_count = (uint32_t)set->apart.count;
-	memset(&set->apart, 0, sizeof(set->apart));
 	d2c_shape_set_clear(set);
 	return true;
 }

@@ -40,6 +40,7 @@ struct d2c_shapes {
 	 */
 	D2C_ARRAY(uint64_t) first_seen;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
+	struct d2c_arena unit_memory; /* of their lists */
 	/*
 	 * A knot is a shape on a cycle that passes through no stub. It cannot be interned, so equal
 	 * knots, and the shapes that reach them, have different ids. Without knots, every edge
@@ -82,6 +83,7 @@ static inline void d2c_shape_set_add(struct d2c_shape_set *set, d2c_id id)
 }
 
 void d2c_shape_set_clear(struct d2c_shape_set *set);
-/* Moves the set's shapes into `unit`, which must be empty, and clears the set. */
-bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit);
+/* Copies the set's shapes into `unit`, with lists from `memory`, and clears the set. */
+bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit,
+			 struct d2c_arena *memory);
 void d2c_shape_set_free(struct d2c_shape_set *set);

@@ -3,6 +3,7 @@
 #include "object/fields.h"
 #include "object/relocations.h"
 #include "object/state.h"
+#include "support/prefetch.h"
 
 #include <inttypes.h>
 
@@ -95,10 +96,15 @@ static uint64_t address_of(const struct d2c_object *object, const struct d2c_sym
 	return symbol->value;
 }
 
+static const uint8_t *entry_at(const struct d2c_symtab *table, uint32_t index)
+{
+	return table->entries + index * D2C_ELF_SIZE(table->object, Sym);
+}
+
 static inline struct d2c_symbol decode(const struct d2c_symtab *table, uint32_t index)
 {
 	const struct d2c_object *object = table->object;
-	const uint8_t *entry = table->entries + index * D2C_ELF_SIZE(object, Sym);
+	const uint8_t *entry = entry_at(table, index);
 	uint8_t info = (uint8_t)D2C_ELF_GET(object, entry, Sym, st_info);
 	struct d2c_symbol symbol = {
 		.value = D2C_ELF_GET(object, entry, Sym, st_value),
@@ -168,6 +174,22 @@ struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index)
 	else if (symbol.section == object->state->descriptors)
 		symbol.address = follow_descriptor(table, &symbol);
 	return symbol;
+}
+
+void d2c_symtab_prefetch(const struct d2c_symtab *table, uint32_t index)
+{
+	if (index < table->count)
+		d2c_prefetch(entry_at(table, index));
+}
+
+void d2c_symtab_prefetch_name(const struct d2c_symtab *table, uint32_t index)
+{
+	uint64_t offset = index < table->count
+				  ? D2C_ELF_GET(table->object, entry_at(table, index), Sym, st_name)
+				  : UINT64_MAX;
+
+	if (offset < table->strings.size)
+		d2c_prefetch(table->strings.data + offset);
 }
 
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name)

@@ -42,6 +42,9 @@ const struct d2c_section *d2c_object_symbol_section(const struct d2c_object *obj
 
 /* `index` is below table->count. */
 struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index);
+/* These start to load a symbol, and a loaded one's name. Any index will do. */
+void d2c_symtab_prefetch(const struct d2c_symtab *table, uint32_t index);
+void d2c_symtab_prefetch_name(const struct d2c_symtab *table, uint32_t index);
 /* The index of a defined symbol of that name, a global one if there is one; or 0. Linear. */
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name);
 

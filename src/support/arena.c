@@ -7,7 +7,9 @@
 #include <string.h>
 
 enum {
-	BLOCK_SIZE = 64 * 1024,
+	/* Blocks grow, since each malloc() may wait for another thread's page fault. */
+	SMALLEST_BLOCK = 32 * 1024,
+	LARGEST_BLOCK = 1024 * 1024,
 	ALIGNMENT = 8,
 };
 
@@ -23,13 +25,14 @@ static char *take(struct d2c_arena *arena, size_t size, size_t padding)
 	if (size > SIZE_MAX / 2)
 		return NULL;
 	if (!arena->next || size + padding > arena->left) {
-		size_t room = D2C_MAX(size, (size_t)BLOCK_SIZE);
+		size_t usual = D2C_MIN(SMALLEST_BLOCK + arena->total / 2, (size_t)LARGEST_BLOCK);
+		size_t room = D2C_MAX(size, usual);
 		struct d2c_arena_block *block = malloc(sizeof(*block) + room);
 
 		if (!block)
 			return NULL;
 		block->previous = arena->blocks;
-		*arena = (struct d2c_arena){ block, block->bytes, room };
+		*arena = (struct d2c_arena){ block, block->bytes, room, arena->total + room };
 		padding = 0;
 	}
 	start = arena->next + padding;
@@ -52,6 +55,17 @@ char *d2c_arena_copy_text(struct d2c_arena *arena, const char *text, size_t leng
 		copy[length] = '\0';
 	}
 	return copy;
+}
+
+void d2c_arena_absorb(struct d2c_arena *arena, struct d2c_arena *other)
+{
+	struct d2c_arena_block **oldest = &other->blocks;
+
+	while (*oldest)
+		oldest = &(*oldest)->previous;
+	*oldest = arena->blocks;
+	arena->blocks = other->blocks;
+	*other = (struct d2c_arena){ 0 };
 }
 
 void d2c_arena_free(struct d2c_arena *arena)

@@ -68,6 +68,36 @@ bool d2c_run_jobs(unsigned threads, size_t count, d2c_job *job, void *context,
 	return atomic_load(&queue.end) == count;
 }
 
+void d2c_task_finish(struct d2c_task *task)
+{
+	pthread_mutex_lock(&task->lock);
+	if (task->run)
+		task->run(task->context);
+	task->run = NULL;
+	pthread_mutex_unlock(&task->lock);
+}
+
+static void *work_ahead(void *task)
+{
+	d2c_task_finish(task);
+	return NULL;
+}
+
+void d2c_task_start(struct d2c_task *task, void (*run)(void *context), void *context,
+		    bool in_background)
+{
+	*task = (struct d2c_task){ run, context, .lock = PTHREAD_MUTEX_INITIALIZER };
+	task->has_thread =
+		in_background && pthread_create(&task->thread, NULL, work_ahead, task) == 0;
+}
+
+void d2c_task_end(struct d2c_task *task)
+{
+	if (task->has_thread)
+		pthread_join(task->thread, NULL);
+	task->has_thread = false;
+}
+
 unsigned d2c_cpu_count(void)
 {
 	cpu_set_t allowed;

@@ -1,4 +1,4 @@
-/* Running numbered jobs on several threads. */
+/* Running numbered jobs on several threads, and one task beside other work. */
 #pragma once
 
 #include "support/error.h"
@@ -21,6 +21,23 @@ typedef bool d2c_job(void *context, unsigned worker, size_t index, struct d2c_er
  */
 bool d2c_run_jobs(unsigned threads, size_t count, d2c_job *job, void *context,
 		  struct d2c_error *err);
+
+/* Work that is done once: on a thread of its own, or else by the first who needs it done. */
+struct d2c_task {
+	void (*run)(void *context); /* NULL once it is done */
+	void *context;
+	pthread_mutex_t lock;
+	pthread_t thread;
+	bool has_thread;
+};
+
+/* The task must not move until it has ended. */
+void d2c_task_start(struct d2c_task *task, void (*run)(void *context), void *context,
+		    bool in_background);
+/* Returns when the work is done. Threads may call this at once. */
+void d2c_task_finish(struct d2c_task *task);
+/* Waits for the task's thread, if it has one. */
+void d2c_task_end(struct d2c_task *task);
 
 /* How many CPUs this process may use; at least 1. */
 unsigned d2c_cpu_count(void);

@@ -31,24 +31,6 @@ uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_ste
 	return probe_families(symbols, stem, &probe);
 }
 
-void d2c_prefetch_families(const struct d2c_symbols *symbols, const struct d2c_stem *stems,
-			   size_t count)
-{
-	const struct d2c_symbol_entry *likely[D2C_LOOKUP_BATCH];
-
-	for (size_t i = 0; i < count; i++)
-		d2c_table_prefetch(&symbols->families, stems[i].hash);
-	for (size_t i = 0; i < count; i++) {
-		struct d2c_probe probe = d2c_table_probe(&symbols->families, stems[i].hash);
-
-		likely[i] = &symbols->entries.at[d2c_probe_next(&probe)];
-		d2c_prefetch(likely[i]);
-	}
-	for (size_t i = 0; i < count; i++)
-		if (likely[i]->name)
-			d2c_prefetch(d2c_entry_name(symbols, likely[i]));
-}
-
 static uint32_t hash_in_family(uint32_t family, uint64_t key)
 {
 	return d2c_hash_finish(d2c_hash_step(d2c_hash_step(0, family), key));
@@ -210,6 +192,7 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 	for (uint32_t index = 1; index < count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, index);
 
+		d2c_symtab_prefetch_name(&symbols->table, index + D2C_LOOKUP_BATCH);
 		if (symbol.type == STT_FILE) {
 			file = base_name_offset(&symbol);
 			symbols->has_file_symbols = true;

@@ -55,7 +55,7 @@ struct d2c_symbols {
 	struct d2c_table by_address, by_file;
 	struct d2c_map kfuncs; /* by family: enum d2c_kfunc_flag */
 
-	/* Set by matching. Each definition's entry, or 0. */
+	/* Set by matching. Each definition's entry, or 0; and a last 0. */
 	const struct d2c_definitions *definitions;
 	const struct d2c_graph *graph;
 	uint32_t *function_entries, *variable_entries;
@@ -76,10 +76,6 @@ struct d2c_stem {
 struct d2c_stem d2c_stem_of(const char *name, bool is_function);
 enum d2c_symbol_form d2c_symbol_form(const struct d2c_stem *stem);
 
-/* Starts to fetch what finding these families will read. */
-void d2c_prefetch_families(const struct d2c_symbols *symbols, const struct d2c_stem *stems,
-			   size_t count);
-
 /* Each of these gives an entry's id, or 0. */
 uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_stem *stem);
 uint32_t d2c_find_at_address(const struct d2c_symbols *symbols, uint32_t family, uint64_t address);
@@ -90,7 +86,8 @@ uint32_t d2c_find_in_file(const struct d2c_symbols *symbols, uint32_t family, co
 static inline void d2c_prefetch_entry(const struct d2c_symbols *symbols, const uint32_t *entry_ids,
 				      size_t index, size_t count)
 {
-	d2c_prefetch(&symbols->entries.at[entry_ids[D2C_MIN(index + D2C_LOOKUP_BATCH, count)]]);
+	D2C_PREFETCH_WHOLE(
+		&symbols->entries.at[entry_ids[D2C_MIN(index + D2C_LOOKUP_BATCH, count)]]);
 }
 
 static inline const char *d2c_entry_name(const struct d2c_symbols *symbols,

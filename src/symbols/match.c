@@ -2,7 +2,6 @@
 #include "symbols/index.h"
 #include "symbols/trust.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Either the functions or the variables. */
@@ -123,36 +122,4 @@ void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *grap
 				  symbols->function_entries });
 	match(&(struct matching){ symbols, &definitions->variables, false,
 				  symbols->variable_entries });
-}
-
-/* The family of each definition's name, and a last 0. NULL without memory. */
-static uint32_t *find_families(const struct d2c_symbols *symbols, const struct d2c_names *names,
-			       const d2c_definition_list *list, bool is_function)
-{
-	uint32_t *families = calloc(list->count + 1, sizeof(*families));
-
-	for (size_t first = 0; families && first < list->count; first += D2C_LOOKUP_BATCH) {
-		const struct d2c_definition *definitions = list->at + first;
-		size_t count = D2C_MIN(list->count - first, D2C_LOOKUP_BATCH);
-		struct d2c_stem stems[D2C_LOOKUP_BATCH] = { 0 };
-
-		for (size_t i = 0; i < count; i++)
-			d2c_prefetch(d2c_names_text(names, definitions[i].name));
-		for (size_t i = 0; i < count; i++)
-			stems[i] = d2c_stem_of(d2c_names_text(names, definitions[i].name),
-					       is_function);
-		d2c_prefetch_families(symbols, stems, count);
-		for (size_t i = 0; i < count; i++)
-			families[first + i] = d2c_find_family(symbols, &stems[i]);
-	}
-	return families;
-}
-
-bool d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
-			 const struct d2c_names *names, struct d2c_error *err)
-{
-	symbols->definitions = definitions;
-	symbols->function_entries = find_families(symbols, names, &definitions->functions, true);
-	symbols->variable_entries = find_families(symbols, names, &definitions->variables, false);
-	return (symbols->function_entries && symbols->variable_entries) || d2c_fail_memory(err);
 }

@@ -3,6 +3,7 @@ core_sources += files(
   'functions.c',
   'index.c',
   'kfuncs.c',
+  'look_up.c',
   'match.c',
   'records.c',
   'slots.c',

@@ -56,9 +56,12 @@ bool d2c_symbols_index(const struct d2c_object *object, const struct d2c_object 
 /* Accepts NULL. */
 void d2c_symbols_free(struct d2c_symbols *symbols);
 
-/* Reads only the definitions' names. They must outlive the index. */
-bool d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
-			 const struct d2c_names *names, struct d2c_error *err);
+/* They must outlive the index. Says in how many parts they are to be looked up. */
+bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
+				  const struct d2c_definitions *definitions, size_t *parts,
+				  struct d2c_error *err);
+/* Reads only the definitions' names. Threads may look up different parts at once. */
+void d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_names *names, size_t part);
 /* The definitions' types are now ids of `graph`, which must outlive the index too. */
 void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph);
 /* Gives each matched variable that is an array of unknown length the length of its symbol. */

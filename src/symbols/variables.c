@@ -57,6 +57,23 @@ static bool is_wanted(const struct d2c_recorder *recorder, const struct d2c_symb
 	return recorder->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
 }
 
+static uint32_t symbol_of_variable(const struct d2c_symbols *symbols, size_t index)
+{
+	index = D2C_MIN(index, symbols->definitions->variables.count);
+	return symbols->entries.at[symbols->variable_entries[index]].symbol;
+}
+
+/* A variable leads to its entry, that to its symbol, and that to its name. */
+static void prefetch_ahead(const struct d2c_symbols *symbols, size_t index)
+{
+	d2c_prefetch_entry(symbols, symbols->variable_entries, index,
+			   symbols->definitions->variables.count);
+	d2c_symtab_prefetch(&symbols->table,
+			    symbol_of_variable(symbols, index + D2C_LOOKUP_BATCH / 2));
+	d2c_symtab_prefetch_name(&symbols->table,
+				 symbol_of_variable(symbols, index + D2C_LOOKUP_BATCH / 4));
+}
+
 /* Lists the variables that are to get a record: each one's place, and its index. */
 static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chosen)
 {
@@ -73,7 +90,7 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 		const char *fault;
 		uint64_t size;
 
-		d2c_prefetch_entry(symbols, symbols->variable_entries, i, variables->count);
+		prefetch_ahead(symbols, i);
 		if (!entry || !variable->type ||
 		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
 			continue;
@@ -89,6 +106,12 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 				(struct d2c_keyed){ place_of(&symbol, tls_start, size), i };
 	}
 	return count;
+}
+
+static void prefetch_variable(const struct d2c_symbols *symbols, uint32_t index)
+{
+	D2C_PREFETCH_WHOLE(&symbols->definitions->variables.at[index]);
+	D2C_PREFETCH_WHOLE(&symbols->entries.at[symbols->variable_entries[index]]);
 }
 
 /* Adds the variables of one section, which are in order, and then the section. */
@@ -111,6 +134,8 @@ static void add_section(const struct d2c_recorder *recorder, const struct d2c_ke
 		bool is_listed = section && offset >= record.size;
 		d2c_id id;
 
+		prefetch_variable(symbols,
+				  chosen[D2C_MIN(i + D2C_LOOKUP_BATCH / 2, count - 1)].value);
 		/* Linux would take a per-CPU variable that no section lists for an ordinary one. */
 		if (!is_listed && recorder->options.rules == D2C_RULES_KERNEL) {
 			d2c_losses_add(recorder->losses,

@@ -48,11 +48,45 @@ static void the_lowest_failure_is_reported(void **state)
 	}
 }
 
+struct counted_task {
+	struct d2c_task task;
+	unsigned runs;
+};
+
+static void count_task_run(void *context)
+{
+	((struct counted_task *)context)->runs++;
+}
+
+static bool finish_task(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	struct counted_task *counted = context;
+
+	(void)worker;
+	d2c_task_finish(&counted->task);
+	return counted->runs == 1 || d2c_fail(err, "job %zu saw %u runs", index, counted->runs);
+}
+
+static void a_task_is_done_once_for_all_who_wait(void **state)
+{
+	(void)state;
+	for (int in_background = 0; in_background < 2; in_background++) {
+		struct counted_task counted = { .runs = 0 };
+		struct d2c_error err;
+
+		d2c_task_start(&counted.task, count_task_run, &counted, in_background);
+		assert_true(d2c_run_jobs(4, JOBS, finish_task, &counted, &err));
+		d2c_task_end(&counted.task);
+		assert_int_equal(counted.runs, 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_job_runs_once),
 		cmocka_unit_test(the_lowest_failure_is_reported),
+		cmocka_unit_test(a_task_is_done_once_for_all_who_wait),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
