@@ -28,7 +28,9 @@ typedef struct {
 	custom_labels_string_t value;
 } custom_labels_label_t;
 
-/* Adds or replaces a label. Gives 0, ENOMEM, or EINVAL for a null `buf`; a failure changes nothing.
+/*
+ * Adds or replaces a label. Gives 0, ENOMEM, or EINVAL for a null `buf`; a failure changes
+ * nothing.
  */
 int custom_labels_set(custom_labels_string_t key, custom_labels_string_t value);
 /* The label, valid until this thread next changes its set; NULL if there is none. */

@@ -88,24 +88,29 @@ static bool choose_records(struct d2c_btf_reader *reader, d2c_id *new_ids, struc
 	return D2C_PUSH(&btf->base_ids, d2c_btf_end(&view)) || d2c_fail_memory(err);
 }
 
+struct renumbering {
+	d2c_id *new_ids;
+	uint32_t end;
+};
+
 /* An edge past the end stays one, for the graph's check to find. */
-static d2c_id id_in_excerpt(const d2c_id *new_ids, uint32_t end, d2c_id id)
+static d2c_id id_in_excerpt(const void *context, d2c_id id)
 {
-	return id < end ? new_ids[id] : UINT32_MAX;
+	const struct renumbering *base = context;
+
+	return id < base->end ? base->new_ids[id] : UINT32_MAX;
 }
 
 static bool read_excerpt(struct d2c_btf_reader *reader, struct d2c_error *err)
 {
-	struct d2c_graph *graph = &reader->btf->graph;
 	uint32_t end = d2c_btf_end(&reader->btf->view);
-	d2c_id *new_ids = malloc(end * sizeof(*new_ids));
-	bool ok = (new_ids || d2c_fail_memory(err)) && choose_records(reader, new_ids, err);
+	struct renumbering base = { malloc(end * sizeof(*base.new_ids)), end };
+	bool ok =
+		(base.new_ids || d2c_fail_memory(err)) && choose_records(reader, base.new_ids, err);
 
-	for (size_t i = 0; ok && i < graph->types.count; i++)
-		graph->types.at[i].ref = id_in_excerpt(new_ids, end, graph->types.at[i].ref);
-	for (size_t i = 0; ok && i < graph->items.count; i++)
-		graph->items.at[i].type = id_in_excerpt(new_ids, end, graph->items.at[i].type);
-	free(new_ids);
+	if (ok)
+		d2c_graph_map_edges(&reader->btf->graph, id_in_excerpt, &base);
+	free(base.new_ids);
 	return ok;
 }
 
@@ -125,8 +130,9 @@ bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 	return ok;
 }
 
-static d2c_id id_against_base(const struct d2c_btf *excerpt, d2c_id id)
+static d2c_id id_against_base(const void *context, d2c_id id)
 {
+	const struct d2c_btf *excerpt = context;
 	d2c_id first_own = d2c_graph_end(&excerpt->graph);
 
 	return id < first_own ? excerpt->base_ids.at[id]
@@ -135,9 +141,6 @@ static d2c_id id_against_base(const struct d2c_btf *excerpt, d2c_id id)
 
 void d2c_btf_rebase(const struct d2c_btf *excerpt, struct d2c_graph *child)
 {
-	for (size_t i = 0; i < child->types.count; i++)
-		child->types.at[i].ref = id_against_base(excerpt, child->types.at[i].ref);
-	for (size_t i = 0; i < child->items.count; i++)
-		child->items.at[i].type = id_against_base(excerpt, child->items.at[i].type);
+	d2c_graph_map_edges(child, id_against_base, excerpt);
 	child->first = id_against_base(excerpt, child->first);
 }

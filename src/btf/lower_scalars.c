@@ -1,6 +1,7 @@
 /* Integers, floats and enums as pahole writes them, and stand-ins for those that BTF lacks. */
 #include "btf/identifiers.h"
 #include "btf/lowering.h"
+#include "support/texts.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -148,10 +149,10 @@ static struct d2c_type real_float(const struct d2c_btf_lowering *lowering, d2c_n
 /* gcc names a complex type after its parts; clang calls them all "complex". */
 static const char *complex_part_name(const char *name, uint64_t part_size)
 {
-	static const char prefix[] = "complex ";
+	const char *rest = d2c_after_prefix(name, "complex ");
 
-	if (strncmp(name, prefix, strlen(prefix)) == 0)
-		return name + strlen(prefix);
+	if (rest)
+		return rest;
 	if (part_size <= 4)
 		return part_size == 4 ? "float" : "_Float16";
 	return part_size == 8 ? "double" : "long double";

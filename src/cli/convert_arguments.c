@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "converter/options.h"
+#include "support/texts.h"
 
 #include <string.h>
 
@@ -44,7 +45,7 @@ static bool parse_option(const char *command, const char *name, const char *valu
 
 	if (d2c_set_option(options, option, value, &err))
 		return true;
-	is_phrase = strncmp(err.text, "takes ", strlen("takes ")) == 0;
+	is_phrase = d2c_after_prefix(err.text, "takes ") != NULL;
 	d2c_usage_error(command, "--%s%s %s", name, is_phrase ? "" : ":", err.text);
 	return false;
 }

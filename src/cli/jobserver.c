@@ -2,6 +2,7 @@
 
 #include "support/array.h"
 #include "support/files.h"
+#include "support/texts.h"
 #include "support/threads.h"
 
 #include <fcntl.h>
@@ -27,7 +28,7 @@ static bool find_address(const char *flags, char *address, size_t size)
 
 	for (size_t length; *(flags += strspn(flags, " ")); flags += length) {
 		length = strcspn(flags, " ");
-		if (length == 2 && strncmp(flags, "--", 2) == 0)
+		if (d2c_spells(flags, length, "--"))
 			break;
 		for (size_t i = 0; i < D2C_COUNT_OF(options); i++) {
 			size_t skip = strlen(options[i]);
@@ -68,7 +69,7 @@ static int open_token_pipe(void)
 
 	if (!flags || !find_address(flags, address, sizeof(address)))
 		return -1;
-	if (strncmp(address, "fifo:", strlen("fifo:")) == 0)
+	if (d2c_after_prefix(address, "fifo:"))
 		path = address + strlen("fifo:");
 	else if (!find_inherited_pipe(address, inherited, sizeof(inherited)))
 		return -1;

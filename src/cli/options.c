@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "support/texts.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,7 @@ int d2c_next_option(const char *command, int argc, char **argv, const char *lett
 
 	/* In the middle of a group of letters, optind has not passed the word at fault. */
 	const char letter[] = { '-', (char)optopt, '\0' };
-	bool is_long = optind > before && strncmp(argv[optind - 1], "--", 2) == 0;
+	bool is_long = optind > before && d2c_after_prefix(argv[optind - 1], "--");
 	const char *word = is_long ? argv[optind - 1] : letter;
 	int length = (int)strcspn(word, "=");
 
@@ -38,7 +40,7 @@ int d2c_find_choice(const char *choices, const char *word)
 	for (const char *at = choices; *at; position++) {
 		size_t length = strcspn(at, "|");
 
-		if (length == strlen(word) && memcmp(at, word, length) == 0)
+		if (d2c_spells(at, length, word))
 			return position;
 		at += length + (at[length] != '\0');
 	}

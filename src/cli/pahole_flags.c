@@ -1,6 +1,7 @@
 #include "cli/pahole_flags.h"
 
 #include "cli/options.h"
+#include "support/texts.h"
 #include "support/threads.h"
 
 #include <string.h>
@@ -124,20 +125,15 @@ enum {
 	GO_ON = -1
 };
 
-static bool is_word(const char *text, size_t length, const char *word)
-{
-	return strncmp(text, word, length) == 0 && !word[length];
-}
-
 static bool add_feature(struct reading *reading, const char *name, size_t length)
 {
 	/* pahole 1.26 called the default list "all". */
-	if (is_word(name, length, "default") || is_word(name, length, "all")) {
+	if (d2c_spells(name, length, "default") || d2c_spells(name, length, "all")) {
 		reading->features |= DEFAULT_LIST;
 		return true;
 	}
 	for (size_t i = 0; i < D2C_COUNT_OF(features); i++)
-		if (is_word(name, length, features[i].name)) {
+		if (d2c_spells(name, length, features[i].name)) {
 			reading->features |= features[i].bit;
 			return true;
 		}

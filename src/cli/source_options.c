@@ -1,8 +1,7 @@
 #include "cli/source_options.h"
 
 #include "cli/convert_arguments.h"
-
-#include <string.h>
+#include "support/texts.h"
 
 #define SYSFS_BTF "/sys/kernel/btf/"
 
@@ -76,7 +75,7 @@ struct d2c_load_options d2c_options_for(const char *path, const struct d2c_load_
 {
 	struct d2c_load_options options = *load;
 
-	if (!options.parent && strncmp(path, SYSFS_BTF, strlen(SYSFS_BTF)) == 0)
+	if (!options.parent && d2c_after_prefix(path, SYSFS_BTF))
 		options.parent = SYSFS_BTF "vmlinux";
 	return options;
 }

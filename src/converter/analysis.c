@@ -82,7 +82,7 @@ bool d2c_analysis_run(struct d2c_analysis *analysis, const struct d2c_scan_optio
 	size_t parts;
 
 	d2c_names_init(&analysis->names, base_names);
-	d2c_shapes_init(&shapes, &analysis->names, d2c_word_size(analysis->object));
+	d2c_shapes_init(&shapes, &analysis->names, d2c_object_word_size(analysis->object));
 	bool ok = scan(analysis, options, &shapes, &result->scan, err);
 
 	result->shapes = shapes.graph.types.count;

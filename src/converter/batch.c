@@ -3,6 +3,7 @@
 #include "converter/internal.h"
 #include "support/clock.h"
 #include "support/hash.h"
+#include "support/texts.h"
 #include "support/threads.h"
 
 #include <fcntl.h>
@@ -52,12 +53,11 @@ static const char *reason_to_skip(const struct d2c_converter *converter,
 		return "an archive";
 
 	const struct d2c_object *object = d2c_file_image(file, 0);
-	const char *suffix = strrchr(object->path, '.');
 
 	if (d2c_object_is_debug_file(object))
 		return "a separate debug file";
 	/* The objects that a module is linked from have a module's sections too. */
-	if (d2c_object_is_linux_module(object) && !(suffix && strcmp(suffix, ".o") == 0))
+	if (d2c_object_is_linux_module(object) && !d2c_has_suffix(object->path, ".o"))
 		return NULL;
 	if (object->type != ET_EXEC && object->type != ET_DYN)
 		return "not an executable, shared object or module";

@@ -200,15 +200,6 @@ bool d2c_put_ctf(struct d2c_file *file, size_t image, const struct d2c_emission 
 	return d2c_file_put_section(file, image, &section, NULL, err);
 }
 
-static bool has_nested_arrays(const struct d2c_graph *graph)
-{
-	for (size_t i = 0; i < graph->types.count; i++)
-		if (graph->types.at[i].kind == D2C_ARRAY &&
-		    d2c_graph_type(graph, graph->types.at[i].ref)->kind == D2C_ARRAY)
-			return true;
-	return false;
-}
-
 static size_t count_kind(const struct d2c_graph *graph, enum d2c_kind kind)
 {
 	size_t count = 0;
@@ -252,7 +243,8 @@ static struct lowered *choose_lowering(struct d2c_emission *emission, struct low
 	if (!lower_btf(emission, flatten, usual, err))
 		return NULL;
 	if (flattening != D2C_FLATTEN_AUTO || !parent_of(emission, D2C_FORMAT_BTF) ||
-	    converter->parent_nests_arrays != flatten || !has_nested_arrays(emission->neutral))
+	    converter->parent_nests_arrays != flatten ||
+	    !d2c_graph_nests_arrays(emission->neutral, 1))
 		return usual;
 	if (!lower_btf(emission, !flatten, other, err))
 		return NULL;

@@ -32,8 +32,8 @@ static bool add_import_types(const struct d2c_analysis *analysis, const struct d
 	}
 	for (uint32_t i = 1; i < table->count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, i);
-		d2c_name name =
-			d2c_names_find(&analysis->names, symbol.name, strcspn(symbol.name, "@"));
+		d2c_name name = d2c_names_find(&analysis->names, symbol.name,
+					       d2c_unversioned_length(symbol.name));
 
 		if (name && symbol.raw_section == SHN_UNDEF && by_name[name] != DISPUTED)
 			types[i] = by_name[name];

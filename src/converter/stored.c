@@ -85,15 +85,10 @@ bool d2c_stored_open(struct d2c_stored *stored, const struct d2c_input *input,
 	return format == D2C_FORMAT_CTF ? open_ctf(stored, err) : open_btf(stored, err);
 }
 
-unsigned d2c_word_size(const struct d2c_object *object)
-{
-	return object->is_64_bit ? 8 : 4;
-}
-
 /* 0 for a bare container, whose reader then works it out. */
 static unsigned known_pointer_size(const struct d2c_input *input)
 {
-	return input->object ? d2c_word_size(input->object) : 0;
+	return input->object ? d2c_object_word_size(input->object) : 0;
 }
 
 static bool read_ctf(struct d2c_stored *stored, const struct d2c_stored *parent,
@@ -209,16 +204,16 @@ bool d2c_parent_check(const struct d2c_stored *parent, const struct d2c_object *
 		      bool big_endian, struct d2c_error *err)
 {
 	const struct d2c_input *input = parent->input;
-	unsigned word = input->object ? d2c_word_size(input->object)
+	unsigned word = input->object ? d2c_object_word_size(input->object)
 				      : d2c_graph_size_of_long(parent->graph);
 
 	if (parent->big_endian != big_endian)
 		return d2c_fail(err, "parent %s has another byte order: it is %s, this file %s",
 				input->path, byte_order(parent->big_endian),
 				byte_order(big_endian));
-	if (child && word && word != d2c_word_size(child))
+	if (child && word && word != d2c_object_word_size(child))
 		return d2c_fail(err,
 				"parent %s has another word size: it is %u-bit, this file %u-bit",
-				input->path, 8 * word, 8 * d2c_word_size(child));
+				input->path, 8 * word, 8 * d2c_object_word_size(child));
 	return true;
 }

@@ -45,11 +45,6 @@ static const char *text_of(const struct lowering *l, d2c_name name)
 	return name ? d2c_graph_text(l->neutral, name) : "(anonymous)";
 }
 
-static bool is_link(unsigned kind)
-{
-	return d2c_is_alias(kind) || kind == D2C_ARRAY;
-}
-
 static enum turn turn_of(const struct lowering *l, const struct d2c_type *type)
 {
 	if (type->kind == D2C_INT)
@@ -311,7 +306,7 @@ static void lower_type(struct lowering *l, d2c_id id)
 	struct d2c_type type = lower_fields(l, id);
 	struct d2c_item *out;
 
-	if (is_link(type.kind) || type.kind == D2C_POINTER || type.kind == D2C_PROTO)
+	if (d2c_is_link(type.kind) || type.kind == D2C_POINTER || type.kind == D2C_PROTO)
 		type.ref = lower_id(l, type.ref);
 	if (!d2c_graph_add(l->lowered, &type, NULL) || !type.item_count)
 		return;

@@ -25,14 +25,16 @@ void d2c_id_map_apply(const struct d2c_id_map *map, d2c_id *ids, size_t count)
 		ids[i] = d2c_mapped(map, ids[i]);
 }
 
+static d2c_id map_id(const void *map, d2c_id id)
+{
+	return d2c_mapped(map, id);
+}
+
 void d2c_id_map_apply_to_edges(const struct d2c_id_map *map, struct d2c_graph *graph)
 {
 	const struct d2c_id_map local = *map; /* or each store would reload it */
 
-	for (size_t i = 0; i < graph->types.count; i++)
-		graph->types.at[i].ref = d2c_mapped(&local, graph->types.at[i].ref);
-	for (size_t i = 0; i < graph->items.count; i++)
-		graph->items.at[i].type = d2c_mapped(&local, graph->items.at[i].type);
+	d2c_graph_map_edges(graph, map_id, &local);
 }
 
 /* Moves the frame on to its next unvisited target, and gives that; 0 if none is left. */

@@ -2,6 +2,7 @@
 
 #include "dwarf/codes.h"
 #include "dwarf/values.h"
+#include "support/texts.h"
 
 #include <stdlib.h>
 
@@ -75,7 +76,7 @@ static enum meaning meaning_of(const char *name, size_t length)
 	};
 
 	for (size_t i = 0; i < D2C_COUNT_OF(known); i++)
-		if (strlen(known[i].name) == length && memcmp(known[i].name, name, length) == 0)
+		if (d2c_spells(name, length, known[i].name))
 			return known[i].meaning;
 	return IGNORED;
 }

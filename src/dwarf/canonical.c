@@ -99,8 +99,7 @@ static void make_array(const struct d2c_graph *shapes, struct d2c_type *type,
 	const struct d2c_type *element = under_aliases(shapes, type->ref);
 	bool is_number = element->kind == D2C_INT || element->kind == D2C_FLOAT;
 
-	/* An index is kept only if no language is stated. C's is unsigned; Fortran counts from 1.
-	 */
+	/* An index is kept only if no language is stated. C's is unsigned; Fortran's is from 1. */
 	if (type->item_count && type->size &&
 	    under_aliases(shapes, index->type)->flags & D2C_SIGNED)
 		type->size--;

@@ -12,8 +12,7 @@
 struct d2c_memo_record {
 	struct d2c_type type;
 	d2c_id shape;
-	/* Units include the same headers, so the record that came next last time is a good guess.
-	 */
+	/* Units include the same headers, so what came next last time is a good guess. */
 	uint32_t successor;
 	struct d2c_item items[];
 };

@@ -56,7 +56,7 @@ static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is
 		layout->is_regular = false;
 	layout->present |= D2C_FIELD_BIT(step.field) & ~D2C_FIELD_BIT(D2C_FIELD_NONE);
 	layout->places[step.field] =
-		(struct d2c_place){ step.implicit, layout->fixed_size, step.form };
+		(struct d2c_field_place){ step.implicit, layout->fixed_size, step.form };
 	layout->is_fixed &= d2c_form_is_fixed(step.form);
 	if (d2c_form_is_fixed(step.form))
 		layout->fixed_size += step.form.storage;

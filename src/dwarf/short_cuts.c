@@ -28,7 +28,7 @@ static bool has_only(const struct d2c_layout *layout, uint64_t fields)
 /* Whether the field is absent, or set without taking a byte. */
 static bool is_plain_flag(const struct d2c_layout *layout, enum d2c_field field)
 {
-	const struct d2c_place *place = &layout->places[field];
+	const struct d2c_field_place *place = &layout->places[field];
 
 	return !has(layout, field) || (!place->form.storage && place->implicit);
 }
@@ -40,7 +40,8 @@ static void add_constant(struct d2c_plan *plan, size_t at, size_t size, uint64_t
 }
 
 /* Gathers a field into `size` bytes at `at` in the record. False if it does not fit. */
-static bool gather(struct d2c_plan *plan, const struct d2c_place *place, size_t at, size_t size)
+static bool gather(struct d2c_plan *plan, const struct d2c_field_place *place, size_t at,
+		   size_t size)
 {
 	if (place->form.storage > size ||
 	    place->at + place->form.storage > sizeof(plan->record.from) ||
@@ -54,7 +55,7 @@ static bool gather(struct d2c_plan *plan, const struct d2c_place *place, size_t 
 
 static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
 {
-	const struct d2c_place *place = &layout->places[D2C_FIELD_NAME];
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_NAME];
 
 	if (!has(layout, D2C_FIELD_NAME))
 		return true;
@@ -72,7 +73,7 @@ static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, si
 
 static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
 {
-	const struct d2c_place *place = &layout->places[D2C_FIELD_TYPE];
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_TYPE];
 
 	return !has(layout, D2C_FIELD_TYPE) || (place->form.class == D2C_VALUE_UNIT_REFERENCE &&
 						gather(plan, place, at, sizeof(d2c_handle)));
@@ -81,7 +82,7 @@ static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, si
 static bool plan_constant(struct d2c_plan *plan, const struct d2c_layout *layout,
 			  enum d2c_field field, size_t at, size_t size)
 {
-	const struct d2c_place *place = &layout->places[field];
+	const struct d2c_field_place *place = &layout->places[field];
 
 	return !has(layout, field) ||
 	       (place->form.class <= D2C_VALUE_SIGNED && gather(plan, place, at, size));
@@ -134,7 +135,7 @@ static bool plan_dimension(struct d2c_plan *plan, const struct d2c_layout *layou
 
 static bool plan_size(struct d2c_plan *plan, const struct d2c_layout *layout)
 {
-	const struct d2c_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
 
 	if (!has(layout, D2C_FIELD_BYTE_SIZE))
 		return true;

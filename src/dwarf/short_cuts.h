@@ -6,7 +6,7 @@
 /* Where an abbreviation puts its fields. */
 struct d2c_layout {
 	uint64_t present; /* a bit for each field; only those have a place */
-	struct d2c_place {
+	struct d2c_field_place {
 		uint64_t implicit;
 		uint32_t at; /* among the fixed-size bytes */
 		struct d2c_form form;

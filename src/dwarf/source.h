@@ -45,8 +45,7 @@ struct d2c_unit {
 	uint8_t version, type, offset_size, address_size;
 	uint32_t type_offset; /* in a type unit, where its type lies */
 	uint64_t signature;   /* of a type unit's type, or of a split unit */
-	/* Where the unit's part of a section starts. Outside a .dwp file only the first is not 0.
-	 */
+	/* Where its part of each section starts. Outside a .dwp file only the first is not 0. */
 	uint64_t abbrev_start, str_offsets_start, locations_start, ranges_start;
 
 	struct d2c_tree *_Atomic shared_tree; /* the unit decoded for others that refer to it */

@@ -55,8 +55,7 @@ struct d2c_owner d2c_build_function(struct d2c_builder *builder, const struct d2
 		return owner;
 	if (d2c_function_address(builder, die, &instance.address))
 		instance.flags = D2C_HAS_ADDRESS;
-	/* A function that was folded into an identical one keeps its symbol and loses its address.
-	 */
+	/* A function that was folded into its equal keeps its symbol and loses its address. */
 	only_inlined =
 		d2c_die_has(die, D2C_FIELD_INLINE) && !d2c_die_constant(die, D2C_FIELD_EXTERNAL);
 	if (instance.flags || !only_inlined)

@@ -2,13 +2,6 @@
 
 #include <stdlib.h>
 
-static bool is_link(const struct d2c_graph *graph, d2c_id id)
-{
-	unsigned kind = d2c_graph_type(graph, id)->kind;
-
-	return d2c_is_alias(kind) || kind == D2C_ARRAY;
-}
-
 d2c_id *d2c_graph_chain_order(const struct d2c_graph *graph)
 {
 	d2c_id end = d2c_graph_end(graph);
@@ -25,7 +18,7 @@ d2c_id *d2c_graph_chain_order(const struct d2c_graph *graph)
 		/* The chain waits, reversed, at the end of the array. */
 		size_t top = end;
 
-		for (d2c_id id = start; !seen[id] && is_link(graph, id);
+		for (d2c_id id = start; !seen[id] && d2c_is_link(d2c_graph_type(graph, id)->kind);
 		     id = d2c_graph_type(graph, id)->ref) {
 			seen[id] = true;
 			order[--top] = id;

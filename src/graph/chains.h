@@ -3,6 +3,11 @@
 
 #include "graph/graph.h"
 
+static inline bool d2c_is_link(unsigned kind)
+{
+	return d2c_is_alias(kind) || kind == D2C_ARRAY;
+}
+
 /*
  * The aliases and arrays of a complete graph and its parent, each after the one that it refers
  * to, and then 0. NULL without memory.

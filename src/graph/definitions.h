@@ -8,8 +8,7 @@
 
 enum d2c_definition_flag {
 	D2C_EXTERNAL = 1 << 0,
-	/* Without it the compiler folded, inlined or dropped the code, and only the name is left.
-	 */
+	/* Without it the code was folded, inlined or dropped, and only the name is left. */
 	D2C_HAS_ADDRESS = 1 << 1,
 	D2C_ARTIFICIAL = 1 << 2,
 	/* A static variable inside a function. */

@@ -109,6 +109,17 @@ unsigned d2c_graph_size_of_long(const struct d2c_graph *graph)
 	return 0;
 }
 
+bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from)
+{
+	for (d2c_id id = from; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		if (type->kind == D2C_ARRAY && d2c_graph_type(graph, type->ref)->kind == D2C_ARRAY)
+			return true;
+	}
+	return false;
+}
+
 const char *d2c_kind_name(unsigned kind)
 {
 	static const char *const names[D2C_KIND_COUNT] = {

@@ -76,11 +76,24 @@ static inline const char *d2c_graph_text(const struct d2c_graph *graph, d2c_name
 	return d2c_names_text(graph->names, name);
 }
 
+/* Leads each edge of the graph's own types to what `map` makes of its target. */
+static inline void d2c_graph_map_edges(struct d2c_graph *graph,
+				       d2c_id (*map)(const void *context, d2c_id id),
+				       const void *context)
+{
+	for (size_t i = 0; i < graph->types.count; i++)
+		graph->types.at[i].ref = map(context, graph->types.at[i].ref);
+	for (size_t i = 0; i < graph->items.count; i++)
+		graph->items.at[i].type = map(context, graph->items.at[i].type);
+}
+
 /* The type under all typedefs, qualifiers and type tags. */
 d2c_id d2c_graph_unalias(const struct d2c_graph *graph, d2c_id id);
 /* In bytes; 0 for void, a forward or a function, and UINT64_MAX on overflow. */
 uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id);
 /* That of a pointer, which neither format states. 0 if the graph has no `long` of its own. */
 unsigned d2c_graph_size_of_long(const struct d2c_graph *graph);
+/* Whether some array, from that id on, has arrays for elements with no typedef between. */
+bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from);
 /* In lower case, as C spells it where it can: "struct", "pointer", "const". */
 const char *d2c_kind_name(unsigned kind);

@@ -36,8 +36,7 @@ struct d2c_unit_shapes {
 
 struct d2c_shapes {
 	struct d2c_graph graph;
-	/* By id: a number that is unique and the same in every run; sources first have the lowest.
-	 */
+	/* By id: a number that is unique, the same in every run, and lower for an earlier place. */
 	D2C_ARRAY(uint64_t) first_seen;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
 	struct d2c_arena unit_memory; /* of their lists */

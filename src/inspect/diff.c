@@ -247,15 +247,8 @@ static void compare(struct d2c_comparison *c)
 /* BTF does not say whether it was flattened, but one array of arrays shows that it was not. */
 static bool may_be_flattened(const struct d2c_loaded *loaded)
 {
-	const struct d2c_graph *graph = &loaded->graph;
-
-	for (d2c_id id = loaded->first_own; id < d2c_graph_end(graph); id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-
-		if (type->kind == D2C_ARRAY && d2c_graph_type(graph, type->ref)->kind == D2C_ARRAY)
-			return false;
-	}
-	return loaded->source == D2C_SOURCE_BTF;
+	return loaded->source == D2C_SOURCE_BTF &&
+	       !d2c_graph_nests_arrays(&loaded->graph, loaded->first_own);
 }
 
 static void agree_on_terms(struct d2c_comparison *c)

@@ -11,6 +11,7 @@
 
 #include "support/bytes.h"
 #include "support/error.h"
+#include "support/texts.h"
 
 #include <elf.h>
 
@@ -72,7 +73,7 @@ static inline bool d2c_section_holds_relocations(const struct d2c_section *secti
 
 static inline bool d2c_section_has_prefix(const struct d2c_section *section, const char *prefix)
 {
-	return strncmp(section->name, prefix, strlen(prefix)) == 0;
+	return d2c_after_prefix(section->name, prefix) != NULL;
 }
 
 static inline bool d2c_section_is_dwarf(const struct d2c_section *section)

@@ -4,6 +4,8 @@
  */
 #include "symbols/kfuncs.h"
 
+#include "support/texts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,13 +21,6 @@ struct id_section {
 	struct d2c_map families; /* by offset: the function that a pair is marked with */
 };
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
 static uint64_t offset_of(const struct d2c_symbol *symbol)
 {
 	return symbol->address - symbol->section->address;
@@ -34,7 +29,7 @@ static uint64_t offset_of(const struct d2c_symbol *symbol)
 static bool note_member(const struct d2c_symbols *symbols, struct id_section *ids,
 			const struct d2c_symbol *symbol)
 {
-	const char *marked = after_prefix(symbol->name, "__BTF_ID__func__");
+	const char *marked = d2c_after_prefix(symbol->name, "__BTF_ID__func__");
 	const char *last = marked ? strrchr(marked, '_') : NULL;
 	struct d2c_stem stem;
 	char *name;
@@ -96,7 +91,7 @@ static bool read_sets(struct d2c_symbols *symbols, struct id_section *ids,
 		const struct d2c_symbol *set = &id_symbols->at[i];
 		uint64_t offset = offset_of(set);
 
-		if (!after_prefix(set->name, "__BTF_ID__set8__") || set->size < PAIR_SIZE)
+		if (!d2c_after_prefix(set->name, "__BTF_ID__set8__") || set->size < PAIR_SIZE)
 			continue;
 		if (!d2c_in_bounds(offset, set->size, ids->bytes.size))
 			return d2c_fail_at(err, D2C_BTF_IDS_SECTION, offset,

@@ -96,8 +96,7 @@ static void match_one(const struct matching *matching, uint32_t index)
 		if (has_address)
 			claim_by_address(matching, index, family);
 	}
-	/* Left are code that was folded into its equal, overridden or split, and thread-local data.
-	 */
+	/* What is left is code that was folded, overridden or split, and thread-local data. */
 	if (family && !matching->entry_ids[index] && !(definition->flags & D2C_FUNCTION_LOCAL))
 		claim(matching, index, find_by_name(matching->symbols, family, definition),
 		      D2C_BY_NAME);

@@ -1,5 +1,6 @@
 /* Reading what compilers and linkers append to a name. */
 #include "support/hash.h"
+#include "support/texts.h"
 #include "symbols/index.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ static enum d2c_symbol_form form_of_suffix(const char *suffix, size_t length)
 	if (strspn(suffix, "0123456789") >= length)
 		return D2C_FORM_RENAMED;
 	for (size_t i = 0; i < D2C_COUNT_OF(known); i++)
-		if (strncmp(known[i].suffix, suffix, length) == 0 && !known[i].suffix[length])
+		if (d2c_spells(suffix, length, known[i].suffix))
 			return known[i].form;
 	/* isra, constprop, specialized, and whatever comes next. */
 	return D2C_FORM_CLONE;

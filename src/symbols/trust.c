@@ -111,8 +111,7 @@ static bool is_called_as_declared(const struct d2c_graph *graph,
 	for (uint32_t i = 0; i < prototype->item_count; i++) {
 		const struct d2c_type *type = unaliased(graph, parameters[i].type);
 
-		/* Without a prototype a float arrives as a double; a wider integer reads the same.
-		 */
+		/* Without a prototype a float arrives as a double; integers read the same. */
 		if (is_rust ? !is_scalar(graph, parameters[i].type)
 			    : type->kind == D2C_FLOAT && type->size < 8)
 			return false;

@@ -1,5 +1,6 @@
 /* VAR records, and the SECTION records that say where they lie. */
 #include "support/sort.h"
+#include "support/texts.h"
 #include "symbols/records.h"
 #include "symbols/trust.h"
 
@@ -40,7 +41,7 @@ static bool is_kernel_bookkeeping(const char *name)
 	};
 
 	for (size_t i = 0; name[0] == '_' && i < D2C_COUNT_OF(prefixes); i++)
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+		if (d2c_after_prefix(name, prefixes[i]))
 			return true;
 	return false;
 }

@@ -1,5 +1,6 @@
 /* Reading a linker's command: its output, its scripts, and which of its words name inputs. */
 #include "abi/symmeta/link_state.h"
+#include "support/texts.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -14,13 +15,13 @@ static const char *option_value(const struct d2c_words *words, size_t *position,
 				const char *name)
 {
 	const char *word = words->list.at[*position];
-	size_t length = strlen(name);
+	const char *rest = d2c_after_prefix(word, name);
 
 	if (strcmp(word, letter) == 0 || strcmp(word, name) == 0)
 		return *position + 1 < words->list.count ? words->list.at[++*position] : NULL;
-	if (strncmp(word, name, length) == 0 && word[length] == '=')
-		return word + length + 1;
-	return strncmp(word, letter, strlen(letter)) == 0 ? word + strlen(letter) : NULL;
+	if (rest && *rest == '=')
+		return rest + 1;
+	return d2c_after_prefix(word, letter);
 }
 
 /* NULL if no directory of the command has it. */

@@ -3,6 +3,7 @@
 #include "abi/symmeta/run.h"
 #include "object/output.h"
 #include "support/buffer.h"
+#include "support/texts.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -26,7 +27,7 @@ bool d2c_is_linker_name(const char *program)
 static const char *last_value(const struct d2c_words *words, const char *prefix)
 {
 	for (size_t i = words->list.count; i-- > 1;)
-		if (strncmp(words->list.at[i], prefix, strlen(prefix)) == 0)
+		if (d2c_after_prefix(words->list.at[i], prefix))
 			return words->list.at[i] + strlen(prefix);
 	return NULL;
 }

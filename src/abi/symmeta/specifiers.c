@@ -1,6 +1,7 @@
 #include "abi/symmeta/specifiers.h"
 
 #include "support/array.h"
+#include "support/texts.h"
 
 #include <ctype.h>
 
@@ -20,7 +21,7 @@ static struct specifier parse(const char *percent)
 	size_t length = 0;
 
 	for (size_t i = 0; !length && i < D2C_COUNT_OF(modifiers); i++)
-		if (strncmp(text, modifiers[i], strlen(modifiers[i])) == 0)
+		if (d2c_after_prefix(text, modifiers[i]))
 			length = strlen(modifiers[i]);
 	if (isalpha((unsigned char)text[length]) || (!length && *text == '%'))
 		return (struct specifier){ text, length + 1 };

@@ -1,5 +1,7 @@
 #include "abi/symmeta/words.h"
 
+#include "support/texts.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +26,7 @@ bool d2c_word_is(const char *word, const char *choices)
 {
 	for (size_t length; *choices; choices += length + (choices[length] == ' ')) {
 		length = strcspn(choices, " ");
-		if (strncmp(word, choices, length) == 0 && !word[length])
+		if (d2c_spells(choices, length, word))
 			return true;
 	}
 	return false;
@@ -77,7 +79,7 @@ static bool expand(struct d2c_words *words, const char *word, struct d2c_scratch
 	text = d2c_scratch_read(scratch, word + 1, err);
 	if (!text)
 		return d2c_fail_within(err, "%s", word);
-	if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+	if (d2c_after_prefix(text, byte_order_mark))
 		text += strlen(byte_order_mark);
 	for (const char *inner; (inner = take_word(&text));)
 		if (!expand(words, inner, scratch, files, err))

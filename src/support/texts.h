@@ -1,0 +1,26 @@
+/* What <string.h> lacks. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+/* The rest of a text that starts with the prefix; else NULL. */
+static inline const char *d2c_after_prefix(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+static inline bool d2c_has_suffix(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+/* Whether the `length` characters at `text`, none of them NUL, are the whole word. */
+static inline bool d2c_spells(const char *text, size_t length, const char *word)
+{
+	return strncmp(text, word, length) == 0 && !word[length];
+}
