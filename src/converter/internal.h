@@ -19,6 +19,8 @@ bool d2c_is_parent(const struct d2c_converter *converter, const char *path);
 /* Whether the options name the format, and whether it is to be written, by name or by default. */
 bool d2c_asks_for(const struct d2c_convert_options *options, enum d2c_format format);
 bool d2c_wants(const struct d2c_convert_options *options, enum d2c_format format);
+/* Whether some container goes into the object, rather than a bare file. */
+bool d2c_writes_object(const struct d2c_convert_options *options);
 
 /* Opens the file as the options ask. The caller closes it. */
 bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *path,

@@ -4,6 +4,7 @@ core_sources += files(
   'converter.c',
   'ctfconvert.c',
   'emit.c',
+  'file.c',
   'image.c',
   'indexer.c',
   'load.c',

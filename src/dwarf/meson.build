@@ -1,5 +1,6 @@
 core_sources += files(
   'annotations.c',
+  'annotations_apply.c',
   'builder.c',
   'canonical.c',
   'definitions.c',
