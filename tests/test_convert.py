@@ -314,6 +314,7 @@ def test_dynsym_needs_one(tmp_path):
     ("-o out a b", "single FILE"),
     ("--btf-file out .", "single FILE"),
     ("--ctf-file - --btf-file - a", "same file"),
+    ("--ctf-file - --btf-file /dev/stdout a", "same file"),
     ("--json --btf-file - a", "standard output"),
     ("-o out --btf-file bare a", "nothing to write"),
     ("--distill-base a", "needs --parent"),
@@ -326,6 +327,17 @@ def test_usage_error(words, cause, tmp_path):
 def test_a_container_is_not_written_to_a_terminal(game):
     with open((ends := pty.openpty())[0]), open(ends[1], "w") as terminal:
         assert "binary" in harness.refusal("--btf-file=-", game, status=2, stdout=terminal)
+
+
+@pytest.mark.parametrize("option", ["--btf-file", "-o"])
+@pytest.mark.parametrize("other", ["out", "./out", "sub/../out", "link"])
+def test_two_names_for_one_output(game, tmp_path, option, other):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "link").symlink_to("out")
+    line = harness.refusal("--ctf-file=out", "--btf", option, other, game, status=2, cwd=tmp_path)
+    assert "same file" in line and not (tmp_path / "out").exists()
+    dwarf2ctf("--ctf-file=sub/out", "--btf", option, other, game, cwd=tmp_path)
+    assert harness.stats(tmp_path / "sub/out", "ctf") and harness.stats(tmp_path / "out", "btf")
 
 
 def test_version():

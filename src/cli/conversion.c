@@ -32,11 +32,6 @@ static bool names_one_file(const struct d2c_convert_arguments *arguments)
 	       !(stat(arguments->paths[0], &status) == 0 && S_ISDIR(status.st_mode));
 }
 
-static bool collide(const char *path, const char *other)
-{
-	return path && other && strcmp(path, other) == 0 && !d2c_is_same_file(path, "/dev/null");
-}
-
 const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *arguments)
 {
 	const struct d2c_convert_options *options = &arguments->options;
@@ -48,17 +43,12 @@ const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *argum
 	if ((options->output || ctf_file || btf_file || options->debug_file) &&
 	    !names_one_file(arguments))
 		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
-	if (collide(ctf_file, btf_file) || collide(ctf_file, options->output) ||
-	    collide(btf_file, options->output))
-		return "two outputs cannot go to the same file";
 	if (writes_stdout(options) && arguments->json)
 		return "--json and a container cannot share standard output";
 	if (writes_stdout(options) && isatty(STDOUT_FILENO))
 		return "a container is binary: redirect standard output, or name a file";
 	if (arguments->quiet && arguments->verbose)
 		return "-q and -v exclude each other";
-	if (options->label && !*options->label)
-		return "--label cannot be empty";
 	return d2c_find_option_conflict(options);
 }
 

@@ -1,6 +1,7 @@
 /* A converter: its options, and the parents that all its files share. */
 #include "converter/emit.h"
 #include "converter/internal.h"
+#include "object/output.h"
 #include "support/files.h"
 #include "support/threads.h"
 
@@ -108,10 +109,17 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 {
+	const struct d2c_format_options *ctf = &options->formats[D2C_FORMAT_CTF];
 	const struct d2c_format_options *btf = &options->formats[D2C_FORMAT_BTF];
 
 	if (options->ctf_version == 1 || options->ctf_version > 3)
 		return "the CTF version is 2 or 3";
+	if (options->label && !*options->label)
+		return "--label cannot be empty";
+	if (d2c_outputs_collide(ctf->file, btf->file) ||
+	    d2c_outputs_collide(ctf->file, options->output) ||
+	    d2c_outputs_collide(btf->file, options->output))
+		return "two outputs cannot go to the same file";
 	if (options->distill_base && !btf->parent)
 		return "--distill-base needs --parent";
 	if (options->distill_base && (!d2c_wants(options, D2C_FORMAT_BTF) || btf->file))

@@ -38,22 +38,41 @@ static bool sibling(char *to, const char *path, const char *name)
 }
 
 /* Unlike realpath(), this also follows a link to a file that does not exist yet. */
-static bool follow_links(struct d2c_output *out)
+static bool follow_links(char *path, const char *name)
 {
-	if (!sibling(out->path, "", out->name))
+	if (!sibling(path, "", name))
 		return false;
 	for (int i = 0; i < MAX_LINKS; i++) {
 		char target[PATH_MAX];
-		ssize_t length = readlink(out->path, target, sizeof(target) - 1);
+		ssize_t length = readlink(path, target, sizeof(target) - 1);
 
 		if (length < 0)
 			return errno == EINVAL || errno == ENOENT;
 		target[length] = '\0';
-		if (!sibling(out->path, out->path, target))
+		if (!sibling(path, path, target))
 			return false;
 	}
 	errno = ELOOP;
 	return false;
+}
+
+static bool is_stdout(const char *name)
+{
+	return strcmp(name, "-") == 0 || d2c_is_at(STDOUT_FILENO, name);
+}
+
+bool d2c_outputs_collide(const char *name, const char *other)
+{
+	char first[PATH_MAX], second[PATH_MAX];
+
+	if (!name || !other || d2c_is_same_file(name, "/dev/null") ||
+	    d2c_is_same_file(other, "/dev/null"))
+		return false;
+	if (is_stdout(name) || is_stdout(other))
+		return is_stdout(name) && is_stdout(other);
+	return follow_links(first, name) && follow_links(second, other) &&
+	       strcmp(basename(first), basename(second)) == 0 && sibling(first, first, ".") &&
+	       sibling(second, second, ".") && d2c_is_same_file(first, second);
 }
 
 static bool link_to(const struct d2c_output *out, const char *path)
@@ -101,7 +120,7 @@ static bool create_beside(struct d2c_output *out)
 {
 	char directory[PATH_MAX];
 
-	if (!follow_links(out) || !sibling(directory, out->path, "."))
+	if (!follow_links(out->path, out->name) || !sibling(directory, out->path, "."))
 		return false;
 	if (access("/proc/self/fd", X_OK) == 0)
 		out->fd = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, out->mode);

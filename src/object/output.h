@@ -33,5 +33,8 @@ bool d2c_output_finish(struct d2c_output *out, struct d2c_error *err);
 /* Drops the file unless it was finished. */
 void d2c_output_close(struct d2c_output *out);
 
-/* All of the above in one call. A file that is replaced keeps its permissions. */
+/* Whether two outputs, which need not exist yet, would end up in one place. Either may be NULL. */
+bool d2c_outputs_collide(const char *name, const char *other);
+
+/* Opens, writes and finishes in one call. A file that is replaced keeps its permissions. */
 bool d2c_write_bare_file(const char *path, struct d2c_bytes bytes, struct d2c_error *err);
