@@ -3,7 +3,7 @@
 
 # Prints the options of a command or front end.
 _dwarf2ctf_options() {
-	local dwarf='--debug-file --debug-dir --root --reader --pointer-tags --lang-exclude'
+	local dwarf='--debug-file --debug-dir --root --reader --pointer-tags --lang --lang-exclude'
 	local source="--dwarf --ctf --btf --parent $dwarf -h --help"
 
 	case $1 in
@@ -11,7 +11,7 @@ _dwarf2ctf_options() {
 		echo "--ctf --btf -o --output --ctf-file --btf-file --parent --strip-signature
 			--label --ctf-version --no-compress --dynsym --replace-btf --distill-base
 			--vars --flatten-arrays --no-flatten-arrays --symbol-rules --kfunc-attributes
-			--btf-without $dwarf --lang -j --jobs -q --quiet -v --verbose --json
+			--btf-without $dwarf -j --jobs -q --quiet -v --verbose --json
 			-h --help -V --version"
 		;;
 	dump) echo "-f --format -p --pretty $source" ;;

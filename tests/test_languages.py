@@ -59,6 +59,8 @@ def test_excluded_languages(tmp_path, cc):
         dwarf2ctf("--lang-exclude", excluded, "-o", tmp_path / "out.o", tmp_path / "both.o")
         structs = facts(tmp_path / "out.o", "btf", only="struct")
         assert f"struct {kept} size 4" in structs and f"struct {dropped} size 4" not in structs
+    for option, name in (("--lang", "plain"), ("--lang-exclude", "Counted")):
+        assert name in dwarf2ctf("show", "--dwarf", option, "c", tmp_path / "both.o", name).stdout
     assert "unknown language 'klingon'" in refusal("--lang-exclude=c,klingon", c, status=2)
 
 

@@ -13,7 +13,7 @@ int d2c_print_source_help(const char *help)
 	      "\n"
 	      "These are as for 'convert', and matter where DWARF is read:\n"
 	      "  --debug-file FILE, --debug-dir DIR, --root DIR, --reader native|libdwarf,\n"
-	      "  --pointer-tags pointee|self, --lang-exclude LIST\n",
+	      "  --pointer-tags pointee|self, --lang LIST, --lang-exclude LIST\n",
 	      stdout);
 	return D2C_EXIT_DONE;
 }
@@ -49,6 +49,8 @@ bool d2c_set_source_option(const char *command, int option, const char *value,
 		return d2c_parse_scan_option(command, "reader", value, &load->scan);
 	case D2C_OPTION_POINTER_TAGS:
 		return d2c_parse_scan_option(command, "pointer-tags", value, &load->scan);
+	case D2C_OPTION_LANG:
+		return d2c_parse_scan_option(command, "lang", value, &load->scan);
 	case D2C_OPTION_LANG_EXCLUDE:
 		return d2c_parse_scan_option(command, "lang-exclude", value, &load->scan);
 	default:

@@ -14,6 +14,7 @@ enum {
 	D2C_OPTION_ROOT,
 	D2C_OPTION_READER,
 	D2C_OPTION_POINTER_TAGS,
+	D2C_OPTION_LANG,
 	D2C_OPTION_LANG_EXCLUDE,
 	D2C_OPTION_COLOR,
 	/* A command numbers its own from here. */
@@ -31,6 +32,7 @@ enum {
 	{ "root", required_argument, NULL, D2C_OPTION_ROOT }, \
 	{ "reader", required_argument, NULL, D2C_OPTION_READER }, \
 	{ "pointer-tags", required_argument, NULL, D2C_OPTION_POINTER_TAGS }, \
+	{ "lang", required_argument, NULL, D2C_OPTION_LANG }, \
 	{ "lang-exclude", required_argument, NULL, D2C_OPTION_LANG_EXCLUDE }, \
 	{ "help", no_argument, NULL, 'h' }
 /* clang-format on */
