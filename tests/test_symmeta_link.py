@@ -64,6 +64,15 @@ def test_figure_5(cc, linker):
     assert broken_rules("symmeta", "out") == {"hash"}
 
 
+@each_linker
+@pytest.mark.parametrize("script", ["-Tscripts/more.ld", "-Lscripts,-Tmore.ld"])
+def test_a_script_that_only_inserts(linker, script):
+    Path("scripts").mkdir()
+    Path("scripts/more.ld").write_text("SECTIONS { .more : { *(.more) } } INSERT AFTER .text;")
+    link(linker, INCLUDE, SOURCES / "figure5.c", f"-Wl,{script}")
+    assert run("./out").stdout == "0x1234\n" and dumped("out") == FIGURE_5
+
+
 @pytest.mark.parametrize("flags", [
     ("-static",), ("-no-pie", "-Wl,--emit-relocs"), (LLD, "-Wl,--emit-relocs"), ("@arguments",),
 ])

@@ -51,7 +51,16 @@ static const char *find_library(struct d2c_link *link, const struct d2c_words *d
 		      archive);
 }
 
-/* A script that only inserts leaves the linker's own layout in force. */
+/* Such a script leaves the linker's own layout in force. */
+static bool only_inserts(struct d2c_link *link, const struct d2c_words *directories,
+			 const char *name)
+{
+	const char *path = access(name, R_OK) == 0 ? name : search(link, directories, name, name);
+
+	return path && (d2c_file_mentions(path, "INSERT AFTER") ||
+			d2c_file_mentions(path, "INSERT BEFORE"));
+}
+
 static void read_options(struct d2c_link *link, struct d2c_words *directories)
 {
 	const struct d2c_words *command = &link->command;
@@ -67,8 +76,7 @@ static void read_options(struct d2c_link *link, struct d2c_words *directories)
 		else if ((value = option_value(command, &i, "-L", "--library-path")))
 			d2c_words_add(directories, value);
 		else if ((value = option_value(command, &i, "-T", "--script")))
-			link->has_script |= !d2c_file_mentions(value, "INSERT AFTER") &&
-					    !d2c_file_mentions(value, "INSERT BEFORE");
+			link->has_script |= !only_inserts(link, directories, value);
 	}
 }
 
