@@ -85,8 +85,9 @@ def test_named_files_are_converted_whatever_they_are(tree):
     assert harness.summary("lib", "lib/object.o", cwd=tree)["converted"] == 2
 
 
-def test_a_file_with_several_names_is_converted_once(tree):
-    os.link(tree / "modules/plain.ko", tree / "modules/twin.ko")
+@pytest.mark.parametrize("twin", ["twin.ko", "earlier.o"])
+def test_a_file_with_several_names_is_converted_once(tree, twin):
+    os.link(tree / "modules/plain.ko", tree / "modules" / twin)
     assert harness.summary("--btf", "modules", "modules", cwd=tree)["converted"] == 2
 
 

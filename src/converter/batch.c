@@ -178,10 +178,12 @@ static bool drop_twins(struct d2c_batch *batch)
 		struct d2c_batch_file *twin =
 			files[i].inode ? find_twin(&seen, files, kept, &files[i]) : NULL;
 
-		if (twin)
-			twin->named |= files[i].named;
-		else
+		if (!twin)
 			files[kept++] = files[i];
+		else if (!twin->named && d2c_has_suffix(twin->path, ".o"))
+			*twin = files[i]; /* a walk would pass over a module by that name */
+		else
+			twin->named |= files[i].named;
 	}
 	batch->files.count = kept;
 	d2c_table_free(&seen);
