@@ -97,7 +97,10 @@ def test_many_threads(threads):
 def test_threads_that_change_labels_start_and_exit(threads):
     with running(threads, 2, "churn") as process:
         for _ in range(3):
-            for name, labels in read(process)[1:]:
+            for name, labels in read(process):
+                if name == "threads":  # not always the first: thread ids wrap around
+                    assert labels == {"role": "main"}
+                    continue
                 if "name" not in labels:
                     assert labels in ({}, {"visitor": "yes"})
                     continue
