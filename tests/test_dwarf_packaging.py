@@ -82,8 +82,10 @@ def test_compiler_flags(tmp_path, plain, cc, flags):
 
 @pytest.mark.parametrize("cc, flags, packager", [
     (GCC, "-gdwarf-4 -fdebug-types-section", "dwp"),
+    (GCC, "-gdwarf-4 -g3", "dwp"),
     (CLANG, "-gdwarf-4", "llvm-dwp-22"),
     (CLANG, "-gdwarf-5", "llvm-dwp-22"),
+    (CLANG, "-gdwarf-5 -fdebug-types-section -fdebug-macro", "llvm-dwp-22"),
 ])
 def test_split_dwarf_package(tmp_path, plain, cc, flags, packager):
     library = link(tmp_path, cc, "-gsplit-dwarf", *flags.split())

@@ -1,5 +1,6 @@
 """What `meson install` gives: the programs, and the library as its users build against it."""
 
+import os
 import re
 import shlex
 import shutil
@@ -30,7 +31,8 @@ class Installation:
 
     def build(self, source, output, static=False):
         """Compile a client with the flags that pkg-config gives."""
-        env = {"PKG_CONFIG_PATH": self.path("libdwarf2ctf.pc").parent}
+        places = [str(self.path("libdwarf2ctf.pc").parent), os.environ.get("PKG_CONFIG_PATH", "")]
+        env = {"PKG_CONFIG_PATH": os.pathsep.join(places)}
         prefix = f"--define-variable=prefix={self.prefix}"
         query = ["pkg-config", prefix, "--cflags", "--libs", "libdwarf2ctf"]
         flags = shlex.split(run(*query, *["--static"] * static, env=env).stdout)

@@ -1,10 +1,11 @@
 /* DWARF's constants, with those that libdwarf's header lacks. */
 #pragma once
 
-#if __has_include(<libdwarf/dwarf.h>)
-#include <libdwarf/dwarf.h>
-#else
+/* The libdwarf that pkg-config names comes before an older one in the system's subfolder. */
+#if __has_include(<libdwarf.h>)
 #include <dwarf.h>
+#else
+#include <libdwarf/dwarf.h>
 #endif
 
 enum {

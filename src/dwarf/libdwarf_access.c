@@ -2,6 +2,7 @@
 
 #include "dwarf/reader.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Releases since 2021 number themselves 0.x and up, and have another access interface. */
@@ -68,9 +69,11 @@ static Dwarf_Small byte_order(void *object)
 	return is_big_endian(object) ? DW_END_big : DW_END_little;
 }
 
+/* A package's index has 32-bit offsets into sections that are not offered. They must fit too. */
 static Dwarf_Unsigned file_size(void *object)
 {
-	Dwarf_Unsigned size = 1;
+	const struct d2c_source *source = ((const struct d2c_libdwarf *)object)->unit->source;
+	Dwarf_Unsigned size = source->sections[D2C_DEBUG_CU_INDEX].size ? UINT32_MAX : 1;
 
 	for (Dwarf_Unsigned i = 0; i < section_count(object); i++)
 		size += offered(object, i)->bytes.size;
@@ -99,13 +102,25 @@ typedef Dwarf_Half section_index;
 static int load_section(void *object, section_index index, Dwarf_Small **data, int *error)
 {
 	(void)error;
+	/* For a section that was not offered it asks for the null one. */
+	if (HAS_NEW_ACCESS && !index)
+		return DW_DLV_NO_ENTRY;
 	*data = (Dwarf_Small *)offered(object, index)->bytes.data;
 	return DW_DLV_OK;
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
+/* Two placements of annotations repeat an attribute, which 0.12 and later refuse by default. */
+static void allow_repeated_attributes(void)
+{
+#if HAS_NEW_ACCESS && (DW_LIBDWARF_VERSION_MAJOR > 0 || DW_LIBDWARF_VERSION_MINOR >= 12)
+	dwarf_library_allow_dup_attr(true);
+#endif
+}
+
 static int start(struct d2c_libdwarf *libdwarf, Dwarf_Error *error)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 #if HAS_NEW_ACCESS
 	static const Dwarf_Obj_Access_Methods_a methods = {
 		.om_get_section_info = describe_section,
@@ -126,6 +141,7 @@ static int start(struct d2c_libdwarf *libdwarf, Dwarf_Error *error)
 		.load_section = load_section,
 	};
 #endif
+	pthread_once(&once, allow_repeated_attributes);
 	libdwarf->interface = (access_interface){ libdwarf, &methods };
 	return dwarf_object_init_b(&libdwarf->interface, NULL, NULL, DW_GROUPNUMBER_ANY,
 				   &libdwarf->debug, error);

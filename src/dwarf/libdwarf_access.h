@@ -4,10 +4,10 @@
 #include "dwarf/codes.h"
 #include "dwarf/source.h"
 
-#if __has_include(<libdwarf/libdwarf.h>)
-#include <libdwarf/libdwarf.h>
-#else
+#if __has_include(<libdwarf.h>)
 #include <libdwarf.h>
+#else
+#include <libdwarf/libdwarf.h>
 #endif
 
 struct d2c_libdwarf;
