@@ -57,6 +57,16 @@ def copy_afresh(originals: Sequence[Path], copies: Sequence[Path]) -> None:
         os.sync()  # or the run would compete with the writing of the copies
 
 
+def writing(words: Sequence[str], *outputs: Path) -> Command:
+    """Each run starts without its outputs: pahole does not truncate a longer file."""
+
+    def remove_outputs() -> None:
+        for output in outputs:
+            output.unlink(missing_ok=True)
+
+    return Command(words, file_sizes(*outputs), remove_outputs)
+
+
 class Bench:
     def __init__(self, programs: Path, threads: int, scratch: Path) -> None:
         self.programs, self.threads, self.scratch = programs, threads, scratch
@@ -68,12 +78,12 @@ class Bench:
         outputs = [self.scratch / f"ours.{name}" for name in formats]
         options = [f"--{name}-file={path}" for name, path in zip(formats, outputs)]
         words = [str(self.programs / "dwarf2ctf"), f"-j{threads}", "--json", *options, str(kernel)]
-        return Command(words, file_sizes(*outputs))
+        return writing(words, *outputs)
 
     def pahole(self, kernel: Path) -> Command:
         output = self.scratch / "pahole.btf"
         words = [PAHOLE, f"-j{self.threads}", f"--btf_encode_detached={output}", str(kernel)]
-        return Command(words, file_sizes(output))
+        return writing(words, output)
 
     def in_place(self, modules: Sequence[Path], *commands: Sequence[str]) -> list[Command]:
         """Commands on fresh copies of the modules, named as {directory}, {first} or {list}."""
