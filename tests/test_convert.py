@@ -174,6 +174,20 @@ def test_bytes_do_not_depend_on_threads(tmp_path):
     assert len(results) == 1
 
 
+def test_dwarf_for_which_the_heap_is_warmed(tmp_path):
+    """That takes 8 MiB of units, half a MiB of names and two threads."""
+    names = [f"{'long_' * 40}{n}" for n in range(3000)]
+    members = ", ".join(f"m{n}" for n in range(30))
+    source = "\n".join(f"struct {name} {{ int {members}; }};" for name in names)
+    unit = compile_c(tmp_path / "u.o", source, flags=("-c", "-fno-eliminate-unused-debug-types"))
+    path = compile_c(tmp_path / "large.so", *[unit] * 10, flags=harness.SHARED)
+    one, two = tmp_path / "one.btf", tmp_path / "two.btf"
+    dwarf2ctf("-j1", "--btf-file", one, path)
+    assert harness.summary("-j2", "--btf-file", two, path)["total"]["dwarf_bytes"] > 8 << 20
+    assert one.read_bytes() == two.read_bytes()
+    harness.check(two, "btf", f"struct {names[0]} size 120\nstruct {names[-1]} size 120")
+
+
 @pytest.mark.threads
 def test_archive(tmp_path):
     members = [

@@ -1,6 +1,7 @@
 #include "cli/conversion.h"
 
 #include "cli/cli.h"
+#include "cli/heap.h"
 #include "cli/jobserver.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
@@ -77,6 +78,7 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 
 	options.threads = summary->threads;
 	options.one_file = summary->one_file;
+	options.scan.expect_memory = d2c_warm_heap;
 	if (!d2c_converter_new(&options, &converter, err))
 		return false;
 	summary->parent_seconds = d2c_now() - start;

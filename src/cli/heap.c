@@ -1,5 +1,6 @@
 #include "cli/heap.h"
 
+#include "support/array.h"
 #include "support/bytes.h"
 #include "support/threads.h"
 
@@ -18,7 +19,11 @@ enum {
 	/* The highest threshold that glibc accepts. */
 	LARGEST_FROM_HEAP = (4 << 20) * sizeof(long),
 	CPUS_PER_ARENA = 4,
+	LEAST_WARMED = 4 * HUGE_PAGE,
+	MOST_WARMED = 32 * HUGE_PAGE,
 };
+
+static bool has_huge_pages;
 
 static bool is_limited(int resource)
 {
@@ -38,8 +43,7 @@ static void reserve_huge_pages(void)
 
 	free(growth);
 	start += d2c_align_up((uintptr_t)start + HUGE_PAGE / 4, HUGE_PAGE) - (uintptr_t)start;
-	if (start < end)
-		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
+	has_huge_pages = start < end && madvise(start, (size_t)(end - start), MADV_HUGEPAGE) == 0;
 }
 
 void d2c_tune_heap(void)
@@ -53,10 +57,36 @@ void d2c_tune_heap(void)
 	mallopt(M_TOP_PAD, HUGE_PAGE);
 }
 
+static bool touch_page(void *block, unsigned worker, size_t page, struct d2c_error *err)
+{
+	(void)worker, (void)err;
+	((volatile char *)block)[page * HUGE_PAGE] = 0;
+	return true;
+}
+
+void d2c_warm_heap(size_t bytes, unsigned threads)
+{
+	size_t pages = D2C_MIN(bytes, (size_t)MOST_WARMED) / HUGE_PAGE;
+	struct d2c_error err;
+	void *block;
+
+	if (!has_huge_pages || threads < 2 || bytes < LEAST_WARMED)
+		return;
+	block = malloc(pages * HUGE_PAGE);
+	if (block)
+		d2c_run_jobs(threads, pages, touch_page, block, &err);
+	free(block);
+}
+
 #else
 
 void d2c_tune_heap(void)
 {
+}
+
+void d2c_warm_heap(size_t bytes, unsigned threads)
+{
+	(void)bytes, (void)threads;
 }
 
 #endif

@@ -4,5 +4,13 @@
  */
 #pragma once
 
+#include <stddef.h>
+
 /* To be called once, before any thread starts. */
 void d2c_tune_heap(void);
+/*
+ * Takes the faults of the next `bytes` of the heap now, shared among the threads. Later each would
+ * stall the others behind malloc's lock, for milliseconds if a virtual machine's host must find
+ * the page.
+ */
+void d2c_warm_heap(size_t bytes, unsigned threads);

@@ -221,11 +221,16 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 /* Tables that grow under the lock hold up every thread, so they start near their final size. */
 static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 {
-	const size_t bytes_per_name = 32;
+	const struct d2c_scan_options *options = scan->context.options;
+	const size_t bytes_per_name = 32, memory_per_name = 512;
+	size_t dwarf_bytes = scan->context.main.units.at[0].section_bytes.size;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = scan->context.main.object->type == ET_REL ? 5000 : 1 << 20;
 	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);
 
+	if (options->expect_memory)
+		options->expect_memory(D2C_MIN(names * memory_per_name, dwarf_bytes),
+				       scan->threads);
 	d2c_names_reserve(shapes->graph.names, names);
 	d2c_graph_reserve(&shapes->graph, names, 3 * names);
 	d2c_table_reserve(&shapes->index, names);

@@ -48,6 +48,8 @@ struct d2c_scan_options {
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
+	/* Hears a low estimate of the memory that the scan is about to take. May be NULL. */
+	void (*expect_memory)(size_t bytes, unsigned threads);
 	/* Other work, or NULL. One of the threads finishes it before it takes a unit. */
 	struct d2c_task *side_task;
 };
