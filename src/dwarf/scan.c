@@ -205,6 +205,7 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 			continue;
 		yields[i] = d2c_worker_take_yield(worker);
 		dismiss(worker, yields[i].report.dwarf_bytes, options->cache);
+		d2c_arena_absorb(&shapes->unit_memory, &yields[i].unit_memory);
 	}
 	scan->workers.count = 0;
 	*report = d2c_report_yields(yields, count, options);

@@ -51,7 +51,7 @@ static void collect_definitions(d2c_definition_list *to, const d2c_definition_li
 	}
 }
 
-void d2c_collect_yield(struct d2c_yield *yield, struct d2c_yield_mark start,
+void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark start,
 		       struct d2c_yield_mark end, struct d2c_shapes *shapes,
 		       struct d2c_definitions *definitions)
 {
@@ -70,7 +70,6 @@ void d2c_collect_yield(struct d2c_yield *yield, struct d2c_yield_mark start,
 			from->unit_names.at[i];
 		shapes->units.at[shapes->units.count++] = yield->units.at[i];
 	}
-	d2c_arena_absorb(&shapes->unit_memory, &yield->unit_memory);
 }
 
 struct d2c_scan_report d2c_report_yields(const struct d2c_yield *yields, size_t count,

@@ -27,8 +27,8 @@ void d2c_yield_free(struct d2c_yield *yield);
 /* Makes room for all that the yields hold. False without memory. */
 bool d2c_reserve_for_yields(const struct d2c_yield *yields, size_t count, struct d2c_shapes *shapes,
 			    struct d2c_definitions *definitions);
-/* Appends what lies between the marks to the scan's results, which have the room. */
-void d2c_collect_yield(struct d2c_yield *yield, struct d2c_yield_mark start,
+/* Appends what lies between the marks to the results, which have the room and `unit_memory`. */
+void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark start,
 		       struct d2c_yield_mark end, struct d2c_shapes *shapes,
 		       struct d2c_definitions *definitions);
 /* Adds up the yields' reports. */
