@@ -34,13 +34,7 @@ static struct d2c_type integer(d2c_name name, uint64_t size, unsigned flags)
 static struct d2c_type usual_integer(struct d2c_btf_lowering *lowering, uint64_t size,
 				     bool is_signed)
 {
-	static const char *const names[][2] = {
-		{ "unsigned char", "signed char" },  { "unsigned short", "short" },
-		{ "unsigned int", "int" },	     { "unsigned long long", "long long" },
-		{ "unsigned __int128", "__int128" },
-	};
-
-	return integer(add_name(lowering, names[__builtin_ctzll(size)][is_signed]), size,
+	return integer(add_name(lowering, d2c_integer_name(size, is_signed)), size,
 		       is_signed ? D2C_SIGNED : 0);
 }
 

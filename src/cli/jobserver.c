@@ -31,11 +31,11 @@ static bool find_address(const char *flags, char *address, size_t size)
 		if (d2c_spells(flags, length, "--"))
 			break;
 		for (size_t i = 0; i < D2C_COUNT_OF(options); i++) {
-			size_t skip = strlen(options[i]);
+			const char *value = d2c_after_prefix(flags, options[i]);
 
-			if (strncmp(flags, options[i], skip) != 0)
+			if (!value)
 				continue;
-			snprintf(address, size, "%.*s", (int)(length - skip), flags + skip);
+			snprintf(address, size, "%.*s", (int)(flags + length - value), value);
 			found = true;
 		}
 	}

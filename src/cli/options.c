@@ -33,24 +33,10 @@ int d2c_next_option(const char *command, int argc, char **argv, const char *lett
 	return D2C_BAD_OPTION;
 }
 
-int d2c_find_choice(const char *choices, const char *word)
-{
-	int position = 0;
-
-	for (const char *at = choices; *at; position++) {
-		size_t length = strcspn(at, "|");
-
-		if (d2c_spells(at, length, word))
-			return position;
-		at += length + (at[length] != '\0');
-	}
-	return -1;
-}
-
 bool d2c_parse_choice(const char *command, const char *option, const char *value,
 		      const char *choices, unsigned *position)
 {
-	int found = d2c_find_choice(choices, value);
+	int found = d2c_find_choice(choices, '|', value, strlen(value));
 
 	if (found >= 0) {
 		*position = (unsigned)found;

@@ -28,11 +28,9 @@ enum {
 /* getopt_long(), with our messages. `letters` is its option string, without a leading ':'. */
 int d2c_next_option(const char *command, int argc, char **argv, const char *letters,
 		    const struct option *long_options);
-/* The word's position in `choices`, which is like "all|percpu|none"; or -1. */
-int d2c_find_choice(const char *choices, const char *word);
 /*
  * These two report a usage error and give false if `value` will not do. `option` is spelled as
- * the user would, "--vars".
+ * the user would, "--vars". `choices` is "all|percpu|none", and the result a position in it.
  */
 bool d2c_parse_choice(const char *command, const char *option, const char *value,
 		      const char *choices, unsigned *position);

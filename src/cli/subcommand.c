@@ -1,5 +1,7 @@
 #include "cli/subcommand.h"
 
+#include "support/texts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,7 +57,7 @@ static int parse_and_run(const struct d2c_command_group *group, const struct d2c
 
 		struct d2c_given_option given = { long_name(&syntax, code), optarg ? optarg : "" };
 
-		if (d2c_find_choice(chosen->options, given.name) < 0)
+		if (d2c_find_choice(chosen->options, '|', given.name, strlen(given.name)) < 0)
 			return d2c_usage_error(group->name, "%s %s does not take --%s", group->name,
 					       chosen->name, given.name);
 		if (!D2C_PUSH(&call->options, given))

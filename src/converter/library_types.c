@@ -154,7 +154,7 @@ dwarf2ctf_id dwarf2ctf_find_next(const struct dwarf2ctf_types *types, dwarf2ctf_
 dwarf2ctf_id dwarf2ctf_symbol_type(const struct dwarf2ctf_types *types, const char *name)
 {
 	for (d2c_id id = first_named(types, name); id; id = types->next_named[id])
-		if (type_of(types, id)->kind == D2C_FUNC || type_of(types, id)->kind == D2C_VAR)
+		if (d2c_is_symbol(type_of(types, id)->kind))
 			return type_of(types, id)->ref;
 	return 0;
 }

@@ -78,8 +78,7 @@ static bool types_by_name(const struct d2c_graph *graph, const struct d2c_symtab
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
 		const struct d2c_type *type = d2c_graph_type(graph, id);
 
-		if ((type->kind == D2C_FUNC || type->kind == D2C_VAR) &&
-		    !claims[type->name].records++)
+		if (d2c_is_symbol(type->kind) && !claims[type->name].records++)
 			claims[type->name].record = id;
 	}
 	for (d2c_name name = 1; name < d2c_names_end(graph->names); name++)

@@ -1,5 +1,6 @@
 #include "converter/options.h"
 
+#include "support/texts.h"
 #include "support/threads.h"
 
 #include <ctype.h>
@@ -42,15 +43,12 @@ static const char *after(const char *text, char separator)
 static bool find_choice(const struct d2c_setting *s, const char *word, size_t length,
 			unsigned *position)
 {
-	unsigned index = 0;
+	int found = d2c_find_choice(s->choices, '|', word, length);
 
-	for (const char *at = s->choices; at; at = after(at, '|'), index++) {
-		if (strcspn(at, "|") == length && memcmp(at, word, length) == 0) {
-			*position = index;
-			return true;
-		}
-	}
-	return d2c_fail(s->err, "takes %s, not '%.*s'", s->choices, (int)length, word);
+	if (found < 0)
+		return d2c_fail(s->err, "takes %s, not '%.*s'", s->choices, (int)length, word);
+	*position = (unsigned)found;
+	return true;
 }
 
 /* The field is an enum whose values are in the order of the choices. */

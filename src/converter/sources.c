@@ -1,11 +1,10 @@
 #include "converter/sources.h"
 
 #include "object/contents.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define UTF8_BOM "\xef\xbb\xbf"
 
 static void add_line(struct d2c_names *names, const char *start, const char *end)
 {
@@ -30,7 +29,7 @@ static bool add_lines(struct d2c_names *names, const char *text, const char *end
 	if (memchr(text, 0, (size_t)(end - text)))
 		return d2c_fail(err,
 				"not a list of file names: it holds NUL bytes; save it as UTF-8");
-	if (end - text >= 3 && memcmp(text, UTF8_BOM, 3) == 0)
+	if (end - text >= 3 && memcmp(text, D2C_UTF8_BOM, 3) == 0)
 		text += 3;
 	for (const char *at = text; at < end; at++) {
 		if (*at == '\n' || *at == '\r') {

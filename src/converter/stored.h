@@ -12,7 +12,6 @@
 
 /* The section of that name if it has contents, else NULL. `object` may be NULL. */
 const struct d2c_section *d2c_filled_section(const struct d2c_object *object, const char *name);
-/* In bytes. */
 
 struct d2c_input {
 	const char *path;

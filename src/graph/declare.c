@@ -195,7 +195,7 @@ static void declare(struct declaration *declaration, d2c_id id, const char *name
 void d2c_declare(struct d2c_declarer *declarer, d2c_id id, const char *name)
 {
 	const struct d2c_type *type = d2c_graph_type(declarer->graph, id);
-	bool is_symbol = type->kind == D2C_FUNC || type->kind == D2C_VAR;
+	bool is_symbol = d2c_is_symbol(type->kind);
 	struct declaration declaration = { .declarer = declarer };
 
 	if (!name)

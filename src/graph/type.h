@@ -127,6 +127,11 @@ static inline uint32_t d2c_entry_size(const struct d2c_item *entry)
 	return (uint32_t)(entry->value >> 32);
 }
 
+static inline bool d2c_is_symbol(unsigned kind)
+{
+	return kind == D2C_FUNC || kind == D2C_VAR;
+}
+
 static inline bool d2c_is_aggregate(unsigned kind)
 {
 	return kind == D2C_STRUCT || kind == D2C_UNION;

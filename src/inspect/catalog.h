@@ -63,11 +63,6 @@ static inline const char *d2c_type_name(const struct d2c_graph *graph, d2c_id id
 	return d2c_graph_text(graph, d2c_graph_type(graph, id)->name);
 }
 
-static inline bool d2c_is_symbol(unsigned kind)
-{
-	return kind == D2C_FUNC || kind == D2C_VAR;
-}
-
 /* The kinds that are made from another type. */
 static inline bool d2c_has_ref(unsigned kind)
 {

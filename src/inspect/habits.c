@@ -41,7 +41,7 @@ static void note_own_record(struct signs *signs, const struct d2c_type *type, co
 		break;
 	case D2C_DECL_TAG:
 		signs->declaration_tag = true;
-		signs->kfunc_tag |= strcmp(name, "bpf_kfunc") == 0;
+		signs->kfunc_tag |= strcmp(name, D2C_KFUNC_TAG) == 0;
 		break;
 	case D2C_FUNC:
 		signs->function = true;
@@ -51,7 +51,7 @@ static void note_own_record(struct signs *signs, const struct d2c_type *type, co
 		signs->variables++;
 		break;
 	case D2C_SECTION:
-		if (strcmp(name, ".data..percpu") == 0)
+		if (strcmp(name, D2C_PERCPU_SECTION) == 0)
 			signs->percpu_section = true;
 		else
 			signs->other_section = true;

@@ -1,5 +1,4 @@
 /* The records of a neutral graph, under the names that bpftool has for BTF's. */
-#include "inspect/catalog.h"
 #include "inspect/list_records.h"
 
 static const char *const kind_names[D2C_KIND_COUNT] = {

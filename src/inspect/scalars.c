@@ -6,22 +6,15 @@
 
 static const char *integer_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
 {
-	static const char *const by_size[17][2] = {
-		[1] = { "unsigned char", "signed char" },
-		[2] = { "unsigned short", "short" },
-		[4] = { "unsigned int", "int" },
-		[8] = { "unsigned long long", "long long" },
-		[16] = { "unsigned __int128", "__int128" },
-	};
 	const char *name = d2c_graph_text(graph, type->name);
 
 	if (type->size && d2c_ctf_usual_integer_size(name, graph->pointer_size) == type->size)
 		return name;
 	if (type->size == 1 && (type->flags & D2C_BOOL))
 		return "_Bool";
-	if (type->size > 2 * (uint64_t)graph->pointer_size || type->size >= D2C_COUNT_OF(by_size))
+	if (type->size > 2 * (uint64_t)graph->pointer_size)
 		return NULL;
-	return by_size[type->size][(type->flags & D2C_SIGNED) != 0];
+	return d2c_integer_name(type->size, type->flags & D2C_SIGNED);
 }
 
 static const char *float_spelling(const struct d2c_graph *graph, const struct d2c_type *type)

@@ -298,7 +298,7 @@ static void try_shared_link(struct search *search)
 		try_path(search, "%s%s", search->root, link);
 	else
 		try_path(search, "%s/%s", search->directory, link);
-	if (strncmp(link, SYSTEM_DEBUG_DIR "/", sizeof(SYSTEM_DEBUG_DIR)) == 0)
+	if (d2c_after_prefix(link, SYSTEM_DEBUG_DIR "/"))
 		try_in_debug_dir(search, "", link + sizeof(SYSTEM_DEBUG_DIR));
 	try_build_id(search);
 	/* The id tells the right file from a wrong one, so the object may have been moved. */

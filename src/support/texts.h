@@ -24,3 +24,17 @@ static inline bool d2c_spells(const char *text, size_t length, const char *word)
 {
 	return strncmp(text, word, length) == 0 && !word[length];
 }
+
+/* Where the `length` characters at `word` stand in a list like "all|percpu|none"; or -1. */
+static inline int d2c_find_choice(const char *choices, char separator, const char *word,
+				  size_t length)
+{
+	for (int position = 0; *choices; position++) {
+		const char *end = strchrnul(choices, separator);
+
+		if ((size_t)(end - choices) == length && memcmp(choices, word, length) == 0)
+			return position;
+		choices = *end ? end + 1 : end;
+	}
+	return -1;
+}

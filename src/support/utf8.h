@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define D2C_UTF8_BOM "\xef\xbb\xbf"
+
 /* The length of the well-formed UTF-8 sequence of several bytes at `at`, or 0. */
 static inline size_t d2c_utf8_length(const uint8_t *at, size_t left)
 {

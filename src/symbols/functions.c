@@ -72,7 +72,7 @@ static void add_function(const struct d2c_recorder *recorder, const struct d2c_d
 		prototype = with_arena_pointers(recorder->graph, prototype, kfunc);
 	id = d2c_add_definition(recorder, function, entry, prototype, is_global);
 	if (kfunc & D2C_KFUNC)
-		add_tag(recorder->graph, id, "bpf_kfunc");
+		add_tag(recorder->graph, id, D2C_KFUNC_TAG);
 	if (kfunc & D2C_KFUNC_FASTCALL)
 		add_tag(recorder->graph, id, "bpf_fastcall");
 	if (kfunc & D2C_KFUNC_FLAGS_LOST)

@@ -18,6 +18,9 @@
 #include "graph/losses.h"
 #include "object/symtab.h"
 
+#define D2C_PERCPU_SECTION ".data..percpu"
+#define D2C_KFUNC_TAG "bpf_kfunc"
+
 struct d2c_symbols;
 
 enum d2c_variables {

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PERCPU_SECTION ".data..percpu"
-
 /* Where a variable lies: its section's index above its offset. Without a section it is 0. */
 static uint64_t place_of(const struct d2c_symbol *symbol, uint64_t tls_start, uint64_t size)
 {
@@ -51,7 +49,7 @@ static bool is_wanted(const struct d2c_recorder *recorder, const struct d2c_symb
 	const struct d2c_section *section = symbol->section;
 
 	if (recorder->options.variables == D2C_VARIABLES_PERCPU &&
-	    (!section || strcmp(section->name, PERCPU_SECTION) != 0))
+	    (!section || strcmp(section->name, D2C_PERCPU_SECTION) != 0))
 		return false;
 	if (section && !(section->flags & SHF_ALLOC))
 		return false;

@@ -26,10 +26,11 @@ bool d2c_is_linker_name(const char *program)
 /* What follows the prefix in the last word that has it, or NULL. */
 static const char *last_value(const struct d2c_words *words, const char *prefix)
 {
-	for (size_t i = words->list.count; i-- > 1;)
-		if (d2c_after_prefix(words->list.at[i], prefix))
-			return words->list.at[i] + strlen(prefix);
-	return NULL;
+	const char *value = NULL;
+
+	for (size_t i = words->list.count; !value && i-- > 1;)
+		value = d2c_after_prefix(words->list.at[i], prefix);
+	return value;
 }
 
 static void put_shell_word(struct d2c_buffer *script, const char *word)

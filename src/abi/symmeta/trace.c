@@ -2,14 +2,14 @@
 #include "abi/number.h"
 #include "abi/symmeta/link_state.h"
 #include "support/hash.h"
+#include "support/texts.h"
 
 uint32_t d2c_link_marked_subject(const struct d2c_link *link, const struct d2c_symbol *symbol)
 {
-	size_t length = strlen(D2C_MARKER_PREFIX);
+	const char *digits = d2c_after_prefix(symbol->name, D2C_MARKER_PREFIX);
 	uint64_t number;
 
-	if (strncmp(symbol->name, D2C_MARKER_PREFIX, length) != 0 ||
-	    !d2c_is_number(symbol->name + length, UINT32_MAX, &number) ||
+	if (!digits || !d2c_is_number(digits, UINT32_MAX, &number) ||
 	    number >= link->subjects.count)
 		return 0;
 	return (uint32_t)number + 1;

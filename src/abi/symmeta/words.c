@@ -1,6 +1,7 @@
 #include "abi/symmeta/words.h"
 
 #include "support/texts.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,12 +25,7 @@ void d2c_words_free(struct d2c_words *words)
 
 bool d2c_word_is(const char *word, const char *choices)
 {
-	for (size_t length; *choices; choices += length + (choices[length] == ' ')) {
-		length = strcspn(choices, " ");
-		if (d2c_spells(choices, length, word))
-			return true;
-	}
-	return false;
+	return d2c_find_choice(choices, ' ', word, strlen(word)) >= 0;
 }
 
 bool d2c_words_include(const struct d2c_words *words, const char *choices)
@@ -67,7 +63,6 @@ static char *take_word(char **rest)
 static bool expand(struct d2c_words *words, const char *word, struct d2c_scratch *scratch,
 		   unsigned *files, struct d2c_error *err)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	char *text;
 
 	if (*word != '@' || access(word + 1, F_OK) != 0) {
@@ -79,8 +74,8 @@ static bool expand(struct d2c_words *words, const char *word, struct d2c_scratch
 	text = d2c_scratch_read(scratch, word + 1, err);
 	if (!text)
 		return d2c_fail_within(err, "%s", word);
-	if (d2c_after_prefix(text, byte_order_mark))
-		text += strlen(byte_order_mark);
+	if (d2c_after_prefix(text, D2C_UTF8_BOM))
+		text += strlen(D2C_UTF8_BOM);
 	for (const char *inner; (inner = take_word(&text));)
 		if (!expand(words, inner, scratch, files, err))
 			return false;
