@@ -6,9 +6,11 @@ A format is "btf" or "ctf". Containers are read by typeinfo.py, which shares no 
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import os
+import pty
 import re
 import subprocess
 from pathlib import Path
@@ -75,6 +77,19 @@ def refusal(*arguments, status=1, name="dwarf2ctf", **options):
     lines = [line for line in lines if not line.startswith("Try '")]
     assert len(lines) == 1 and lines[0].startswith(f"{name}: "), lines
     return lines[0]
+
+
+def screen_of(write):
+    """Call `write` with a terminal's descriptor, and return all the bytes that it was sent."""
+    leader, follower = pty.openpty()
+    write(follower)
+    os.close(follower)
+    screen = b""
+    # One read may give only a part, and the end comes as an error.
+    with open(leader, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while part := terminal.read(4096):
+            screen += part
+    return screen
 
 
 def compile_c(output, *sources, cc=GCC, flags=("-c",)):

@@ -1,9 +1,7 @@
 """Many files in one run, and what the walk of a directory takes."""
 
-import contextlib
 import lzma
 import os
-import pty
 import shutil
 
 import pytest
@@ -146,12 +144,8 @@ def test_empty_directory(tmp_path):
     ([], "xterm", True), (["-q"], "xterm", False), ([], "dumb", False)
 ])
 def test_progress_shows_on_a_terminal(tree, options, terminal, shown):
-    near, far = pty.openpty()
-    dwarf2ctf(*options, tree, stderr=far, env={"TERM": terminal})
-    os.close(far)
-    screen = b""
-    with open(near, "rb", buffering=0) as reader, contextlib.suppress(OSError):
-        screen = reader.read(4096)
+    env = {"TERM": terminal}
+    screen = harness.screen_of(lambda tty: dwarf2ctf(*options, tree, stderr=tty, env=env))
     if shown:
         assert b"%  1/" in screen and screen.endswith(b"\r\x1b[K")
     else:

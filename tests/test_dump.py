@@ -1,9 +1,6 @@
 """The dump command: bpftool's output for BTF, and C headers that keep every layout."""
 
-import contextlib
 import json
-import os
-import pty
 import re
 
 import pytest
@@ -113,13 +110,9 @@ def test_a_name_cannot_steer_a_terminal(tmp_path, command):
     path.write_bytes(path.read_bytes().replace(b"weight", b"w\033[31m"))
     name, *words = command.split()
     assert "w\033[31m" in run(harness.program(name), *words, path).stdout
-    leader, follower = pty.openpty()
-    run(harness.program(name), *words, path, stdout=follower, env={"TERM": "xterm"})
-    os.close(follower)
-    text = b""
-    with open(leader, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
-        while part := terminal.read(4096):
-            text += part
+    text = harness.screen_of(
+        lambda tty: run(harness.program(name), *words, path, stdout=tty, env={"TERM": "xterm"})
+    )
     assert b"w?[31m" in text and b"\033" not in text
 
 

@@ -1,13 +1,11 @@
 """The show command, whose figures must be pahole's."""
 
-import os
-import pty
 import re
 from xml.etree import ElementTree
 
 import pytest
 
-from harness import CLANG, TESTDATA, compile_c, dwarf2ctf, refusal, run
+from harness import CLANG, TESTDATA, compile_c, dwarf2ctf, refusal, run, screen_of
 
 SOURCE = """
 enum mood { CALM, CROSS = -2 };
@@ -138,9 +136,6 @@ def test_tags_are_shown(tmp_path):
 @pytest.mark.parametrize("no_color, coloured", [("", True), ("1", False)])
 def test_colour_is_for_terminals(program, no_color, coloured):
     assert "\033" not in show(program, "inner")
-    leader, follower = pty.openpty()
-    show(program, "inner", stdout=follower, env={"TERM": "xterm", "NO_COLOR": no_color})
-    text = os.read(leader, 1 << 16)
-    os.close(leader)
-    os.close(follower)
+    env = {"TERM": "xterm", "NO_COLOR": no_color}
+    text = screen_of(lambda tty: show(program, "inner", stdout=tty, env=env))
     assert (b"\033[" in text) == coloured
