@@ -23,3 +23,5 @@ configure_file(input: 'rpm/macros.dwarf2ctf.in',
   output: 'macros.dwarf2ctf',
   configuration: {'rpmdir': rpm_dir},
   install_dir: rpm_dir / 'macros.d')
+
+subdir('completion')

@@ -74,7 +74,7 @@ def test_the_installed_program_converts(installed, sample):
 
 @pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])
 def test_the_example(installed, sample, tmp_path, static):
-    example = installed.build(harness.ROOT / "examples" / "describe.c", tmp_path / "x", static)
+    example = installed.build(harness.ROOT / "docs/examples/describe.c", tmp_path / "x", static)
     assert ("libdwarf2ctf.so.0" in run("readelf", "-d", example).stdout) != static
     output = run(example, sample, tmp_path / "out.btf", "packet", "send_packet", "first").stdout
     assert output.splitlines() == [

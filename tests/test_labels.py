@@ -16,7 +16,7 @@ from harness import CLANG, GCC, ROOT, TESTDATA, compile_c, dwarf2ctf, program, r
 
 SOURCES = TESTDATA / "labels"
 INDEPENDENT, HOST = SOURCES / "independent.c", SOURCES / "host.c"
-LIBRARY_SOURCE = ROOT / "src/abi/labels/customlabels.c"
+LIBRARY_SOURCE = ROOT / "abi/labels/customlabels.c"
 EXPORT = "-Wl,--export-dynamic-symbol=custom_labels_*"
 AARCH64 = "aarch64-linux-gnu-gcc"
 SHARED = ("-shared", "-fPIC", "-ftls-model=global-dynamic")

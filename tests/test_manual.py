@@ -42,11 +42,11 @@ def options_in(page):
 
 
 def page_of(tool):
-    return ROOT / "man" / ("dwarf2ctf.1" if tool == "convert" else f"dwarf2ctf-{tool}.1")
+    return ROOT / "docs/man" / ("dwarf2ctf.1" if tool == "convert" else f"dwarf2ctf-{tool}.1")
 
 
 def complete(*words, cwd=None):
-    script = ROOT / "completion" / "dwarf2ctf.bash"
+    script = ROOT / "packaging/completion" / "dwarf2ctf.bash"
     return set(run("bash", "-uc", COMPLETE, "bash", script, *words, cwd=cwd).stdout.split())
 
 
@@ -77,7 +77,7 @@ def test_every_installed_program_has_an_installed_page():
 
 
 def test_the_help_and_the_docs_have_every_option_of_a_conversion():
-    table = (ROOT / "src/converter/options.c").read_text()
+    table = (ROOT / "converter/options.c").read_text()
     options = {f"--{name}" for name in re.findall(r'{ "([a-z-]+)", ', table)}
     assert "--parent" in options
     assert not options - options_of("convert")
@@ -101,7 +101,7 @@ def test_completion_has_every_option_and_choice_and_no_other(tool):
 
 
 def test_the_pages_format_without_warnings():
-    assert not run("groff", "-man", "-ww", "-z", *(ROOT / "man").glob("*.[13]")).stderr
+    assert not run("groff", "-man", "-ww", "-z", *(ROOT / "docs/man").glob("*.[13]")).stderr
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-/* Slow and plain answers to check deduplication against. It shares no code with src/dedup. */
+/* Slow and plain answers to check deduplication against. It shares no code with dedup/. */
 #pragma once
 
 #include "graph/graph.h"

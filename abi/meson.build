@@ -36,7 +36,7 @@ core_sources += files(
   'symmeta/words.c',
 )
 
-install_headers('../../include/dwarf2ctf/sym_meta_info.h', subdir: 'dwarf2ctf')
+install_headers('../include/dwarf2ctf/sym_meta_info.h', subdir: 'dwarf2ctf')
 
 # The ABI needs TLS descriptors, and exists for two processors.
 tls_dialect = {'x86_64': '-mtls-dialect=gnu2', 'aarch64': '-mtls-dialect=desc'}.get(
@@ -45,13 +45,13 @@ if tls_dialect != '' and cc.has_argument(tls_dialect)
   # No version in the name, which the ABI fixes. No sanitizer, since any program may load it.
   # Never unloaded, since threads that exit call into it.
   customlabels = both_libraries('customlabels', 'labels/customlabels.c',
-    include_directories: '../../include',
+    include_directories: '../include',
     c_args: ['-ftls-model=global-dynamic', tls_dialect],
     link_args: '-Wl,-z,nodelete',
     dependencies: dependency('threads'),
     override_options: ['b_sanitize=none'],
     install: true)
-  install_headers('../../include/customlabels.h')
+  install_headers('../include/customlabels.h')
   import('pkgconfig').generate(customlabels,
     description: 'Labels on threads, for profilers',
     libraries_private: [
