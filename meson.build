@@ -67,7 +67,7 @@ meson.add_postconf_script('sh', '-c',
 
 # Unlike the rest, these files keep their symbols visible; the version script picks among them.
 public_root = include_directories('include')
-version_script = meson.current_source_dir() / 'converter' / 'library.map'
+version_script = meson.current_source_dir() / 'converter/api/library.map'
 libdwarf2ctf = both_libraries('dwarf2ctf', library_sources,
   include_directories: public_root,
   dependencies: core,

@@ -1,5 +1,5 @@
 /* dwarf2ctf-ctfconvert takes the arguments of illumos's and FreeBSD's ctfconvert. */
-#include "converter/ctfconvert.h"
+#include "converter/ctftools/ctfconvert.h"
 #include "cli/ctf_tools.h"
 
 #include <limits.h>

@@ -1,10 +1,10 @@
 /* dwarf2ctf-ctfdump takes the arguments of illumos's and FreeBSD's ctfdump. */
 #include "cli/ctf_tools.h"
 #include "converter/stored.h"
-#include "inspect/ctf_dump.h"
-#include "inspect/dump.h"
+#include "inspect/dump/ctf_dump.h"
+#include "inspect/dump/dump.h"
 #include "inspect/text.h"
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/files.h"
 
 /* In the order of the parts' bits. */

@@ -1,6 +1,6 @@
 /* dwarf2ctf-ctfmerge takes the arguments of illumos's and FreeBSD's ctfmerge. */
 #include "cli/ctf_tools.h"
-#include "converter/merge.h"
+#include "converter/ctftools/merge.h"
 
 static const char help[] =
 	"Usage: dwarf2ctf-ctfmerge [OPTION]... -o LINKED OBJECT...\n"

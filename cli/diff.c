@@ -1,4 +1,4 @@
-#include "inspect/diff.h"
+#include "inspect/diff/diff.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
 #include "inspect/select.h"

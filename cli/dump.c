@@ -1,4 +1,4 @@
-#include "inspect/dump.h"
+#include "inspect/dump/dump.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
 

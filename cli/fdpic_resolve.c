@@ -1,8 +1,8 @@
 #include "abi/fdpic/resolve.h"
-#include "abi/number.h"
 #include "cli/fdpic.h"
 #include "cli/report.h"
 #include "inspect/text.h"
+#include "support/number.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "inspect/show.h"
+#include "inspect/show/show.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
 

@@ -1,8 +1,8 @@
 #include "cli/symmeta.h"
 
-#include "abi/number.h"
 #include "abi/symmeta/edit.h"
 #include "cli/commands.h"
+#include "support/number.h"
 
 #include <limits.h>
 

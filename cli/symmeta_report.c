@@ -3,7 +3,7 @@
 #include "cli/report.h"
 #include "cli/symmeta.h"
 #include "inspect/text.h"
-#include "object/file.h"
+#include "object/write/file.h"
 
 #include <inttypes.h>
 

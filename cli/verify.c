@@ -1,4 +1,4 @@
-#include "inspect/verify.h"
+#include "inspect/verify/verify.h"
 #include "cli/commands.h"
 #include "cli/source_options.h"
 #include "inspect/text.h"

@@ -1,7 +1,7 @@
 /* A converter: its options, and the parents that all its files share. */
 #include "converter/emit.h"
 #include "converter/internal.h"
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/files.h"
 #include "support/threads.h"
 

@@ -3,7 +3,7 @@
 
 #include "converter/converter.h"
 #include "ctf/read.h"
-#include "object/file.h"
+#include "object/write/file.h"
 
 /* The parents' names. A graph given to the functions below has a pool that extends this one. */
 const struct d2c_names *d2c_converter_names(const struct d2c_converter *converter);

@@ -2,7 +2,7 @@
 #include "converter/analysis.h"
 #include "converter/emit.h"
 #include "converter/internal.h"
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/clock.h"
 #include "support/threads.h"
 

@@ -3,7 +3,7 @@
 
 #include "converter/indexer.h"
 #include "converter/stored.h"
-#include "object/file.h"
+#include "object/write/file.h"
 
 struct d2c_converter {
 	struct d2c_convert_options options; /* with `threads` filled in */

@@ -1,6 +1,6 @@
 #include "ctf/encode.h"
 
-#include "ctf/terms.h"
+#include "ctf/kinds.h"
 #include "object/compression.h"
 
 #include <stdlib.h>

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "ctf/format.h"
 #include "ctf/version.h"
+#include "ctf/wire.h"
 #include "object/ctf_slots.h"
 #include "support/buffer.h"
 

@@ -1,6 +1,6 @@
 #include "ctf/lower.h"
 
-#include "ctf/terms.h"
+#include "ctf/kinds.h"
 #include "graph/chains.h"
 #include "support/buffer.h"
 #include "support/map.h"

@@ -1,11 +1,11 @@
 core_sources += files(
   'check.c',
   'encode.c',
+  'kinds.c',
   'lower.c',
   'raise.c',
   'read.c',
   'records.c',
-  'terms.c',
   'version.c',
   'view.c',
 )

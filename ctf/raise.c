@@ -1,6 +1,6 @@
 #include "ctf/raise.h"
 
-#include "ctf/terms.h"
+#include "ctf/kinds.h"
 #include "support/map.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "ctf/read.h"
 
-#include "ctf/terms.h"
+#include "ctf/kinds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "ctf/version.h"
 
-#include "ctf/format.h"
+#include "ctf/wire.h"
 
 #include <inttypes.h>
 #include <stdio.h>

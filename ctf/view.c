@@ -1,7 +1,7 @@
 #include "ctf/view.h"
 
+#include "ctf/kinds.h"
 #include "ctf/records.h"
-#include "ctf/terms.h"
 #include "object/compression.h"
 #include "support/cursor.h"
 

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "ctf/format.h"
+#include "ctf/wire.h"
 #include "object/ctf_slots.h"
 #include "support/buffer.h"
 

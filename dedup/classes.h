@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "dedup/id_map.h"
 #include "dedup/namesakes.h"
+#include "graph/id_map.h"
 
 struct d2c_classes {
 	const struct d2c_graph *graph;

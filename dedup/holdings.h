@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "dedup/id_map.h"
+#include "graph/id_map.h"
 #include "graph/shapes.h"
 
 #define D2C_MAX_VARIANTS ((1 << 28) - 1)

@@ -4,7 +4,6 @@ core_sources += files(
   'clusters.c',
   'dedup.c',
   'holdings.c',
-  'id_map.c',
   'instances.c',
   'merge.c',
   'minimise.c',

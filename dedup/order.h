@@ -1,7 +1,7 @@
 /* Numbering shapes in a way that does not depend on how threads were timed. */
 #pragma once
 
-#include "dedup/id_map.h"
+#include "graph/id_map.h"
 #include "graph/shapes.h"
 
 /*

@@ -4,6 +4,7 @@ core_sources += files(
   'declare.c',
   'definitions.c',
   'graph.c',
+  'id_map.c',
   'losses.c',
   'names.c',
   'shapes.c',

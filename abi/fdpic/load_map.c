@@ -1,6 +1,6 @@
 #include "abi/fdpic/load_map.h"
 
-#include "abi/number.h"
+#include "support/number.h"
 
 #include <inttypes.h>
 

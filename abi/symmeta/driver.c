@@ -1,7 +1,7 @@
 #include "abi/symmeta/driver.h"
 
 #include "abi/symmeta/run.h"
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/buffer.h"
 #include "support/texts.h"
 

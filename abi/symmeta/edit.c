@@ -1,7 +1,7 @@
 #include "abi/symmeta/edit.h"
 
-#include "abi/number.h"
 #include "abi/symmeta/rules.h"
+#include "support/number.h"
 
 typedef bool change(struct d2c_meta_table *table, uint32_t symbol, const struct d2c_meta_edit *edit,
 		    struct d2c_error *err);

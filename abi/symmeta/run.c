@@ -1,6 +1,6 @@
 #include "abi/symmeta/run.h"
 
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/buffer.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The linker script that carries out a plan. It adds to the script in force, and moves nothing. */
 #include "abi/symmeta/link_state.h"
-#include "object/output.h"
+#include "object/write/output.h"
 #include "support/buffer.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* The table in memory. Its stored forms are in sections.c. */
 #include "abi/symmeta/table.h"
 
-#include "abi/number.h"
 #include "abi/symmeta/specifiers.h"
+#include "support/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

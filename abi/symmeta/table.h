@@ -11,8 +11,8 @@
 
 #include "abi/findings.h"
 #include "graph/names.h"
-#include "object/file.h"
 #include "object/symtab.h"
+#include "object/write/file.h"
 #include "support/map.h"
 
 #define D2C_META_TABLE ".symtab_meta"

@@ -1,7 +1,7 @@
 /* Finding, by their markers, what became of the subjects in an output of the linker. */
-#include "abi/number.h"
 #include "abi/symmeta/link_state.h"
 #include "support/hash.h"
+#include "support/number.h"
 #include "support/texts.h"
 
 uint32_t d2c_link_marked_subject(const struct d2c_link *link, const struct d2c_symbol *symbol)

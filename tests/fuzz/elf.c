@@ -3,9 +3,9 @@
 
 #include "object/contents.h"
 #include "object/debug_file.h"
-#include "object/file.h"
 #include "object/relocations.h"
 #include "object/symtab.h"
+#include "object/write/file.h"
 #include "support/hash.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Containers spelled word by word, with no help from the code under test. */
 #include "ctf/raise.h"
-#include "inspect/ctf_dump.h"
+#include "inspect/dump/ctf_dump.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* Lowering and encoding, and that reading gives the lowered records back. */
 #include "ctf/encode.h"
+#include "ctf/kinds.h"
 #include "ctf/lower.h"
 #include "ctf/read.h"
-#include "ctf/terms.h"
 #include "graph/record.h"
 
 #include <setjmp.h>

@@ -1,8 +1,8 @@
 #include "sample.h"
 
 #include "object/contents.h"
-#include "object/file.h"
 #include "object/symtab.h"
+#include "object/write/file.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,0 +1,26 @@
+/* What ctfconvert asks of a conversion beyond the usual: checks of the sources, and fix-ups. */
+#pragma once
+
+#include "converter/converter.h"
+#include "converter/ctftools/c_files.h"
+
+/* What becomes of an object that names no C source. */
+enum d2c_foreign_sources {
+	D2C_FOREIGN_REFUSED,
+	D2C_FOREIGN_SKIPPED,
+	D2C_FOREIGN_CONVERTED_IF_ABLE, /* skipped if it has no DWARF */
+	D2C_FOREIGN_CONVERTED,
+};
+
+struct d2c_ctfconvert_rules {
+	enum d2c_foreign_sources foreign;
+	struct d2c_excused_sources excused;
+	bool check_each_source; /* of a linked file, and not only that it has some DWARF */
+	bool truncate_enums;	/* to what version 2 holds */
+	bool fix_struct_cpu;	/* of the illumos kernel */
+};
+
+/* Where the rules skip the file, it succeeds and writes nothing. The caller frees the result. */
+bool d2c_ctfconvert(const struct d2c_convert_options *options,
+		    const struct d2c_ctfconvert_rules *rules, const char *path,
+		    struct d2c_result *result, struct d2c_error *err);

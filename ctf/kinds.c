@@ -1,0 +1,164 @@
+#include "ctf/kinds.h"
+
+#include <string.h>
+
+#define KINDS(PAIR)                          \
+	PAIR(D2C_OPAQUE, D2C_CTF_UNKNOWN)    \
+	PAIR(D2C_INT, D2C_CTF_INTEGER)       \
+	PAIR(D2C_FLOAT, D2C_CTF_FLOAT)       \
+	PAIR(D2C_POINTER, D2C_CTF_POINTER)   \
+	PAIR(D2C_ARRAY, D2C_CTF_ARRAY)       \
+	PAIR(D2C_PROTO, D2C_CTF_FUNCTION)    \
+	PAIR(D2C_STRUCT, D2C_CTF_STRUCT)     \
+	PAIR(D2C_UNION, D2C_CTF_UNION)       \
+	PAIR(D2C_ENUM, D2C_CTF_ENUM)         \
+	PAIR(D2C_FORWARD, D2C_CTF_FORWARD)   \
+	PAIR(D2C_TYPEDEF, D2C_CTF_TYPEDEF)   \
+	PAIR(D2C_VOLATILE, D2C_CTF_VOLATILE) \
+	PAIR(D2C_CONST, D2C_CTF_CONST)       \
+	PAIR(D2C_RESTRICT, D2C_CTF_RESTRICT)
+#define BY_GRAPH_KIND(graph_kind, ctf_kind) [graph_kind] = (ctf_kind),
+#define BY_CTF_KIND(graph_kind, ctf_kind) [ctf_kind] = (graph_kind),
+
+enum d2c_ctf_kind d2c_ctf_kind_from_graph(unsigned kind)
+{
+	static const uint8_t kinds[D2C_KIND_COUNT] = { KINDS(BY_GRAPH_KIND) };
+
+	return kinds[kind];
+}
+
+enum d2c_kind d2c_ctf_kind_to_graph(enum d2c_ctf_kind kind)
+{
+	static const uint8_t kinds[D2C_CTF_KIND_COUNT] = { KINDS(BY_CTF_KIND) };
+
+	return kinds[kind];
+}
+
+enum d2c_kind d2c_ctf_declared_kind(uint32_t stored)
+{
+	return stored == D2C_CTF_UNION || stored == D2C_CTF_ENUM ? d2c_ctf_kind_to_graph(stored)
+								 : D2C_STRUCT;
+}
+
+void d2c_ctf_recognise_declared_enum(struct d2c_type *type)
+{
+	if (type->kind == D2C_ENUM && type->name && !type->item_count &&
+	    type->size == D2C_CTF_DECLARED_ENUM_SIZE)
+		*type = (struct d2c_type){ .kind = D2C_FORWARD,
+					   .name = type->name,
+					   .detail = D2C_ENUM };
+}
+
+/* By class, then single, double and long precision. */
+static const uint8_t float_encodings[][3] = {
+	[D2C_FLOAT_REAL] = { D2C_CTF_SINGLE, D2C_CTF_DOUBLE, D2C_CTF_LONG_DOUBLE },
+	[D2C_FLOAT_COMPLEX] = { D2C_CTF_COMPLEX, D2C_CTF_DOUBLE_COMPLEX, D2C_CTF_LONG_COMPLEX },
+	[D2C_FLOAT_IMAGINARY] = { D2C_CTF_IMAGINARY, D2C_CTF_DOUBLE_IMAGINARY,
+				  D2C_CTF_LONG_IMAGINARY },
+	[D2C_FLOAT_INTERVAL] = { D2C_CTF_INTERVAL, D2C_CTF_DOUBLE_INTERVAL, D2C_CTF_LONG_INTERVAL },
+};
+
+unsigned d2c_ctf_float_encoding(unsigned float_class, uint64_t size)
+{
+	uint64_t parts =
+		float_class == D2C_FLOAT_COMPLEX || float_class == D2C_FLOAT_INTERVAL ? 2 : 1;
+
+	if (float_class >= D2C_COUNT_OF(float_encodings))
+		return 0;
+	if (size == 4 * parts)
+		return float_encodings[float_class][0];
+	if (size == 8 * parts)
+		return float_encodings[float_class][1];
+	return size == 12 * parts || size == 16 * parts ? float_encodings[float_class][2] : 0;
+}
+
+enum d2c_float_class d2c_ctf_float_class(unsigned encoding)
+{
+	for (unsigned i = 0; i < D2C_COUNT_OF(float_encodings); i++)
+		if (memchr(float_encodings[i], (int)encoding, sizeof(float_encodings[i])))
+			return i;
+	return D2C_FLOAT_REAL;
+}
+
+enum keyword {
+	WORD_SIGNED = 1 << 0,
+	WORD_UNSIGNED = 1 << 1,
+	WORD_INT = 1 << 2,
+	WORD_CHAR = 1 << 3,
+	WORD_SHORT = 1 << 4,
+	WORD_INT128 = 1 << 5,
+	WORD_LONG = 1 << 6,
+	WORD_LONG_AGAIN = 1 << 7,
+};
+
+/* The set of keywords that make up the name; 0 if it has any other word. */
+static unsigned keywords_of(const char *name)
+{
+	/* In the order of their bits. */
+	static const char *const words[] = { "signed", "unsigned", "int",  "char",
+					     "short",  "__int128", "long", "long" };
+	unsigned found = 0;
+
+	while (*name) {
+		size_t length = strcspn(name, " ");
+		unsigned i = 0;
+
+		while (i < D2C_COUNT_OF(words) && (found & 1U << i || strlen(words[i]) != length ||
+						   memcmp(words[i], name, length) != 0))
+			i++;
+		if (i == D2C_COUNT_OF(words))
+			return 0;
+		found |= 1U << i;
+		name += length + (name[length] == ' ');
+	}
+	return found;
+}
+
+struct usual_integer {
+	const char *name, *unsigned_name;
+	unsigned keywords; /* other than "signed", "unsigned" and "int" */
+	unsigned size;	   /* 0: that of a pointer */
+};
+
+static const struct usual_integer *find_usual_integer(unsigned keywords)
+{
+	static const struct usual_integer integers[] = {
+		{ "char", "unsigned char", WORD_CHAR, 1 },
+		{ "short", "unsigned short", WORD_SHORT, 2 },
+		{ "int", "unsigned int", 0, 4 },
+		{ "long", "unsigned long", WORD_LONG, 0 },
+		{ "long long", "unsigned long long", WORD_LONG | WORD_LONG_AGAIN, 8 },
+		{ "__int128", "unsigned __int128", WORD_INT128, 16 },
+	};
+
+	for (size_t i = 0; keywords && i < D2C_COUNT_OF(integers); i++)
+		if (integers[i].keywords == (keywords & ~(WORD_SIGNED | WORD_UNSIGNED | WORD_INT)))
+			return &integers[i];
+	return NULL;
+}
+
+const char *d2c_ctf_usual_integer_name(const char *name)
+{
+	unsigned keywords = keywords_of(name);
+	const struct usual_integer *usual = find_usual_integer(keywords);
+
+	if (!usual)
+		return NULL;
+	return keywords & WORD_UNSIGNED ? usual->unsigned_name : usual->name;
+}
+
+unsigned d2c_ctf_usual_integer_size(const char *name, unsigned pointer_size)
+{
+	const struct usual_integer *usual = find_usual_integer(keywords_of(name));
+
+	if (!usual)
+		return 0;
+	return usual->size ? usual->size : pointer_size;
+}
+
+const char *d2c_ctf_width_suffix(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+
+	return colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")] ? colon : NULL;
+}

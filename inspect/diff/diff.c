@@ -1,0 +1,302 @@
+/* Pairing the definitions of the two sides; comparison.h describes the whole. */
+#include "graph/declare.h"
+#include "inspect/diff/comparison.h"
+#include "object/symtab.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Of the namesakes that could be a definition's partner, so many are looked at. */
+enum {
+	MAX_CANDIDATES = 64
+};
+
+struct pairing {
+	struct d2c_comparison *c;
+	struct d2c_map candidates; /* by key_of(): the second side's first unpaired definition */
+	struct d2c_map names[2];   /* by key_of(): whether the side defines it */
+	struct d2c_names symbols[2];
+};
+
+/* A definition's name and name space. Those of an anonymous enum are its enumerators'. */
+static uint64_t key_of(struct d2c_comparison *c, struct d2c_side *side, d2c_id id, uint32_t item)
+{
+	const struct d2c_type *type = d2c_graph_type(side->graph, id);
+	const struct d2c_type *stub =
+		d2c_graph_type(&c->shapes.graph, side->records[id].use >> D2C_QUALIFIER_BITS);
+
+	if (type->kind == D2C_ENUM && !type->name && item < type->item_count)
+		return d2c_common_name(c, side, d2c_graph_items(side->graph, id)[item].name);
+	if (d2c_is_symbol(type->kind))
+		return (uint64_t)type->kind << 32 | d2c_common_name(c, side, type->name);
+	return (uint64_t)stub->kind << 32 | stub->name;
+}
+
+static uint32_t key_count(const struct d2c_side *side, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(side->graph, id);
+
+	return type->kind == D2C_ENUM && !type->name ? type->item_count : 1;
+}
+
+static void find_twins(struct pairing *p, unsigned s)
+{
+	struct d2c_side *side = &p->c->sides[s];
+
+	for (d2c_id id = 1; id < d2c_graph_end(side->graph); id++) {
+		struct d2c_twins *twins = d2c_twins_of(p->c, side, id);
+		d2c_id *best = &twins->ids[s];
+
+		if (!side->records[id].definition)
+			continue;
+		twins->is_repeated |= *best != 0;
+		if (!*best || side->records[id].standing > side->records[*best].standing)
+			*best = id;
+		p->c->failed |= !d2c_map_set(&p->names[s], key_of(p->c, side, id, 0), true);
+	}
+}
+
+/* Whether the definition stands for a shape that the other side lacks, and has no partner yet. */
+static bool is_unpaired(const struct d2c_comparison *c, unsigned s, d2c_id id)
+{
+	const struct d2c_twins *twins = d2c_twins_of(c, &c->sides[s], id);
+
+	return twins->ids[s] == id && !twins->ids[!s] && !c->sides[s].records[id].is_paired;
+}
+
+static void list_candidates(struct pairing *p)
+{
+	struct d2c_side *side = &p->c->sides[1];
+
+	for (d2c_id id = d2c_graph_end(side->graph) - 1; id > 0; id--) {
+		for (uint32_t i = 0; is_unpaired(p->c, 1, id) && i < key_count(side, id); i++) {
+			uint32_t *first = d2c_map_slot(&p->candidates, key_of(p->c, side, id, i));
+
+			if (!first) {
+				p->c->failed = true;
+				return;
+			}
+			if (i == 0)
+				side->records[id].next = *first;
+			*first = id;
+		}
+	}
+}
+
+static unsigned likeness(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+	const struct d2c_item *a_items = d2c_graph_items(c->sides[0].graph, pair.ids[0]);
+	const struct d2c_item *b_items = d2c_graph_items(c->sides[1].graph, pair.ids[1]);
+	unsigned first_standing = c->sides[0].records[pair.ids[0]].standing;
+	unsigned standing = c->sides[1].records[pair.ids[1]].standing;
+	unsigned score = 1 + 16 * standing + (a->kind == b->kind) + (a->size == b->size);
+
+	/* A child shares a function's record with its parent, but a different one is no kin. */
+	if (d2c_is_symbol(a->kind) ? !standing || !first_standing : !standing && !first_standing)
+		return 0;
+	if (c->sides[0].records[a->ref].use == c->sides[1].records[b->ref].use)
+		score++;
+	for (uint32_t i = 0; i < D2C_MIN(D2C_MIN(a->item_count, b->item_count), 4); i++)
+		score += 2 * (d2c_common_name(c, &c->sides[0], a_items[i].name) ==
+			      d2c_common_name(c, &c->sides[1], b_items[i].name));
+	return score;
+}
+
+static d2c_id find_partner(struct pairing *p, d2c_id id)
+{
+	struct d2c_side *first = &p->c->sides[0];
+	const struct d2c_compared *records = p->c->sides[1].records;
+	unsigned best_score = 0;
+	d2c_id best = 0;
+
+	for (uint32_t i = 0; !best && i < key_count(first, id); i++) {
+		d2c_id other = d2c_map_get(&p->candidates, key_of(p->c, first, id, i));
+
+		for (unsigned n = 0; other && n < MAX_CANDIDATES;
+		     other = records[other].next, n++) {
+			unsigned score = likeness(p->c, (struct d2c_pair){ { id, other } });
+
+			if (!records[other].is_paired && score > best_score) {
+				best_score = score;
+				best = other;
+			}
+		}
+	}
+	return best;
+}
+
+static void pair_definition(struct pairing *p, d2c_id id)
+{
+	struct d2c_comparison *c = p->c;
+	const struct d2c_twins *twins = d2c_twins_of(c, &c->sides[0], id);
+	struct d2c_pair pair = { { id, twins->is_repeated ? 0 : twins->ids[1] } };
+
+	if (is_unpaired(c, 0, id))
+		pair.ids[1] = find_partner(p, id);
+	if (!pair.ids[1])
+		return;
+	c->sides[0].records[id].is_paired = c->sides[1].records[pair.ids[1]].is_paired = true;
+	if ((c->sides[0].records[id].standing || c->sides[1].records[pair.ids[1]].standing) &&
+	    !d2c_map_get(&c->opened, d2c_pair_key(pair)) && d2c_begin_subject(c, pair))
+		d2c_compare_definitions(c, pair);
+}
+
+/* A child's own types choose first. Anonymous enums come last: most are told of by their owners. */
+static void pair_definitions(struct pairing *p)
+{
+	const struct d2c_side *side = &p->c->sides[0];
+
+	for (unsigned anonymous = 0; anonymous < 2; anonymous++)
+		for (int standing = D2C_OWN; standing >= D2C_INHERITED; standing--)
+			for (d2c_id id = 1; id < d2c_graph_end(side->graph); id++)
+				if (side->records[id].definition &&
+				    side->records[id].standing == standing &&
+				    anonymous == !d2c_graph_type(side->graph, id)->name)
+					pair_definition(p, id);
+}
+
+static void list_symbols(struct pairing *p, unsigned s)
+{
+	const struct d2c_object *object = p->c->sides[s].loaded->object;
+	struct d2c_symtab table;
+	struct d2c_error ignored;
+
+	if (!object ||
+	    !d2c_symtab_open(object, d2c_object_symbol_section(object), &table, &ignored))
+		return;
+	for (uint32_t i = 1; i < table.count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(&table, i);
+
+		if (symbol.raw_section != SHN_UNDEF)
+			d2c_names_add_bytes(&p->symbols[s], symbol.name,
+					    strcspn(symbol.name, ".@"));
+	}
+	p->c->failed |= p->symbols[s].failed;
+}
+
+/*
+ * CTF describes symbols and the others definitions: only it has aliases, and it lacks thread-local
+ * variables. So between the two, a name is missing only where one file has its symbol and the other
+ * not.
+ */
+static bool is_known_otherwise(const struct pairing *p, unsigned s, const char *name)
+{
+	const struct d2c_loaded *own = p->c->sides[s].loaded, *other = p->c->sides[!s].loaded;
+
+	if (other->source == D2C_SOURCE_CTF && !other->object)
+		return true;
+	if ((own->source == D2C_SOURCE_CTF) == (other->source == D2C_SOURCE_CTF))
+		return false;
+	return strpbrk(name, ".@") || d2c_names_find(&p->symbols[!s], name, strlen(name)) ||
+	       (own->object && !d2c_names_find(&p->symbols[s], name, strlen(name)));
+}
+
+static void note_unpaired(struct pairing *p, unsigned s, d2c_id id)
+{
+	struct d2c_comparison *c = p->c;
+	struct d2c_side *side = &c->sides[s];
+	const struct d2c_type *type = d2c_graph_type(side->graph, id);
+
+	/* Base types and anonymous enums that are in use show in their users. */
+	if (!d2c_is_symbol(type->kind) && !d2c_is_declarable(type->kind) &&
+	    type->kind != D2C_TYPEDEF)
+		return;
+	if (!type->name && (side->records[id].is_used || !type->item_count))
+		return;
+	if (d2c_is_symbol(type->kind) && is_known_otherwise(p, s, d2c_type_name(side->graph, id)))
+		return;
+	if (!d2c_begin_subject(c, (struct d2c_pair){ { s ? 0 : id, s ? id : 0 } }))
+		return;
+	if (d2c_map_get(&p->names[!s], key_of(c, side, id, 0))) {
+		d2c_put_text(&c->texts[1], "one more of that name, ");
+		if (d2c_is_declarable(type->kind))
+			d2c_put_format(&c->texts[1], "of %" PRIu64 " bytes", type->size);
+		else
+			d2c_put_declaration(&c->texts[1], side->graph, type->ref, "");
+	}
+	d2c_note_only_in(c, s);
+}
+
+static void compare(struct d2c_comparison *c)
+{
+	struct pairing p = { .c = c };
+
+	for (unsigned s = 0; s < 2; s++) {
+		d2c_names_init(&p.symbols[s], NULL);
+		if (c->has_ctf)
+			list_symbols(&p, s);
+		find_twins(&p, s);
+	}
+	list_candidates(&p);
+	c->subject = (struct d2c_change){ .kind = D2C_POINTER, .name = "" };
+	d2c_note_figures(c, "changed size", c->sides[0].graph->pointer_size,
+			 c->sides[1].graph->pointer_size);
+	pair_definitions(&p);
+	for (unsigned s = 0; s < 2; s++)
+		for (d2c_id id = 1; id < d2c_graph_end(c->sides[s].graph); id++)
+			if (is_unpaired(c, s, id) && c->sides[s].records[id].standing == D2C_OWN)
+				note_unpaired(&p, s, id);
+	for (unsigned s = 0; s < 2; s++) {
+		d2c_names_free(&p.symbols[s]);
+		d2c_map_free(&p.names[s]);
+	}
+	d2c_map_free(&p.candidates);
+}
+
+/* BTF does not say whether it was flattened, but one array of arrays shows that it was not. */
+static bool may_be_flattened(const struct d2c_loaded *loaded)
+{
+	return loaded->source == D2C_SOURCE_BTF &&
+	       !d2c_graph_nests_arrays(&loaded->graph, loaded->first_own);
+}
+
+static void agree_on_terms(struct d2c_comparison *c)
+{
+	const struct d2c_side *a = &c->sides[0], *b = &c->sides[1];
+
+	c->flatten = may_be_flattened(a->loaded) || may_be_flattened(b->loaded);
+	c->compare_sections = a->catalog.places.count && b->catalog.places.count;
+	/* CTF's is the symbol's binding, which the linker may have changed. */
+	for (unsigned kind = D2C_FUNC; kind <= D2C_VAR; kind++)
+		c->compare_linkage[kind] = a->catalog.states_linkage[kind] &&
+					   b->catalog.states_linkage[kind] &&
+					   (!c->has_ctf || a->loaded->source == b->loaded->source);
+}
+
+bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
+	      const struct d2c_diff_options *options, struct d2c_changes *changes,
+	      struct d2c_error *err)
+{
+	struct d2c_comparison c = {
+		.options = options,
+		.sides = { { .loaded = first }, { .loaded = second } },
+		.has_ctf = first->source == D2C_SOURCE_CTF || second->source == D2C_SOURCE_CTF,
+		.changes = changes,
+	};
+	bool ok = d2c_restate(&c, 0, err) && d2c_restate(&c, 1, err);
+
+	d2c_names_init(&c.names, NULL);
+	d2c_shapes_init(&c.shapes, &c.names, first->graph.pointer_size);
+	if (ok) {
+		agree_on_terms(&c);
+		d2c_intern_side(&c, &c.sides[0]);
+		d2c_intern_side(&c, &c.sides[1]);
+		c.failed |= !D2C_EXTEND(&c.twins, d2c_graph_end(&c.shapes.graph));
+	}
+	if (ok && !c.failed)
+		compare(&c);
+	if (ok && (c.failed || c.names.failed || c.path.failed))
+		ok = d2c_fail_memory(err);
+	d2c_sort_changes(changes);
+	for (unsigned s = 0; s < 2; s++) {
+		d2c_side_free(&c.sides[s]);
+		d2c_buffer_free(&c.texts[s]);
+	}
+	free(c.twins.at);
+	d2c_shapes_free(&c.shapes);
+	d2c_names_free(&c.names);
+	d2c_buffer_free(&c.path);
+	d2c_map_free(&c.opened);
+	return ok;
+}

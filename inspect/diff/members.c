@@ -1,0 +1,383 @@
+/*
+ * Comparing members and enumerators by name. One that has shifted is a change of its own only if
+ * the compiler would not have put it there anyway, given what now comes before it.
+ */
+#include "graph/declare.h"
+#include "inspect/diff/comparison.h"
+#include "inspect/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+	MAX_DEPTH = 32,
+	MAX_OPENED_MEMBERS = 1 << 16,
+};
+
+/* A member or enumerator. The members of an anonymous member count as its owner's. */
+struct entry {
+	const struct d2c_item *item;
+	d2c_id owner;
+	uint32_t component;
+	uint64_t offset, after; /* in bits: where it starts, and where what precedes it ends */
+	/* These three are positions plus 1, or 0 for none. */
+	uint32_t partner, next_namesake, previous_in_order;
+	bool in_order;
+};
+
+struct entries {
+	D2C_ARRAY(struct entry) list;
+	uint64_t opened;
+};
+
+/* Gives where the members end. */
+static uint64_t list_entries(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id,
+			     struct entry outer, unsigned depth, struct entries *entries)
+{
+	const struct d2c_type *type = d2c_graph_type(side->graph, id);
+	const struct d2c_item *items = d2c_graph_items(side->graph, id);
+	uint64_t end = outer.after;
+
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		const struct d2c_catalog_entry *known = &side->catalog.entries[items[i].type];
+		const struct d2c_type *bare = d2c_graph_type(side->graph, known->bare);
+		struct entry entry = { &items[i], id, i + 1,
+				       outer.offset + d2c_member_offset(&items[i]),
+				       .after = type->kind == D2C_UNION ? outer.after : end };
+
+		if (!items[i].name && d2c_is_aggregate(bare->kind) && !bare->name &&
+		    bare->item_count && depth < MAX_DEPTH && entries->opened < MAX_OPENED_MEMBERS) {
+			entries->opened += bare->item_count;
+			list_entries(c, side, known->bare, entry, depth + 1, entries);
+		} else {
+			c->failed |= !D2C_PUSH(&entries->list, entry);
+		}
+		end = D2C_MAX(type->kind == D2C_UNION ? end : 0,
+			      entry.offset + d2c_member_bits(&side->catalog, &items[i]));
+	}
+	return end;
+}
+
+static void pair_by_name(struct d2c_comparison *c, struct entries sides[2])
+{
+	struct d2c_map firsts = { 0 };
+
+	for (unsigned s = 0; s < 2; s++) {
+		for (uint32_t n = 0; n < sides[s].list.count; n++) {
+			/* The first side is listed backwards, so that namesakes pair in order. */
+			uint32_t at = s ? n : (uint32_t)sides[s].list.count - 1 - n;
+			struct entry *entry = &sides[s].list.at[at];
+			uint32_t *first = d2c_map_slot(
+				&firsts, d2c_common_name(c, &c->sides[s], entry->item->name));
+
+			c->failed |= !first;
+			if (first && s == 0) {
+				entry->next_namesake = *first;
+				*first = at + 1;
+			} else if (first && *first) {
+				entry->partner = *first;
+				sides[0].list.at[*first - 1].partner = at + 1;
+				*first = sides[0].list.at[*first - 1].next_namesake;
+			}
+		}
+	}
+	d2c_map_free(&firsts);
+}
+
+static bool are_alike(const struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+{
+	if (d2c_graph_type(c->sides[0].graph, a->owner)->kind == D2C_ENUM)
+		return a->item->value == b->item->value;
+	return d2c_member_shape(c, &c->sides[0], a->item) ==
+		       d2c_member_shape(c, &c->sides[1], b->item) &&
+	       d2c_member_width(a->item) == d2c_member_width(b->item);
+}
+
+/* One that is gone and one that is new are the same if they are alike and follow the same one. */
+static void pair_renamed(const struct d2c_comparison *c, struct entries sides[2])
+{
+	uint32_t position = 0;
+
+	for (uint32_t at = 0; at < sides[1].list.count; at++) {
+		struct entry *entry = &sides[1].list.at[at];
+
+		if (!entry->partner && position < sides[0].list.count &&
+		    !sides[0].list.at[position].partner &&
+		    are_alike(c, &sides[0].list.at[position], entry)) {
+			sides[0].list.at[position].partner = at + 1;
+			entry->partner = position + 1;
+		}
+		if (entry->partner)
+			position = entry->partner;
+	}
+}
+
+/* Marks the longest run of the second side's entries whose partners ascend: the others moved. */
+static void mark_in_order(struct d2c_comparison *c, struct entries *second)
+{
+	struct entry *entries = second->list.at;
+	uint32_t *run_ends = calloc(second->list.count + 1, sizeof(*run_ends)); /* by length */
+	uint32_t longest = 0;
+
+	c->failed |= !run_ends;
+	for (uint32_t at = 0; run_ends && at < second->list.count; at++) {
+		uint32_t low = 0, high = longest;
+
+		if (!entries[at].partner)
+			continue;
+		while (low < high) {
+			uint32_t middle = high - (high - low) / 2;
+
+			if (entries[run_ends[middle] - 1].partner < entries[at].partner)
+				low = middle;
+			else
+				high = middle - 1;
+		}
+		entries[at].previous_in_order = run_ends[low];
+		run_ends[low + 1] = at + 1;
+		longest = D2C_MAX(longest, low + 1);
+	}
+	for (uint32_t at = run_ends ? run_ends[longest] : 0; at;
+	     at = entries[at - 1].previous_in_order)
+		entries[at - 1].in_order = true;
+	free(run_ends);
+}
+
+/* `ends` gets where the members end on each side. The caller frees both lists. */
+static void pair_entries(struct d2c_comparison *c, struct d2c_pair pair, struct entries sides[2],
+			 uint64_t ends[2])
+{
+	for (unsigned s = 0; s < 2; s++) {
+		sides[s] = (struct entries){ 0 };
+		ends[s] = list_entries(c, &c->sides[s], pair.ids[s], (struct entry){ 0 }, 0,
+				       &sides[s]);
+	}
+	pair_by_name(c, sides);
+	pair_renamed(c, sides);
+	mark_in_order(c, &sides[1]);
+}
+
+/* Whether rounding `after` up to a power of two, of `alignment` bits at most, can give `offset`. */
+static bool is_aligned_after(uint64_t after, uint64_t offset, uint64_t alignment)
+{
+	return after <= offset && (offset == after || offset - after < alignment);
+}
+
+static uint64_t lowest_bit(uint64_t value)
+{
+	return value & -value;
+}
+
+/* Whether two places differ only as they must after what precedes them, or with a new type. */
+static bool follows(const struct entry *a, const struct entry *b, bool may_be_realigned)
+{
+	uint64_t alignment = lowest_bit(a->offset | b->offset);
+
+	if (may_be_realigned)
+		return is_aligned_after(a->after, a->offset, lowest_bit(a->offset)) &&
+		       is_aligned_after(b->after, b->offset, lowest_bit(b->offset));
+	if (a->offset - a->after == b->offset - b->after)
+		return true;
+	/* A bit-field is rounded up only where it would not fit. */
+	if (a->offset == a->after && a->item && d2c_member_width(a->item))
+		alignment = lowest_bit(b->offset);
+	else if (b->offset == b->after && b->item && d2c_member_width(b->item))
+		alignment = lowest_bit(a->offset);
+	return a->after != b->after && is_aligned_after(a->after, a->offset, alignment) &&
+	       is_aligned_after(b->after, b->offset, alignment);
+}
+
+static const char *name_of(const struct d2c_comparison *c, unsigned s, const struct entry *entry)
+{
+	return entry->item->name ? d2c_graph_text(c->sides[s].graph, entry->item->name)
+				 : "(anonymous)";
+}
+
+/* Gives the length that the path had. */
+static size_t enter(struct d2c_comparison *c, const char *name)
+{
+	size_t length = c->path.size;
+
+	d2c_put_text(&c->path, length ? "." : "member ");
+	d2c_put_text(&c->path, name);
+	return length;
+}
+
+static void put_offset(struct d2c_buffer *out, uint64_t offset, bool in_bits)
+{
+	d2c_put_format(out, "%s%" PRIu64, in_bits ? "bit " : "", in_bits ? offset : offset / 8);
+}
+
+static void note_lone_member(struct d2c_comparison *c, unsigned s, const struct entry *entry)
+{
+	size_t path = enter(c, name_of(c, s, entry));
+	uint32_t width = d2c_member_width(entry->item);
+
+	d2c_put_declaration(&c->texts[s], c->sides[s].graph, entry->item->type, "");
+	if (width)
+		d2c_put_format(&c->texts[s], ":%u", width);
+	d2c_put_text(&c->texts[s], " at ");
+	put_offset(&c->texts[s], entry->offset, width || entry->offset % 8);
+	d2c_note_change(c, s ? "added" : "removed", NULL, NULL);
+	c->path.size = path;
+}
+
+/* Gives whether the name has changed, and if so leaves both in the comparison's texts. */
+static bool put_new_name(struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+{
+	if (strcmp(name_of(c, 0, a), name_of(c, 1, b)) == 0)
+		return false;
+	d2c_put_text(&c->texts[0], name_of(c, 0, a));
+	d2c_put_text(&c->texts[1], name_of(c, 1, b));
+	return true;
+}
+
+/* Whether what a member embeds has changed, which is then told under that type's own name. */
+static bool embeds_a_change(const struct d2c_comparison *c, struct d2c_pair types)
+{
+	const struct d2c_side *first = &c->sides[0], *second = &c->sides[1];
+	const struct d2c_catalog_entry *a = &first->catalog.entries[types.ids[0]];
+	const struct d2c_catalog_entry *b = &second->catalog.entries[types.ids[1]];
+
+	return a->size != b->size || first->records[a->core].use != second->records[b->core].use ||
+	       first->records[a->core].definition != second->records[b->core].definition;
+}
+
+/* Gives whether the member's type may have another alignment now. */
+static bool compare_member(struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+{
+	struct d2c_pair types = { { a->item->type, b->item->type } };
+	uint32_t widths[] = { d2c_member_width(a->item), d2c_member_width(b->item) };
+	size_t path = enter(c, name_of(c, 0, a));
+	bool retyped = widths[0] != widths[1] || (!widths[0] && embeds_a_change(c, types));
+
+	if (put_new_name(c, a, b))
+		d2c_note_change(c, "renamed", NULL, NULL);
+	if (!c->has_ctf || !widths[0] || !widths[1] ||
+	    d2c_member_shape(c, &c->sides[0], a->item) !=
+		    d2c_member_shape(c, &c->sides[1], b->item))
+		d2c_compare_uses(c, types);
+	if (widths[0] != widths[1]) {
+		for (unsigned s = 0; s < 2; s++)
+			d2c_put_format(&c->texts[s], widths[s] ? "%u" : "whole", widths[s]);
+		d2c_note_change(c, "changed width", NULL, NULL);
+	}
+	d2c_compare_tags(c, (struct d2c_pair){ { a->owner, b->owner } },
+			 (const uint32_t[2]){ a->component, b->component });
+	if (a->offset != b->offset && b->in_order && follows(a, b, retyped)) {
+		c->shifted_members++;
+	} else if (a->offset != b->offset) {
+		bool in_bits = widths[0] || widths[1] || (a->offset | b->offset) % 8;
+
+		put_offset(&c->texts[0], a->offset, in_bits);
+		put_offset(&c->texts[1], b->offset, in_bits);
+		d2c_note_change(c, "moved", NULL, NULL);
+	}
+	c->path.size = path;
+	return retyped;
+}
+
+/* With equal shapes only a namesake can differ, and that needs no search for partners. */
+static bool compare_if_equal(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	const struct d2c_item *a = d2c_graph_items(c->sides[0].graph, pair.ids[0]);
+	const struct d2c_item *b = d2c_graph_items(c->sides[1].graph, pair.ids[1]);
+	d2c_shape shape = c->sides[0].records[pair.ids[0]].definition;
+
+	if (!shape || shape != c->sides[1].records[pair.ids[1]].definition)
+		return false;
+	for (uint32_t i = 0; i < d2c_paired_type(c, pair, 0)->item_count; i++) {
+		size_t path = enter(c, name_of(c, 0, &(struct entry){ .item = &a[i] }));
+
+		if (!d2c_member_width(&a[i]))
+			d2c_compare_uses(c, (struct d2c_pair){ { a[i].type, b[i].type } });
+		c->path.size = path;
+	}
+	return true;
+}
+
+void d2c_compare_members(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	uint64_t from = d2c_paired_type(c, pair, 0)->size, to = d2c_paired_type(c, pair, 1)->size;
+	size_t changes = c->changes->list.count;
+	struct entries sides[2];
+	bool retyped = false;
+	uint64_t ends[2];
+
+	if (compare_if_equal(c, pair))
+		return;
+	pair_entries(c, pair, sides, ends);
+	for (size_t i = 0; i < sides[0].list.count; i++)
+		if (!sides[0].list.at[i].partner)
+			note_lone_member(c, 0, &sides[0].list.at[i]);
+	for (size_t i = 0; i < sides[1].list.count; i++) {
+		const struct entry *entry = &sides[1].list.at[i];
+
+		if (entry->partner)
+			retyped |= compare_member(c, &sides[0].list.at[entry->partner - 1], entry);
+		else
+			note_lone_member(c, 1, entry);
+	}
+	if (c->changes->list.count == changes &&
+	    !follows(&(struct entry){ .offset = d2c_bits_of(from), .after = ends[0] },
+		     &(struct entry){ .offset = d2c_bits_of(to), .after = ends[1] }, retyped))
+		d2c_note_figures(c, "changed size", from, to);
+	free(sides[0].list.at);
+	free(sides[1].list.at);
+}
+
+static void put_value(struct d2c_comparison *c, unsigned s, const struct entry *entry)
+{
+	d2c_put_enumerator_value(&c->texts[s], d2c_graph_type(c->sides[s].graph, entry->owner),
+				 entry->item->value);
+}
+
+static bool counts_on(const struct entry *entry)
+{
+	return entry->item->value == (entry->component > 1 ? entry->item[-1].value + 1 : 0);
+}
+
+static void compare_enumerator(struct d2c_comparison *c, const struct entry *a,
+			       const struct entry *b)
+{
+	const struct d2c_type *first = d2c_graph_type(c->sides[0].graph, a->owner);
+	const struct d2c_type *second = d2c_graph_type(c->sides[1].graph, b->owner);
+
+	if (put_new_name(c, a, b))
+		d2c_note_change(c, "renamed", "enumerator", name_of(c, 0, a));
+	if (a->item->value == b->item->value ||
+	    d2c_enumerator_bits(first, a->item) == d2c_enumerator_bits(second, b->item))
+		return;
+	if (b->in_order && counts_on(a) && counts_on(b)) {
+		c->shifted_enumerators++;
+		return;
+	}
+	put_value(c, 0, a);
+	put_value(c, 1, b);
+	d2c_note_change(c, "changed value", "enumerator", name_of(c, 0, a));
+}
+
+void d2c_compare_enumerators(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	struct entries sides[2];
+	uint64_t ends[2];
+
+	pair_entries(c, pair, sides, ends);
+	for (unsigned s = 0; s < 2; s++) {
+		for (size_t i = 0; i < sides[s].list.count; i++) {
+			const struct entry *entry = &sides[s].list.at[i];
+
+			if (!entry->partner) {
+				put_value(c, s, entry);
+				d2c_note_change(c, s ? "added" : "removed", "enumerator",
+						name_of(c, s, entry));
+			} else if (s == 1) {
+				compare_enumerator(c, &sides[0].list.at[entry->partner - 1], entry);
+			}
+		}
+	}
+	d2c_note_figures(c, "changed size", d2c_paired_type(c, pair, 0)->size,
+			 d2c_paired_type(c, pair, 1)->size);
+	free(sides[0].list.at);
+	free(sides[1].list.at);
+}

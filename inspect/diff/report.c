@@ -1,0 +1,159 @@
+/* The changes as lines of text, and as JSON. */
+#include "inspect/catalog.h"
+#include "inspect/diff/diff.h"
+#include "inspect/text.h"
+#include "support/json.h"
+
+#include <stdlib.h>
+
+/* More than so many subjects with the same news are summed up in a line, with a few names. */
+enum {
+	MAX_LISTED = 10,
+	EXAMPLES = 3,
+};
+
+/* All that is said of the subject. */
+static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
+		     const char *const files[2])
+{
+	if (change->only_in)
+		d2c_put_format(out, "only in %s", files[change->only_in - D2C_IN_FIRST]);
+	else
+		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
+			       change->part ? " " : "", change->verb);
+	/* A member or enumerator is called by its old name already; a parameter has a number. */
+	if (change->from && change->to && strcmp(change->verb, "renamed") == 0 &&
+	    change->kind != D2C_FUNC)
+		d2c_put_format(out, " to %s", change->to);
+	else if (change->from && change->to)
+		d2c_put_format(out, " from %s to %s", change->from, change->to);
+	else if (change->from || change->to)
+		d2c_put_format(out, " (%s)", change->from ? change->from : change->to);
+	if (change->effect)
+		d2c_put_format(out, "; %s", change->effect);
+}
+
+void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
+		    const char *const files[2])
+{
+	d2c_put_format(out, "%s%s%s: ", d2c_kind_name(change->kind), *change->name ? " " : "",
+		       change->name);
+	put_news(out, change, files);
+}
+
+/* The changes that say the same of subjects of one kind. */
+struct crowd {
+	size_t count;
+	const char *examples[EXAMPLES];
+	bool is_reported;
+};
+
+struct crowds {
+	struct d2c_names keys;
+	D2C_ARRAY(struct crowd) by_key;
+	struct d2c_buffer scratch;
+};
+
+/* NULL for a change to a type, which always has a line of its own, and without memory. */
+static struct crowd *crowd_of(struct crowds *crowds, const struct d2c_change *change)
+{
+	static const char *const sides[] = { "1", "2" };
+	d2c_name key;
+
+	if (!change->only_in && !d2c_is_symbol(change->kind))
+		return NULL;
+	crowds->scratch.size = 0;
+	d2c_put_text(&crowds->scratch, d2c_kind_name(change->kind));
+	put_news(&crowds->scratch, change, sides);
+	key = d2c_names_add(&crowds->keys, d2c_buffer_text(&crowds->scratch));
+	return key && D2C_EXTEND(&crowds->by_key, key + 1) ? &crowds->by_key.at[key] : NULL;
+}
+
+static void put_crowd(struct d2c_buffer *out, const struct crowd *crowd,
+		      const struct d2c_change *change, const char *const files[2])
+{
+	d2c_put_format(out, "%zu %ss: ", crowd->count, d2c_kind_name(change->kind));
+	put_news(out, change, files);
+	for (size_t i = 0; i < EXAMPLES; i++)
+		d2c_put_format(out, "%s %s", i ? "," : ":", crowd->examples[i]);
+	d2c_put_text(out, ", ...");
+}
+
+bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_report_options *options,
+			FILE *out, struct d2c_error *err)
+{
+	static const enum d2c_colour colours[] = { D2C_PLAIN, D2C_RED, D2C_GREEN };
+	struct d2c_buffer line = { 0 };
+	struct crowds crowds = { 0 };
+	bool failed;
+
+	d2c_names_init(&crowds.keys, NULL);
+	for (size_t i = 0; !options->all && i < changes->list.count; i++) {
+		struct crowd *crowd = crowd_of(&crowds, &changes->list.at[i]);
+
+		if (crowd && crowd->count++ < EXAMPLES)
+			crowd->examples[crowd->count - 1] = changes->list.at[i].name;
+	}
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct d2c_change *change = &changes->list.at[i];
+		struct crowd *crowd = crowd_of(&crowds, change);
+		const char *text;
+
+		line.size = 0;
+		if (!crowd || crowd->count <= MAX_LISTED) {
+			d2c_put_change(&line, change, options->files);
+		} else if (!crowd->is_reported) {
+			put_crowd(&line, crowd, change, options->files);
+			crowd->is_reported = true;
+		} else {
+			continue;
+		}
+		text = d2c_buffer_text(&line);
+		d2c_write_text(out, options->colour ? colours[change->only_in] : D2C_PLAIN, text,
+			       strlen(text));
+		fputc('\n', out);
+	}
+	failed = line.failed;
+	d2c_buffer_free(&line);
+	d2c_buffer_free(&crowds.scratch);
+	d2c_names_free(&crowds.keys);
+	free(crowds.by_key.at);
+	return !failed || d2c_fail_memory(err);
+}
+
+bool d2c_report_changes_as_json(const struct d2c_changes *changes,
+				const struct d2c_report_options *options, FILE *out,
+				struct d2c_error *err)
+{
+	static const char *const presences[] = { NULL, "removed", "added" };
+	struct d2c_json json = { .out = out, .indent = 2 };
+	struct d2c_buffer line = { 0 };
+	bool failed;
+
+	d2c_json_open_object(&json, NULL);
+	d2c_json_string(&json, "first", options->files[0]);
+	d2c_json_string(&json, "second", options->files[1]);
+	d2c_json_open_array(&json, "changes");
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct d2c_change *change = &changes->list.at[i];
+
+		line.size = 0;
+		d2c_put_change(&line, change, options->files);
+		d2c_json_open_object(&json, NULL);
+		d2c_json_string(&json, "kind", d2c_kind_name(change->kind));
+		d2c_json_string(&json, "name", change->name);
+		d2c_json_string(&json, "part", change->part);
+		d2c_json_string(&json, "change",
+				change->only_in ? presences[change->only_in] : change->verb);
+		d2c_json_string(&json, "from", change->from);
+		d2c_json_string(&json, "to", change->to);
+		d2c_json_string(&json, "effect", change->effect);
+		d2c_json_string(&json, "text", d2c_buffer_text(&line));
+		d2c_json_close_object(&json);
+	}
+	d2c_json_close_array(&json);
+	d2c_json_close_object(&json);
+	failed = line.failed;
+	d2c_buffer_free(&line);
+	return !failed || d2c_fail_memory(err);
+}

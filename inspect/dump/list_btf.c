@@ -1,0 +1,145 @@
+/* BTF records, byte for byte as bpftool prints them. */
+#include "inspect/dump/list_records.h"
+
+static const char *name_at(const struct d2c_btf_view *view, uint32_t offset)
+{
+	const char *name = offset ? d2c_btf_string(view, offset) : "(anon)";
+
+	return name ? name : "(invalid)";
+}
+
+static void list_integer(struct d2c_listing *listing, uint32_t word)
+{
+	static const char *const encodings[16] = {
+		[0] = "(none)",
+		[BTF_INT_SIGNED] = "SIGNED",
+		[BTF_INT_CHAR] = "CHAR",
+		[BTF_INT_BOOL] = "BOOL",
+	};
+	const char *encoding = encodings[BTF_INT_ENCODING(word)];
+
+	d2c_list_number(listing, "bits_offset", BTF_INT_OFFSET(word));
+	d2c_list_number(listing, "nr_bits", BTF_INT_BITS(word));
+	d2c_list_word(listing, "encoding", encoding ? encoding : "UNKN");
+}
+
+static void list_members(struct d2c_listing *listing, const struct d2c_btf_view *view,
+			 const struct d2c_btf_record *record)
+{
+	d2c_list_items(listing, "members", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_member member = d2c_btf_member(record, i);
+
+		d2c_list_item(listing, name_at(view, member.name));
+		d2c_list_number(listing, "type_id", member.type);
+		d2c_list_number(listing, "bits_offset", member.offset);
+		if (member.width)
+			d2c_list_number(listing, "bitfield_size", member.width);
+	}
+}
+
+static void list_enumerators(struct d2c_listing *listing, const struct d2c_btf_view *view,
+			     const struct d2c_btf_record *record)
+{
+	d2c_list_word(listing, "encoding", record->kind_flag ? "SIGNED" : "UNSIGNED");
+	d2c_list_number(listing, "size", record->size_or_type);
+	d2c_list_items(listing, "values", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_enumerator enumerator = d2c_btf_enumerator(record, i);
+
+		d2c_list_item(listing, name_at(view, enumerator.name));
+		d2c_list_integer(listing, "val", enumerator.value, record->kind_flag);
+		if (record->kind == BTF_KIND_ENUM64)
+			d2c_list_aside(listing, record->kind_flag ? "LL" : "ULL");
+	}
+}
+
+static void list_parameters(struct d2c_listing *listing, const struct d2c_btf_view *view,
+			    const struct d2c_btf_record *record)
+{
+	d2c_list_number(listing, "ret_type_id", record->size_or_type);
+	d2c_list_items(listing, "params", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct btf_param parameter = d2c_btf_parameter(record, i);
+
+		d2c_list_item(listing, name_at(view, parameter.name_off));
+		d2c_list_number(listing, "type_id", parameter.type);
+	}
+}
+
+static void list_entries(struct d2c_listing *listing, const struct d2c_btf_view *view,
+			 const struct d2c_btf_record *record)
+{
+	d2c_list_items(listing, "vars", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct btf_var_secinfo entry = d2c_btf_entry(record, i);
+
+		d2c_list_item(listing, NULL);
+		d2c_list_number(listing, "type_id", entry.type);
+		d2c_list_number(listing, "offset", entry.offset);
+		d2c_list_number(listing, "size", entry.size);
+		if (entry.type < d2c_btf_end(view)) {
+			struct d2c_btf_record target = d2c_btf_record(view, entry.type);
+
+			d2c_list_target(listing, d2c_btf_kind_name(target.kind),
+					name_at(view, target.name));
+		}
+	}
+}
+
+/* The kinds whose third word is a type. */
+static void list_reference(struct d2c_listing *listing, const struct d2c_btf_record *record)
+{
+	d2c_list_number(listing, "type_id", record->size_or_type);
+	if (record->kind == BTF_KIND_FUNC) {
+		d2c_list_linkage(listing, record->vlen);
+	} else if (record->kind == BTF_KIND_VAR) {
+		d2c_list_aside(listing, ",");
+		d2c_list_linkage(listing, d2c_btf_word(record, 0));
+	} else if (record->kind == BTF_KIND_DECL_TAG) {
+		d2c_list_integer(listing, "component_idx",
+				 (uint64_t)(int32_t)d2c_btf_word(record, 0), true);
+	}
+}
+
+void d2c_list_btf_record(struct d2c_listing *listing, const struct d2c_btf_view *view, uint32_t id)
+{
+	struct d2c_btf_record record = d2c_btf_record(view, id);
+
+	d2c_list_record(listing, id, d2c_btf_kind_name(record.kind), name_at(view, record.name));
+	switch (record.kind) {
+	case BTF_KIND_INT:
+		d2c_list_number(listing, "size", record.size_or_type);
+		list_integer(listing, d2c_btf_word(&record, 0));
+		break;
+	case BTF_KIND_FLOAT:
+		d2c_list_number(listing, "size", record.size_or_type);
+		break;
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+		d2c_list_number(listing, "size", record.size_or_type);
+		list_members(listing, view, &record);
+		break;
+	case BTF_KIND_DATASEC:
+		d2c_list_number(listing, "size", record.size_or_type);
+		list_entries(listing, view, &record);
+		break;
+	case BTF_KIND_ARRAY:
+		d2c_list_number(listing, "type_id", d2c_btf_array(&record).type);
+		d2c_list_number(listing, "index_type_id", d2c_btf_array(&record).index_type);
+		d2c_list_number(listing, "nr_elems", d2c_btf_array(&record).nelems);
+		break;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_ENUM64:
+		list_enumerators(listing, view, &record);
+		break;
+	case BTF_KIND_FWD:
+		d2c_list_word(listing, "fwd_kind", record.kind_flag ? "union" : "struct");
+		break;
+	case BTF_KIND_FUNC_PROTO:
+		list_parameters(listing, view, &record);
+		break;
+	default:
+		list_reference(listing, &record);
+	}
+}

@@ -1,0 +1,51 @@
+#include "inspect/header/scalars.h"
+
+#include "ctf/kinds.h"
+
+#include <string.h>
+
+static const char *integer_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
+{
+	const char *name = d2c_graph_text(graph, type->name);
+
+	if (type->size && d2c_ctf_usual_integer_size(name, graph->pointer_size) == type->size)
+		return name;
+	if (type->size == 1 && (type->flags & D2C_BOOL))
+		return "_Bool";
+	if (type->size > 2 * (uint64_t)graph->pointer_size)
+		return NULL;
+	return d2c_integer_name(type->size, type->flags & D2C_SIGNED);
+}
+
+static const char *float_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
+{
+	const char *name = d2c_graph_text(graph, type->name);
+	bool is_complex = type->detail == D2C_FLOAT_COMPLEX;
+	uint64_t part = type->size / (is_complex ? 2 : 1);
+
+	if (strstr(name, "Decimal") || (type->detail != D2C_FLOAT_REAL && !is_complex))
+		return NULL;
+	if (part == 4)
+		return is_complex ? "_Complex float" : "float";
+	if (part == 8)
+		return is_complex ? "_Complex double" : "double";
+	if (part > 8 && strstr(name, "long double"))
+		return is_complex ? "_Complex long double" : "long double";
+	return NULL;
+}
+
+const char *d2c_builtin_spelling(const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+
+	if (type->kind == D2C_FLOAT)
+		return float_spelling(graph, type);
+	return type->kind == D2C_INT || type->kind == D2C_ENUM ? integer_spelling(graph, type)
+							       : NULL;
+}
+
+bool d2c_is_plain_enum(const struct d2c_type *type)
+{
+	return type->kind == D2C_ENUM && type->item_count &&
+	       (type->size == 1 || type->size == 2 || type->size == 4 || type->size == 8);
+}

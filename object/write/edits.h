@@ -1,0 +1,50 @@
+/*
+ * An image's section table as it is to become.
+ *
+ * - The image itself never changes: new contents are copies, which live as long as the edits.
+ * - A section keeps its index, even if it is removed, until d2c_edits_finish().
+ */
+#pragma once
+
+#include "object/write/file.h"
+#include "object/write/tail.h"
+#include "support/arena.h"
+#include "support/array.h"
+
+struct d2c_planned_section {
+	struct d2c_section header;
+	const uint8_t *contents; /* header.size new bytes; NULL while they are the image's */
+	bool removed;
+};
+
+/* Zeroed but for `object` before the first edit. */
+struct d2c_edits {
+	struct d2c_object *object;
+	struct d2c_extent extent;
+	D2C_ARRAY(struct d2c_planned_section) sections;
+	uint32_t names_index;
+	bool changed;
+	bool repack; /* close the gaps that removed sections leave */
+	struct d2c_arena arena;
+};
+
+/* These do for one image what object/file.h describes. */
+bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *section, uint32_t *index,
+		   struct d2c_error *err);
+bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
+		     struct d2c_bytes contents, struct d2c_error *err);
+bool d2c_edits_remove(struct d2c_edits *edits, const char *name, struct d2c_error *err);
+bool d2c_edits_remove_debug(struct d2c_edits *edits, struct d2c_error *err);
+
+/* After the last edit: names the new sections, and drops the removed ones from the table. */
+bool d2c_edits_finish(struct d2c_edits *edits, struct d2c_error *err);
+/* Leaves the object open. */
+void d2c_edits_free(struct d2c_edits *edits);
+
+struct d2c_bytes d2c_planned_bytes(const struct d2c_edits *edits,
+				   const struct d2c_planned_section *section);
+/* Gives the section contents of its own, `extra` bytes longer. NULL without memory. */
+uint8_t *d2c_planned_copy(struct d2c_edits *edits, struct d2c_planned_section *section,
+			  size_t extra);
+/* The part of d2c_edits_finish that drops sections. */
+bool d2c_edits_renumber(struct d2c_edits *edits, struct d2c_error *err);
