@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include "support/clock.h"
+#include "support/texts.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -36,7 +37,7 @@ void d2c_show_progress(void *context, const struct d2c_progress *progress)
 
 	memset(bar, '#', (size_t)(share * BAR_WIDTH));
 	snprintf(text, sizeof(text), "[%-*s] %3.0f%%  %zu/%zu  %s", BAR_WIDTH, bar, 100 * share,
-		 progress->files_done, progress->files, basename(progress->last_path));
+		 progress->files_done, progress->files, d2c_base_name(progress->last_path));
 	for (char *at = text; *at; at++)
 		if (!isprint((unsigned char)*at))
 			*at = '?';

@@ -33,7 +33,7 @@ static bool may_be_object(const char *path)
 {
 	uint8_t start[EI_NIDENT];
 
-	if (strstr(basename(path), ".ko."))
+	if (strstr(d2c_base_name(path), ".ko."))
 		return true;
 
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -8,6 +8,7 @@
 #include "ctf/lower.h"
 #include "dedup/minimise.h"
 #include "support/clock.h"
+#include "support/texts.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -148,7 +149,7 @@ static bool encode_ctf(struct d2c_emission *emission, const struct d2c_graph *gr
 
 	if (parent) {
 		how.version = parent->ctf.header.version;
-		how.parent_name = basename(parent->input->path);
+		how.parent_name = d2c_base_name(parent->input->path);
 		how.parent_label = parent->ctf.label;
 		if (*parent->ctf.label)
 			how.label = parent->ctf.label;

@@ -14,8 +14,6 @@
 #include "dedup/holdings.h"
 #include "dedup/namesakes.h"
 
-typedef D2C_ARRAY(d2c_id) d2c_id_list;
-
 struct d2c_suspect {
 	d2c_id shape;
 	bool is_holder;

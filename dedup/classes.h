@@ -23,9 +23,9 @@ struct d2c_classes {
 	bool searchable;
 
 	struct d2c_namesake_index namesakes;
-	D2C_ARRAY(d2c_id) functions; /* by name */
+	d2c_id_list functions; /* by name */
 	struct d2c_table index;
-	D2C_ARRAY(d2c_id) refined; /* the types that were left undecided */
+	d2c_id_list refined; /* the types that were left undecided */
 };
 
 /* The caller then sets the options. False without memory, and `classes` is fit to be freed. */

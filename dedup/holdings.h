@@ -32,7 +32,7 @@ struct d2c_holdings {
 	const struct d2c_id_map *new_ids; /* from the scan's ids to those used here */
 	struct d2c_holding_list *of;	  /* by id; valid once asked for and loaded */
 	d2c_id end;
-	D2C_ARRAY(d2c_id) wanted;
+	d2c_id_list wanted;
 	unsigned loads;
 	struct d2c_arena memory;
 };

@@ -66,7 +66,7 @@ d2c_id d2c_shapes_tie_knot(struct d2c_shapes *shapes, d2c_id knot, const struct 
 struct d2c_shape_set {
 	D2C_ARRAY(uint64_t) bits;
 	D2C_ARRAY(uint32_t) used_words; /* has room for one more than `bits` has words */
-	D2C_ARRAY(d2c_id) apart;
+	d2c_id_list apart;
 };
 
 /* Makes room for every id up to `highest`. */

@@ -9,6 +9,7 @@
 #include "graph/names.h"
 
 typedef uint32_t d2c_id;
+typedef D2C_ARRAY(d2c_id) d2c_id_list;
 
 enum d2c_kind {
 	D2C_VOID,

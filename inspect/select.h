@@ -6,8 +6,6 @@
 
 #include "inspect/catalog.h"
 
-typedef D2C_ARRAY(d2c_id) d2c_id_list;
-
 /* Whether the pattern takes a record of that kind and name. A forward has the kind it declares. */
 bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name);
 bool d2c_pattern_takes_record(const char *pattern, const struct d2c_graph *graph, d2c_id id);

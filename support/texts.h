@@ -19,6 +19,14 @@ static inline bool d2c_has_suffix(const char *text, const char *suffix)
 	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+/* What follows the last slash. POSIX's basename() may change its argument. */
+static inline const char *d2c_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 /* Whether the `length` characters at `text`, none of them NUL, are the whole word. */
 static inline bool d2c_spells(const char *text, size_t length, const char *word)
 {

@@ -1,6 +1,7 @@
 #include "symbols/index.h"
 
 #include "support/hash.h"
+#include "support/texts.h"
 #include "symbols/kfuncs.h"
 
 #include <stdlib.h>
@@ -172,7 +173,8 @@ static bool can_have_type(const struct d2c_symbol *symbol)
 
 static uint32_t base_name_offset(const struct d2c_symbol *file)
 {
-	return *file->name ? file->name_offset + (uint32_t)(basename(file->name) - file->name) : 0;
+	return *file->name ? file->name_offset + (uint32_t)(d2c_base_name(file->name) - file->name)
+			   : 0;
 }
 
 /* Also lists the symbols that lie in `id_section`, to save another pass over the table. */

@@ -1,4 +1,5 @@
 /* Each definition claims the entry that it belongs to; the better evidence wins. */
+#include "support/texts.h"
 #include "symbols/index.h"
 #include "symbols/trust.h"
 
@@ -42,7 +43,7 @@ static const char *source_file_of(const struct d2c_symbols *symbols,
 
 	if (definition->unit >= all->unit_names.count)
 		return "";
-	return basename(d2c_graph_text(symbols->graph, all->unit_names.at[definition->unit]));
+	return d2c_base_name(d2c_graph_text(symbols->graph, all->unit_names.at[definition->unit]));
 }
 
 static void claim_by_address(const struct matching *matching, uint32_t index, uint32_t family)

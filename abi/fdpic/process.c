@@ -1,5 +1,7 @@
 #include "abi/fdpic/process.h"
 
+#include "support/texts.h"
+
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -100,7 +102,8 @@ static bool add_link(struct d2c_process *process, const struct d2c_module_search
 		return false;
 	read_name(&process->memory, link[L_NAME], name);
 	if (!program->map.count && d2c_load_map_fits(&module.map, program->file->object) &&
-	    (!link[L_PREV] || !*name || strcmp(basename(name), basename(program->name)) == 0)) {
+	    (!link[L_PREV] || !*name ||
+	     strcmp(d2c_base_name(name), d2c_base_name(program->name)) == 0)) {
 		program->map = module.map;
 		program->got = module.got;
 		return complete_from_file(process, program, err);

@@ -1,5 +1,7 @@
 #include "abi/fdpic/search.h"
 
+#include "support/texts.h"
+
 #include <limits.h>
 #include <stdio.h>
 
@@ -27,19 +29,19 @@ struct d2c_fdpic_module *d2c_find_module_file(const struct d2c_module_search *se
 	struct d2c_fdpic_module *file = NULL;
 
 	for (size_t i = 0; !file && i < search->libraries.count; i++)
-		if (strcmp(basename(search->libraries.at[i]), basename(name)) == 0)
+		if (strcmp(d2c_base_name(search->libraries.at[i]), d2c_base_name(name)) == 0)
 			file = try_file("", 0, search->libraries.at[i], map);
 	if (!file && strchr(name, '/'))
 		file = try_file(sysroot, strlen(sysroot), name, map);
 	for (size_t i = 0; !file && *sysroot && i < D2C_COUNT_OF(directories); i++) {
 		char path[PATH_MAX + 16];
 
-		snprintf(path, sizeof(path), "%s/%s", directories[i], basename(name));
+		snprintf(path, sizeof(path), "%s/%s", directories[i], d2c_base_name(name));
 		file = try_file(sysroot, strlen(sysroot), path, map);
 	}
 	if (!file)
-		file = try_file(program, (size_t)(basename(program) - program), basename(name),
-				map);
+		file = try_file(program, (size_t)(d2c_base_name(program) - program),
+				d2c_base_name(name), map);
 	/* A library that was given under another name is known by its segments. */
 	for (size_t i = 0; !file && map && i < search->libraries.count; i++)
 		file = try_file("", 0, search->libraries.at[i], map);

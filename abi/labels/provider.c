@@ -2,6 +2,7 @@
 
 #include "abi/image.h"
 #include "object/relocations.h"
+#include "support/texts.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -25,7 +26,7 @@ struct examination {
 
 bool d2c_labels_is_library_name(const char *path)
 {
-	return fnmatch("libcustomlabels*.so", basename(path), 0) == 0;
+	return fnmatch("libcustomlabels*.so", d2c_base_name(path), 0) == 0;
 }
 
 bool d2c_labels_check_name(const char *path, const struct d2c_labels_provider *provider,
@@ -40,7 +41,7 @@ bool d2c_labels_check_name(const char *path, const struct d2c_labels_provider *p
 	if (!d2c_labels_is_library_name(resolved))
 		d2c_findings_add(findings, "file-name",
 				 "the library's name '%s' does not match libcustomlabels.*\\.so",
-				 basename(resolved));
+				 d2c_base_name(resolved));
 	return d2c_findings_ok(findings, err);
 }
 

@@ -20,7 +20,7 @@ struct driver {
 
 bool d2c_is_linker_name(const char *program)
 {
-	return fnmatch("?(*-)ld?(.*)", basename(program), FNM_EXTMATCH) == 0;
+	return fnmatch("?(*-)ld?(.*)", d2c_base_name(program), FNM_EXTMATCH) == 0;
 }
 
 /* What follows the prefix in the last word that has it, or NULL. */
@@ -93,9 +93,9 @@ static bool intercept_all(struct driver *driver, struct d2c_error *err)
 		path = flavour;
 	if (path) {
 		/* clang goes by the name to know what the linker can do. */
-		driver->linker_option = d2c_scratch_text(scratch, "--ld-path=%s",
-							 d2c_scratch_path(scratch, basename(path)));
-		return strchr(path, '/') ? write_stand_in(driver, basename(path), path, err)
+		driver->linker_option = d2c_scratch_text(
+			scratch, "--ld-path=%s", d2c_scratch_path(scratch, d2c_base_name(path)));
+		return strchr(path, '/') ? write_stand_in(driver, d2c_base_name(path), path, err)
 					 : intercept(driver, path, err);
 	}
 	if (flavour && *flavour && strcmp(flavour, "ld") != 0)

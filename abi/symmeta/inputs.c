@@ -2,6 +2,7 @@
 #include "abi/symmeta/link_state.h"
 #include "abi/symmeta/rules.h"
 #include "object/contents.h"
+#include "support/texts.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -93,7 +94,8 @@ static bool add_input(struct d2c_link *link, const char *path, struct d2c_file *
 {
 	const char *directory = d2c_scratch_text(&link->scratch, "%s/%zu", link->scratch.directory,
 						 link->inputs.count);
-	const char *copy = d2c_scratch_text(&link->scratch, "%s/%s", directory, basename(path));
+	const char *copy =
+		d2c_scratch_text(&link->scratch, "%s/%s", directory, d2c_base_name(path));
 	struct d2c_link_input *input;
 
 	if (!D2C_PUSH(&link->inputs, (struct d2c_link_input){ path, copy, .file = file })) {

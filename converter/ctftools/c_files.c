@@ -1,6 +1,7 @@
 #include "converter/ctftools/c_files.h"
 
 #include "object/contents.h"
+#include "support/texts.h"
 #include "support/utf8.h"
 
 #include <ctype.h>
@@ -60,7 +61,7 @@ static const char *c_source_at(const struct d2c_symtab *table, uint32_t index)
 	struct d2c_symbol symbol = d2c_symtab_get(table, index);
 	const char *extension = symbol.type == STT_FILE ? strrchr(symbol.name, '.') : NULL;
 
-	return extension && strcmp(extension, ".c") == 0 ? basename(symbol.name) : NULL;
+	return extension && strcmp(extension, ".c") == 0 ? d2c_base_name(symbol.name) : NULL;
 }
 
 bool d2c_has_c_source(const struct d2c_symtab *table)

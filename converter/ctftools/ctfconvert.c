@@ -2,6 +2,7 @@
 
 #include "converter/analysis.h"
 #include "converter/internal.h"
+#include "support/texts.h"
 
 #include <string.h>
 
@@ -34,8 +35,8 @@ static bool check_units(const struct d2c_analysis *analysis,
 	d2c_names_init(&described, NULL);
 	for (size_t i = 0; i < analysis->definitions.unit_names.count; i++)
 		d2c_names_add(&described,
-			      basename(d2c_graph_text(&analysis->graph,
-						      analysis->definitions.unit_names.at[i])));
+			      d2c_base_name(d2c_graph_text(
+				      &analysis->graph, analysis->definitions.unit_names.at[i])));
 	ok = described.failed ? d2c_fail_memory(err)
 			      : check_sources(analysis->object, &described, rules, err);
 	d2c_names_free(&described);

@@ -1,5 +1,7 @@
 #include "converter/ctftools/link_symbols.h"
 
+#include "support/texts.h"
+
 #include <stdlib.h>
 
 /* Stands for the file of a local symbol that has none: no base name is spelled so. */
@@ -31,7 +33,7 @@ static bool next_slot(struct walk *walk)
 	while (++walk->index < walk->table->count) {
 		walk->symbol = d2c_symtab_get(walk->table, walk->index);
 		if (symbol->type == STT_FILE)
-			walk->file = d2c_names_add(walk->names, basename(symbol->name));
+			walk->file = d2c_names_add(walk->names, d2c_base_name(symbol->name));
 		if (!d2c_has_ctf_slot(symbol))
 			continue;
 		if (!walk->file)

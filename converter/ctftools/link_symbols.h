@@ -23,8 +23,8 @@ struct d2c_offer {
 struct d2c_offers {
 	struct d2c_names *names;
 	D2C_ARRAY(struct d2c_offer) list;
-	D2C_ARRAY(d2c_id) types; /* by offer */
-	struct d2c_map latest;	 /* by name and file: the last offer, plus 1 */
+	d2c_id_list types;     /* by offer */
+	struct d2c_map latest; /* by name and file: the last offer, plus 1 */
 };
 
 /* Appends an offer for each slot of `symbols`, which are those of `table`. */

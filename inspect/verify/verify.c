@@ -1,5 +1,6 @@
 #include "inspect/catalog.h"
 #include "inspect/verify/verifier.h"
+#include "support/texts.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -98,9 +99,9 @@ static bool check_ctf(struct d2c_check *check, struct d2c_error *err)
 		d2c_find(check, D2C_FAULT, "%s", fault.text);
 	/* DTrace and mdb go by this name alone, but a file may have been renamed. */
 	if (view->is_child && *view->parent_name &&
-	    strcmp(view->parent_name, basename(parent)) != 0)
+	    strcmp(view->parent_name, d2c_base_name(parent)) != 0)
 		d2c_find(check, D2C_WARNING, "it names its parent '%s', not '%s'",
-			 view->parent_name, basename(parent));
+			 view->parent_name, d2c_base_name(parent));
 	d2c_end_step(check);
 	return check_members_fit(check, err);
 }

@@ -1,6 +1,7 @@
 #include "object/write/output.h"
 
 #include "support/files.h"
+#include "support/texts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,8 +72,9 @@ bool d2c_outputs_collide(const char *name, const char *other)
 	if (is_stdout(name) || is_stdout(other))
 		return is_stdout(name) && is_stdout(other);
 	return follow_links(first, name) && follow_links(second, other) &&
-	       strcmp(basename(first), basename(second)) == 0 && sibling(first, first, ".") &&
-	       sibling(second, second, ".") && d2c_is_same_file(first, second);
+	       strcmp(d2c_base_name(first), d2c_base_name(second)) == 0 &&
+	       sibling(first, first, ".") && sibling(second, second, ".") &&
+	       d2c_is_same_file(first, second);
 }
 
 static bool link_to(const struct d2c_output *out, const char *path)
