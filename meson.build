@@ -2,7 +2,7 @@ project('dwarf2ctf', 'c',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
 add_project_arguments(
@@ -15,24 +15,28 @@ if get_option('constant_hash')
   add_project_arguments('-DD2C_CONSTANT_HASH', language: 'c')
 endif
 
-# Debian's libdwarf 20210528 has no pkg-config file.
-libdwarf = dependency('libdwarf', required: false)
-if not libdwarf.found()
-  libdwarf = cc.find_library('dwarf')
-endif
-
 libraries = [
   dependency('threads'),
   dependency('libelf'),
-  dependency('libbpf'),
   dependency('libdeflate'),
   dependency('libmd'),
   dependency('libzstd'),
-  dependency('liblzma'),
   dependency('zlib'),
   dependency('libxxhash').partial_dependency(compile_args: true, includes: true),
-  libdwarf,
 ]
+
+# Each of these serves one feature, which says so in a build without it.
+libbpf = dependency('libbpf', required: get_option('libbpf'))
+liblzma = dependency('liblzma', required: get_option('liblzma'))
+libdwarf = dependency(get_option('libdwarf').allowed() ? 'libdwarf' : '', required: false)
+if not libdwarf.found()
+  # Debian's libdwarf 20210528 has no pkg-config file.
+  libdwarf = cc.find_library('dwarf', required: get_option('libdwarf'))
+endif
+foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBLZMA': liblzma}
+  libraries += library
+  add_project_arguments('-DD2C_HAVE_@0@=@1@'.format(name, library.found().to_int()), language: 'c')
+endforeach
 
 source_root = include_directories('.')
 
