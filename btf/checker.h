@@ -24,8 +24,8 @@ static inline void d2c_btf_check_on(struct d2c_btf_checker *checker, uint32_t id
 
 static inline bool d2c_btf_is_modifier(unsigned kind)
 {
-	return kind == BTF_KIND_TYPEDEF || kind == BTF_KIND_VOLATILE || kind == BTF_KIND_CONST ||
-	       kind == BTF_KIND_RESTRICT || kind == BTF_KIND_TYPE_TAG;
+	return kind == D2C_BTF_TYPEDEF || kind == D2C_BTF_VOLATILE || kind == D2C_BTF_CONST ||
+	       kind == D2C_BTF_RESTRICT || kind == D2C_BTF_TYPE_TAG;
 }
 
 void d2c_btf_complain(struct d2c_btf_checker *checker, enum d2c_btf_check check, const char *format,

@@ -42,11 +42,11 @@ static inline void put_head(struct encoder *encoder, const struct d2c_type *type
 
 static void put_integer(struct encoder *encoder, const struct d2c_type *type)
 {
-	uint32_t encoding = (type->flags & D2C_SIGNED ? BTF_INT_SIGNED : 0) |
-			    (type->flags & D2C_CHAR ? BTF_INT_CHAR : 0) |
-			    (type->flags & D2C_BOOL ? BTF_INT_BOOL : 0);
+	uint32_t encoding = (type->flags & D2C_SIGNED ? D2C_BTF_SIGNED : 0) |
+			    (type->flags & D2C_CHAR ? D2C_BTF_CHAR : 0) |
+			    (type->flags & D2C_BOOL ? D2C_BTF_BOOL : 0);
 
-	put_head(encoder, type, BTF_KIND_INT, false, 0, type->size);
+	put_head(encoder, type, D2C_BTF_INT, false, 0, type->size);
 	put(encoder,
 	    encoding << 24 | D2C_INT_SHIFT(type->detail) << 16 | D2C_INT_BITS(type->detail));
 }
@@ -54,7 +54,7 @@ static void put_integer(struct encoder *encoder, const struct d2c_type *type)
 static void put_aggregate(struct encoder *encoder, const struct d2c_type *type,
 			  const struct d2c_item *members)
 {
-	put_head(encoder, type, type->kind == D2C_STRUCT ? BTF_KIND_STRUCT : BTF_KIND_UNION,
+	put_head(encoder, type, type->kind == D2C_STRUCT ? D2C_BTF_STRUCT : D2C_BTF_UNION,
 		 type->flags & D2C_FORMAT_FLAG, type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, members[i].name);
@@ -68,7 +68,7 @@ static void put_enum(struct encoder *encoder, const struct d2c_type *type,
 {
 	bool wide = type->flags & D2C_FORMAT_FLAG;
 
-	put_head(encoder, type, wide ? BTF_KIND_ENUM64 : BTF_KIND_ENUM, type->flags & D2C_SIGNED,
+	put_head(encoder, type, wide ? D2C_BTF_ENUM64 : D2C_BTF_ENUM, type->flags & D2C_SIGNED,
 		 type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, enumerators[i].name);
@@ -81,7 +81,7 @@ static void put_enum(struct encoder *encoder, const struct d2c_type *type,
 static void put_prototype(struct encoder *encoder, const struct d2c_type *type,
 			  const struct d2c_item *parameters)
 {
-	put_head(encoder, type, BTF_KIND_FUNC_PROTO, false, type->item_count, type->ref);
+	put_head(encoder, type, D2C_BTF_FUNC_PROTO, false, type->item_count, type->ref);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, parameters[i].name);
 		put(encoder, parameters[i].type);
@@ -91,7 +91,7 @@ static void put_prototype(struct encoder *encoder, const struct d2c_type *type,
 static void put_section(struct encoder *encoder, const struct d2c_type *type,
 			const struct d2c_item *entries)
 {
-	put_head(encoder, type, BTF_KIND_DATASEC, false, type->item_count, type->size);
+	put_head(encoder, type, D2C_BTF_DATASEC, false, type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put(encoder, entries[i].type);
 		put(encoder, d2c_entry_offset(&entries[i]));
@@ -103,9 +103,9 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		       const struct d2c_item *items)
 {
 	static const uint8_t reference_kinds[D2C_KIND_COUNT] = {
-		[D2C_POINTER] = BTF_KIND_PTR,	    [D2C_TYPEDEF] = BTF_KIND_TYPEDEF,
-		[D2C_CONST] = BTF_KIND_CONST,	    [D2C_VOLATILE] = BTF_KIND_VOLATILE,
-		[D2C_RESTRICT] = BTF_KIND_RESTRICT, [D2C_TYPE_TAG] = BTF_KIND_TYPE_TAG,
+		[D2C_POINTER] = D2C_BTF_PTR,	   [D2C_TYPEDEF] = D2C_BTF_TYPEDEF,
+		[D2C_CONST] = D2C_BTF_CONST,	   [D2C_VOLATILE] = D2C_BTF_VOLATILE,
+		[D2C_RESTRICT] = D2C_BTF_RESTRICT, [D2C_TYPE_TAG] = D2C_BTF_TYPE_TAG,
 	};
 	bool is_attribute = type->flags & D2C_ATTRIBUTE;
 
@@ -114,10 +114,10 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		put_integer(encoder, type);
 		break;
 	case D2C_FLOAT:
-		put_head(encoder, type, BTF_KIND_FLOAT, false, 0, type->size);
+		put_head(encoder, type, D2C_BTF_FLOAT, false, 0, type->size);
 		break;
 	case D2C_ARRAY:
-		put_head(encoder, type, BTF_KIND_ARRAY, false, 0, 0);
+		put_head(encoder, type, D2C_BTF_ARRAY, false, 0, 0);
 		put(encoder, type->ref);
 		put(encoder, items[0].type);
 		put(encoder, type->size);
@@ -131,25 +131,25 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		break;
 	case D2C_FORWARD:
 		if (type->detail == D2C_ENUM)
-			put_head(encoder, type, BTF_KIND_ENUM, false, 0, 4);
+			put_head(encoder, type, D2C_BTF_ENUM, false, 0, 4);
 		else
-			put_head(encoder, type, BTF_KIND_FWD, type->detail == D2C_UNION, 0, 0);
+			put_head(encoder, type, D2C_BTF_FWD, type->detail == D2C_UNION, 0, 0);
 		break;
 	case D2C_PROTO:
 		put_prototype(encoder, type, items);
 		break;
 	case D2C_FUNC:
-		put_head(encoder, type, BTF_KIND_FUNC, false, type->detail, type->ref);
+		put_head(encoder, type, D2C_BTF_FUNC, false, type->detail, type->ref);
 		break;
 	case D2C_VAR:
-		put_head(encoder, type, BTF_KIND_VAR, false, 0, type->ref);
+		put_head(encoder, type, D2C_BTF_VAR, false, 0, type->ref);
 		put(encoder, type->detail);
 		break;
 	case D2C_SECTION:
 		put_section(encoder, type, items);
 		break;
 	case D2C_DECL_TAG:
-		put_head(encoder, type, BTF_KIND_DECL_TAG, is_attribute, 0, type->ref);
+		put_head(encoder, type, D2C_BTF_DECL_TAG, is_attribute, 0, type->ref);
 		put(encoder, type->detail - 1);
 		break;
 	default:
@@ -194,11 +194,11 @@ static bool put_strings(const struct encoder *encoder, struct d2c_buffer *out)
 
 static void put_header(struct encoder *encoder, uint8_t *at, size_t type_size)
 {
-	d2c_store16(at, BTF_MAGIC, encoder->big_endian);
-	at[2] = BTF_VERSION;
+	d2c_store16(at, D2C_BTF_MAGIC, encoder->big_endian);
+	at[2] = D2C_BTF_VERSION;
 	at[3] = 0;
 	encoder->at = at + 4;
-	put(encoder, sizeof(struct btf_header));
+	put(encoder, D2C_BTF_HEADER_SIZE);
 	put(encoder, 0);
 	put(encoder, type_size);
 	put(encoder, type_size);
@@ -209,9 +209,9 @@ static bool put_container(struct encoder *encoder, struct d2c_buffer *out, struc
 {
 	size_t start = out->size, type_size;
 
-	if (!d2c_buffer_extend(out, sizeof(struct btf_header)) || !put_types(encoder, out))
+	if (!d2c_buffer_extend(out, D2C_BTF_HEADER_SIZE) || !put_types(encoder, out))
 		return d2c_fail_memory(err);
-	type_size = out->size - start - sizeof(struct btf_header);
+	type_size = out->size - start - D2C_BTF_HEADER_SIZE;
 	/* libbpf holds offsets in signed words. */
 	if (encoder->string_end > INT32_MAX || type_size > INT32_MAX)
 		return d2c_fail(err, "BTF cannot hold more than 2 GiB of %s; write CTF with --ctf",

@@ -19,17 +19,17 @@ static inline bool may_be_shared(struct d2c_btf_reader *reader, const struct d2c
 				 const d2c_id *new_ids, uint32_t id)
 {
 	switch (record->kind) {
-	case BTF_KIND_INT:
+	case D2C_BTF_INT:
 		return true; /* their names tell the size of a pointer */
-	case BTF_KIND_VAR:
-	case BTF_KIND_DATASEC:
+	case D2C_BTF_VAR:
+	case D2C_BTF_DATASEC:
 		return false;
-	case BTF_KIND_PTR:
-	case BTF_KIND_CONST:
+	case D2C_BTF_PTR:
+	case D2C_BTF_CONST:
 		return record->size_or_type >= id || new_ids[record->size_or_type] != LEFT_OUT;
-	case BTF_KIND_FUNC_PROTO:
+	case D2C_BTF_FUNC_PROTO:
 		for (size_t i = record->vlen; i-- > 0;)
-			if (is_unknown(reader, d2c_btf_parameter(record, i).name_off))
+			if (is_unknown(reader, d2c_btf_parameter(record, i).name))
 				return false;
 		return true;
 	default:

@@ -1,7 +1,6 @@
 #include "btf/identifiers.h"
 #include "btf/lowering.h"
 
-#include <linux/btf.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,10 +16,10 @@ void d2c_btf_lose(struct d2c_btf_lowering *lowering, const char *reason, d2c_id 
 
 uint32_t d2c_btf_limit_items(struct d2c_btf_lowering *lowering, d2c_id id, uint32_t count)
 {
-	if (count > BTF_MAX_VLEN)
+	if (count > D2C_BTF_MAX_VLEN)
 		d2c_btf_lose(lowering, "types cut to 65535 members, enumerators or parameters", id,
 			     0);
-	return D2C_MIN(count, BTF_MAX_VLEN);
+	return D2C_MIN(count, D2C_BTF_MAX_VLEN);
 }
 
 d2c_name d2c_btf_check_name(struct d2c_btf_lowering *lowering, d2c_name name)
@@ -116,11 +115,11 @@ static void lower_section(struct d2c_btf_lowering *lowering, d2c_id id, struct d
 	for (uint32_t i = 0; i < count; i++)
 		items[i] = (struct d2c_item){ 0, lowering->untagged[entries[i].type],
 					      entries[i].value };
-	for (uint32_t done = BTF_MAX_VLEN; done < count; done += type->item_count) {
-		type->item_count = D2C_MIN(count - done, BTF_MAX_VLEN);
+	for (uint32_t done = D2C_BTF_MAX_VLEN; done < count; done += type->item_count) {
+		type->item_count = D2C_MIN(count - done, D2C_BTF_MAX_VLEN);
 		d2c_graph_add(&lowering->extras, type, items + done);
 	}
-	type->item_count = D2C_MIN(count, BTF_MAX_VLEN);
+	type->item_count = D2C_MIN(count, D2C_BTF_MAX_VLEN);
 }
 
 static void lower_type(struct d2c_btf_lowering *lowering, d2c_id id, struct d2c_type *type,

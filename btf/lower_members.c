@@ -1,11 +1,8 @@
 /* Structs and unions. A member that BTF cannot hold is left out; the others keep their places. */
 #include "btf/lowering.h"
 
-#include <linux/btf.h>
 #include <stdlib.h>
 
-/* With kind_flag a member's offset shares its word with the width. */
-#define MAX_FLAGGED_OFFSET 0xffffff
 /* In bits, for an enum that is only declared. */
 #define WIDEST_ENUM 64
 
@@ -48,7 +45,7 @@ static bool is_regular(const struct d2c_btf_lowering *lowering, const struct d2c
 			return false;
 		previous = d2c_member_offset(&members[i]);
 	}
-	return type->item_count <= BTF_MAX_VLEN;
+	return type->item_count <= D2C_BTF_MAX_VLEN;
 }
 
 static int compare_places(const void *left, const void *right)
@@ -131,7 +128,7 @@ void d2c_btf_lower_aggregate(struct d2c_btf_lowering *lowering, d2c_id id, struc
 		members = items;
 	}
 	is_vast = type->item_count &&
-		  d2c_member_offset(&members[type->item_count - 1]) > MAX_FLAGGED_OFFSET;
+		  d2c_member_offset(&members[type->item_count - 1]) > D2C_BTF_MAX_FLAGGED_OFFSET;
 	type->name = d2c_btf_name(lowering, type->name);
 	type->flags = 0;
 	for (uint32_t i = 0; i < type->item_count; i++) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "btf/lower.h"
+#include "btf/wire.h"
 #include "support/map.h"
 
 #define D2C_BTF_SPARE_ITEMS 2

@@ -26,22 +26,22 @@ d2c_name d2c_btf_name_by_text(struct d2c_btf_reader *reader, uint32_t offset)
 
 static void read_int(const struct d2c_btf_record *record, struct d2c_type *type)
 {
-	uint32_t word = d2c_btf_word(record, 0), encoding = BTF_INT_ENCODING(word);
+	uint32_t word = d2c_btf_word(record, 0), encoding = D2C_BTF_INT_ENCODING(word);
 
 	type->size = record->size_or_type;
-	type->detail = D2C_INT_DETAIL(BTF_INT_BITS(word), BTF_INT_OFFSET(word));
-	type->flags = (encoding & BTF_INT_SIGNED ? D2C_SIGNED : 0) |
-		      (encoding & BTF_INT_CHAR ? D2C_CHAR : 0) |
-		      (encoding & BTF_INT_BOOL ? D2C_BOOL : 0);
+	type->detail = D2C_INT_DETAIL(D2C_BTF_INT_BITS(word), D2C_BTF_INT_OFFSET(word));
+	type->flags = (encoding & D2C_BTF_SIGNED ? D2C_SIGNED : 0) |
+		      (encoding & D2C_BTF_CHAR ? D2C_CHAR : 0) |
+		      (encoding & D2C_BTF_BOOL ? D2C_BOOL : 0);
 }
 
 static void read_array(const struct d2c_btf_record *record, struct d2c_type *type,
 		       struct d2c_item *items)
 {
-	struct btf_array array = d2c_btf_array(record);
+	struct d2c_btf_array array = d2c_btf_array(record);
 
 	type->ref = array.type;
-	type->size = array.nelems;
+	type->size = array.length;
 	type->item_count = 1;
 	items[0] = (struct d2c_item){ .type = array.index_type };
 }
@@ -73,7 +73,7 @@ static void read_enum(struct d2c_btf_reader *reader, const struct d2c_btf_record
 	}
 	type->size = record->size_or_type;
 	type->flags = (record->kind_flag ? D2C_SIGNED : 0) |
-		      (record->kind == BTF_KIND_ENUM64 ? D2C_FORMAT_FLAG : 0) |
+		      (record->kind == D2C_BTF_ENUM64 ? D2C_FORMAT_FLAG : 0) |
 		      (reader->distilled ? D2C_PARTIAL : 0);
 	type->item_count = record->vlen;
 	for (size_t i = 0; i < record->vlen; i++) {
@@ -90,9 +90,9 @@ static void read_prototype(struct d2c_btf_reader *reader, const struct d2c_btf_r
 	type->ref = record->size_or_type;
 	type->item_count = record->vlen;
 	for (size_t i = 0; i < record->vlen; i++) {
-		struct btf_param parameter = d2c_btf_parameter(record, i);
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
 
-		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, parameter.name_off),
+		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, parameter.name),
 					      parameter.type, 0 };
 	}
 }
@@ -103,7 +103,7 @@ static void read_section(const struct d2c_btf_record *record, struct d2c_type *t
 	type->size = record->size_or_type;
 	type->item_count = record->vlen;
 	for (size_t i = 0; i < record->vlen; i++) {
-		struct btf_var_secinfo entry = d2c_btf_entry(record, i);
+		struct d2c_btf_entry entry = d2c_btf_entry(record, i);
 
 		items[i] = (struct d2c_item){ 0, entry.type,
 					      d2c_entry_value(entry.offset, entry.size) };
@@ -114,16 +114,16 @@ void d2c_btf_read_record(struct d2c_btf_reader *reader, const struct d2c_btf_rec
 			 struct d2c_type *type, struct d2c_item *items)
 {
 	static const uint8_t graph_kinds[] = {
-		[BTF_KIND_INT] = D2C_INT,	    [BTF_KIND_PTR] = D2C_POINTER,
-		[BTF_KIND_ARRAY] = D2C_ARRAY,	    [BTF_KIND_STRUCT] = D2C_STRUCT,
-		[BTF_KIND_UNION] = D2C_UNION,	    [BTF_KIND_ENUM] = D2C_ENUM,
-		[BTF_KIND_FWD] = D2C_FORWARD,	    [BTF_KIND_TYPEDEF] = D2C_TYPEDEF,
-		[BTF_KIND_VOLATILE] = D2C_VOLATILE, [BTF_KIND_CONST] = D2C_CONST,
-		[BTF_KIND_RESTRICT] = D2C_RESTRICT, [BTF_KIND_FUNC] = D2C_FUNC,
-		[BTF_KIND_FUNC_PROTO] = D2C_PROTO,  [BTF_KIND_VAR] = D2C_VAR,
-		[BTF_KIND_DATASEC] = D2C_SECTION,   [BTF_KIND_FLOAT] = D2C_FLOAT,
-		[BTF_KIND_DECL_TAG] = D2C_DECL_TAG, [BTF_KIND_TYPE_TAG] = D2C_TYPE_TAG,
-		[BTF_KIND_ENUM64] = D2C_ENUM,
+		[D2C_BTF_INT] = D2C_INT,	   [D2C_BTF_PTR] = D2C_POINTER,
+		[D2C_BTF_ARRAY] = D2C_ARRAY,	   [D2C_BTF_STRUCT] = D2C_STRUCT,
+		[D2C_BTF_UNION] = D2C_UNION,	   [D2C_BTF_ENUM] = D2C_ENUM,
+		[D2C_BTF_FWD] = D2C_FORWARD,	   [D2C_BTF_TYPEDEF] = D2C_TYPEDEF,
+		[D2C_BTF_VOLATILE] = D2C_VOLATILE, [D2C_BTF_CONST] = D2C_CONST,
+		[D2C_BTF_RESTRICT] = D2C_RESTRICT, [D2C_BTF_FUNC] = D2C_FUNC,
+		[D2C_BTF_FUNC_PROTO] = D2C_PROTO,  [D2C_BTF_VAR] = D2C_VAR,
+		[D2C_BTF_DATASEC] = D2C_SECTION,   [D2C_BTF_FLOAT] = D2C_FLOAT,
+		[D2C_BTF_DECL_TAG] = D2C_DECL_TAG, [D2C_BTF_TYPE_TAG] = D2C_TYPE_TAG,
+		[D2C_BTF_ENUM64] = D2C_ENUM,
 	};
 
 	*type = (struct d2c_type){ .kind = graph_kinds[record->kind],

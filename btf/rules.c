@@ -33,18 +33,18 @@ void d2c_btf_complain(struct d2c_btf_checker *checker, enum d2c_btf_check check,
 static void check_header(struct d2c_btf_checker *checker)
 {
 	const struct d2c_btf_view *view = checker->view;
-	const struct btf_header *header = &view->header;
+	const struct d2c_btf_header *header = &view->header;
 	uint64_t after_types = (uint64_t)header->type_off + header->type_len;
 	bool extended = false;
 
-	for (size_t i = sizeof(*header); i < header->hdr_len; i++)
+	for (size_t i = D2C_BTF_HEADER_SIZE; i < header->hdr_len; i++)
 		extended |= view->bytes.data[i];
 	REQUIRE(checker, !header->flags, "the header has flags");
 	/* An object may well have no types; only a kernel never does. */
 	if (!view->base && !view->count)
 		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT, "a container without types");
-	REQUIRE(checker, d2c_btf_end(view) - 1 <= BTF_MAX_TYPE, "there are more than %u types",
-		BTF_MAX_TYPE);
+	REQUIRE(checker, d2c_btf_end(view) - 1 <= D2C_BTF_MAX_TYPE, "there are more than %u types",
+		D2C_BTF_MAX_TYPE);
 	REQUIRE(checker,
 		!header->type_off && (extended ? header->str_off >= after_types
 					       : header->str_off == after_types),
@@ -71,7 +71,7 @@ static void check_name(struct d2c_btf_checker *checker, uint32_t offset, enum na
 	const char *text = d2c_btf_string(checker->view, offset);
 	size_t length = text ? strnlen(text, D2C_BTF_MAX_NAME_LENGTH + 1) : 0;
 
-	if (!text || offset > BTF_MAX_NAME_OFFSET)
+	if (!text || offset > D2C_BTF_MAX_NAME_OFFSET)
 		REQUIRE(checker, false, "the name offset %u is out of range", offset);
 	else if (naming == NO_NAME)
 		REQUIRE(checker, !offset, "this kind cannot have a name");
@@ -94,11 +94,11 @@ static void check_edge(struct d2c_btf_checker *checker, uint32_t id, bool may_be
 
 static void check_integer(struct d2c_btf_checker *checker)
 {
-	uint32_t word = d2c_btf_word(&checker->record, 0), encoding = BTF_INT_ENCODING(word);
-	uint32_t bits = BTF_INT_BITS(word) + BTF_INT_OFFSET(word);
+	uint32_t word = d2c_btf_word(&checker->record, 0), encoding = D2C_BTF_INT_ENCODING(word);
+	uint32_t bits = D2C_BTF_INT_BITS(word) + D2C_BTF_INT_OFFSET(word);
 
 	REQUIRE(checker,
-		!(word & ~INT_BITS_IN_USE) && encoding <= BTF_INT_BOOL &&
+		!(word & ~INT_BITS_IN_USE) && encoding <= D2C_BTF_BOOL &&
 			!(encoding & (encoding - 1)),
 		"the encoding 0x%x is not allowed", word >> 24);
 	REQUIRE(checker, bits <= 128 && (bits + 7) / 8 <= checker->record.size_or_type,
@@ -120,7 +120,7 @@ static void check_reference(struct d2c_btf_checker *checker)
 
 static void check_array(struct d2c_btf_checker *checker)
 {
-	struct btf_array array = d2c_btf_array(&checker->record);
+	struct d2c_btf_array array = d2c_btf_array(&checker->record);
 
 	REQUIRE(checker, !checker->record.size_or_type, "the size is not 0");
 	check_edge(checker, array.type, false);
@@ -137,7 +137,7 @@ static void check_members(struct d2c_btf_checker *checker)
 
 		check_name(checker, member.name, IDENTIFIER_OR_NONE);
 		check_edge(checker, member.type, false);
-		REQUIRE(checker, record->kind == BTF_KIND_STRUCT || !member.offset,
+		REQUIRE(checker, record->kind == D2C_BTF_STRUCT || !member.offset,
 			"member %u is not at offset 0", i);
 		REQUIRE(checker, member.offset >= previous, "member %u lies before member %u", i,
 			i - 1);
@@ -171,10 +171,10 @@ static void check_prototype(struct d2c_btf_checker *checker)
 static void check_definition(struct d2c_btf_checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
-	uint32_t linkage = record->kind == BTF_KIND_FUNC ? record->vlen : d2c_btf_word(record, 0);
+	uint32_t linkage = record->kind == D2C_BTF_FUNC ? record->vlen : d2c_btf_word(record, 0);
 
 	check_edge(checker, record->size_or_type, false);
-	REQUIRE(checker, linkage <= BTF_FUNC_GLOBAL, "the linkage is neither static nor global");
+	REQUIRE(checker, linkage <= D2C_BTF_GLOBAL, "the linkage is neither static nor global");
 }
 
 static void check_section(struct d2c_btf_checker *checker)
@@ -184,7 +184,7 @@ static void check_section(struct d2c_btf_checker *checker)
 
 	REQUIRE(checker, record->size_or_type, "the size is 0");
 	for (unsigned i = 0; i < record->vlen; i++) {
-		struct btf_var_secinfo entry = d2c_btf_entry(record, i);
+		struct d2c_btf_entry entry = d2c_btf_entry(record, i);
 
 		check_edge(checker, entry.type, false);
 		REQUIRE(checker, entry.offset >= end, "entry %u starts before entry %u ends", i,
@@ -200,8 +200,7 @@ static void check_tag(struct d2c_btf_checker *checker)
 	const struct d2c_btf_record *record = &checker->record;
 
 	check_reference(checker);
-	REQUIRE(checker,
-		record->kind == BTF_KIND_TYPE_TAG || (int32_t)d2c_btf_word(record, 0) >= -1,
+	REQUIRE(checker, record->kind == D2C_BTF_TYPE_TAG || (int32_t)d2c_btf_word(record, 0) >= -1,
 		"the component is below -1");
 	if (record->kind_flag)
 		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT,
@@ -213,25 +212,25 @@ static const struct {
 	enum naming naming;
 	bool has_vlen, has_kind_flag;
 } rules[] = {
-	[BTF_KIND_INT] = { check_integer, ANY_TEXT, false, false },
-	[BTF_KIND_PTR] = { check_reference, NO_NAME, false, false },
-	[BTF_KIND_ARRAY] = { check_array, NO_NAME, false, false },
-	[BTF_KIND_STRUCT] = { check_members, IDENTIFIER_OR_NONE, true, true },
-	[BTF_KIND_UNION] = { check_members, IDENTIFIER_OR_NONE, true, true },
-	[BTF_KIND_ENUM] = { check_enum, IDENTIFIER_OR_NONE, true, true },
-	[BTF_KIND_FWD] = { check_forward, IDENTIFIER, false, true },
-	[BTF_KIND_TYPEDEF] = { check_reference, IDENTIFIER, false, false },
-	[BTF_KIND_VOLATILE] = { check_reference, NO_NAME, false, false },
-	[BTF_KIND_CONST] = { check_reference, NO_NAME, false, false },
-	[BTF_KIND_RESTRICT] = { check_reference, NO_NAME, false, false },
-	[BTF_KIND_FUNC] = { check_definition, IDENTIFIER, true, false },
-	[BTF_KIND_FUNC_PROTO] = { check_prototype, NO_NAME, true, false },
-	[BTF_KIND_VAR] = { check_definition, IDENTIFIER, false, false },
-	[BTF_KIND_DATASEC] = { check_section, SECTION_NAME, true, false },
-	[BTF_KIND_FLOAT] = { check_float, ANY_TEXT, false, false },
-	[BTF_KIND_DECL_TAG] = { check_tag, SOME_TEXT, false, true },
-	[BTF_KIND_TYPE_TAG] = { check_tag, SOME_TEXT, false, true },
-	[BTF_KIND_ENUM64] = { check_enum, IDENTIFIER_OR_NONE, true, true },
+	[D2C_BTF_INT] = { check_integer, ANY_TEXT, false, false },
+	[D2C_BTF_PTR] = { check_reference, NO_NAME, false, false },
+	[D2C_BTF_ARRAY] = { check_array, NO_NAME, false, false },
+	[D2C_BTF_STRUCT] = { check_members, IDENTIFIER_OR_NONE, true, true },
+	[D2C_BTF_UNION] = { check_members, IDENTIFIER_OR_NONE, true, true },
+	[D2C_BTF_ENUM] = { check_enum, IDENTIFIER_OR_NONE, true, true },
+	[D2C_BTF_FWD] = { check_forward, IDENTIFIER, false, true },
+	[D2C_BTF_TYPEDEF] = { check_reference, IDENTIFIER, false, false },
+	[D2C_BTF_VOLATILE] = { check_reference, NO_NAME, false, false },
+	[D2C_BTF_CONST] = { check_reference, NO_NAME, false, false },
+	[D2C_BTF_RESTRICT] = { check_reference, NO_NAME, false, false },
+	[D2C_BTF_FUNC] = { check_definition, IDENTIFIER, true, false },
+	[D2C_BTF_FUNC_PROTO] = { check_prototype, NO_NAME, true, false },
+	[D2C_BTF_VAR] = { check_definition, IDENTIFIER, false, false },
+	[D2C_BTF_DATASEC] = { check_section, SECTION_NAME, true, false },
+	[D2C_BTF_FLOAT] = { check_float, ANY_TEXT, false, false },
+	[D2C_BTF_DECL_TAG] = { check_tag, SOME_TEXT, false, true },
+	[D2C_BTF_TYPE_TAG] = { check_tag, SOME_TEXT, false, true },
+	[D2C_BTF_ENUM64] = { check_enum, IDENTIFIER_OR_NONE, true, true },
 };
 
 /* As the kernel, stops at a modifier with a lower id, which has been checked already. */
@@ -247,12 +246,12 @@ static void check_tag_order(struct d2c_btf_checker *checker)
 				D2C_BTF_MAX_DEPTH);
 			return;
 		}
-		if (link.kind == BTF_KIND_TYPE_TAG && !in_tags) {
+		if (link.kind == D2C_BTF_TYPE_TAG && !in_tags) {
 			REQUIRE(checker, false, "type tag %u comes after a qualifier or typedef",
 				id);
 			return;
 		}
-		in_tags = link.kind == BTF_KIND_TYPE_TAG;
+		in_tags = link.kind == D2C_BTF_TYPE_TAG;
 		if (id < checker->id || link.size_or_type >= d2c_btf_end(checker->view))
 			return;
 		id = link.size_or_type;

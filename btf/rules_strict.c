@@ -19,7 +19,7 @@ static struct d2c_btf_record record_at(const struct d2c_btf_checker *checker, ui
 
 static bool is_aggregate(unsigned kind)
 {
-	return kind == BTF_KIND_STRUCT || kind == BTF_KIND_UNION;
+	return kind == D2C_BTF_STRUCT || kind == D2C_BTF_UNION;
 }
 
 struct resolved {
@@ -30,14 +30,14 @@ struct resolved {
 static uint64_t own_size(const struct d2c_btf_checker *checker, const struct d2c_btf_record *record)
 {
 	switch (record->kind) {
-	case BTF_KIND_PTR:
+	case D2C_BTF_PTR:
 		return checker->pointer_size;
-	case BTF_KIND_INT:
-	case BTF_KIND_FLOAT:
-	case BTF_KIND_STRUCT:
-	case BTF_KIND_UNION:
-	case BTF_KIND_ENUM:
-	case BTF_KIND_ENUM64:
+	case D2C_BTF_INT:
+	case D2C_BTF_FLOAT:
+	case D2C_BTF_STRUCT:
+	case D2C_BTF_UNION:
+	case D2C_BTF_ENUM:
+	case D2C_BTF_ENUM64:
 		return record->size_or_type;
 	default:
 		return NO_SIZE;
@@ -55,9 +55,9 @@ static struct resolved resolve(const struct d2c_btf_checker *checker, uint32_t i
 	for (unsigned steps = 0; steps < 8 * D2C_BTF_MAX_DEPTH; steps++) {
 		if (!in_array)
 			resolved.record = link;
-		if (link.kind == BTF_KIND_ARRAY) {
+		if (link.kind == D2C_BTF_ARRAY) {
 			in_array = true;
-			elements = D2C_MIN(elements * d2c_btf_array(&link).nelems, too_large);
+			elements = D2C_MIN(elements * d2c_btf_array(&link).length, too_large);
 			link = record_at(checker, d2c_btf_array(&link).type);
 		} else if (d2c_btf_is_modifier(link.kind)) {
 			link = record_at(checker, link.size_or_type);
@@ -72,20 +72,20 @@ static struct resolved resolve(const struct d2c_btf_checker *checker, uint32_t i
 
 static bool is_regular_integer(const struct d2c_btf_record *record)
 {
-	uint32_t word = d2c_btf_word(record, 0), bits = BTF_INT_BITS(word);
+	uint32_t word = d2c_btf_word(record, 0), bits = D2C_BTF_INT_BITS(word);
 
-	return !BTF_INT_OFFSET(word) && bits >= 8 && !(bits & (bits - 1));
+	return !D2C_BTF_INT_OFFSET(word) && bits >= 8 && !(bits & (bits - 1));
 }
 
 static void check_array(struct d2c_btf_checker *checker)
 {
-	struct btf_array array = d2c_btf_array(&checker->record);
+	struct d2c_btf_array array = d2c_btf_array(&checker->record);
 	struct resolved index = resolve(checker, array.index_type);
 	struct resolved element = resolve(checker, array.type);
 
-	REQUIRE(checker, index.record.kind == BTF_KIND_INT && is_regular_integer(&index.record),
+	REQUIRE(checker, index.record.kind == D2C_BTF_INT && is_regular_integer(&index.record),
 		"the index type is not a plain integer");
-	REQUIRE(checker, element.record.kind != BTF_KIND_INT || is_regular_integer(&element.record),
+	REQUIRE(checker, element.record.kind != D2C_BTF_INT || is_regular_integer(&element.record),
 		"the element is a bit-field integer");
 	if (element.size == NO_SIZE)
 		REQUIRE(checker, false, "the element has no size");
@@ -105,16 +105,16 @@ static void check_member(struct d2c_btf_checker *checker, unsigned index)
 		REQUIRE(checker, false, "member %u has a type without a size", index);
 		return;
 	}
-	if (kind == BTF_KIND_INT) {
-		widest = bits = BTF_INT_BITS(d2c_btf_word(&type.record, 0));
-		start += BTF_INT_OFFSET(d2c_btf_word(&type.record, 0));
+	if (kind == D2C_BTF_INT) {
+		widest = bits = D2C_BTF_INT_BITS(d2c_btf_word(&type.record, 0));
+		start += D2C_BTF_INT_OFFSET(d2c_btf_word(&type.record, 0));
 		REQUIRE(checker, !checker->record.kind_flag || is_regular_integer(&type.record),
 			"member %u has a bit-field integer as its type, despite kind_flag", index);
-	} else if (kind == BTF_KIND_ENUM || kind == BTF_KIND_ENUM64) {
+	} else if (kind == D2C_BTF_ENUM || kind == D2C_BTF_ENUM64) {
 		/* With kind_flag the kernel takes every enum for an int. */
 		widest = 32;
 		bits = checker->record.kind_flag ? widest : bits;
-	} else if (kind == BTF_KIND_FLOAT) {
+	} else if (kind == D2C_BTF_FLOAT) {
 		uint64_t alignment = D2C_MIN(type.size, checker->pointer_size) * 8;
 
 		REQUIRE(checker, !alignment || start % alignment == 0,
@@ -123,7 +123,7 @@ static void check_member(struct d2c_btf_checker *checker, unsigned index)
 	REQUIRE(checker, member.width <= widest, "member %u is wider than its type allows", index);
 	REQUIRE(checker,
 		member.width || start % 8 == 0 ||
-			(kind == BTF_KIND_INT && !checker->record.kind_flag),
+			(kind == D2C_BTF_INT && !checker->record.kind_flag),
 		"member %u does not start on a byte", index);
 	REQUIRE(checker,
 		start + (member.width ? member.width : bits) <=
@@ -139,15 +139,15 @@ static void check_prototype(struct d2c_btf_checker *checker)
 		!record->size_or_type || resolve(checker, record->size_or_type).size != NO_SIZE,
 		"the result has a type without a size");
 	for (unsigned i = 0; i < record->vlen; i++) {
-		struct btf_param parameter = d2c_btf_parameter(record, i);
-		const char *name = d2c_btf_string(checker->view, parameter.name_off);
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
+		const char *name = d2c_btf_string(checker->view, parameter.name);
 
-		if (!parameter.type && !parameter.name_off && i + 1 == record->vlen)
+		if (!parameter.type && !parameter.name && i + 1 == record->vlen)
 			break;
 		REQUIRE(checker, resolve(checker, parameter.type).size != NO_SIZE,
 			"parameter %u has a type without a size", i);
 		REQUIRE(checker,
-			!parameter.name_off ||
+			!parameter.name ||
 				(name && d2c_btf_is_identifier(
 						 name, strnlen(name, D2C_BTF_MAX_NAME_LENGTH + 1))),
 			"the name of parameter %u is not an identifier", i);
@@ -158,11 +158,11 @@ static void check_function(struct d2c_btf_checker *checker)
 {
 	struct d2c_btf_record prototype = record_at(checker, checker->record.size_or_type);
 
-	REQUIRE(checker, prototype.kind == BTF_KIND_FUNC_PROTO, "the type is not a FUNC_PROTO");
-	for (unsigned i = 0; prototype.kind == BTF_KIND_FUNC_PROTO && i < prototype.vlen; i++) {
-		struct btf_param parameter = d2c_btf_parameter(&prototype, i);
+	REQUIRE(checker, prototype.kind == D2C_BTF_FUNC_PROTO, "the type is not a FUNC_PROTO");
+	for (unsigned i = 0; prototype.kind == D2C_BTF_FUNC_PROTO && i < prototype.vlen; i++) {
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(&prototype, i);
 
-		if (parameter.type && !parameter.name_off) {
+		if (parameter.type && !parameter.name) {
 			REQUIRE(checker, false, "parameter %u has no name", i);
 			break;
 		}
@@ -172,11 +172,11 @@ static void check_function(struct d2c_btf_checker *checker)
 static void check_section(struct d2c_btf_checker *checker)
 {
 	for (unsigned i = 0; i < checker->record.vlen; i++) {
-		struct btf_var_secinfo entry = d2c_btf_entry(&checker->record, i);
+		struct d2c_btf_entry entry = d2c_btf_entry(&checker->record, i);
 		struct d2c_btf_record variable = record_at(checker, entry.type);
 		uint64_t size = resolve(checker, variable.size_or_type).size;
 
-		if (variable.kind != BTF_KIND_VAR)
+		if (variable.kind != D2C_BTF_VAR)
 			REQUIRE(checker, false, "entry %u is not a VAR", i);
 		else
 			REQUIRE(checker, size == NO_SIZE || size <= entry.size,
@@ -189,12 +189,12 @@ static void check_declaration_tag(struct d2c_btf_checker *checker)
 	struct d2c_btf_record target = record_at(checker, checker->record.size_or_type);
 	int32_t component = (int32_t)d2c_btf_word(&checker->record, 0), count = 0;
 
-	if (target.kind == BTF_KIND_FUNC)
+	if (target.kind == D2C_BTF_FUNC)
 		count = record_at(checker, target.size_or_type).vlen;
 	else if (is_aggregate(target.kind))
 		count = target.vlen;
 	else
-		REQUIRE(checker, target.kind == BTF_KIND_VAR || target.kind == BTF_KIND_TYPEDEF,
+		REQUIRE(checker, target.kind == D2C_BTF_VAR || target.kind == D2C_BTF_TYPEDEF,
 			"a %s cannot be tagged", d2c_btf_kind_name(target.kind));
 	REQUIRE(checker, component < count, "component %d does not exist", component);
 }
@@ -204,40 +204,40 @@ static void check_reference(struct d2c_btf_checker *checker)
 	unsigned kind = record_at(checker, checker->record.size_or_type).kind;
 
 	REQUIRE(checker,
-		kind != BTF_KIND_VAR && kind != BTF_KIND_DATASEC && kind != BTF_KIND_DECL_TAG &&
-			kind != BTF_KIND_FUNC,
+		kind != D2C_BTF_VAR && kind != D2C_BTF_DATASEC && kind != D2C_BTF_DECL_TAG &&
+			kind != D2C_BTF_FUNC,
 		"a %s is not a type", d2c_btf_kind_name(kind));
 }
 
 static void check_record(struct d2c_btf_checker *checker)
 {
 	switch (checker->record.kind) {
-	case BTF_KIND_ARRAY:
+	case D2C_BTF_ARRAY:
 		check_array(checker);
 		break;
-	case BTF_KIND_STRUCT:
-	case BTF_KIND_UNION:
+	case D2C_BTF_STRUCT:
+	case D2C_BTF_UNION:
 		for (unsigned i = 0; i < checker->record.vlen; i++)
 			check_member(checker, i);
 		break;
-	case BTF_KIND_FUNC_PROTO:
+	case D2C_BTF_FUNC_PROTO:
 		check_prototype(checker);
 		break;
-	case BTF_KIND_FUNC:
+	case D2C_BTF_FUNC:
 		check_function(checker);
 		break;
-	case BTF_KIND_VAR:
+	case D2C_BTF_VAR:
 		REQUIRE(checker, resolve(checker, checker->record.size_or_type).size != NO_SIZE,
 			"the type has no size");
 		break;
-	case BTF_KIND_DATASEC:
+	case D2C_BTF_DATASEC:
 		check_section(checker);
 		break;
-	case BTF_KIND_DECL_TAG:
+	case D2C_BTF_DECL_TAG:
 		check_declaration_tag(checker);
 		break;
 	default:
-		if (checker->record.kind == BTF_KIND_PTR ||
+		if (checker->record.kind == D2C_BTF_PTR ||
 		    d2c_btf_is_modifier(checker->record.kind))
 			check_reference(checker);
 	}
@@ -258,11 +258,11 @@ enum path {
 
 static bool is_followed(unsigned kind, enum path path)
 {
-	if (kind == BTF_KIND_PTR)
+	if (kind == D2C_BTF_PTR)
 		return path != THROUGH_LAYOUT;
-	if (is_aggregate(kind) || kind == BTF_KIND_ARRAY)
+	if (is_aggregate(kind) || kind == D2C_BTF_ARRAY)
 		return path != THROUGH_POINTER;
-	return d2c_btf_is_modifier(kind) || (kind == BTF_KIND_VAR && path == UNDECIDED);
+	return d2c_btf_is_modifier(kind) || (kind == D2C_BTF_VAR && path == UNDECIDED);
 }
 
 /* Whether the types under `id` end within `depth` more steps; the recursion is no deeper. */
@@ -270,7 +270,7 @@ static bool ends_within(const struct d2c_btf_checker *checker, uint8_t *visits, 
 			enum path path, unsigned depth)
 {
 	struct d2c_btf_record record = d2c_btf_record(checker->view, id);
-	bool is_layout = is_aggregate(record.kind) || record.kind == BTF_KIND_ARRAY;
+	bool is_layout = is_aggregate(record.kind) || record.kind == D2C_BTF_ARRAY;
 	bool ok = true;
 
 	if (id < checker->view->first || visits[id] == DONE || !is_followed(record.kind, path))
@@ -278,9 +278,9 @@ static bool ends_within(const struct d2c_btf_checker *checker, uint8_t *visits, 
 	if (visits[id] == OPEN || !depth)
 		return false;
 	visits[id] = OPEN;
-	if (is_layout || record.kind == BTF_KIND_PTR)
+	if (is_layout || record.kind == D2C_BTF_PTR)
 		path = is_layout ? THROUGH_LAYOUT : THROUGH_POINTER;
-	if (record.kind == BTF_KIND_ARRAY)
+	if (record.kind == D2C_BTF_ARRAY)
 		ok = ends_within(checker, visits, d2c_btf_array(&record).type, path, depth - 1);
 	else if (!is_layout)
 		ok = ends_within(checker, visits, record.size_or_type, path, depth - 1);

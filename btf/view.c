@@ -9,42 +9,32 @@ enum {
 	READ_AHEAD = 2048,
 };
 
-/* What follows a record's first three words, in bytes. */
+/* What follows a record's head, in words. */
 static const struct {
 	const char *name;
 	uint8_t fixed, per_item;
 } kinds[] = {
-	[BTF_KIND_UNKN] = { "UNKNOWN", 0, 0 },
-	[BTF_KIND_INT] = { "INT", sizeof(uint32_t), 0 },
-	[BTF_KIND_PTR] = { "PTR", 0, 0 },
-	[BTF_KIND_ARRAY] = { "ARRAY", sizeof(struct btf_array), 0 },
-	[BTF_KIND_STRUCT] = { "STRUCT", 0, sizeof(struct btf_member) },
-	[BTF_KIND_UNION] = { "UNION", 0, sizeof(struct btf_member) },
-	[BTF_KIND_ENUM] = { "ENUM", 0, sizeof(struct btf_enum) },
-	[BTF_KIND_FWD] = { "FWD", 0, 0 },
-	[BTF_KIND_TYPEDEF] = { "TYPEDEF", 0, 0 },
-	[BTF_KIND_VOLATILE] = { "VOLATILE", 0, 0 },
-	[BTF_KIND_CONST] = { "CONST", 0, 0 },
-	[BTF_KIND_RESTRICT] = { "RESTRICT", 0, 0 },
-	[BTF_KIND_FUNC] = { "FUNC", 0, 0 },
-	[BTF_KIND_FUNC_PROTO] = { "FUNC_PROTO", 0, sizeof(struct btf_param) },
-	[BTF_KIND_VAR] = { "VAR", sizeof(struct btf_var), 0 },
-	[BTF_KIND_DATASEC] = { "DATASEC", 0, sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_FLOAT] = { "FLOAT", 0, 0 },
-	[BTF_KIND_DECL_TAG] = { "DECL_TAG", sizeof(struct btf_decl_tag), 0 },
-	[BTF_KIND_TYPE_TAG] = { "TYPE_TAG", 0, 0 },
-	[BTF_KIND_ENUM64] = { "ENUM64", 0, sizeof(struct btf_enum64) },
+	[D2C_BTF_UNKNOWN] = { "UNKNOWN", 0, 0 },   [D2C_BTF_INT] = { "INT", 1, 0 },
+	[D2C_BTF_PTR] = { "PTR", 0, 0 },	   [D2C_BTF_ARRAY] = { "ARRAY", 3, 0 },
+	[D2C_BTF_STRUCT] = { "STRUCT", 0, 3 },	   [D2C_BTF_UNION] = { "UNION", 0, 3 },
+	[D2C_BTF_ENUM] = { "ENUM", 0, 2 },	   [D2C_BTF_FWD] = { "FWD", 0, 0 },
+	[D2C_BTF_TYPEDEF] = { "TYPEDEF", 0, 0 },   [D2C_BTF_VOLATILE] = { "VOLATILE", 0, 0 },
+	[D2C_BTF_CONST] = { "CONST", 0, 0 },	   [D2C_BTF_RESTRICT] = { "RESTRICT", 0, 0 },
+	[D2C_BTF_FUNC] = { "FUNC", 0, 0 },	   [D2C_BTF_FUNC_PROTO] = { "FUNC_PROTO", 0, 2 },
+	[D2C_BTF_VAR] = { "VAR", 1, 0 },	   [D2C_BTF_DATASEC] = { "DATASEC", 0, 3 },
+	[D2C_BTF_FLOAT] = { "FLOAT", 0, 0 },	   [D2C_BTF_DECL_TAG] = { "DECL_TAG", 1, 0 },
+	[D2C_BTF_TYPE_TAG] = { "TYPE_TAG", 0, 0 }, [D2C_BTF_ENUM64] = { "ENUM64", 0, 3 },
 };
 
 const char *d2c_btf_kind_name(unsigned kind)
 {
-	return kinds[kind < D2C_COUNT_OF(kinds) ? kind : BTF_KIND_UNKN].name;
+	return kinds[kind < D2C_COUNT_OF(kinds) ? kind : D2C_BTF_UNKNOWN].name;
 }
 
 bool d2c_btf_has_magic(struct d2c_bytes bytes)
 {
-	return bytes.size >= 2 && (d2c_load16(bytes.data, false) == BTF_MAGIC ||
-				   d2c_load16(bytes.data, true) == BTF_MAGIC);
+	return bytes.size >= 2 && (d2c_load16(bytes.data, false) == D2C_BTF_MAGIC ||
+				   d2c_load16(bytes.data, true) == D2C_BTF_MAGIC);
 }
 
 static bool find_part(const struct d2c_btf_view *view, const char *what, uint32_t offset,
@@ -62,15 +52,14 @@ static bool find_part(const struct d2c_btf_view *view, const char *what, uint32_
 static bool read_header(struct d2c_btf_view *view, struct d2c_error *err)
 {
 	const uint8_t *at = view->bytes.data;
-	struct btf_header *header = &view->header;
+	struct d2c_btf_header *header = &view->header;
 
 	if (!d2c_btf_has_magic(view->bytes))
 		return d2c_fail(err, "not BTF: the magic number is missing");
-	if (view->bytes.size < sizeof(*header))
+	if (view->bytes.size < D2C_BTF_HEADER_SIZE)
 		return d2c_fail(err, "the BTF is truncated within its header");
-	view->big_endian = d2c_load16(at, true) == BTF_MAGIC;
-	*header = (struct btf_header){
-		.magic = BTF_MAGIC,
+	view->big_endian = d2c_load16(at, true) == D2C_BTF_MAGIC;
+	*header = (struct d2c_btf_header){
 		.version = at[2],
 		.flags = at[3],
 		.hdr_len = d2c_load32(at + 4, view->big_endian),
@@ -79,9 +68,9 @@ static bool read_header(struct d2c_btf_view *view, struct d2c_error *err)
 		.str_off = d2c_load32(at + 16, view->big_endian),
 		.str_len = d2c_load32(at + 20, view->big_endian),
 	};
-	if (header->version != BTF_VERSION)
+	if (header->version != D2C_BTF_VERSION)
 		return d2c_fail(err, "BTF version %u is not supported", header->version);
-	if (header->hdr_len < sizeof(*header))
+	if (header->hdr_len < D2C_BTF_HEADER_SIZE)
 		return d2c_fail(err, "the BTF header claims to have only %u bytes",
 				header->hdr_len);
 	return find_part(view, "types", header->type_off, header->type_len, &view->types, err) &&
@@ -123,20 +112,20 @@ static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 	uint32_t count = 0, item_count = 0;
 	size_t at = 0;
 
-	view->offsets = malloc((types.size / sizeof(struct btf_type) + 1) * sizeof(*view->offsets));
+	view->offsets = malloc((types.size / D2C_BTF_HEAD_SIZE + 1) * sizeof(*view->offsets));
 	if (!view->offsets)
 		return d2c_fail_memory(err);
-	while (types.size - at >= sizeof(struct btf_type)) {
+	while (types.size - at >= D2C_BTF_HEAD_SIZE) {
 		uint32_t info = d2c_load32(types.data + at + 4, view->big_endian);
-		unsigned kind = BTF_INFO_KIND(info);
+		unsigned kind = D2C_BTF_INFO_KIND(info);
 		size_t items, size;
 
 		d2c_prefetch(types.data + D2C_MIN(at + READ_AHEAD, types.size));
-		if (kind == BTF_KIND_UNKN || kind >= D2C_COUNT_OF(kinds))
+		if (kind == D2C_BTF_UNKNOWN || kind >= D2C_COUNT_OF(kinds))
 			return d2c_fail(err, "BTF type %u is of the unknown kind %u",
 					view->first + count, kind);
-		items = kinds[kind].per_item ? BTF_INFO_VLEN(info) : kind == BTF_KIND_ARRAY;
-		size = sizeof(struct btf_type) + kinds[kind].fixed + items * kinds[kind].per_item;
+		items = kinds[kind].per_item ? D2C_BTF_INFO_VLEN(info) : kind == D2C_BTF_ARRAY;
+		size = D2C_BTF_HEAD_SIZE + 4 * (kinds[kind].fixed + items * kinds[kind].per_item);
 		if (size > types.size - at)
 			break;
 		view->offsets[count++] = (uint32_t)at;
@@ -179,10 +168,10 @@ bool d2c_btf_nests_arrays(const struct d2c_btf_view *view)
 {
 	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
 		struct d2c_btf_record record = d2c_btf_record(view, id);
-		uint32_t element = record.kind == BTF_KIND_ARRAY ? d2c_btf_array(&record).type : 0;
+		uint32_t element = record.kind == D2C_BTF_ARRAY ? d2c_btf_array(&record).type : 0;
 
 		if (element && element < d2c_btf_end(view) &&
-		    d2c_btf_record(view, element).kind == BTF_KIND_ARRAY)
+		    d2c_btf_record(view, element).kind == D2C_BTF_ARRAY)
 			return true;
 	}
 	return false;

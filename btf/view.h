@@ -7,19 +7,22 @@
  */
 #pragma once
 
+#include "btf/wire.h"
 #include "support/bytes.h"
 #include "support/error.h"
 
-#include <linux/btf.h>
-
-#define D2C_BTF_SECTION ".BTF"
-#define D2C_BTF_BASE_SECTION ".BTF.base"
+/* The fields have the kernel's names. */
+struct d2c_btf_header {
+	uint8_t version, flags;
+	uint32_t hdr_len;
+	uint32_t type_off, type_len, str_off, str_len; /* offsets count from the header's end */
+};
 
 struct d2c_btf_view {
 	const struct d2c_btf_view *base; /* NULL unless the container is split */
 	struct d2c_bytes bytes;		 /* the whole container */
 	struct d2c_bytes types, strings;
-	struct btf_header header; /* in the host's byte order */
+	struct d2c_btf_header header;
 	bool big_endian;
 	uint32_t first, count; /* the container's own ids */
 	uint32_t first_string; /* the offset by which records name strings.data[0] */
@@ -30,7 +33,7 @@ struct d2c_btf_view {
 struct d2c_btf_record {
 	uint32_t name; /* a string offset */
 	uint32_t info; /* as stored; the next three are its parts */
-	uint8_t kind;  /* BTF_KIND_... */
+	uint8_t kind;  /* an enum d2c_btf_kind */
 	bool kind_flag;
 	uint16_t vlen;
 	uint32_t size_or_type;
@@ -81,11 +84,11 @@ static inline struct d2c_btf_record d2c_btf_record(const struct d2c_btf_view *vi
 	return (struct d2c_btf_record){
 		.name = d2c_load32(at, view->big_endian),
 		.info = info,
-		.kind = BTF_INFO_KIND(info),
-		.kind_flag = BTF_INFO_KFLAG(info),
-		.vlen = BTF_INFO_VLEN(info),
+		.kind = D2C_BTF_INFO_KIND(info),
+		.kind_flag = D2C_BTF_INFO_KIND_FLAG(info),
+		.vlen = D2C_BTF_INFO_VLEN(info),
 		.size_or_type = d2c_load32(at + 8, view->big_endian),
-		.rest = at + sizeof(struct btf_type),
+		.rest = at + D2C_BTF_HEAD_SIZE,
 		.big_endian = view->big_endian,
 	};
 }
@@ -96,10 +99,14 @@ static inline uint32_t d2c_btf_word(const struct d2c_btf_record *record, size_t 
 	return d2c_load32(record->rest + 4 * index, record->big_endian);
 }
 
-static inline struct btf_array d2c_btf_array(const struct d2c_btf_record *record)
+struct d2c_btf_array {
+	uint32_t type, index_type, length;
+};
+
+static inline struct d2c_btf_array d2c_btf_array(const struct d2c_btf_record *record)
 {
-	return (struct btf_array){ d2c_btf_word(record, 0), d2c_btf_word(record, 1),
-				   d2c_btf_word(record, 2) };
+	return (struct d2c_btf_array){ d2c_btf_word(record, 0), d2c_btf_word(record, 1),
+				       d2c_btf_word(record, 2) };
 }
 
 struct d2c_btf_member {
@@ -116,8 +123,8 @@ static inline struct d2c_btf_member d2c_btf_member(const struct d2c_btf_record *
 	return (struct d2c_btf_member){
 		.name = d2c_btf_word(record, 3 * index),
 		.type = d2c_btf_word(record, 3 * index + 1),
-		.offset = record->kind_flag ? BTF_MEMBER_BIT_OFFSET(place) : place,
-		.width = record->kind_flag ? BTF_MEMBER_BITFIELD_SIZE(place) : 0,
+		.offset = record->kind_flag ? place & D2C_BTF_MAX_FLAGGED_OFFSET : place,
+		.width = record->kind_flag ? place >> 24 : 0,
 	};
 }
 
@@ -130,27 +137,35 @@ struct d2c_btf_enumerator {
 static inline struct d2c_btf_enumerator d2c_btf_enumerator(const struct d2c_btf_record *record,
 							   size_t index)
 {
-	size_t at = index * (record->kind == BTF_KIND_ENUM64 ? 3 : 2);
+	size_t at = index * (record->kind == D2C_BTF_ENUM64 ? 3 : 2);
 	uint64_t value = d2c_btf_word(record, at + 1);
 
-	if (record->kind == BTF_KIND_ENUM64)
+	if (record->kind == D2C_BTF_ENUM64)
 		value |= (uint64_t)d2c_btf_word(record, at + 2) << 32;
 	else if (record->kind_flag)
 		value = (uint64_t)(int64_t)(int32_t)value;
 	return (struct d2c_btf_enumerator){ d2c_btf_word(record, at), value };
 }
 
-static inline struct btf_param d2c_btf_parameter(const struct d2c_btf_record *record, size_t index)
+struct d2c_btf_parameter {
+	uint32_t name, type;
+};
+
+static inline struct d2c_btf_parameter d2c_btf_parameter(const struct d2c_btf_record *record,
+							 size_t index)
 {
-	return (struct btf_param){ d2c_btf_word(record, 2 * index),
-				   d2c_btf_word(record, 2 * index + 1) };
+	return (struct d2c_btf_parameter){ d2c_btf_word(record, 2 * index),
+					   d2c_btf_word(record, 2 * index + 1) };
 }
 
 /* Of a DATASEC. */
-static inline struct btf_var_secinfo d2c_btf_entry(const struct d2c_btf_record *record,
-						   size_t index)
+struct d2c_btf_entry {
+	uint32_t type, offset, size;
+};
+
+static inline struct d2c_btf_entry d2c_btf_entry(const struct d2c_btf_record *record, size_t index)
 {
-	return (struct btf_var_secinfo){ d2c_btf_word(record, 3 * index),
-					 d2c_btf_word(record, 3 * index + 1),
-					 d2c_btf_word(record, 3 * index + 2) };
+	return (struct d2c_btf_entry){ d2c_btf_word(record, 3 * index),
+				       d2c_btf_word(record, 3 * index + 1),
+				       d2c_btf_word(record, 3 * index + 2) };
 }

@@ -268,7 +268,7 @@ static bool encode_btf(struct d2c_emission *emission, struct lowered *lowered,
 		    ? !d2c_btf_distill(graph, base, out, err)
 		    : !d2c_btf_encode(graph, parent ? &parent->btf.strings : NULL, out, err))
 		return false;
-	result->version = BTF_VERSION;
+	result->version = D2C_BTF_VERSION;
 	result->types = graph->types.count;
 	result->functions = count_kind(graph, D2C_FUNC);
 	result->variables = count_kind(graph, D2C_VAR);

@@ -63,7 +63,7 @@ static bool open_btf(struct d2c_stored *stored, struct d2c_error *err)
 {
 	if (!d2c_btf_has_magic(stored->bytes))
 		return d2c_fail_at(err, D2C_BTF_SECTION, 0, "not BTF: wrong magic number");
-	stored->big_endian = stored->bytes.data[0] == BTF_MAGIC >> 8;
+	stored->big_endian = stored->bytes.data[0] == D2C_BTF_MAGIC >> 8;
 	stored->is_distilled =
 		d2c_filled_section(stored->input->object, D2C_BTF_BASE_SECTION) != NULL;
 	stored->is_child = !stored->is_distilled && d2c_btf_is_split(stored->bytes);

@@ -12,14 +12,14 @@ static void list_integer(struct d2c_listing *listing, uint32_t word)
 {
 	static const char *const encodings[16] = {
 		[0] = "(none)",
-		[BTF_INT_SIGNED] = "SIGNED",
-		[BTF_INT_CHAR] = "CHAR",
-		[BTF_INT_BOOL] = "BOOL",
+		[D2C_BTF_SIGNED] = "SIGNED",
+		[D2C_BTF_CHAR] = "CHAR",
+		[D2C_BTF_BOOL] = "BOOL",
 	};
-	const char *encoding = encodings[BTF_INT_ENCODING(word)];
+	const char *encoding = encodings[D2C_BTF_INT_ENCODING(word)];
 
-	d2c_list_number(listing, "bits_offset", BTF_INT_OFFSET(word));
-	d2c_list_number(listing, "nr_bits", BTF_INT_BITS(word));
+	d2c_list_number(listing, "bits_offset", D2C_BTF_INT_OFFSET(word));
+	d2c_list_number(listing, "nr_bits", D2C_BTF_INT_BITS(word));
 	d2c_list_word(listing, "encoding", encoding ? encoding : "UNKN");
 }
 
@@ -49,7 +49,7 @@ static void list_enumerators(struct d2c_listing *listing, const struct d2c_btf_v
 
 		d2c_list_item(listing, name_at(view, enumerator.name));
 		d2c_list_integer(listing, "val", enumerator.value, record->kind_flag);
-		if (record->kind == BTF_KIND_ENUM64)
+		if (record->kind == D2C_BTF_ENUM64)
 			d2c_list_aside(listing, record->kind_flag ? "LL" : "ULL");
 	}
 }
@@ -60,9 +60,9 @@ static void list_parameters(struct d2c_listing *listing, const struct d2c_btf_vi
 	d2c_list_number(listing, "ret_type_id", record->size_or_type);
 	d2c_list_items(listing, "params", record->vlen);
 	for (size_t i = 0; i < record->vlen; i++) {
-		struct btf_param parameter = d2c_btf_parameter(record, i);
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
 
-		d2c_list_item(listing, name_at(view, parameter.name_off));
+		d2c_list_item(listing, name_at(view, parameter.name));
 		d2c_list_number(listing, "type_id", parameter.type);
 	}
 }
@@ -72,7 +72,7 @@ static void list_entries(struct d2c_listing *listing, const struct d2c_btf_view 
 {
 	d2c_list_items(listing, "vars", record->vlen);
 	for (size_t i = 0; i < record->vlen; i++) {
-		struct btf_var_secinfo entry = d2c_btf_entry(record, i);
+		struct d2c_btf_entry entry = d2c_btf_entry(record, i);
 
 		d2c_list_item(listing, NULL);
 		d2c_list_number(listing, "type_id", entry.type);
@@ -91,12 +91,12 @@ static void list_entries(struct d2c_listing *listing, const struct d2c_btf_view 
 static void list_reference(struct d2c_listing *listing, const struct d2c_btf_record *record)
 {
 	d2c_list_number(listing, "type_id", record->size_or_type);
-	if (record->kind == BTF_KIND_FUNC) {
+	if (record->kind == D2C_BTF_FUNC) {
 		d2c_list_linkage(listing, record->vlen);
-	} else if (record->kind == BTF_KIND_VAR) {
+	} else if (record->kind == D2C_BTF_VAR) {
 		d2c_list_aside(listing, ",");
 		d2c_list_linkage(listing, d2c_btf_word(record, 0));
-	} else if (record->kind == BTF_KIND_DECL_TAG) {
+	} else if (record->kind == D2C_BTF_DECL_TAG) {
 		d2c_list_integer(listing, "component_idx",
 				 (uint64_t)(int32_t)d2c_btf_word(record, 0), true);
 	}
@@ -108,35 +108,35 @@ void d2c_list_btf_record(struct d2c_listing *listing, const struct d2c_btf_view 
 
 	d2c_list_record(listing, id, d2c_btf_kind_name(record.kind), name_at(view, record.name));
 	switch (record.kind) {
-	case BTF_KIND_INT:
+	case D2C_BTF_INT:
 		d2c_list_number(listing, "size", record.size_or_type);
 		list_integer(listing, d2c_btf_word(&record, 0));
 		break;
-	case BTF_KIND_FLOAT:
+	case D2C_BTF_FLOAT:
 		d2c_list_number(listing, "size", record.size_or_type);
 		break;
-	case BTF_KIND_STRUCT:
-	case BTF_KIND_UNION:
+	case D2C_BTF_STRUCT:
+	case D2C_BTF_UNION:
 		d2c_list_number(listing, "size", record.size_or_type);
 		list_members(listing, view, &record);
 		break;
-	case BTF_KIND_DATASEC:
+	case D2C_BTF_DATASEC:
 		d2c_list_number(listing, "size", record.size_or_type);
 		list_entries(listing, view, &record);
 		break;
-	case BTF_KIND_ARRAY:
+	case D2C_BTF_ARRAY:
 		d2c_list_number(listing, "type_id", d2c_btf_array(&record).type);
 		d2c_list_number(listing, "index_type_id", d2c_btf_array(&record).index_type);
-		d2c_list_number(listing, "nr_elems", d2c_btf_array(&record).nelems);
+		d2c_list_number(listing, "nr_elems", d2c_btf_array(&record).length);
 		break;
-	case BTF_KIND_ENUM:
-	case BTF_KIND_ENUM64:
+	case D2C_BTF_ENUM:
+	case D2C_BTF_ENUM64:
 		list_enumerators(listing, view, &record);
 		break;
-	case BTF_KIND_FWD:
+	case D2C_BTF_FWD:
 		d2c_list_word(listing, "fwd_kind", record.kind_flag ? "union" : "struct");
 		break;
-	case BTF_KIND_FUNC_PROTO:
+	case D2C_BTF_FUNC_PROTO:
 		list_parameters(listing, view, &record);
 		break;
 	default:

@@ -69,7 +69,7 @@ static bool names_line_up(const struct d2c_btf_view *view)
 {
 	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
 		struct d2c_btf_record record = d2c_btf_record(view, id);
-		bool has_members = record.kind == BTF_KIND_STRUCT || record.kind == BTF_KIND_UNION;
+		bool has_members = record.kind == D2C_BTF_STRUCT || record.kind == D2C_BTF_UNION;
 
 		if (!starts_a_string(view, record.name))
 			return false;

@@ -5,11 +5,13 @@
 #include "support/array.h"
 #include "support/buffer.h"
 
+#include <linux/btf.h>
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
 
+#define HEADER_SIZE 24
 #define STRINGS "\0int\0a\0b\0a$b\0.data\0\001"
 enum {
 	NAME_INT = 1,
@@ -35,7 +37,7 @@ static inline struct d2c_buffer raw_btf(const struct raw_types *types, bool big_
 {
 	static const uint32_t integer[] = { HEAD(INT, NAME_INT, 0, 4), BTF_INT_SIGNED << 24 | 32 };
 	size_t size = sizeof(integer) + types->count * sizeof(uint32_t);
-	size_t header[] = { sizeof(struct btf_header), 0, size, size, sizeof(STRINGS) };
+	size_t header[] = { HEADER_SIZE, 0, size, size, sizeof(STRINGS) };
 	struct d2c_buffer out = { .big_endian = big_endian };
 
 	d2c_put_uint(&out, 2, BTF_MAGIC);

@@ -130,7 +130,7 @@ static void a_longer_header_and_a_shared_suffix_are_read(void **state)
 	static const struct raw_types types = { WORDS(HEAD(FWD, NAME_DOLLAR + 2, 0, 0),
 						      HEAD(TYPEDEF, NAME_B, 0, 1)) };
 	struct d2c_buffer usual = raw_btf(&types, false), longer = { 0 };
-	size_t header = sizeof(struct btf_header);
+	size_t header = HEADER_SIZE;
 	struct reading reading;
 
 	(void)state;
