@@ -1,16 +1,11 @@
 core_sources += files(
   'distill.c',
   'encode.c',
-  'excerpt.c',
   'identifiers.c',
   'lower.c',
-  'lower_members.c',
-  'lower_plan.c',
-  'lower_scalars.c',
   'raise.c',
   'read.c',
   'rules.c',
-  'rules_strict.c',
   'string_map.c',
   'view.c',
 )

@@ -1,6 +1,6 @@
 #include "btf/read.h"
 
-#include "btf/reader.h"
+#include "btf/string_map.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
@@ -8,10 +8,20 @@
 enum {
 	/* No producer points into the middle of long strings; each such name is hashed anew. */
 	MAX_SUFFIX_LENGTH = 4096,
+	/* The id of all that an excerpt leaves out. */
+	LEFT_OUT = 1,
+};
+
+struct reader {
+	struct d2c_btf *btf;
+	struct d2c_btf_string_map strings;
+	bool is_excerpt;
+	bool distilled;
+	bool bad_name;
 };
 
 /* A string of the base, or the tail of a longer one. */
-d2c_name d2c_btf_name_by_text(struct d2c_btf_reader *reader, uint32_t offset)
+static d2c_name name_by_text(struct reader *reader, uint32_t offset)
 {
 	const char *text = d2c_btf_string(&reader->btf->view, offset);
 	size_t length = text ? strnlen(text, MAX_SUFFIX_LENGTH) : 0;
@@ -22,6 +32,21 @@ d2c_name d2c_btf_name_by_text(struct d2c_btf_reader *reader, uint32_t offset)
 	}
 	return d2c_names_add_hashed(reader->btf->graph.names, text, length,
 				    d2c_hash_bytes(text, length), true);
+}
+
+static inline d2c_name name_at(struct reader *reader, uint32_t offset)
+{
+	uint32_t number;
+
+	if (d2c_btf_string_number(&reader->strings, offset - reader->btf->view.first_string,
+				  &number))
+		return reader->strings.names[number];
+	return name_by_text(reader, offset);
+}
+
+static bool fail_at_name(uint32_t id, struct d2c_error *err)
+{
+	return d2c_fail(err, "BTF type %u has a name that is not among the strings", id);
 }
 
 static void read_int(const struct d2c_btf_record *record, struct d2c_type *type)
@@ -46,7 +71,7 @@ static void read_array(const struct d2c_btf_record *record, struct d2c_type *typ
 	items[0] = (struct d2c_item){ .type = array.index_type };
 }
 
-static void read_aggregate(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
+static void read_aggregate(struct reader *reader, const struct d2c_btf_record *record,
 			   struct d2c_type *type, struct d2c_item *items)
 {
 	type->size = record->size_or_type;
@@ -56,12 +81,12 @@ static void read_aggregate(struct d2c_btf_reader *reader, const struct d2c_btf_r
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct d2c_btf_member member = d2c_btf_member(record, i);
 
-		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, member.name), member.type,
+		items[i] = (struct d2c_item){ name_at(reader, member.name), member.type,
 					      d2c_member_value(member.offset, member.width) };
 	}
 }
 
-static void read_enum(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
+static void read_enum(struct reader *reader, const struct d2c_btf_record *record,
 		      struct d2c_type *type, struct d2c_item *items)
 {
 	/* Producers give a declaration the size of an int, or none. */
@@ -79,12 +104,12 @@ static void read_enum(struct d2c_btf_reader *reader, const struct d2c_btf_record
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct d2c_btf_enumerator enumerator = d2c_btf_enumerator(record, i);
 
-		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, enumerator.name), 0,
-					      enumerator.value };
+		items[i] =
+			(struct d2c_item){ name_at(reader, enumerator.name), 0, enumerator.value };
 	}
 }
 
-static void read_prototype(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
+static void read_prototype(struct reader *reader, const struct d2c_btf_record *record,
 			   struct d2c_type *type, struct d2c_item *items)
 {
 	type->ref = record->size_or_type;
@@ -92,8 +117,7 @@ static void read_prototype(struct d2c_btf_reader *reader, const struct d2c_btf_r
 	for (size_t i = 0; i < record->vlen; i++) {
 		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
 
-		items[i] = (struct d2c_item){ d2c_btf_name_at(reader, parameter.name),
-					      parameter.type, 0 };
+		items[i] = (struct d2c_item){ name_at(reader, parameter.name), parameter.type, 0 };
 	}
 }
 
@@ -110,8 +134,9 @@ static void read_section(const struct d2c_btf_record *record, struct d2c_type *t
 	}
 }
 
-void d2c_btf_read_record(struct d2c_btf_reader *reader, const struct d2c_btf_record *record,
-			 struct d2c_type *type, struct d2c_item *items)
+/* `items` has room for the record's, and one more. */
+static void read_record(struct reader *reader, const struct d2c_btf_record *record,
+			struct d2c_type *type, struct d2c_item *items)
 {
 	static const uint8_t graph_kinds[] = {
 		[D2C_BTF_INT] = D2C_INT,	   [D2C_BTF_PTR] = D2C_POINTER,
@@ -127,7 +152,7 @@ void d2c_btf_read_record(struct d2c_btf_reader *reader, const struct d2c_btf_rec
 	};
 
 	*type = (struct d2c_type){ .kind = graph_kinds[record->kind],
-				   .name = d2c_btf_name_at(reader, record->name) };
+				   .name = name_at(reader, record->name) };
 	switch (type->kind) {
 	case D2C_INT:
 		read_int(record, type);
@@ -170,7 +195,7 @@ void d2c_btf_read_record(struct d2c_btf_reader *reader, const struct d2c_btf_rec
 	}
 }
 
-static bool read_records(struct d2c_btf_reader *reader, struct d2c_error *err)
+static bool read_records(struct reader *reader, struct d2c_error *err)
 {
 	const struct d2c_btf_view *view = &reader->btf->view;
 	struct d2c_graph *graph = &reader->btf->graph;
@@ -181,11 +206,11 @@ static bool read_records(struct d2c_btf_reader *reader, struct d2c_error *err)
 		struct d2c_btf_record record = d2c_btf_record(view, id);
 		struct d2c_type *type = &graph->types.at[graph->types.count++];
 
-		d2c_btf_read_record(reader, &record, type, graph->items.at + graph->items.count);
+		read_record(reader, &record, type, graph->items.at + graph->items.count);
 		type->first_item = (uint32_t)graph->items.count;
 		graph->items.count += type->item_count;
 		if (reader->bad_name)
-			return d2c_btf_fail_at_name(id, err);
+			return fail_at_name(id, err);
 	}
 	return true;
 }
@@ -235,7 +260,8 @@ static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 	return size ? (uint8_t)size : 8;
 }
 
-bool d2c_btf_read_strings(struct d2c_btf_reader *reader)
+/* False without memory. */
+static bool read_strings(struct reader *reader)
 {
 	struct d2c_btf *btf = reader->btf;
 	struct d2c_names *pool = btf->graph.names;
@@ -254,12 +280,12 @@ bool d2c_btf_read_strings(struct d2c_btf_reader *reader)
 			: d2c_btf_pool_strings(&reader->strings, pool, shared->offsets));
 }
 
-static bool read_graph(struct d2c_btf_reader reader, struct d2c_error *err)
+static bool read_graph(struct reader reader, struct d2c_error *err)
 {
 	struct d2c_graph *graph = &reader.btf->graph;
-	bool ok = (d2c_btf_read_strings(&reader) || d2c_fail_memory(err)) &&
-		  read_records(&reader, err) && d2c_graph_ok(graph, err) &&
-		  d2c_graph_check(graph, err) && check_declarations(graph, err);
+	bool ok = (read_strings(&reader) || d2c_fail_memory(err)) && read_records(&reader, err) &&
+		  d2c_graph_ok(graph, err) && d2c_graph_check(graph, err) &&
+		  check_declarations(graph, err);
 
 	if (ok && !graph->pointer_size)
 		graph->pointer_size = guess_pointer_size(graph);
@@ -285,14 +311,14 @@ bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_
 		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
 {
 	return open_container(btf, bytes, parent, names, pointer_size, err) &&
-	       read_graph((struct d2c_btf_reader){ .btf = btf }, err);
+	       read_graph((struct reader){ .btf = btf }, err);
 }
 
 bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
 			    unsigned pointer_size, struct d2c_error *err)
 {
 	return (open_container(btf, bytes, NULL, names, pointer_size, err) &&
-		read_graph((struct d2c_btf_reader){ .btf = btf, .distilled = true }, err)) ||
+		read_graph((struct reader){ .btf = btf, .distilled = true }, err)) ||
 	       d2c_fail_within(err, D2C_BTF_BASE_SECTION);
 }
 
@@ -303,4 +329,139 @@ void d2c_btf_free(struct d2c_btf *btf)
 	free(btf->strings.offsets);
 	free(btf->base_ids.at);
 	*btf = (struct d2c_btf){ 0 };
+}
+
+static bool is_unknown(struct reader *reader, uint32_t offset)
+{
+	return name_at(reader, offset) == D2C_BTF_UNKNOWN_NAME;
+}
+
+/* Rules out most of a kernel by a name or an edge, before a record is read. */
+static inline bool may_be_shared(struct reader *reader, const struct d2c_btf_record *record,
+				 const d2c_id *new_ids, uint32_t id)
+{
+	switch (record->kind) {
+	case D2C_BTF_INT:
+		return true; /* their names tell the size of a pointer */
+	case D2C_BTF_VAR:
+	case D2C_BTF_DATASEC:
+		return false;
+	case D2C_BTF_PTR:
+	case D2C_BTF_CONST:
+		return record->size_or_type >= id || new_ids[record->size_or_type] != LEFT_OUT;
+	case D2C_BTF_FUNC_PROTO:
+		for (size_t i = record->vlen; i-- > 0;)
+			if (is_unknown(reader, d2c_btf_parameter(record, i).name))
+				return false;
+		return true;
+	default:
+		return !is_unknown(reader, record->name);
+	}
+}
+
+/* Gives the record's id in the excerpt, or 0 without memory. Its edges are still the base's. */
+static d2c_id add_to_excerpt(struct reader *reader, const struct d2c_btf_record *record)
+{
+	struct d2c_graph *graph = &reader->btf->graph;
+	struct d2c_item *items;
+	struct d2c_type type;
+	bool known = true;
+
+	if (!d2c_graph_reserve(graph, 1, (size_t)record->vlen + 1))
+		return 0;
+	items = graph->items.at + graph->items.count;
+	read_record(reader, record, &type, items);
+	if (type.name == D2C_BTF_UNKNOWN_NAME)
+		type.name = name_by_text(reader, record->name);
+	for (uint32_t i = 0; i < type.item_count; i++)
+		known &= items[i].name != D2C_BTF_UNKNOWN_NAME;
+	if (!known && !type.name)
+		return LEFT_OUT;
+	/* A child's forward may still mean this one, so it stays, unlike any other. */
+	if (!known)
+		type = (struct d2c_type){ type.kind, type.flags | D2C_PARTIAL, type.name,
+					  .detail = d2c_graph_end(graph), .size = type.size };
+	type.first_item = (uint32_t)graph->items.count;
+	graph->items.count += type.item_count;
+	graph->types.at[graph->types.count++] = type;
+	return d2c_graph_end(graph) - 1;
+}
+
+static bool choose_records(struct reader *reader, d2c_id *new_ids, struct d2c_error *err)
+{
+	struct d2c_btf *btf = reader->btf;
+	const struct d2c_btf_view view = btf->view;
+
+	new_ids[0] = 0;
+	if (!d2c_graph_add(&btf->graph, &(struct d2c_type){ .kind = D2C_VAR }, NULL) ||
+	    !D2C_EXTEND(&btf->base_ids, LEFT_OUT + 1))
+		return d2c_fail_memory(err);
+	for (uint32_t id = 1; id < d2c_btf_end(&view); id++) {
+		struct d2c_btf_record record = d2c_btf_record(&view, id);
+
+		new_ids[id] = may_be_shared(reader, &record, new_ids, id)
+				      ? add_to_excerpt(reader, &record)
+				      : LEFT_OUT;
+		if (reader->bad_name)
+			return fail_at_name(id, err);
+		if (new_ids[id] != LEFT_OUT && !(new_ids[id] && D2C_PUSH(&btf->base_ids, id)))
+			return d2c_fail_memory(err);
+	}
+	return D2C_PUSH(&btf->base_ids, d2c_btf_end(&view)) || d2c_fail_memory(err);
+}
+
+struct renumbering {
+	d2c_id *new_ids;
+	uint32_t end;
+};
+
+/* An edge past the end stays one, for the graph's check to find. */
+static d2c_id id_in_excerpt(const void *context, d2c_id id)
+{
+	const struct renumbering *base = context;
+
+	return id < base->end ? base->new_ids[id] : UINT32_MAX;
+}
+
+static bool read_excerpt(struct reader *reader, struct d2c_error *err)
+{
+	uint32_t end = d2c_btf_end(&reader->btf->view);
+	struct renumbering base = { malloc(end * sizeof(*base.new_ids)), end };
+	bool ok =
+		(base.new_ids || d2c_fail_memory(err)) && choose_records(reader, base.new_ids, err);
+
+	if (ok)
+		d2c_graph_map_edges(&reader->btf->graph, id_in_excerpt, &base);
+	free(base.new_ids);
+	return ok;
+}
+
+bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
+			  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
+{
+	struct reader reader = { .btf = btf, .is_excerpt = true };
+	bool ok;
+
+	*btf = (struct d2c_btf){ .view = *base };
+	d2c_graph_init(&btf->graph, names, pointer_size);
+	ok = (read_strings(&reader) || d2c_fail_memory(err)) && read_excerpt(&reader, err) &&
+	     d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
+	d2c_btf_string_map_free(&reader.strings);
+	btf->view = (struct d2c_btf_view){ 0 };
+	return ok;
+}
+
+static d2c_id id_against_base(const void *context, d2c_id id)
+{
+	const struct d2c_btf *excerpt = context;
+	d2c_id first_own = d2c_graph_end(&excerpt->graph);
+
+	return id < first_own ? excerpt->base_ids.at[id]
+			      : id - first_own + excerpt->base_ids.at[first_own];
+}
+
+void d2c_btf_rebase(const struct d2c_btf *excerpt, struct d2c_graph *child)
+{
+	d2c_graph_map_edges(child, id_against_base, excerpt);
+	child->first = id_against_base(excerpt, child->first);
 }

@@ -1,15 +1,43 @@
-/* The checks that the kernel makes on all BTF, each of which looks at one record. */
-#include "btf/checker.h"
+#include "btf/rules.h"
+
 #include "btf/identifiers.h"
+#include "support/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define INFO_BITS_IN_USE 0x9f00ffffU
 #define INT_BITS_IN_USE 0x0fffffffU
+#define MAX_CONTAINER_SIZE (16 << 20)
+#define NO_SIZE UINT64_MAX
+/* How far the kernel follows types that depend on one another. */
+#define MAX_DEPTH 32U
 
-void d2c_btf_complain(struct d2c_btf_checker *checker, enum d2c_btf_check check, const char *format,
-		      ...)
+struct checker {
+	const struct d2c_btf_view *view;
+	unsigned pointer_size;
+	d2c_btf_complaint *hear;
+	void *context;
+	uint32_t id; /* of the record under check; 0 for the container as a whole */
+	struct d2c_btf_record record;
+	bool broken; /* a check that is always made has failed */
+};
+
+static void check_on(struct checker *checker, uint32_t id)
+{
+	checker->id = id;
+	checker->record = d2c_btf_record(checker->view, id);
+}
+
+static bool is_modifier(unsigned kind)
+{
+	return kind == D2C_BTF_TYPEDEF || kind == D2C_BTF_VOLATILE || kind == D2C_BTF_CONST ||
+	       kind == D2C_BTF_RESTRICT || kind == D2C_BTF_TYPE_TAG;
+}
+
+D2C_PRINTF(3)
+static void complain(struct checker *checker, enum d2c_btf_check check, const char *format, ...)
 {
 	const char *name = d2c_btf_string(checker->view, checker->record.name);
 	va_list arguments;
@@ -24,13 +52,15 @@ void d2c_btf_complain(struct d2c_btf_checker *checker, enum d2c_btf_check check,
 	vsnprintf(text + used, sizeof(text) - (size_t)used, format, arguments);
 	va_end(arguments);
 	checker->broken |= check == D2C_BTF_CHECK_ALWAYS;
-	checker->complain(checker->context, check, text);
+	checker->hear(checker->context, check, text);
 }
 
-#define REQUIRE(checker, condition, ...) \
-	((condition) ? (void)0 : d2c_btf_complain(checker, D2C_BTF_CHECK_ALWAYS, __VA_ARGS__))
+/* The checks that the kernel makes on all BTF, each of which looks at one record. */
 
-static void check_header(struct d2c_btf_checker *checker)
+#define REQUIRE(checker, condition, ...) \
+	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_ALWAYS, __VA_ARGS__))
+
+static void check_header(struct checker *checker)
 {
 	const struct d2c_btf_view *view = checker->view;
 	const struct d2c_btf_header *header = &view->header;
@@ -42,7 +72,7 @@ static void check_header(struct d2c_btf_checker *checker)
 	REQUIRE(checker, !header->flags, "the header has flags");
 	/* An object may well have no types; only a kernel never does. */
 	if (!view->base && !view->count)
-		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT, "a container without types");
+		complain(checker, D2C_BTF_CHECK_STRICT, "a container without types");
 	REQUIRE(checker, d2c_btf_end(view) - 1 <= D2C_BTF_MAX_TYPE, "there are more than %u types",
 		D2C_BTF_MAX_TYPE);
 	REQUIRE(checker,
@@ -53,8 +83,8 @@ static void check_header(struct d2c_btf_checker *checker)
 		view->strings.data + view->strings.size == view->bytes.data + view->bytes.size,
 		"the strings are not last");
 	if (extended)
-		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT,
-				 "the header has fields that kernels before 7.1 refuse");
+		complain(checker, D2C_BTF_CHECK_STRICT,
+			 "the header has fields that kernels before 7.1 refuse");
 }
 
 enum naming {
@@ -66,7 +96,7 @@ enum naming {
 	IDENTIFIER_OR_NONE,
 };
 
-static void check_name(struct d2c_btf_checker *checker, uint32_t offset, enum naming naming)
+static void check_name(struct checker *checker, uint32_t offset, enum naming naming)
 {
 	const char *text = d2c_btf_string(checker->view, offset);
 	size_t length = text ? strnlen(text, D2C_BTF_MAX_NAME_LENGTH + 1) : 0;
@@ -86,13 +116,13 @@ static void check_name(struct d2c_btf_checker *checker, uint32_t offset, enum na
 			"'%.80s' is not an identifier", text);
 }
 
-static void check_edge(struct d2c_btf_checker *checker, uint32_t id, bool may_be_void)
+static void check_edge(struct checker *checker, uint32_t id, bool may_be_void)
 {
 	REQUIRE(checker, id || may_be_void, "void is used as the type of an object");
 	REQUIRE(checker, id < d2c_btf_end(checker->view), "type %u does not exist", id);
 }
 
-static void check_integer(struct d2c_btf_checker *checker)
+static void check_integer(struct checker *checker)
 {
 	uint32_t word = d2c_btf_word(&checker->record, 0), encoding = D2C_BTF_INT_ENCODING(word);
 	uint32_t bits = D2C_BTF_INT_BITS(word) + D2C_BTF_INT_OFFSET(word);
@@ -105,7 +135,7 @@ static void check_integer(struct d2c_btf_checker *checker)
 		"%u bits do not fit", bits);
 }
 
-static void check_float(struct d2c_btf_checker *checker)
+static void check_float(struct checker *checker)
 {
 	uint32_t size = checker->record.size_or_type;
 
@@ -113,12 +143,12 @@ static void check_float(struct d2c_btf_checker *checker)
 		"the size is not 2, 4, 8, 12 or 16");
 }
 
-static void check_reference(struct d2c_btf_checker *checker)
+static void check_reference(struct checker *checker)
 {
 	check_edge(checker, checker->record.size_or_type, true);
 }
 
-static void check_array(struct d2c_btf_checker *checker)
+static void check_array(struct checker *checker)
 {
 	struct d2c_btf_array array = d2c_btf_array(&checker->record);
 
@@ -127,7 +157,7 @@ static void check_array(struct d2c_btf_checker *checker)
 	check_edge(checker, array.index_type, false);
 }
 
-static void check_members(struct d2c_btf_checker *checker)
+static void check_members(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 	uint32_t previous = 0;
@@ -147,7 +177,7 @@ static void check_members(struct d2c_btf_checker *checker)
 	}
 }
 
-static void check_enum(struct d2c_btf_checker *checker)
+static void check_enum(struct checker *checker)
 {
 	uint32_t size = checker->record.size_or_type;
 
@@ -156,19 +186,19 @@ static void check_enum(struct d2c_btf_checker *checker)
 		check_name(checker, d2c_btf_enumerator(&checker->record, i).name, IDENTIFIER);
 }
 
-static void check_forward(struct d2c_btf_checker *checker)
+static void check_forward(struct checker *checker)
 {
 	REQUIRE(checker, !checker->record.size_or_type, "the type is not 0");
 }
 
-static void check_prototype(struct d2c_btf_checker *checker)
+static void check_prototype(struct checker *checker)
 {
 	check_reference(checker);
 	for (unsigned i = 0; i < checker->record.vlen; i++)
 		check_edge(checker, d2c_btf_parameter(&checker->record, i).type, true);
 }
 
-static void check_definition(struct d2c_btf_checker *checker)
+static void check_definition(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 	uint32_t linkage = record->kind == D2C_BTF_FUNC ? record->vlen : d2c_btf_word(record, 0);
@@ -177,7 +207,7 @@ static void check_definition(struct d2c_btf_checker *checker)
 	REQUIRE(checker, linkage <= D2C_BTF_GLOBAL, "the linkage is neither static nor global");
 }
 
-static void check_section(struct d2c_btf_checker *checker)
+static void check_section(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 	uint64_t end = 0;
@@ -195,7 +225,7 @@ static void check_section(struct d2c_btf_checker *checker)
 	}
 }
 
-static void check_tag(struct d2c_btf_checker *checker)
+static void check_tag(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 
@@ -203,12 +233,12 @@ static void check_tag(struct d2c_btf_checker *checker)
 	REQUIRE(checker, record->kind == D2C_BTF_TYPE_TAG || (int32_t)d2c_btf_word(record, 0) >= -1,
 		"the component is below -1");
 	if (record->kind_flag)
-		d2c_btf_complain(checker, D2C_BTF_CHECK_STRICT,
-				 "kernels that predate attributes refuse kind_flag on a tag");
+		complain(checker, D2C_BTF_CHECK_STRICT,
+			 "kernels that predate attributes refuse kind_flag on a tag");
 }
 
 static const struct {
-	void (*check)(struct d2c_btf_checker *checker);
+	void (*check)(struct checker *checker);
 	enum naming naming;
 	bool has_vlen, has_kind_flag;
 } rules[] = {
@@ -234,16 +264,16 @@ static const struct {
 };
 
 /* As the kernel, stops at a modifier with a lower id, which has been checked already. */
-static void check_tag_order(struct d2c_btf_checker *checker)
+static void check_tag_order(struct checker *checker)
 {
 	struct d2c_btf_record link = checker->record;
 	uint32_t id = checker->id, length = 0;
 	bool in_tags = true;
 
-	while (d2c_btf_is_modifier(link.kind)) {
-		if (++length > D2C_BTF_MAX_DEPTH) {
+	while (is_modifier(link.kind)) {
+		if (++length > MAX_DEPTH) {
 			REQUIRE(checker, false, "more than %u modifiers follow one another",
-				D2C_BTF_MAX_DEPTH);
+				MAX_DEPTH);
 			return;
 		}
 		if (link.kind == D2C_BTF_TYPE_TAG && !in_tags) {
@@ -259,7 +289,7 @@ static void check_tag_order(struct d2c_btf_checker *checker)
 	}
 }
 
-static void check_record(struct d2c_btf_checker *checker)
+static void check_record(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 
@@ -273,17 +303,330 @@ static void check_record(struct d2c_btf_checker *checker)
 	check_tag_order(checker);
 }
 
-bool d2c_btf_check_rules(const struct d2c_btf_view *view, unsigned pointer_size,
-			 d2c_btf_complaint *complain, void *context, struct d2c_error *err)
+/* The checks that BPF_BTF_LOAD adds, which resolve edges to learn sizes. */
+
+#define REQUIRE_TO_LOAD(checker, condition, ...) \
+	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_STRICT, __VA_ARGS__))
+
+/* A base's edges have not been checked: one that leads nowhere leads to void. */
+static struct d2c_btf_record record_at(const struct checker *checker, uint32_t id)
 {
-	struct d2c_btf_checker checker = {
-		.view = view, .pointer_size = pointer_size, .complain = complain, .context = context
+	return d2c_btf_record(checker->view, id < d2c_btf_end(checker->view) ? id : 0);
+}
+
+static bool is_aggregate(unsigned kind)
+{
+	return kind == D2C_BTF_STRUCT || kind == D2C_BTF_UNION;
+}
+
+struct resolved {
+	struct d2c_btf_record record; /* under the modifiers */
+	uint64_t size;		      /* NO_SIZE if it has none; above UINT32_MAX if too large */
+};
+
+static uint64_t own_size(const struct checker *checker, const struct d2c_btf_record *record)
+{
+	switch (record->kind) {
+	case D2C_BTF_PTR:
+		return checker->pointer_size;
+	case D2C_BTF_INT:
+	case D2C_BTF_FLOAT:
+	case D2C_BTF_STRUCT:
+	case D2C_BTF_UNION:
+	case D2C_BTF_ENUM:
+	case D2C_BTF_ENUM64:
+		return record->size_or_type;
+	default:
+		return NO_SIZE;
+	}
+}
+
+/* Gives up on a chain that is far longer than any that the kernel follows. */
+static struct resolved resolve(const struct checker *checker, uint32_t id)
+{
+	struct d2c_btf_record link = record_at(checker, id);
+	struct resolved resolved = { link, NO_SIZE };
+	uint64_t elements = 1, too_large = UINT64_C(1) << 32;
+	bool in_array = false;
+
+	for (unsigned steps = 0; steps < 8 * MAX_DEPTH; steps++) {
+		if (!in_array)
+			resolved.record = link;
+		if (link.kind == D2C_BTF_ARRAY) {
+			in_array = true;
+			elements = D2C_MIN(elements * d2c_btf_array(&link).length, too_large);
+			link = record_at(checker, d2c_btf_array(&link).type);
+		} else if (is_modifier(link.kind)) {
+			link = record_at(checker, link.size_or_type);
+		} else {
+			if (own_size(checker, &link) != NO_SIZE)
+				resolved.size = elements * own_size(checker, &link);
+			break;
+		}
+	}
+	return resolved;
+}
+
+static bool is_regular_integer(const struct d2c_btf_record *record)
+{
+	uint32_t word = d2c_btf_word(record, 0), bits = D2C_BTF_INT_BITS(word);
+
+	return !D2C_BTF_INT_OFFSET(word) && bits >= 8 && !(bits & (bits - 1));
+}
+
+static void resolve_array(struct checker *checker)
+{
+	struct d2c_btf_array array = d2c_btf_array(&checker->record);
+	struct resolved index = resolve(checker, array.index_type);
+	struct resolved element = resolve(checker, array.type);
+
+	REQUIRE_TO_LOAD(checker,
+			index.record.kind == D2C_BTF_INT && is_regular_integer(&index.record),
+			"the index type is not a plain integer");
+	REQUIRE_TO_LOAD(checker,
+			element.record.kind != D2C_BTF_INT || is_regular_integer(&element.record),
+			"the element is a bit-field integer");
+	if (element.size == NO_SIZE)
+		REQUIRE_TO_LOAD(checker, false, "the element has no size");
+	else
+		REQUIRE_TO_LOAD(checker, resolve(checker, checker->id).size <= UINT32_MAX,
+				"the size is 4 GiB or more");
+}
+
+static void resolve_member(struct checker *checker, unsigned index)
+{
+	struct d2c_btf_member member = d2c_btf_member(&checker->record, index);
+	struct resolved type = resolve(checker, member.type);
+	uint64_t start = member.offset, bits = D2C_MIN(type.size, UINT32_MAX) * 8, widest = 0;
+	unsigned kind = type.record.kind;
+
+	if (type.size == NO_SIZE) {
+		REQUIRE_TO_LOAD(checker, false, "member %u has a type without a size", index);
+		return;
+	}
+	if (kind == D2C_BTF_INT) {
+		widest = bits = D2C_BTF_INT_BITS(d2c_btf_word(&type.record, 0));
+		start += D2C_BTF_INT_OFFSET(d2c_btf_word(&type.record, 0));
+		REQUIRE_TO_LOAD(
+			checker, !checker->record.kind_flag || is_regular_integer(&type.record),
+			"member %u has a bit-field integer as its type, despite kind_flag", index);
+	} else if (kind == D2C_BTF_ENUM || kind == D2C_BTF_ENUM64) {
+		/* With kind_flag the kernel takes every enum for an int. */
+		widest = 32;
+		bits = checker->record.kind_flag ? widest : bits;
+	} else if (kind == D2C_BTF_FLOAT) {
+		uint64_t alignment = D2C_MIN(type.size, checker->pointer_size) * 8;
+
+		REQUIRE_TO_LOAD(checker, !alignment || start % alignment == 0,
+				"member %u is a float that is not aligned", index);
+	}
+	REQUIRE_TO_LOAD(checker, member.width <= widest, "member %u is wider than its type allows",
+			index);
+	REQUIRE_TO_LOAD(checker,
+			member.width || start % 8 == 0 ||
+				(kind == D2C_BTF_INT && !checker->record.kind_flag),
+			"member %u does not start on a byte", index);
+	REQUIRE_TO_LOAD(checker,
+			start + (member.width ? member.width : bits) <=
+				checker->record.size_or_type * UINT64_C(8),
+			"member %u ends past the end", index);
+}
+
+static void resolve_prototype(struct checker *checker)
+{
+	const struct d2c_btf_record *record = &checker->record;
+
+	REQUIRE_TO_LOAD(checker,
+			!record->size_or_type ||
+				resolve(checker, record->size_or_type).size != NO_SIZE,
+			"the result has a type without a size");
+	for (unsigned i = 0; i < record->vlen; i++) {
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
+		const char *name = d2c_btf_string(checker->view, parameter.name);
+
+		if (!parameter.type && !parameter.name && i + 1 == record->vlen)
+			break;
+		REQUIRE_TO_LOAD(checker, resolve(checker, parameter.type).size != NO_SIZE,
+				"parameter %u has a type without a size", i);
+		REQUIRE_TO_LOAD(
+			checker,
+			!parameter.name ||
+				(name && d2c_btf_is_identifier(
+						 name, strnlen(name, D2C_BTF_MAX_NAME_LENGTH + 1))),
+			"the name of parameter %u is not an identifier", i);
+	}
+}
+
+static void resolve_function(struct checker *checker)
+{
+	struct d2c_btf_record prototype = record_at(checker, checker->record.size_or_type);
+
+	REQUIRE_TO_LOAD(checker, prototype.kind == D2C_BTF_FUNC_PROTO,
+			"the type is not a FUNC_PROTO");
+	for (unsigned i = 0; prototype.kind == D2C_BTF_FUNC_PROTO && i < prototype.vlen; i++) {
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(&prototype, i);
+
+		if (parameter.type && !parameter.name) {
+			REQUIRE_TO_LOAD(checker, false, "parameter %u has no name", i);
+			break;
+		}
+	}
+}
+
+static void resolve_section(struct checker *checker)
+{
+	for (unsigned i = 0; i < checker->record.vlen; i++) {
+		struct d2c_btf_entry entry = d2c_btf_entry(&checker->record, i);
+		struct d2c_btf_record variable = record_at(checker, entry.type);
+		uint64_t size = resolve(checker, variable.size_or_type).size;
+
+		if (variable.kind != D2C_BTF_VAR)
+			REQUIRE_TO_LOAD(checker, false, "entry %u is not a VAR", i);
+		else
+			REQUIRE_TO_LOAD(checker, size == NO_SIZE || size <= entry.size,
+					"entry %u is smaller than its type", i);
+	}
+}
+
+static void resolve_declaration_tag(struct checker *checker)
+{
+	struct d2c_btf_record target = record_at(checker, checker->record.size_or_type);
+	int32_t component = (int32_t)d2c_btf_word(&checker->record, 0), count = 0;
+
+	if (target.kind == D2C_BTF_FUNC)
+		count = record_at(checker, target.size_or_type).vlen;
+	else if (is_aggregate(target.kind))
+		count = target.vlen;
+	else
+		REQUIRE_TO_LOAD(checker,
+				target.kind == D2C_BTF_VAR || target.kind == D2C_BTF_TYPEDEF,
+				"a %s cannot be tagged", d2c_btf_kind_name(target.kind));
+	REQUIRE_TO_LOAD(checker, component < count, "component %d does not exist", component);
+}
+
+static void resolve_reference(struct checker *checker)
+{
+	unsigned kind = record_at(checker, checker->record.size_or_type).kind;
+
+	REQUIRE_TO_LOAD(checker,
+			kind != D2C_BTF_VAR && kind != D2C_BTF_DATASEC &&
+				kind != D2C_BTF_DECL_TAG && kind != D2C_BTF_FUNC,
+			"a %s is not a type", d2c_btf_kind_name(kind));
+}
+
+static void resolve_record(struct checker *checker)
+{
+	switch (checker->record.kind) {
+	case D2C_BTF_ARRAY:
+		resolve_array(checker);
+		break;
+	case D2C_BTF_STRUCT:
+	case D2C_BTF_UNION:
+		for (unsigned i = 0; i < checker->record.vlen; i++)
+			resolve_member(checker, i);
+		break;
+	case D2C_BTF_FUNC_PROTO:
+		resolve_prototype(checker);
+		break;
+	case D2C_BTF_FUNC:
+		resolve_function(checker);
+		break;
+	case D2C_BTF_VAR:
+		REQUIRE_TO_LOAD(checker,
+				resolve(checker, checker->record.size_or_type).size != NO_SIZE,
+				"the type has no size");
+		break;
+	case D2C_BTF_DATASEC:
+		resolve_section(checker);
+		break;
+	case D2C_BTF_DECL_TAG:
+		resolve_declaration_tag(checker);
+		break;
+	default:
+		if (checker->record.kind == D2C_BTF_PTR || is_modifier(checker->record.kind))
+			resolve_reference(checker);
+	}
+}
+
+enum visit {
+	UNSEEN,
+	OPEN,
+	DONE,
+};
+
+/* The first pointer, or struct or array, on a path decides where the kernel stops following it. */
+enum path {
+	UNDECIDED,
+	THROUGH_POINTER,
+	THROUGH_LAYOUT,
+};
+
+static bool is_followed(unsigned kind, enum path path)
+{
+	if (kind == D2C_BTF_PTR)
+		return path != THROUGH_LAYOUT;
+	if (is_aggregate(kind) || kind == D2C_BTF_ARRAY)
+		return path != THROUGH_POINTER;
+	return is_modifier(kind) || (kind == D2C_BTF_VAR && path == UNDECIDED);
+}
+
+/* Whether the types under `id` end within `depth` more steps; the recursion is no deeper. */
+static bool ends_within(const struct checker *checker, uint8_t *visits, uint32_t id, enum path path,
+			unsigned depth)
+{
+	struct d2c_btf_record record = d2c_btf_record(checker->view, id);
+	bool is_layout = is_aggregate(record.kind) || record.kind == D2C_BTF_ARRAY;
+	bool ok = true;
+
+	if (id < checker->view->first || visits[id] == DONE || !is_followed(record.kind, path))
+		return true;
+	if (visits[id] == OPEN || !depth)
+		return false;
+	visits[id] = OPEN;
+	if (is_layout || record.kind == D2C_BTF_PTR)
+		path = is_layout ? THROUGH_LAYOUT : THROUGH_POINTER;
+	if (record.kind == D2C_BTF_ARRAY)
+		ok = ends_within(checker, visits, d2c_btf_array(&record).type, path, depth - 1);
+	else if (!is_layout)
+		ok = ends_within(checker, visits, record.size_or_type, path, depth - 1);
+	for (unsigned i = 0; ok && is_aggregate(record.kind) && i < record.vlen; i++)
+		ok = ends_within(checker, visits, d2c_btf_member(&record, i).type, path, depth - 1);
+	visits[id] = DONE;
+	return ok;
+}
+
+/* For a container that is not broken. False without memory. */
+static bool check_strictly(struct checker *checker)
+{
+	const struct d2c_btf_view *view = checker->view;
+	uint8_t *visits = calloc(d2c_btf_end(view), sizeof(*visits));
+
+	if (!visits)
+		return false;
+	check_on(checker, 0);
+	REQUIRE_TO_LOAD(checker, view->bytes.size <= MAX_CONTAINER_SIZE,
+			"the BTF is larger than 16 MiB");
+	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
+		check_on(checker, id);
+		REQUIRE_TO_LOAD(checker, ends_within(checker, visits, id, UNDECIDED, MAX_DEPTH),
+				"it contains itself, or nests more than %u deep", MAX_DEPTH);
+		resolve_record(checker);
+	}
+	free(visits);
+	return true;
+}
+
+bool d2c_btf_check_rules(const struct d2c_btf_view *view, unsigned pointer_size,
+			 d2c_btf_complaint *hear, void *context, struct d2c_error *err)
+{
+	struct checker checker = {
+		.view = view, .pointer_size = pointer_size, .hear = hear, .context = context
 	};
 
 	check_header(&checker);
 	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
-		d2c_btf_check_on(&checker, id);
+		check_on(&checker, id);
 		check_record(&checker);
 	}
-	return checker.broken || d2c_btf_check_strictly(&checker) || d2c_fail_memory(err);
+	return checker.broken || check_strictly(&checker) || d2c_fail_memory(err);
 }

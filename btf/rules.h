@@ -19,4 +19,4 @@ typedef void d2c_btf_complaint(void *context, enum d2c_btf_check check, const ch
  * memory.
  */
 bool d2c_btf_check_rules(const struct d2c_btf_view *view, unsigned pointer_size,
-			 d2c_btf_complaint *complain, void *context, struct d2c_error *err);
+			 d2c_btf_complaint *hear, void *context, struct d2c_error *err);

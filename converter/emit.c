@@ -2,7 +2,6 @@
 
 #include "btf/distill.h"
 #include "btf/encode.h"
-#include "btf/excerpt.h"
 #include "converter/internal.h"
 #include "ctf/encode.h"
 #include "ctf/lower.h"

@@ -15,7 +15,6 @@ core_sources += files(
   'options.c',
   'result.c',
   'stored.c',
-  'walk.c',
 )
 
 library_sources = files(

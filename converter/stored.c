@@ -1,7 +1,5 @@
 #include "converter/stored.h"
 
-#include "btf/excerpt.h"
-
 const char *d2c_format_name(enum d2c_format format)
 {
 	return format == D2C_FORMAT_CTF ? "CTF" : "BTF";
