@@ -2,12 +2,15 @@
 
 #include "btf/encode.h"
 #include "graph/chains.h"
+#include "graph/id_map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct distiller {
 	const struct d2c_graph *child;
-	d2c_id *ids; /* by the parent's id: at first any mark, then the new id */
+	bool *used; /* by id: the child reaches it, and the base has not taken it */
+	struct d2c_id_map ids;
 	struct d2c_graph base, split;
 };
 
@@ -18,107 +21,73 @@ static bool is_found_by_name(const struct d2c_type *type)
 			      type->kind == D2C_FLOAT || type->kind == D2C_FORWARD);
 }
 
-/* Marks the parent's types that the child reaches, stopping at those found by name. */
-static bool mark_reached(struct distiller *distiller)
-{
-	const struct d2c_graph *child = distiller->child;
-	d2c_id *pending = malloc(d2c_graph_end(child) * sizeof(*pending));
-	size_t count = 0;
-
-	if (!pending)
-		return false;
-	for (d2c_id id = child->first; id < d2c_graph_end(child); id++)
-		pending[count++] = id;
-	while (count > 0) {
-		d2c_id id = pending[--count];
-		const struct d2c_type *type = d2c_graph_type(child, id);
-		const struct d2c_item *items = d2c_graph_items(child, id);
-
-		for (uint32_t edge = 0; edge <= type->item_count; edge++) {
-			d2c_id target = edge ? items[edge - 1].type : type->ref;
-
-			if (!target || target >= child->first || distiller->ids[target])
-				continue;
-			distiller->ids[target] = target;
-			if (!is_found_by_name(d2c_graph_type(child, target)))
-				pending[count++] = target;
-		}
-	}
-	free(pending);
-	return true;
-}
-
 static void fill_base(struct distiller *distiller)
 {
 	for (d2c_id id = 1; id < distiller->child->first; id++) {
 		struct d2c_type type;
 
-		if (!distiller->ids[id] || !is_found_by_name(d2c_graph_type(distiller->child, id)))
+		if (!distiller->used[id] || !is_found_by_name(d2c_graph_type(distiller->child, id)))
 			continue;
 		type = *d2c_graph_type(distiller->child, id);
 		if (d2c_is_declarable(type.kind)) {
 			type.flags = 0;
 			type.item_count = 0;
 		}
-		distiller->ids[id] = d2c_graph_add(&distiller->base, &type, NULL);
+		d2c_id_map_set(&distiller->ids, id, d2c_graph_add(&distiller->base, &type, NULL));
+		distiller->used[id] = false;
 	}
 }
 
-/*
- * Appends a type of `from` to `to`. An edge into the parent of `from` leads to its entry in
- * `parent_ids`, and the graph's own types keep their order at the start of `to`.
- */
-static void copy_type(const struct d2c_graph *from, d2c_id id, const d2c_id *parent_ids,
-		      struct d2c_graph *to)
-{
-	struct d2c_type *type;
-
-	if (!d2c_graph_add(to, d2c_graph_type(from, id), d2c_graph_items(from, id)))
-		return;
-	type = &to->types.at[to->types.count - 1];
-	for (uint32_t i = 0; i <= type->item_count; i++) {
-		d2c_id *edge = i ? &to->items.at[type->first_item + i - 1].type : &type->ref;
-
-		*edge = *edge < from->first ? parent_ids[*edge] : *edge - from->first + to->first;
-	}
-}
-
+/* The child's own types come first, then those of the parent's that the base did not take. */
 static void fill_split(struct distiller *distiller)
 {
 	const struct d2c_graph *child = distiller->child;
-	d2c_id first_copy = distiller->split.first + (d2c_id)child->types.count, next = first_copy;
+	d2c_id next = distiller->split.first;
 
-	for (d2c_id id = 1; id < child->first; id++)
-		if (distiller->ids[id] && !is_found_by_name(d2c_graph_type(child, id)))
-			distiller->ids[id] = next++;
 	for (d2c_id id = child->first; id < d2c_graph_end(child); id++)
-		copy_type(child, id, distiller->ids, &distiller->split);
+		d2c_id_map_set(&distiller->ids, id, next++);
 	for (d2c_id id = 1; id < child->first; id++)
-		if (distiller->ids[id] >= first_copy)
-			copy_type(child, id, distiller->ids, &distiller->split);
+		if (distiller->used[id])
+			d2c_id_map_set(&distiller->ids, id, next++);
+	for (d2c_id id = child->first; id < d2c_graph_end(child); id++)
+		d2c_graph_copy(child, id, &distiller->ids, &distiller->split);
+	for (d2c_id id = 1; id < child->first; id++)
+		if (distiller->used[id])
+			d2c_graph_copy(child, id, &distiller->ids, &distiller->split);
+}
+
+static bool divide(struct distiller *distiller)
+{
+	const struct d2c_graph *child = distiller->child;
+
+	distiller->used = calloc(d2c_graph_end(child), sizeof(*distiller->used));
+	if (!distiller->used || !d2c_id_map_init(&distiller->ids, 1, d2c_graph_end(child)))
+		return false;
+	memset(distiller->used + child->first, true, child->types.count);
+	if (!d2c_graph_reach(child, is_found_by_name, distiller->used))
+		return false;
+	d2c_graph_init(&distiller->base, child->names, child->pointer_size);
+	fill_base(distiller);
+	d2c_graph_init_child(&distiller->split, child->names, &distiller->base);
+	fill_split(distiller);
+	return true;
 }
 
 bool d2c_btf_distill(const struct d2c_graph *child, struct d2c_buffer *base,
 		     struct d2c_buffer *split, struct d2c_error *err)
 {
-	struct distiller distiller = { .child = child,
-				       .ids = calloc(child->first, sizeof(*distiller.ids)) };
+	struct distiller distiller = { .child = child };
 	struct d2c_btf_strings strings = { 0 };
-	bool ok = (distiller.ids && mark_reached(&distiller)) || d2c_fail_memory(err);
+	bool ok = (divide(&distiller) || d2c_fail_memory(err)) &&
+		  d2c_graph_ok(&distiller.base, err) && d2c_graph_ok(&distiller.split, err) &&
+		  d2c_btf_encode_base(&distiller.base, &strings, base, err) &&
+		  d2c_btf_encode(&distiller.split, &strings, split, err);
 
-	if (ok) {
-		d2c_graph_init(&distiller.base, child->names, child->pointer_size);
-		fill_base(&distiller);
-		d2c_graph_init_child(&distiller.split, child->names, &distiller.base);
-		fill_split(&distiller);
-	}
-	ok = ok && d2c_graph_ok(&distiller.base, err) && d2c_graph_ok(&distiller.split, err) &&
-	     d2c_btf_encode_base(&distiller.base, &strings, base, err) &&
-	     d2c_btf_encode(&distiller.split, &strings, split, err);
 	free(strings.offsets);
 	d2c_graph_free(&distiller.split);
 	d2c_graph_free(&distiller.base);
-	free(distiller.ids);
+	free(distiller.ids.to);
+	free(distiller.used);
 	return ok;
 }
 
@@ -132,7 +101,7 @@ struct wanted {
 struct relocator {
 	const struct d2c_graph *module, *kernel;
 	struct wanted *wanted; /* by distilled id */
-	d2c_id *found;	       /* by distilled id */
+	d2c_id *found;	       /* by the module's id: the one that it has on the kernel */
 	d2c_id *first_wanted;  /* by name */
 	uint8_t *aggregates;   /* by name: how many the kernel has, up to two */
 };
@@ -241,7 +210,7 @@ bool d2c_btf_relocate(const struct d2c_graph *module, const struct d2c_graph *ke
 		.module = module,
 		.kernel = kernel,
 		.wanted = calloc(module->first, sizeof(*relocator.wanted)),
-		.found = calloc(module->first, sizeof(*relocator.found)),
+		.found = calloc(d2c_graph_end(module), sizeof(*relocator.found)),
 		.first_wanted = calloc(names, sizeof(*relocator.first_wanted)),
 		.aggregates = calloc(names, sizeof(*relocator.aggregates)),
 	};
@@ -254,7 +223,10 @@ bool d2c_btf_relocate(const struct d2c_graph *module, const struct d2c_graph *ke
 		find_counterparts(&relocator);
 	ok = ok && check_counterparts(&relocator, err);
 	for (d2c_id id = module->first; ok && id < d2c_graph_end(module); id++)
-		copy_type(module, id, relocator.found, relocated);
+		relocator.found[id] = id - module->first + relocated->first;
+	for (d2c_id id = module->first; ok && id < d2c_graph_end(module); id++)
+		d2c_graph_copy(module, id, &(struct d2c_id_map){ .to = relocator.found },
+			       relocated);
 	free(relocator.wanted);
 	free(relocator.found);
 	free(relocator.first_wanted);

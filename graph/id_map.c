@@ -37,6 +37,48 @@ void d2c_id_map_apply_to_edges(const struct d2c_id_map *map, struct d2c_graph *g
 	d2c_graph_map_edges(graph, map_id, &local);
 }
 
+d2c_id d2c_graph_copy(const struct d2c_graph *from, d2c_id id, const struct d2c_id_map *map,
+		      struct d2c_graph *to)
+{
+	struct d2c_type type = *d2c_graph_type(from, id);
+	d2c_id copy;
+
+	type.ref = d2c_mapped(map, type.ref);
+	copy = d2c_graph_add(to, &type, d2c_graph_items(from, id));
+	for (size_t i = to->items.count - type.item_count; copy && i < to->items.count; i++)
+		to->items.at[i].type = d2c_mapped(map, to->items.at[i].type);
+	return copy;
+}
+
+bool d2c_graph_reach(const struct d2c_graph *graph, bool (*stops_at)(const struct d2c_type *type),
+		     bool *marks)
+{
+	d2c_id *pending = malloc(d2c_graph_end(graph) * sizeof(*pending));
+	size_t count = 0;
+
+	if (!pending)
+		return false;
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
+		if (marks[id])
+			pending[count++] = id;
+	while (count > 0) {
+		d2c_id id = pending[--count];
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+		const struct d2c_item *items = d2c_graph_items(graph, id);
+
+		for (uint32_t edge = 0; edge <= type->item_count; edge++) {
+			d2c_id target = d2c_edge(type, items, edge);
+
+			if (!marks[target] &&
+			    !(stops_at && stops_at(d2c_graph_type(graph, target))))
+				pending[count++] = target;
+			marks[target] = true;
+		}
+	}
+	free(pending);
+	return true;
+}
+
 /* Moves the frame on to its next unvisited target, and gives that; 0 if none is left. */
 static d2c_id next_unvisited(const struct d2c_graph *graph, const struct d2c_id_map *map,
 			     struct frame *frame)

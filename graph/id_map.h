@@ -28,12 +28,23 @@ static inline void d2c_id_map_set(struct d2c_id_map *map, d2c_id id, d2c_id valu
 void d2c_id_map_apply(const struct d2c_id_map *map, d2c_id *ids, size_t count);
 void d2c_id_map_apply_to_edges(const struct d2c_id_map *map, struct d2c_graph *graph);
 
+/* Appends a type of `from` to `to`, with its edges mapped. Gives its new id, as d2c_graph_add(). */
+d2c_id d2c_graph_copy(const struct d2c_graph *from, d2c_id id, const struct d2c_id_map *map,
+		      struct d2c_graph *to);
+
 /* A type has edges 0 to `item_count`: first its `ref`, then one for each item. */
 static inline d2c_id d2c_edge(const struct d2c_type *type, const struct d2c_item *items,
 			      uint32_t edge)
 {
 	return edge ? items[edge - 1].type : type->ref;
 }
+
+/*
+ * Adds to `marks`, which is by id, all that the marked types reach. A type for which `stops_at`,
+ * unless NULL, is true is marked but not followed. False without memory.
+ */
+bool d2c_graph_reach(const struct d2c_graph *graph, bool (*stops_at)(const struct d2c_type *type),
+		     bool *marks);
 
 typedef d2c_id d2c_decider(void *context, d2c_id id);
 

@@ -11,6 +11,12 @@
 typedef uint32_t d2c_id;
 typedef D2C_ARRAY(d2c_id) d2c_id_list;
 
+/* Ids, or 0, that are held outside a graph. Every pass that renumbers the graph rewrites them. */
+struct d2c_roots {
+	d2c_id *at;
+	size_t count;
+};
+
 enum d2c_kind {
 	D2C_VOID,
 	D2C_INT,      /* name, size, `detail` bits wide; flags SIGNED, CHAR, BOOL */
