@@ -118,6 +118,13 @@ const struct d2c_section *d2c_object_debug_section(const struct d2c_object *obje
  */
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
 			      struct d2c_bytes *out, struct d2c_error *err);
+/*
+ * Part of the contents that d2c_object_section_bytes() has given; it must lie within them. Where
+ * the file has it as it is, it is read into `buffer`, which costs less than mapping its pages and
+ * keeps them out of the resident set. Else, and if `buffer` is NULL, it is given in place.
+ */
+const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2c_section *section,
+				uint64_t offset, size_t size, uint8_t *buffer);
 /* The contents as the image stores them. */
 struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 					  const struct d2c_section *section);

@@ -144,3 +144,17 @@ bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_
 	*out = (struct d2c_bytes){ (const uint8_t *)loaded->words, loaded->size };
 	return true;
 }
+
+const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2c_section *section,
+				uint64_t offset, size_t size, uint8_t *buffer)
+{
+	const struct d2c_derived *loaded = object->state->sections[section->index].contents;
+
+	if (loaded)
+		return (const uint8_t *)loaded->words + offset;
+	offset += section->offset;
+	if (buffer && object->fd >= 0 &&
+	    pread(object->fd, buffer, size, (off_t)offset) == (ssize_t)size)
+		return buffer;
+	return object->image.data + offset;
+}

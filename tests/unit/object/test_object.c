@@ -2,6 +2,7 @@
 
 #include "object/symtab.h"
 
+#include <stdio.h>
 #include <zlib.h>
 
 #define GLOBAL(type) ELF64_ST_INFO(STB_GLOBAL, type)
@@ -158,11 +159,41 @@ static void a_compressed_section_gives_what_it_declares_or_fails(void **state)
 		d2c_put_bytes(stored, stream, stream_size);
 		object = open_sample(&sample);
 		bytes = load_first_section(object, rows[i].error);
-		if (!rows[i].error)
+		if (!rows[i].error) {
 			assert_string_equal((const char *)bytes.data, text);
+			assert_memory_equal(
+				d2c_section_read(object, &object->sections[1], 2, 3, stream),
+				text + 2, 3);
+		}
 		d2c_object_close(object);
 		free_sample(&sample);
 	}
+}
+
+static void part_of_a_section_is_read_from_its_file_or_given_in_place(void **state)
+{
+	struct sample sample = { .type = ET_EXEC };
+	struct d2c_object *object;
+	const uint8_t *in_place;
+	FILE *file = tmpfile();
+	uint8_t buffer[3];
+
+	(void)state;
+	d2c_put_text(&add_section(&sample, ".debug_info", SHT_PROGBITS, 0)->contents, "abcdef");
+	object = open_sample(&sample);
+	in_place = load_first_section(object, NULL).data + 2;
+	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, buffer), in_place);
+
+	assert_non_null(file);
+	assert_int_equal(fwrite(object->image.data, object->image.size, 1, file), 1);
+	assert_int_equal(fflush(file), 0);
+	object->fd = fileno(file);
+	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, NULL), in_place);
+	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, buffer), buffer);
+	assert_memory_equal(buffer, "cde", 3);
+	d2c_object_close(object);
+	fclose(file);
+	free_sample(&sample);
 }
 
 static void the_build_id_is_found_among_other_notes(void **state)
@@ -194,6 +225,7 @@ int main(void)
 		cmocka_unit_test(unlinked_symbols_have_distinct_addresses),
 		cmocka_unit_test(a_linked_descriptor_leads_to_the_code),
 		cmocka_unit_test(a_compressed_section_gives_what_it_declares_or_fails),
+		cmocka_unit_test(part_of_a_section_is_read_from_its_file_or_given_in_place),
 		cmocka_unit_test(the_build_id_is_found_among_other_notes),
 	};
 
