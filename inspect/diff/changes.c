@@ -1,123 +1,16 @@
-/* The list of changes: whose they are, what is noted of each, and their order. */
+/* The changes as lines of text, and as JSON. */
+#include "inspect/catalog.h"
 #include "inspect/diff/comparison.h"
-#include "inspect/select.h"
 #include "inspect/text.h"
+#include "support/json.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-/* Moves the text into the changes' arena. NULL if it is empty. */
-static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
-{
-	const char *kept = NULL;
-
-	if (text->size) {
-		kept = d2c_arena_copy_text(&c->changes->texts, d2c_buffer_text(text),
-					   text->failed ? 0 : text->size);
-		c->failed |= !kept || text->failed;
-	}
-	text->size = 0;
-	return kept;
-}
-
-/* Either side will do, since the enumerator or the kind that was named may be new, or gone. */
-static bool is_wanted(const struct d2c_comparison *c, struct d2c_pair pair)
-{
-	for (size_t i = 0; i < c->options->pattern_count; i++)
-		for (unsigned s = 0; s < 2; s++)
-			if (d2c_pattern_takes_record(c->options->patterns[i], c->sides[s].graph,
-						     pair.ids[s]))
-				return true;
-	return !c->options->pattern_count;
-}
-
-bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair)
-{
-	unsigned s = pair.ids[0] ? 0 : 1;
-	const struct d2c_side *side = &c->sides[s];
-	d2c_id id = pair.ids[s];
-	const struct d2c_type *type = d2c_graph_type(side->graph, id);
-	bool named_by_item = !type->name && type->item_count;
-	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
-	const char *text = d2c_graph_text(side->graph, name);
-
-	if (!is_wanted(c, pair))
-		return false;
-	d2c_put_format(&c->path, type->name ? "%s" : "{%s, ...}", text);
-	c->subject = (struct d2c_change){ .kind = type->kind, .name = keep(c, &c->path) };
-	c->subject_number++;
-	c->shifted_members = c->shifted_enumerators = 0;
-	return c->subject.name != NULL;
-}
-
-void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *part,
-		     const char *part_name)
-{
-	struct d2c_change change = c->subject;
-	struct d2c_buffer *text = &c->texts[0];
-
-	change.verb = verb;
-	change.sequence = c->changes->list.count;
-	change.from = keep(c, &c->texts[0]);
-	change.to = keep(c, &c->texts[1]);
-	if (part)
-		d2c_put_format(text, "%s %s", part, part_name);
-	else
-		d2c_put_bytes(text, c->path.data, c->path.size);
-	change.part = keep(c, text);
-	c->failed |= !D2C_PUSH(&c->changes->list, change);
-}
-
-void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from, uint64_t to)
-{
-	if (from == to)
-		return;
-	d2c_put_format(&c->texts[0], "%" PRIu64, from);
-	d2c_put_format(&c->texts[1], "%" PRIu64, to);
-	d2c_note_change(c, verb, NULL, NULL);
-}
-
-void d2c_note_only_in(struct d2c_comparison *c, unsigned side)
-{
-	c->subject.only_in = D2C_IN_FIRST + side;
-	d2c_note_change(c, NULL, NULL, NULL);
-}
-
-void d2c_note_words(struct d2c_comparison *c, const char *verb, const char *from, const char *to)
-{
-	if (strcmp(from, to) == 0)
-		return;
-	d2c_put_text(&c->texts[0], from);
-	d2c_put_text(&c->texts[1], to);
-	d2c_note_change(c, verb, NULL, NULL);
-}
-
-static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what)
-{
-	if (count)
-		d2c_put_format(out, "%s%" PRIu64 " %s%s shifted", out->size ? ", " : "", count,
-			       what, d2c_plural(count));
-}
-
-void d2c_note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first)
-{
-	uint64_t from = c->sides[0].catalog.entries[pair.ids[0]].size;
-	uint64_t to = c->sides[1].catalog.entries[pair.ids[1]].size;
-	struct d2c_buffer *effect = &c->texts[1];
-	struct d2c_change *last;
-
-	if (c->changes->list.count == first && c->options->pattern_count &&
-	    (from != to || c->shifted_members))
-		d2c_note_change(c, "changed with a type that it embeds", NULL, NULL);
-	if (c->changes->list.count == first)
-		return;
-	last = &c->changes->list.at[c->changes->list.count - 1];
-	if (from != to && (last->part || strcmp(last->verb, "changed size") != 0))
-		d2c_put_format(effect, "size %" PRIu64 " -> %" PRIu64, from, to);
-	put_shifted(effect, c->shifted_members, "member");
-	put_shifted(effect, c->shifted_enumerators, "enumerator");
-	last->effect = keep(c, effect);
-}
+/* More than so many subjects with the same news are summed up in a line, with a few names. */
+enum {
+	MAX_LISTED = 10,
+	EXAMPLES = 3,
+};
 
 static int compare_changes(const void *left, const void *right)
 {
@@ -144,4 +37,150 @@ void d2c_changes_free(struct d2c_changes *changes)
 	free(changes->list.at);
 	d2c_arena_free(&changes->texts);
 	*changes = (struct d2c_changes){ 0 };
+}
+
+/* All that is said of the subject. */
+static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
+		     const char *const files[2])
+{
+	if (change->only_in)
+		d2c_put_format(out, "only in %s", files[change->only_in - D2C_IN_FIRST]);
+	else
+		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
+			       change->part ? " " : "", change->verb);
+	/* A member or enumerator is called by its old name already; a parameter has a number. */
+	if (change->from && change->to && strcmp(change->verb, "renamed") == 0 &&
+	    change->kind != D2C_FUNC)
+		d2c_put_format(out, " to %s", change->to);
+	else if (change->from && change->to)
+		d2c_put_format(out, " from %s to %s", change->from, change->to);
+	else if (change->from || change->to)
+		d2c_put_format(out, " (%s)", change->from ? change->from : change->to);
+	if (change->effect)
+		d2c_put_format(out, "; %s", change->effect);
+}
+
+void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
+		    const char *const files[2])
+{
+	d2c_put_format(out, "%s%s%s: ", d2c_kind_name(change->kind), *change->name ? " " : "",
+		       change->name);
+	put_news(out, change, files);
+}
+
+/* The changes that say the same of subjects of one kind. */
+struct crowd {
+	size_t count;
+	const char *examples[EXAMPLES];
+	bool is_reported;
+};
+
+struct crowds {
+	struct d2c_names keys;
+	D2C_ARRAY(struct crowd) by_key;
+	struct d2c_buffer scratch;
+};
+
+/* NULL for a change to a type, which always has a line of its own, and without memory. */
+static struct crowd *crowd_of(struct crowds *crowds, const struct d2c_change *change)
+{
+	static const char *const sides[] = { "1", "2" };
+	d2c_name key;
+
+	if (!change->only_in && !d2c_is_symbol(change->kind))
+		return NULL;
+	crowds->scratch.size = 0;
+	d2c_put_text(&crowds->scratch, d2c_kind_name(change->kind));
+	put_news(&crowds->scratch, change, sides);
+	key = d2c_names_add(&crowds->keys, d2c_buffer_text(&crowds->scratch));
+	return key && D2C_EXTEND(&crowds->by_key, key + 1) ? &crowds->by_key.at[key] : NULL;
+}
+
+static void put_crowd(struct d2c_buffer *out, const struct crowd *crowd,
+		      const struct d2c_change *change, const char *const files[2])
+{
+	d2c_put_format(out, "%zu %ss: ", crowd->count, d2c_kind_name(change->kind));
+	put_news(out, change, files);
+	for (size_t i = 0; i < EXAMPLES; i++)
+		d2c_put_format(out, "%s %s", i ? "," : ":", crowd->examples[i]);
+	d2c_put_text(out, ", ...");
+}
+
+bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_report_options *options,
+			FILE *out, struct d2c_error *err)
+{
+	static const enum d2c_colour colours[] = { D2C_PLAIN, D2C_RED, D2C_GREEN };
+	struct d2c_buffer line = { 0 };
+	struct crowds crowds = { 0 };
+	bool failed;
+
+	d2c_names_init(&crowds.keys, NULL);
+	for (size_t i = 0; !options->all && i < changes->list.count; i++) {
+		struct crowd *crowd = crowd_of(&crowds, &changes->list.at[i]);
+
+		if (crowd && crowd->count++ < EXAMPLES)
+			crowd->examples[crowd->count - 1] = changes->list.at[i].name;
+	}
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct d2c_change *change = &changes->list.at[i];
+		struct crowd *crowd = crowd_of(&crowds, change);
+		const char *text;
+
+		line.size = 0;
+		if (!crowd || crowd->count <= MAX_LISTED) {
+			d2c_put_change(&line, change, options->files);
+		} else if (!crowd->is_reported) {
+			put_crowd(&line, crowd, change, options->files);
+			crowd->is_reported = true;
+		} else {
+			continue;
+		}
+		text = d2c_buffer_text(&line);
+		d2c_write_text(out, options->colour ? colours[change->only_in] : D2C_PLAIN, text,
+			       strlen(text));
+		fputc('\n', out);
+	}
+	failed = line.failed;
+	d2c_buffer_free(&line);
+	d2c_buffer_free(&crowds.scratch);
+	d2c_names_free(&crowds.keys);
+	free(crowds.by_key.at);
+	return !failed || d2c_fail_memory(err);
+}
+
+bool d2c_report_changes_as_json(const struct d2c_changes *changes,
+				const struct d2c_report_options *options, FILE *out,
+				struct d2c_error *err)
+{
+	static const char *const presences[] = { NULL, "removed", "added" };
+	struct d2c_json json = { .out = out, .indent = 2 };
+	struct d2c_buffer line = { 0 };
+	bool failed;
+
+	d2c_json_open_object(&json, NULL);
+	d2c_json_string(&json, "first", options->files[0]);
+	d2c_json_string(&json, "second", options->files[1]);
+	d2c_json_open_array(&json, "changes");
+	for (size_t i = 0; i < changes->list.count; i++) {
+		const struct d2c_change *change = &changes->list.at[i];
+
+		line.size = 0;
+		d2c_put_change(&line, change, options->files);
+		d2c_json_open_object(&json, NULL);
+		d2c_json_string(&json, "kind", d2c_kind_name(change->kind));
+		d2c_json_string(&json, "name", change->name);
+		d2c_json_string(&json, "part", change->part);
+		d2c_json_string(&json, "change",
+				change->only_in ? presences[change->only_in] : change->verb);
+		d2c_json_string(&json, "from", change->from);
+		d2c_json_string(&json, "to", change->to);
+		d2c_json_string(&json, "effect", change->effect);
+		d2c_json_string(&json, "text", d2c_buffer_text(&line));
+		d2c_json_close_object(&json);
+	}
+	d2c_json_close_array(&json);
+	d2c_json_close_object(&json);
+	failed = line.failed;
+	d2c_buffer_free(&line);
+	return !failed || d2c_fail_memory(err);
 }

@@ -1,9 +1,8 @@
-/*
- * Comparing members and enumerators by name. One that has shifted is a change of its own only if
- * the compiler would not have put it there anyway, given what now comes before it.
- */
+/* Saying how two definitions of one name differ, and how two uses of a type do. */
 #include "graph/declare.h"
+#include "graph/record.h"
 #include "inspect/diff/comparison.h"
+#include "inspect/select.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>
@@ -12,7 +11,148 @@
 enum {
 	MAX_DEPTH = 32,
 	MAX_OPENED_MEMBERS = 1 << 16,
+	MAX_STEPS = 128,
+	MAX_COMPARED_TAGS = 64,
 };
+
+/* Moves the text into the changes' arena. NULL if it is empty. */
+static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
+{
+	const char *kept = NULL;
+
+	if (text->size) {
+		kept = d2c_arena_copy_text(&c->changes->texts, d2c_buffer_text(text),
+					   text->failed ? 0 : text->size);
+		c->failed |= !kept || text->failed;
+	}
+	text->size = 0;
+	return kept;
+}
+
+/* Either side will do, since the enumerator or the kind that was named may be new, or gone. */
+static bool is_wanted(const struct d2c_comparison *c, struct d2c_pair pair)
+{
+	for (size_t i = 0; i < c->options->pattern_count; i++)
+		for (unsigned s = 0; s < 2; s++)
+			if (d2c_pattern_takes_record(c->options->patterns[i], c->sides[s].graph,
+						     pair.ids[s]))
+				return true;
+	return !c->options->pattern_count;
+}
+
+bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	unsigned s = pair.ids[0] ? 0 : 1;
+	const struct d2c_side *side = &c->sides[s];
+	d2c_id id = pair.ids[s];
+	const struct d2c_type *type = d2c_graph_type(side->graph, id);
+	bool named_by_item = !type->name && type->item_count;
+	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
+	const char *text = d2c_graph_text(side->graph, name);
+
+	if (!is_wanted(c, pair))
+		return false;
+	d2c_put_format(&c->path, type->name ? "%s" : "{%s, ...}", text);
+	c->subject = (struct d2c_change){ .kind = type->kind, .name = keep(c, &c->path) };
+	c->subject_number++;
+	c->shifted_members = c->shifted_enumerators = 0;
+	return c->subject.name != NULL;
+}
+
+void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *part,
+		     const char *part_name)
+{
+	struct d2c_change change = c->subject;
+	struct d2c_buffer *text = &c->texts[0];
+
+	change.verb = verb;
+	change.sequence = c->changes->list.count;
+	change.from = keep(c, &c->texts[0]);
+	change.to = keep(c, &c->texts[1]);
+	if (part)
+		d2c_put_format(text, "%s %s", part, part_name);
+	else
+		d2c_put_bytes(text, c->path.data, c->path.size);
+	change.part = keep(c, text);
+	c->failed |= !D2C_PUSH(&c->changes->list, change);
+}
+
+void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from, uint64_t to)
+{
+	if (from == to)
+		return;
+	d2c_put_format(&c->texts[0], "%" PRIu64, from);
+	d2c_put_format(&c->texts[1], "%" PRIu64, to);
+	d2c_note_change(c, verb, NULL, NULL);
+}
+
+void d2c_note_only_in(struct d2c_comparison *c, unsigned side)
+{
+	c->subject.only_in = D2C_IN_FIRST + side;
+	d2c_note_change(c, NULL, NULL, NULL);
+}
+
+void d2c_note_words(struct d2c_comparison *c, const char *verb, const char *from, const char *to)
+{
+	if (strcmp(from, to) == 0)
+		return;
+	d2c_put_text(&c->texts[0], from);
+	d2c_put_text(&c->texts[1], to);
+	d2c_note_change(c, verb, NULL, NULL);
+}
+
+static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what)
+{
+	if (count)
+		d2c_put_format(out, "%s%" PRIu64 " %s%s shifted", out->size ? ", " : "", count,
+			       what, d2c_plural(count));
+}
+
+void d2c_note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first)
+{
+	uint64_t from = c->sides[0].catalog.entries[pair.ids[0]].size;
+	uint64_t to = c->sides[1].catalog.entries[pair.ids[1]].size;
+	struct d2c_buffer *effect = &c->texts[1];
+	struct d2c_change *last;
+
+	if (c->changes->list.count == first && c->options->pattern_count &&
+	    (from != to || c->shifted_members))
+		d2c_note_change(c, "changed with a type that it embeds", NULL, NULL);
+	if (c->changes->list.count == first)
+		return;
+	last = &c->changes->list.at[c->changes->list.count - 1];
+	if (from != to && (last->part || strcmp(last->verb, "changed size") != 0))
+		d2c_put_format(effect, "size %" PRIu64 " -> %" PRIu64, from, to);
+	put_shifted(effect, c->shifted_members, "member");
+	put_shifted(effect, c->shifted_enumerators, "enumerator");
+	last->effect = keep(c, effect);
+}
+
+static bool has_tag(const struct d2c_catalog *catalog, d2c_id tag, const char *text)
+{
+	for (unsigned n = 0; tag && n < MAX_COMPARED_TAGS; tag = catalog->entries[tag].next, n++)
+		if (strcmp(d2c_type_name(catalog->graph, tag), text) == 0)
+			return true;
+	return false;
+}
+
+void d2c_compare_tags(struct d2c_comparison *c, struct d2c_pair pair, const uint32_t components[2])
+{
+	for (unsigned s = 0; s < 2 && !c->options->ignore_declaration_tags; s++) {
+		const struct d2c_catalog *own = &c->sides[s].catalog,
+					 *other = &c->sides[!s].catalog;
+		d2c_id others = d2c_catalog_tag(other, pair.ids[!s], components[!s]);
+		d2c_id tag = d2c_catalog_tag(own, pair.ids[s], components[s]);
+
+		for (unsigned n = 0; tag && n < MAX_COMPARED_TAGS;
+		     tag = own->entries[tag].next, n++) {
+			if (has_tag(other, others, d2c_type_name(own->graph, tag)))
+				continue;
+			d2c_put_text(&c->texts[s], d2c_type_name(own->graph, tag));
+			d2c_note_change(c, s ? "gained a tag" : "lost a tag", NULL, NULL);
+		}
+	}
+}
 
 /* A member or enumerator. The members of an anonymous member count as its owner's. */
 struct entry {
@@ -380,4 +520,189 @@ void d2c_compare_enumerators(struct d2c_comparison *c, struct d2c_pair pair)
 			 d2c_paired_type(c, pair, 1)->size);
 	free(sides[0].list.at);
 	free(sides[1].list.at);
+}
+
+static void compare_bodies(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+	bool is_outline = false;
+
+	/* A distilled base gives only the size. */
+	for (unsigned s = 0; s < 2; s++)
+		is_outline |= c->sides[s].records[pair.ids[s]].standing != D2C_OWN &&
+			      (d2c_paired_type(c, pair, s)->flags & D2C_PARTIAL) &&
+			      !d2c_paired_type(c, pair, s)->item_count;
+	if (a->kind != b->kind)
+		d2c_note_words(c, "changed kind", d2c_kind_name(a->kind), d2c_kind_name(b->kind));
+	else if (is_outline)
+		d2c_note_figures(c, "changed size", a->size, b->size);
+	else if (a->kind == D2C_ENUM)
+		d2c_compare_enumerators(c, pair);
+	else
+		d2c_compare_members(c, pair);
+	if (!is_outline)
+		d2c_compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
+}
+
+/* Whether two shapes are the same declarator around two anonymous types. */
+static bool differ_only_in_body(const struct d2c_comparison *c, d2c_shape a, d2c_shape b)
+{
+	const struct d2c_graph *shapes = &c->shapes.graph;
+
+	for (unsigned n = 0; n < MAX_STEPS && !((a ^ b) % (1u << D2C_QUALIFIER_BITS)); n++) {
+		d2c_id ids[] = { a >> D2C_QUALIFIER_BITS, b >> D2C_QUALIFIER_BITS };
+		struct d2c_type left = *d2c_graph_type(shapes, ids[0]);
+		struct d2c_type right = *d2c_graph_type(shapes, ids[1]);
+
+		/* Void is also where a cycle of anonymous types was closed. */
+		if ((!ids[0] || d2c_is_declarable(left.kind)) &&
+		    (!ids[1] || d2c_is_declarable(right.kind)))
+			return true;
+		a = left.ref;
+		b = right.ref;
+		left.ref = right.ref = 0;
+		if (!d2c_records_equal(&left, d2c_graph_items(shapes, ids[0]), &right,
+				       d2c_graph_items(shapes, ids[1])))
+			break;
+	}
+	return false;
+}
+
+/* The same spelling may mean another type, where several have one name. */
+static void compare_namesakes(struct d2c_comparison *c, struct d2c_pair leaves)
+{
+	const struct d2c_twins *a = d2c_twins_of(c, &c->sides[0], leaves.ids[0]);
+	const struct d2c_twins *b = d2c_twins_of(c, &c->sides[1], leaves.ids[1]);
+
+	if (a == b || !a->ids[1] || !b->ids[0])
+		return;
+	for (unsigned s = 0; s < 2; s++) {
+		d2c_put_text(&c->texts[s], s ? "another " : "one ");
+		d2c_put_specifier(&c->texts[s], c->sides[s].graph, leaves.ids[s]);
+		d2c_put_format(&c->texts[s], " of %" PRIu64 " bytes",
+			       c->sides[s].catalog.entries[leaves.ids[s]].size);
+	}
+	d2c_note_change(c, "changed type", NULL, NULL);
+}
+
+static bool is_anonymous(const struct d2c_type *type)
+{
+	return d2c_is_declarable(type->kind) && !type->name;
+}
+
+static void open_anonymous(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	uint32_t *opened = d2c_map_slot(&c->opened, d2c_pair_key(pair));
+
+	c->failed |= !opened;
+	if (!opened || *opened == c->subject_number)
+		return;
+	*opened = c->subject_number;
+	c->depth++;
+	compare_bodies(c, pair);
+	c->depth--;
+}
+
+void d2c_compare_uses(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	d2c_shape a = c->sides[0].records[pair.ids[0]].use,
+		  b = c->sides[1].records[pair.ids[1]].use;
+	struct d2c_pair leaves = { { c->sides[0].catalog.entries[pair.ids[0]].leaf,
+				     c->sides[1].catalog.entries[pair.ids[1]].leaf } };
+
+	if (a == b) {
+		compare_namesakes(c, leaves);
+	} else if (c->depth < MAX_DEPTH && is_anonymous(d2c_paired_type(c, leaves, 0)) &&
+		   is_anonymous(d2c_paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
+		open_anonymous(c, leaves);
+	} else {
+		for (unsigned s = 0; s < 2; s++)
+			d2c_declare(
+				&(struct d2c_declarer){ .graph = c->sides[s].graph,
+							.out = &c->texts[s],
+							.flags = D2C_DECLARE_NO_PARAMETER_NAMES },
+				pair.ids[s], "");
+		d2c_note_change(c, "changed type", NULL, NULL);
+	}
+}
+
+static void compare_parameters(struct d2c_comparison *c, struct d2c_pair functions,
+			       struct d2c_pair prototypes)
+{
+	const struct d2c_graph *first = c->sides[0].graph, *second = c->sides[1].graph;
+	const struct d2c_item *a = d2c_graph_items(first, prototypes.ids[0]);
+	const struct d2c_item *b = d2c_graph_items(second, prototypes.ids[1]);
+	uint32_t count = d2c_graph_type(first, prototypes.ids[0])->item_count;
+
+	if (c->sides[0].records[prototypes.ids[0]].use !=
+	    c->sides[1].records[prototypes.ids[1]].use)
+		return;
+	for (uint32_t i = 0; i < count; i++) {
+		d2c_put_format(&c->path, "parameter %u", i + 1);
+		if (a[i].name && b[i].name)
+			d2c_note_words(c, "renamed", d2c_graph_text(first, a[i].name),
+				       d2c_graph_text(second, b[i].name));
+		d2c_compare_uses(c, (struct d2c_pair){ { a[i].type, b[i].type } });
+		d2c_compare_tags(c, functions, (const uint32_t[2]){ i + 1, i + 1 });
+		c->path.size = 0;
+	}
+}
+
+static void compare_places(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	struct d2c_variable_place a = d2c_catalog_place(&c->sides[0].catalog, pair.ids[0]);
+	struct d2c_variable_place b = d2c_catalog_place(&c->sides[1].catalog, pair.ids[1]);
+
+	if (!a.section || !b.section)
+		return;
+	d2c_note_words(c, "changed section", d2c_type_name(c->sides[0].graph, a.section),
+		       d2c_type_name(c->sides[1].graph, b.section));
+	if (c->options->compare_variable_offsets)
+		d2c_note_figures(c, "moved", a.offset, b.offset);
+}
+
+/* A typedef, function or variable. */
+static void compare_declarations(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+	struct d2c_pair types = { { a->ref, b->ref } };
+
+	d2c_compare_uses(c, types);
+	d2c_compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
+	if (c->compare_linkage[a->kind])
+		d2c_note_words(c, "changed linkage", d2c_linkage_name(a->detail),
+			       d2c_linkage_name(b->detail));
+	if (a->kind == D2C_FUNC && d2c_paired_type(c, types, 0)->kind == D2C_PROTO &&
+	    d2c_paired_type(c, types, 1)->kind == D2C_PROTO)
+		compare_parameters(c, pair, types);
+	compare_places(c, pair);
+}
+
+/* One that nothing uses is an array's index type, which each producer makes up in its own way. */
+static void compare_bases(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+
+	if (!c->sides[0].records[pair.ids[0]].is_used && !c->sides[1].records[pair.ids[1]].is_used)
+		return;
+	d2c_note_figures(c, "changed size", a->size, b->size);
+	if (a->size == b->size && a->kind == D2C_INT && b->kind == D2C_INT)
+		d2c_note_figures(c, "changed width", D2C_INT_BITS(a->detail),
+				 D2C_INT_BITS(b->detail));
+	d2c_note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
+		       b->flags & D2C_SIGNED ? "signed" : "unsigned");
+}
+
+void d2c_compare_definitions(struct d2c_comparison *c, struct d2c_pair pair)
+{
+	unsigned kind = d2c_paired_type(c, pair, 0)->kind;
+	size_t first = c->changes->list.count;
+
+	if (d2c_is_declarable(kind))
+		compare_bodies(c, pair);
+	else if (kind == D2C_TYPEDEF || d2c_is_symbol(kind))
+		compare_declarations(c, pair);
+	else
+		compare_bases(c, pair);
+	d2c_note_effects(c, pair, first);
 }
