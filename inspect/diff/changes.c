@@ -1,15 +1,33 @@
-/* The changes as lines of text, and as JSON. */
+#include "inspect/diff/changes.h"
+
 #include "inspect/catalog.h"
-#include "inspect/diff/comparison.h"
 #include "inspect/text.h"
 #include "support/json.h"
 
 #include <stdlib.h>
 
-/* More than so many subjects with the same news are summed up in a line, with a few names. */
+/* More than so many subjects with the same change are summed up in a line, with a few names. */
 enum {
 	MAX_LISTED = 10,
 	EXAMPLES = 3,
+};
+
+static const char *const verbs[] = {
+	[D2C_VERB_ADDED] = "added",
+	[D2C_VERB_REMOVED] = "removed",
+	[D2C_VERB_RENAMED] = "renamed",
+	[D2C_VERB_MOVED] = "moved",
+	[D2C_VERB_CHANGED_KIND] = "changed kind",
+	[D2C_VERB_CHANGED_TYPE] = "changed type",
+	[D2C_VERB_CHANGED_SIZE] = "changed size",
+	[D2C_VERB_CHANGED_WIDTH] = "changed width",
+	[D2C_VERB_CHANGED_SIGN] = "changed sign",
+	[D2C_VERB_CHANGED_VALUE] = "changed value",
+	[D2C_VERB_CHANGED_LINKAGE] = "changed linkage",
+	[D2C_VERB_CHANGED_SECTION] = "changed section",
+	[D2C_VERB_CHANGED_WITHIN] = "changed with a type that it embeds",
+	[D2C_VERB_GAINED_TAG] = "gained a tag",
+	[D2C_VERB_LOST_TAG] = "lost a tag",
 };
 
 static int compare_changes(const void *left, const void *right)
@@ -25,7 +43,7 @@ static int compare_changes(const void *left, const void *right)
 	return by_name ? by_name : (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-void d2c_sort_changes(struct d2c_changes *changes)
+void d2c_changes_sort(struct d2c_changes *changes)
 {
 	if (changes->list.count)
 		qsort(changes->list.at, changes->list.count, sizeof(*changes->list.at),
@@ -40,16 +58,16 @@ void d2c_changes_free(struct d2c_changes *changes)
 }
 
 /* All that is said of the subject. */
-static void put_news(struct d2c_buffer *out, const struct d2c_change *change,
-		     const char *const files[2])
+static void put_description(struct d2c_buffer *out, const struct d2c_change *change,
+			    const char *const files[2])
 {
 	if (change->only_in)
 		d2c_put_format(out, "only in %s", files[change->only_in - D2C_IN_FIRST]);
 	else
 		d2c_put_format(out, "%s%s%s", change->part ? change->part : "",
-			       change->part ? " " : "", change->verb);
+			       change->part ? " " : "", verbs[change->verb]);
 	/* A member or enumerator is called by its old name already; a parameter has a number. */
-	if (change->from && change->to && strcmp(change->verb, "renamed") == 0 &&
+	if (change->from && change->to && change->verb == D2C_VERB_RENAMED &&
 	    change->kind != D2C_FUNC)
 		d2c_put_format(out, " to %s", change->to);
 	else if (change->from && change->to)
@@ -65,44 +83,44 @@ void d2c_put_change(struct d2c_buffer *out, const struct d2c_change *change,
 {
 	d2c_put_format(out, "%s%s%s: ", d2c_kind_name(change->kind), *change->name ? " " : "",
 		       change->name);
-	put_news(out, change, files);
+	put_description(out, change, files);
 }
 
 /* The changes that say the same of subjects of one kind. */
-struct crowd {
+struct group {
 	size_t count;
 	const char *examples[EXAMPLES];
 	bool is_reported;
 };
 
-struct crowds {
+struct groups {
 	struct d2c_names keys;
-	D2C_ARRAY(struct crowd) by_key;
+	D2C_ARRAY(struct group) by_key;
 	struct d2c_buffer scratch;
 };
 
 /* NULL for a change to a type, which always has a line of its own, and without memory. */
-static struct crowd *crowd_of(struct crowds *crowds, const struct d2c_change *change)
+static struct group *group_of(struct groups *groups, const struct d2c_change *change)
 {
 	static const char *const sides[] = { "1", "2" };
 	d2c_name key;
 
 	if (!change->only_in && !d2c_is_symbol(change->kind))
 		return NULL;
-	crowds->scratch.size = 0;
-	d2c_put_text(&crowds->scratch, d2c_kind_name(change->kind));
-	put_news(&crowds->scratch, change, sides);
-	key = d2c_names_add(&crowds->keys, d2c_buffer_text(&crowds->scratch));
-	return key && D2C_EXTEND(&crowds->by_key, key + 1) ? &crowds->by_key.at[key] : NULL;
+	groups->scratch.size = 0;
+	d2c_put_text(&groups->scratch, d2c_kind_name(change->kind));
+	put_description(&groups->scratch, change, sides);
+	key = d2c_names_add(&groups->keys, d2c_buffer_text(&groups->scratch));
+	return key && D2C_EXTEND(&groups->by_key, key + 1) ? &groups->by_key.at[key] : NULL;
 }
 
-static void put_crowd(struct d2c_buffer *out, const struct crowd *crowd,
+static void put_group(struct d2c_buffer *out, const struct group *group,
 		      const struct d2c_change *change, const char *const files[2])
 {
-	d2c_put_format(out, "%zu %ss: ", crowd->count, d2c_kind_name(change->kind));
-	put_news(out, change, files);
+	d2c_put_format(out, "%zu %ss: ", group->count, d2c_kind_name(change->kind));
+	put_description(out, change, files);
 	for (size_t i = 0; i < EXAMPLES; i++)
-		d2c_put_format(out, "%s %s", i ? "," : ":", crowd->examples[i]);
+		d2c_put_format(out, "%s %s", i ? "," : ":", group->examples[i]);
 	d2c_put_text(out, ", ...");
 }
 
@@ -111,27 +129,27 @@ bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_repo
 {
 	static const enum d2c_colour colours[] = { D2C_PLAIN, D2C_RED, D2C_GREEN };
 	struct d2c_buffer line = { 0 };
-	struct crowds crowds = { 0 };
+	struct groups groups = { 0 };
 	bool failed;
 
-	d2c_names_init(&crowds.keys, NULL);
+	d2c_names_init(&groups.keys, NULL);
 	for (size_t i = 0; !options->all && i < changes->list.count; i++) {
-		struct crowd *crowd = crowd_of(&crowds, &changes->list.at[i]);
+		struct group *group = group_of(&groups, &changes->list.at[i]);
 
-		if (crowd && crowd->count++ < EXAMPLES)
-			crowd->examples[crowd->count - 1] = changes->list.at[i].name;
+		if (group && group->count++ < EXAMPLES)
+			group->examples[group->count - 1] = changes->list.at[i].name;
 	}
 	for (size_t i = 0; i < changes->list.count; i++) {
 		const struct d2c_change *change = &changes->list.at[i];
-		struct crowd *crowd = crowd_of(&crowds, change);
+		struct group *group = group_of(&groups, change);
 		const char *text;
 
 		line.size = 0;
-		if (!crowd || crowd->count <= MAX_LISTED) {
+		if (!group || group->count <= MAX_LISTED) {
 			d2c_put_change(&line, change, options->files);
-		} else if (!crowd->is_reported) {
-			put_crowd(&line, crowd, change, options->files);
-			crowd->is_reported = true;
+		} else if (!group->is_reported) {
+			put_group(&line, group, change, options->files);
+			group->is_reported = true;
 		} else {
 			continue;
 		}
@@ -142,9 +160,9 @@ bool d2c_report_changes(const struct d2c_changes *changes, const struct d2c_repo
 	}
 	failed = line.failed;
 	d2c_buffer_free(&line);
-	d2c_buffer_free(&crowds.scratch);
-	d2c_names_free(&crowds.keys);
-	free(crowds.by_key.at);
+	d2c_buffer_free(&groups.scratch);
+	d2c_names_free(&groups.keys);
+	free(groups.by_key.at);
 	return !failed || d2c_fail_memory(err);
 }
 
@@ -152,7 +170,6 @@ bool d2c_report_changes_as_json(const struct d2c_changes *changes,
 				const struct d2c_report_options *options, FILE *out,
 				struct d2c_error *err)
 {
-	static const char *const presences[] = { NULL, "removed", "added" };
 	struct d2c_json json = { .out = out, .indent = 2 };
 	struct d2c_buffer line = { 0 };
 	bool failed;
@@ -170,8 +187,7 @@ bool d2c_report_changes_as_json(const struct d2c_changes *changes,
 		d2c_json_string(&json, "kind", d2c_kind_name(change->kind));
 		d2c_json_string(&json, "name", change->name);
 		d2c_json_string(&json, "part", change->part);
-		d2c_json_string(&json, "change",
-				change->only_in ? presences[change->only_in] : change->verb);
+		d2c_json_string(&json, "change", verbs[change->verb]);
 		d2c_json_string(&json, "from", change->from);
 		d2c_json_string(&json, "to", change->to);
 		d2c_json_string(&json, "effect", change->effect);

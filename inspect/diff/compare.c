@@ -1,7 +1,7 @@
-/* Saying how two definitions of one name differ, and how two uses of a type do. */
+#include "inspect/diff/compare.h"
+
 #include "graph/declare.h"
 #include "graph/record.h"
-#include "inspect/diff/comparison.h"
 #include "inspect/select.h"
 #include "inspect/text.h"
 
@@ -15,8 +15,21 @@ enum {
 	MAX_COMPARED_TAGS = 64,
 };
 
+static void compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair);
+
+static const struct d2c_type *paired_type(const struct d2c_comparer *c, struct d2c_diff_pair pair,
+					  unsigned side)
+{
+	return d2c_graph_type(c->sides[side].graph, pair.ids[side]);
+}
+
+static uint64_t pair_key(struct d2c_diff_pair pair)
+{
+	return (uint64_t)pair.ids[0] << 32 | pair.ids[1];
+}
+
 /* Moves the text into the changes' arena. NULL if it is empty. */
-static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
+static const char *keep(struct d2c_comparer *c, struct d2c_buffer *text)
 {
 	const char *kept = NULL;
 
@@ -30,20 +43,21 @@ static const char *keep(struct d2c_comparison *c, struct d2c_buffer *text)
 }
 
 /* Either side will do, since the enumerator or the kind that was named may be new, or gone. */
-static bool is_wanted(const struct d2c_comparison *c, struct d2c_pair pair)
+static bool is_wanted(const struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	for (size_t i = 0; i < c->options->pattern_count; i++)
+	for (size_t i = 0; i < c->comparison->options->pattern_count; i++)
 		for (unsigned s = 0; s < 2; s++)
-			if (d2c_pattern_takes_record(c->options->patterns[i], c->sides[s].graph,
-						     pair.ids[s]))
+			if (d2c_pattern_takes_record(c->comparison->options->patterns[i],
+						     c->sides[s].graph, pair.ids[s]))
 				return true;
-	return !c->options->pattern_count;
+	return !c->comparison->options->pattern_count;
 }
 
-bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair)
+/* Names the subject of the changes that follow; one id may be 0. False if no pattern takes it. */
+static bool begin_subject(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	unsigned s = pair.ids[0] ? 0 : 1;
-	const struct d2c_side *side = &c->sides[s];
+	const struct d2c_diff_side *side = &c->sides[s];
 	d2c_id id = pair.ids[s];
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
 	bool named_by_item = !type->name && type->item_count;
@@ -59,8 +73,8 @@ bool d2c_begin_subject(struct d2c_comparison *c, struct d2c_pair pair)
 	return c->subject.name != NULL;
 }
 
-void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *part,
-		     const char *part_name)
+/* Records a change, which takes the two texts. It is to `enumerator`, or else to `path`. */
+static void note_change(struct d2c_comparer *c, enum d2c_verb verb, const char *enumerator)
 {
 	struct d2c_change change = c->subject;
 	struct d2c_buffer *text = &c->texts[0];
@@ -69,36 +83,31 @@ void d2c_note_change(struct d2c_comparison *c, const char *verb, const char *par
 	change.sequence = c->changes->list.count;
 	change.from = keep(c, &c->texts[0]);
 	change.to = keep(c, &c->texts[1]);
-	if (part)
-		d2c_put_format(text, "%s %s", part, part_name);
+	if (enumerator)
+		d2c_put_format(text, "enumerator %s", enumerator);
 	else
 		d2c_put_bytes(text, c->path.data, c->path.size);
 	change.part = keep(c, text);
 	c->failed |= !D2C_PUSH(&c->changes->list, change);
 }
 
-void d2c_note_figures(struct d2c_comparison *c, const char *verb, uint64_t from, uint64_t to)
+/* These two note nothing if the values are equal. */
+static void note_figures(struct d2c_comparer *c, enum d2c_verb verb, uint64_t from, uint64_t to)
 {
 	if (from == to)
 		return;
 	d2c_put_format(&c->texts[0], "%" PRIu64, from);
 	d2c_put_format(&c->texts[1], "%" PRIu64, to);
-	d2c_note_change(c, verb, NULL, NULL);
+	note_change(c, verb, NULL);
 }
 
-void d2c_note_only_in(struct d2c_comparison *c, unsigned side)
-{
-	c->subject.only_in = D2C_IN_FIRST + side;
-	d2c_note_change(c, NULL, NULL, NULL);
-}
-
-void d2c_note_words(struct d2c_comparison *c, const char *verb, const char *from, const char *to)
+static void note_words(struct d2c_comparer *c, enum d2c_verb verb, const char *from, const char *to)
 {
 	if (strcmp(from, to) == 0)
 		return;
 	d2c_put_text(&c->texts[0], from);
 	d2c_put_text(&c->texts[1], to);
-	d2c_note_change(c, verb, NULL, NULL);
+	note_change(c, verb, NULL);
 }
 
 static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what)
@@ -108,20 +117,21 @@ static void put_shifted(struct d2c_buffer *out, uint64_t count, const char *what
 			       what, d2c_plural(count));
 }
 
-void d2c_note_effects(struct d2c_comparison *c, struct d2c_pair pair, size_t first)
+/* Ends a subject with what its changes, from position `first` on, did to its size and items. */
+static void note_effects(struct d2c_comparer *c, struct d2c_diff_pair pair, size_t first)
 {
 	uint64_t from = c->sides[0].catalog.entries[pair.ids[0]].size;
 	uint64_t to = c->sides[1].catalog.entries[pair.ids[1]].size;
 	struct d2c_buffer *effect = &c->texts[1];
 	struct d2c_change *last;
 
-	if (c->changes->list.count == first && c->options->pattern_count &&
+	if (c->changes->list.count == first && c->comparison->options->pattern_count &&
 	    (from != to || c->shifted_members))
-		d2c_note_change(c, "changed with a type that it embeds", NULL, NULL);
+		note_change(c, D2C_VERB_CHANGED_WITHIN, NULL);
 	if (c->changes->list.count == first)
 		return;
 	last = &c->changes->list.at[c->changes->list.count - 1];
-	if (from != to && (last->part || strcmp(last->verb, "changed size") != 0))
+	if (from != to && (last->part || last->verb != D2C_VERB_CHANGED_SIZE))
 		d2c_put_format(effect, "size %" PRIu64 " -> %" PRIu64, from, to);
 	put_shifted(effect, c->shifted_members, "member");
 	put_shifted(effect, c->shifted_enumerators, "enumerator");
@@ -136,9 +146,11 @@ static bool has_tag(const struct d2c_catalog *catalog, d2c_id tag, const char *t
 	return false;
 }
 
-void d2c_compare_tags(struct d2c_comparison *c, struct d2c_pair pair, const uint32_t components[2])
+/* The declaration tags in a place on each side; see d2c_catalog_tag(). */
+static void compare_tags(struct d2c_comparer *c, struct d2c_diff_pair pair,
+			 const uint32_t components[2])
 {
-	for (unsigned s = 0; s < 2 && !c->options->ignore_declaration_tags; s++) {
+	for (unsigned s = 0; s < 2 && !c->comparison->options->ignore_declaration_tags; s++) {
 		const struct d2c_catalog *own = &c->sides[s].catalog,
 					 *other = &c->sides[!s].catalog;
 		d2c_id others = d2c_catalog_tag(other, pair.ids[!s], components[!s]);
@@ -149,10 +161,15 @@ void d2c_compare_tags(struct d2c_comparison *c, struct d2c_pair pair, const uint
 			if (has_tag(other, others, d2c_type_name(own->graph, tag)))
 				continue;
 			d2c_put_text(&c->texts[s], d2c_type_name(own->graph, tag));
-			d2c_note_change(c, s ? "gained a tag" : "lost a tag", NULL, NULL);
+			note_change(c, s ? D2C_VERB_GAINED_TAG : D2C_VERB_LOST_TAG, NULL);
 		}
 	}
 }
+
+/*
+ * Members and enumerators are compared by name. One that has shifted is a change of its own only
+ * if the compiler would not have put it there anyway, given what now comes before it.
+ */
 
 /* A member or enumerator. The members of an anonymous member count as its owner's. */
 struct entry {
@@ -171,7 +188,7 @@ struct entries {
 };
 
 /* Gives where the members end. */
-static uint64_t list_entries(struct d2c_comparison *c, const struct d2c_side *side, d2c_id id,
+static uint64_t list_entries(struct d2c_comparer *c, const struct d2c_diff_side *side, d2c_id id,
 			     struct entry outer, unsigned depth, struct entries *entries)
 {
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
@@ -198,7 +215,7 @@ static uint64_t list_entries(struct d2c_comparison *c, const struct d2c_side *si
 	return end;
 }
 
-static void pair_by_name(struct d2c_comparison *c, struct entries sides[2])
+static void pair_by_name(struct d2c_comparer *c, struct entries sides[2])
 {
 	struct d2c_map firsts = { 0 };
 
@@ -207,8 +224,9 @@ static void pair_by_name(struct d2c_comparison *c, struct entries sides[2])
 			/* The first side is listed backwards, so that namesakes pair in order. */
 			uint32_t at = s ? n : (uint32_t)sides[s].list.count - 1 - n;
 			struct entry *entry = &sides[s].list.at[at];
-			uint32_t *first = d2c_map_slot(
-				&firsts, d2c_common_name(c, &c->sides[s], entry->item->name));
+			uint32_t *first =
+				d2c_map_slot(&firsts, d2c_common_name(c->comparison, &c->sides[s],
+								      entry->item->name));
 
 			c->failed |= !first;
 			if (first && s == 0) {
@@ -224,17 +242,17 @@ static void pair_by_name(struct d2c_comparison *c, struct entries sides[2])
 	d2c_map_free(&firsts);
 }
 
-static bool are_alike(const struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+static bool are_alike(const struct d2c_comparer *c, const struct entry *a, const struct entry *b)
 {
 	if (d2c_graph_type(c->sides[0].graph, a->owner)->kind == D2C_ENUM)
 		return a->item->value == b->item->value;
-	return d2c_member_shape(c, &c->sides[0], a->item) ==
-		       d2c_member_shape(c, &c->sides[1], b->item) &&
+	return d2c_member_shape(c->comparison, &c->sides[0], a->item) ==
+		       d2c_member_shape(c->comparison, &c->sides[1], b->item) &&
 	       d2c_member_width(a->item) == d2c_member_width(b->item);
 }
 
 /* One that is gone and one that is new are the same if they are alike and follow the same one. */
-static void pair_renamed(const struct d2c_comparison *c, struct entries sides[2])
+static void pair_renamed(const struct d2c_comparer *c, struct entries sides[2])
 {
 	uint32_t position = 0;
 
@@ -253,7 +271,7 @@ static void pair_renamed(const struct d2c_comparison *c, struct entries sides[2]
 }
 
 /* Marks the longest run of the second side's entries whose partners ascend: the others moved. */
-static void mark_in_order(struct d2c_comparison *c, struct entries *second)
+static void mark_in_order(struct d2c_comparer *c, struct entries *second)
 {
 	struct entry *entries = second->list.at;
 	uint32_t *run_ends = calloc(second->list.count + 1, sizeof(*run_ends)); /* by length */
@@ -284,7 +302,7 @@ static void mark_in_order(struct d2c_comparison *c, struct entries *second)
 }
 
 /* `ends` gets where the members end on each side. The caller frees both lists. */
-static void pair_entries(struct d2c_comparison *c, struct d2c_pair pair, struct entries sides[2],
+static void pair_entries(struct d2c_comparer *c, struct d2c_diff_pair pair, struct entries sides[2],
 			 uint64_t ends[2])
 {
 	for (unsigned s = 0; s < 2; s++) {
@@ -327,14 +345,14 @@ static bool follows(const struct entry *a, const struct entry *b, bool may_be_re
 	       is_aligned_after(b->after, b->offset, alignment);
 }
 
-static const char *name_of(const struct d2c_comparison *c, unsigned s, const struct entry *entry)
+static const char *name_of(const struct d2c_comparer *c, unsigned s, const struct entry *entry)
 {
 	return entry->item->name ? d2c_graph_text(c->sides[s].graph, entry->item->name)
 				 : "(anonymous)";
 }
 
 /* Gives the length that the path had. */
-static size_t enter(struct d2c_comparison *c, const char *name)
+static size_t enter(struct d2c_comparer *c, const char *name)
 {
 	size_t length = c->path.size;
 
@@ -348,7 +366,7 @@ static void put_offset(struct d2c_buffer *out, uint64_t offset, bool in_bits)
 	d2c_put_format(out, "%s%" PRIu64, in_bits ? "bit " : "", in_bits ? offset : offset / 8);
 }
 
-static void note_lone_member(struct d2c_comparison *c, unsigned s, const struct entry *entry)
+static void note_lone_member(struct d2c_comparer *c, unsigned s, const struct entry *entry)
 {
 	size_t path = enter(c, name_of(c, s, entry));
 	uint32_t width = d2c_member_width(entry->item);
@@ -358,12 +376,12 @@ static void note_lone_member(struct d2c_comparison *c, unsigned s, const struct 
 		d2c_put_format(&c->texts[s], ":%u", width);
 	d2c_put_text(&c->texts[s], " at ");
 	put_offset(&c->texts[s], entry->offset, width || entry->offset % 8);
-	d2c_note_change(c, s ? "added" : "removed", NULL, NULL);
+	note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, NULL);
 	c->path.size = path;
 }
 
-/* Gives whether the name has changed, and if so leaves both in the comparison's texts. */
-static bool put_new_name(struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+/* Gives whether the name has changed, and if so leaves both in the comparer's texts. */
+static bool put_new_name(struct d2c_comparer *c, const struct entry *a, const struct entry *b)
 {
 	if (strcmp(name_of(c, 0, a), name_of(c, 1, b)) == 0)
 		return false;
@@ -373,9 +391,9 @@ static bool put_new_name(struct d2c_comparison *c, const struct entry *a, const 
 }
 
 /* Whether what a member embeds has changed, which is then told under that type's own name. */
-static bool embeds_a_change(const struct d2c_comparison *c, struct d2c_pair types)
+static bool embeds_a_change(const struct d2c_comparer *c, struct d2c_diff_pair types)
 {
-	const struct d2c_side *first = &c->sides[0], *second = &c->sides[1];
+	const struct d2c_diff_side *first = &c->sides[0], *second = &c->sides[1];
 	const struct d2c_catalog_entry *a = &first->catalog.entries[types.ids[0]];
 	const struct d2c_catalog_entry *b = &second->catalog.entries[types.ids[1]];
 
@@ -384,26 +402,26 @@ static bool embeds_a_change(const struct d2c_comparison *c, struct d2c_pair type
 }
 
 /* Gives whether the member's type may have another alignment now. */
-static bool compare_member(struct d2c_comparison *c, const struct entry *a, const struct entry *b)
+static bool compare_member(struct d2c_comparer *c, const struct entry *a, const struct entry *b)
 {
-	struct d2c_pair types = { { a->item->type, b->item->type } };
+	struct d2c_diff_pair types = { { a->item->type, b->item->type } };
 	uint32_t widths[] = { d2c_member_width(a->item), d2c_member_width(b->item) };
 	size_t path = enter(c, name_of(c, 0, a));
 	bool retyped = widths[0] != widths[1] || (!widths[0] && embeds_a_change(c, types));
 
 	if (put_new_name(c, a, b))
-		d2c_note_change(c, "renamed", NULL, NULL);
-	if (!c->has_ctf || !widths[0] || !widths[1] ||
-	    d2c_member_shape(c, &c->sides[0], a->item) !=
-		    d2c_member_shape(c, &c->sides[1], b->item))
-		d2c_compare_uses(c, types);
+		note_change(c, D2C_VERB_RENAMED, NULL);
+	if (!c->comparison->has_ctf || !widths[0] || !widths[1] ||
+	    d2c_member_shape(c->comparison, &c->sides[0], a->item) !=
+		    d2c_member_shape(c->comparison, &c->sides[1], b->item))
+		compare_uses(c, types);
 	if (widths[0] != widths[1]) {
 		for (unsigned s = 0; s < 2; s++)
 			d2c_put_format(&c->texts[s], widths[s] ? "%u" : "whole", widths[s]);
-		d2c_note_change(c, "changed width", NULL, NULL);
+		note_change(c, D2C_VERB_CHANGED_WIDTH, NULL);
 	}
-	d2c_compare_tags(c, (struct d2c_pair){ { a->owner, b->owner } },
-			 (const uint32_t[2]){ a->component, b->component });
+	compare_tags(c, (struct d2c_diff_pair){ { a->owner, b->owner } },
+		     (const uint32_t[2]){ a->component, b->component });
 	if (a->offset != b->offset && b->in_order && follows(a, b, retyped)) {
 		c->shifted_members++;
 	} else if (a->offset != b->offset) {
@@ -411,14 +429,14 @@ static bool compare_member(struct d2c_comparison *c, const struct entry *a, cons
 
 		put_offset(&c->texts[0], a->offset, in_bits);
 		put_offset(&c->texts[1], b->offset, in_bits);
-		d2c_note_change(c, "moved", NULL, NULL);
+		note_change(c, D2C_VERB_MOVED, NULL);
 	}
 	c->path.size = path;
 	return retyped;
 }
 
 /* With equal shapes only a namesake can differ, and that needs no search for partners. */
-static bool compare_if_equal(struct d2c_comparison *c, struct d2c_pair pair)
+static bool compare_if_equal(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	const struct d2c_item *a = d2c_graph_items(c->sides[0].graph, pair.ids[0]);
 	const struct d2c_item *b = d2c_graph_items(c->sides[1].graph, pair.ids[1]);
@@ -426,19 +444,19 @@ static bool compare_if_equal(struct d2c_comparison *c, struct d2c_pair pair)
 
 	if (!shape || shape != c->sides[1].records[pair.ids[1]].definition)
 		return false;
-	for (uint32_t i = 0; i < d2c_paired_type(c, pair, 0)->item_count; i++) {
+	for (uint32_t i = 0; i < paired_type(c, pair, 0)->item_count; i++) {
 		size_t path = enter(c, name_of(c, 0, &(struct entry){ .item = &a[i] }));
 
 		if (!d2c_member_width(&a[i]))
-			d2c_compare_uses(c, (struct d2c_pair){ { a[i].type, b[i].type } });
+			compare_uses(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } });
 		c->path.size = path;
 	}
 	return true;
 }
 
-void d2c_compare_members(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_members(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	uint64_t from = d2c_paired_type(c, pair, 0)->size, to = d2c_paired_type(c, pair, 1)->size;
+	uint64_t from = paired_type(c, pair, 0)->size, to = paired_type(c, pair, 1)->size;
 	size_t changes = c->changes->list.count;
 	struct entries sides[2];
 	bool retyped = false;
@@ -461,12 +479,12 @@ void d2c_compare_members(struct d2c_comparison *c, struct d2c_pair pair)
 	if (c->changes->list.count == changes &&
 	    !follows(&(struct entry){ .offset = d2c_bits_of(from), .after = ends[0] },
 		     &(struct entry){ .offset = d2c_bits_of(to), .after = ends[1] }, retyped))
-		d2c_note_figures(c, "changed size", from, to);
+		note_figures(c, D2C_VERB_CHANGED_SIZE, from, to);
 	free(sides[0].list.at);
 	free(sides[1].list.at);
 }
 
-static void put_value(struct d2c_comparison *c, unsigned s, const struct entry *entry)
+static void put_value(struct d2c_comparer *c, unsigned s, const struct entry *entry)
 {
 	d2c_put_enumerator_value(&c->texts[s], d2c_graph_type(c->sides[s].graph, entry->owner),
 				 entry->item->value);
@@ -477,14 +495,13 @@ static bool counts_on(const struct entry *entry)
 	return entry->item->value == (entry->component > 1 ? entry->item[-1].value + 1 : 0);
 }
 
-static void compare_enumerator(struct d2c_comparison *c, const struct entry *a,
-			       const struct entry *b)
+static void compare_enumerator(struct d2c_comparer *c, const struct entry *a, const struct entry *b)
 {
 	const struct d2c_type *first = d2c_graph_type(c->sides[0].graph, a->owner);
 	const struct d2c_type *second = d2c_graph_type(c->sides[1].graph, b->owner);
 
 	if (put_new_name(c, a, b))
-		d2c_note_change(c, "renamed", "enumerator", name_of(c, 0, a));
+		note_change(c, D2C_VERB_RENAMED, name_of(c, 0, a));
 	if (a->item->value == b->item->value ||
 	    d2c_enumerator_bits(first, a->item) == d2c_enumerator_bits(second, b->item))
 		return;
@@ -494,10 +511,10 @@ static void compare_enumerator(struct d2c_comparison *c, const struct entry *a,
 	}
 	put_value(c, 0, a);
 	put_value(c, 1, b);
-	d2c_note_change(c, "changed value", "enumerator", name_of(c, 0, a));
+	note_change(c, D2C_VERB_CHANGED_VALUE, name_of(c, 0, a));
 }
 
-void d2c_compare_enumerators(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_enumerators(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	struct entries sides[2];
 	uint64_t ends[2];
@@ -509,45 +526,46 @@ void d2c_compare_enumerators(struct d2c_comparison *c, struct d2c_pair pair)
 
 			if (!entry->partner) {
 				put_value(c, s, entry);
-				d2c_note_change(c, s ? "added" : "removed", "enumerator",
-						name_of(c, s, entry));
+				note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED,
+					    name_of(c, s, entry));
 			} else if (s == 1) {
 				compare_enumerator(c, &sides[0].list.at[entry->partner - 1], entry);
 			}
 		}
 	}
-	d2c_note_figures(c, "changed size", d2c_paired_type(c, pair, 0)->size,
-			 d2c_paired_type(c, pair, 1)->size);
+	note_figures(c, D2C_VERB_CHANGED_SIZE, paired_type(c, pair, 0)->size,
+		     paired_type(c, pair, 1)->size);
 	free(sides[0].list.at);
 	free(sides[1].list.at);
 }
 
-static void compare_bodies(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
-	bool is_outline = false;
+	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
+	bool is_distilled = false;
 
 	/* A distilled base gives only the size. */
 	for (unsigned s = 0; s < 2; s++)
-		is_outline |= c->sides[s].records[pair.ids[s]].standing != D2C_OWN &&
-			      (d2c_paired_type(c, pair, s)->flags & D2C_PARTIAL) &&
-			      !d2c_paired_type(c, pair, s)->item_count;
+		is_distilled |= c->sides[s].normal.ownership[pair.ids[s]] != D2C_OWN &&
+				(paired_type(c, pair, s)->flags & D2C_PARTIAL) &&
+				!paired_type(c, pair, s)->item_count;
 	if (a->kind != b->kind)
-		d2c_note_words(c, "changed kind", d2c_kind_name(a->kind), d2c_kind_name(b->kind));
-	else if (is_outline)
-		d2c_note_figures(c, "changed size", a->size, b->size);
+		note_words(c, D2C_VERB_CHANGED_KIND, d2c_kind_name(a->kind),
+			   d2c_kind_name(b->kind));
+	else if (is_distilled)
+		note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
 	else if (a->kind == D2C_ENUM)
-		d2c_compare_enumerators(c, pair);
+		compare_enumerators(c, pair);
 	else
-		d2c_compare_members(c, pair);
-	if (!is_outline)
-		d2c_compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
+		compare_members(c, pair);
+	if (!is_distilled)
+		compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
 }
 
 /* Whether two shapes are the same declarator around two anonymous types. */
-static bool differ_only_in_body(const struct d2c_comparison *c, d2c_shape a, d2c_shape b)
+static bool differ_only_in_body(const struct d2c_comparer *c, d2c_shape a, d2c_shape b)
 {
-	const struct d2c_graph *shapes = &c->shapes.graph;
+	const struct d2c_graph *shapes = &c->comparison->shapes.graph;
 
 	for (unsigned n = 0; n < MAX_STEPS && !((a ^ b) % (1u << D2C_QUALIFIER_BITS)); n++) {
 		d2c_id ids[] = { a >> D2C_QUALIFIER_BITS, b >> D2C_QUALIFIER_BITS };
@@ -569,10 +587,10 @@ static bool differ_only_in_body(const struct d2c_comparison *c, d2c_shape a, d2c
 }
 
 /* The same spelling may mean another type, where several have one name. */
-static void compare_namesakes(struct d2c_comparison *c, struct d2c_pair leaves)
+static void compare_namesakes(struct d2c_comparer *c, struct d2c_diff_pair leaves)
 {
-	const struct d2c_twins *a = d2c_twins_of(c, &c->sides[0], leaves.ids[0]);
-	const struct d2c_twins *b = d2c_twins_of(c, &c->sides[1], leaves.ids[1]);
+	const struct d2c_twins *a = d2c_twins_of(c->comparison, &c->sides[0], leaves.ids[0]);
+	const struct d2c_twins *b = d2c_twins_of(c->comparison, &c->sides[1], leaves.ids[1]);
 
 	if (a == b || !a->ids[1] || !b->ids[0])
 		return;
@@ -582,7 +600,7 @@ static void compare_namesakes(struct d2c_comparison *c, struct d2c_pair leaves)
 		d2c_put_format(&c->texts[s], " of %" PRIu64 " bytes",
 			       c->sides[s].catalog.entries[leaves.ids[s]].size);
 	}
-	d2c_note_change(c, "changed type", NULL, NULL);
+	note_change(c, D2C_VERB_CHANGED_TYPE, NULL);
 }
 
 static bool is_anonymous(const struct d2c_type *type)
@@ -590,9 +608,9 @@ static bool is_anonymous(const struct d2c_type *type)
 	return d2c_is_declarable(type->kind) && !type->name;
 }
 
-static void open_anonymous(struct d2c_comparison *c, struct d2c_pair pair)
+static void open_anonymous(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	uint32_t *opened = d2c_map_slot(&c->opened, d2c_pair_key(pair));
+	uint32_t *opened = d2c_map_slot(&c->opened, pair_key(pair));
 
 	c->failed |= !opened;
 	if (!opened || *opened == c->subject_number)
@@ -603,17 +621,17 @@ static void open_anonymous(struct d2c_comparison *c, struct d2c_pair pair)
 	c->depth--;
 }
 
-void d2c_compare_uses(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	d2c_shape a = c->sides[0].records[pair.ids[0]].use,
 		  b = c->sides[1].records[pair.ids[1]].use;
-	struct d2c_pair leaves = { { c->sides[0].catalog.entries[pair.ids[0]].leaf,
-				     c->sides[1].catalog.entries[pair.ids[1]].leaf } };
+	struct d2c_diff_pair leaves = { { c->sides[0].catalog.entries[pair.ids[0]].leaf,
+					  c->sides[1].catalog.entries[pair.ids[1]].leaf } };
 
 	if (a == b) {
 		compare_namesakes(c, leaves);
-	} else if (c->depth < MAX_DEPTH && is_anonymous(d2c_paired_type(c, leaves, 0)) &&
-		   is_anonymous(d2c_paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
+	} else if (c->depth < MAX_DEPTH && is_anonymous(paired_type(c, leaves, 0)) &&
+		   is_anonymous(paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
 		open_anonymous(c, leaves);
 	} else {
 		for (unsigned s = 0; s < 2; s++)
@@ -622,12 +640,12 @@ void d2c_compare_uses(struct d2c_comparison *c, struct d2c_pair pair)
 							.out = &c->texts[s],
 							.flags = D2C_DECLARE_NO_PARAMETER_NAMES },
 				pair.ids[s], "");
-		d2c_note_change(c, "changed type", NULL, NULL);
+		note_change(c, D2C_VERB_CHANGED_TYPE, NULL);
 	}
 }
 
-static void compare_parameters(struct d2c_comparison *c, struct d2c_pair functions,
-			       struct d2c_pair prototypes)
+static void compare_parameters(struct d2c_comparer *c, struct d2c_diff_pair functions,
+			       struct d2c_diff_pair prototypes)
 {
 	const struct d2c_graph *first = c->sides[0].graph, *second = c->sides[1].graph;
 	const struct d2c_item *a = d2c_graph_items(first, prototypes.ids[0]);
@@ -640,69 +658,107 @@ static void compare_parameters(struct d2c_comparison *c, struct d2c_pair functio
 	for (uint32_t i = 0; i < count; i++) {
 		d2c_put_format(&c->path, "parameter %u", i + 1);
 		if (a[i].name && b[i].name)
-			d2c_note_words(c, "renamed", d2c_graph_text(first, a[i].name),
-				       d2c_graph_text(second, b[i].name));
-		d2c_compare_uses(c, (struct d2c_pair){ { a[i].type, b[i].type } });
-		d2c_compare_tags(c, functions, (const uint32_t[2]){ i + 1, i + 1 });
+			note_words(c, D2C_VERB_RENAMED, d2c_graph_text(first, a[i].name),
+				   d2c_graph_text(second, b[i].name));
+		compare_uses(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } });
+		compare_tags(c, functions, (const uint32_t[2]){ i + 1, i + 1 });
 		c->path.size = 0;
 	}
 }
 
-static void compare_places(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_places(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	struct d2c_variable_place a = d2c_catalog_place(&c->sides[0].catalog, pair.ids[0]);
 	struct d2c_variable_place b = d2c_catalog_place(&c->sides[1].catalog, pair.ids[1]);
 
 	if (!a.section || !b.section)
 		return;
-	d2c_note_words(c, "changed section", d2c_type_name(c->sides[0].graph, a.section),
-		       d2c_type_name(c->sides[1].graph, b.section));
-	if (c->options->compare_variable_offsets)
-		d2c_note_figures(c, "moved", a.offset, b.offset);
+	note_words(c, D2C_VERB_CHANGED_SECTION, d2c_type_name(c->sides[0].graph, a.section),
+		   d2c_type_name(c->sides[1].graph, b.section));
+	if (c->comparison->options->compare_variable_offsets)
+		note_figures(c, D2C_VERB_MOVED, a.offset, b.offset);
 }
 
 /* A typedef, function or variable. */
-static void compare_declarations(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_declarations(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
-	struct d2c_pair types = { { a->ref, b->ref } };
+	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
+	struct d2c_diff_pair types = { { a->ref, b->ref } };
 
-	d2c_compare_uses(c, types);
-	d2c_compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
-	if (c->compare_linkage[a->kind])
-		d2c_note_words(c, "changed linkage", d2c_linkage_name(a->detail),
-			       d2c_linkage_name(b->detail));
-	if (a->kind == D2C_FUNC && d2c_paired_type(c, types, 0)->kind == D2C_PROTO &&
-	    d2c_paired_type(c, types, 1)->kind == D2C_PROTO)
+	compare_uses(c, types);
+	compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
+	if (c->comparison->compare_linkage[a->kind])
+		note_words(c, D2C_VERB_CHANGED_LINKAGE, d2c_linkage_name(a->detail),
+			   d2c_linkage_name(b->detail));
+	if (a->kind == D2C_FUNC && paired_type(c, types, 0)->kind == D2C_PROTO &&
+	    paired_type(c, types, 1)->kind == D2C_PROTO)
 		compare_parameters(c, pair, types);
 	compare_places(c, pair);
 }
 
 /* One that nothing uses is an array's index type, which each producer makes up in its own way. */
-static void compare_bases(struct d2c_comparison *c, struct d2c_pair pair)
+static void compare_bases(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
 
-	if (!c->sides[0].records[pair.ids[0]].is_used && !c->sides[1].records[pair.ids[1]].is_used)
+	if (!c->sides[0].normal.is_used[pair.ids[0]] && !c->sides[1].normal.is_used[pair.ids[1]])
 		return;
-	d2c_note_figures(c, "changed size", a->size, b->size);
+	note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
 	if (a->size == b->size && a->kind == D2C_INT && b->kind == D2C_INT)
-		d2c_note_figures(c, "changed width", D2C_INT_BITS(a->detail),
-				 D2C_INT_BITS(b->detail));
-	d2c_note_words(c, "changed sign", a->flags & D2C_SIGNED ? "signed" : "unsigned",
-		       b->flags & D2C_SIGNED ? "signed" : "unsigned");
+		note_figures(c, D2C_VERB_CHANGED_WIDTH, D2C_INT_BITS(a->detail),
+			     D2C_INT_BITS(b->detail));
+	note_words(c, D2C_VERB_CHANGED_SIGN, a->flags & D2C_SIGNED ? "signed" : "unsigned",
+		   b->flags & D2C_SIGNED ? "signed" : "unsigned");
 }
 
-void d2c_compare_definitions(struct d2c_comparison *c, struct d2c_pair pair)
+void d2c_compare_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	unsigned kind = d2c_paired_type(c, pair, 0)->kind;
+	unsigned kind = paired_type(c, pair, 0)->kind;
 	size_t first = c->changes->list.count;
 
+	/* An anonymous enum may have been compared as part of its owner. */
+	if (d2c_map_get(&c->opened, pair_key(pair)) || !begin_subject(c, pair))
+		return;
 	if (d2c_is_declarable(kind))
 		compare_bodies(c, pair);
 	else if (kind == D2C_TYPEDEF || d2c_is_symbol(kind))
 		compare_declarations(c, pair);
 	else
 		compare_bases(c, pair);
-	d2c_note_effects(c, pair, first);
+	note_effects(c, pair, first);
+}
+
+void d2c_compare_pointer_sizes(struct d2c_comparer *c)
+{
+	c->subject = (struct d2c_change){ .kind = D2C_POINTER, .name = "" };
+	note_figures(c, D2C_VERB_CHANGED_SIZE, c->sides[0].graph->pointer_size,
+		     c->sides[1].graph->pointer_size);
+}
+
+void d2c_note_only_in(struct d2c_comparer *c, unsigned s, d2c_id id, bool has_namesake)
+{
+	const struct d2c_type *type = d2c_graph_type(c->sides[s].graph, id);
+
+	if (!begin_subject(c, (struct d2c_diff_pair){ { s ? 0 : id, s ? id : 0 } }))
+		return;
+	if (has_namesake) {
+		d2c_put_text(&c->texts[1], "one more of that name, ");
+		if (d2c_is_declarable(type->kind))
+			d2c_put_format(&c->texts[1], "of %" PRIu64 " bytes", type->size);
+		else
+			d2c_put_declaration(&c->texts[1], c->sides[s].graph, type->ref, "");
+	}
+	c->subject.only_in = D2C_IN_FIRST + s;
+	note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, NULL);
+}
+
+bool d2c_comparer_finish(struct d2c_comparer *c)
+{
+	bool ok = !c->failed && !c->path.failed;
+
+	d2c_buffer_free(&c->path);
+	d2c_buffer_free(&c->texts[0]);
+	d2c_buffer_free(&c->texts[1]);
+	d2c_map_free(&c->opened);
+	return ok;
 }

@@ -1,9 +1,12 @@
-/* Pairing the definitions of the two sides; comparison.h describes the whole. */
-#include "graph/declare.h"
-#include "inspect/diff/comparison.h"
+/*
+ * Both sides are normalised and interned as shapes. This file then pairs the definitions of each
+ * name whose shapes have no twin on the other side, and compare.c says how a pair differs.
+ */
+#include "inspect/diff/diff.h"
+
+#include "inspect/diff/compare.h"
 #include "object/symtab.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Of the namesakes that could be a definition's partner, so many are looked at. */
@@ -13,13 +16,15 @@ enum {
 
 struct pairing {
 	struct d2c_comparison *c;
+	struct d2c_comparer comparer;
 	struct d2c_map candidates; /* by key_of(): the second side's first unpaired definition */
 	struct d2c_map names[2];   /* by key_of(): whether the side defines it */
 	struct d2c_names symbols[2];
 };
 
 /* A definition's name and name space. Those of an anonymous enum are its enumerators'. */
-static uint64_t key_of(struct d2c_comparison *c, struct d2c_side *side, d2c_id id, uint32_t item)
+static uint64_t key_of(struct d2c_comparison *c, struct d2c_diff_side *side, d2c_id id,
+		       uint32_t item)
 {
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
 	const struct d2c_type *stub =
@@ -32,7 +37,7 @@ static uint64_t key_of(struct d2c_comparison *c, struct d2c_side *side, d2c_id i
 	return (uint64_t)stub->kind << 32 | stub->name;
 }
 
-static uint32_t key_count(const struct d2c_side *side, d2c_id id)
+static uint32_t key_count(const struct d2c_diff_side *side, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
 
@@ -41,7 +46,7 @@ static uint32_t key_count(const struct d2c_side *side, d2c_id id)
 
 static void find_twins(struct pairing *p, unsigned s)
 {
-	struct d2c_side *side = &p->c->sides[s];
+	struct d2c_diff_side *side = &p->c->sides[s];
 
 	for (d2c_id id = 1; id < d2c_graph_end(side->graph); id++) {
 		struct d2c_twins *twins = d2c_twins_of(p->c, side, id);
@@ -50,7 +55,7 @@ static void find_twins(struct pairing *p, unsigned s)
 		if (!side->records[id].definition)
 			continue;
 		twins->is_repeated |= *best != 0;
-		if (!*best || side->records[id].standing > side->records[*best].standing)
+		if (!*best || side->normal.ownership[id] > side->normal.ownership[*best])
 			*best = id;
 		p->c->failed |= !d2c_map_set(&p->names[s], key_of(p->c, side, id, 0), true);
 	}
@@ -66,7 +71,7 @@ static bool is_unpaired(const struct d2c_comparison *c, unsigned s, d2c_id id)
 
 static void list_candidates(struct pairing *p)
 {
-	struct d2c_side *side = &p->c->sides[1];
+	struct d2c_diff_side *side = &p->c->sides[1];
 
 	for (d2c_id id = d2c_graph_end(side->graph) - 1; id > 0; id--) {
 		for (uint32_t i = 0; is_unpaired(p->c, 1, id) && i < key_count(side, id); i++) {
@@ -83,17 +88,19 @@ static void list_candidates(struct pairing *p)
 	}
 }
 
-static unsigned likeness(struct d2c_comparison *c, struct d2c_pair pair)
+static unsigned likeness(struct d2c_comparison *c, struct d2c_diff_pair pair)
 {
-	const struct d2c_type *a = d2c_paired_type(c, pair, 0), *b = d2c_paired_type(c, pair, 1);
+	const struct d2c_type *a = d2c_graph_type(c->sides[0].graph, pair.ids[0]);
+	const struct d2c_type *b = d2c_graph_type(c->sides[1].graph, pair.ids[1]);
 	const struct d2c_item *a_items = d2c_graph_items(c->sides[0].graph, pair.ids[0]);
 	const struct d2c_item *b_items = d2c_graph_items(c->sides[1].graph, pair.ids[1]);
-	unsigned first_standing = c->sides[0].records[pair.ids[0]].standing;
-	unsigned standing = c->sides[1].records[pair.ids[1]].standing;
-	unsigned score = 1 + 16 * standing + (a->kind == b->kind) + (a->size == b->size);
+	unsigned first_ownership = c->sides[0].normal.ownership[pair.ids[0]];
+	unsigned ownership = c->sides[1].normal.ownership[pair.ids[1]];
+	unsigned score = 1 + 16 * ownership + (a->kind == b->kind) + (a->size == b->size);
 
-	/* A child shares a function's record with its parent, but a different one is no kin. */
-	if (d2c_is_symbol(a->kind) ? !standing || !first_standing : !standing && !first_standing)
+	/* A child shares a function's record with its parent, but a different one is unrelated. */
+	if (d2c_is_symbol(a->kind) ? !ownership || !first_ownership
+				   : !ownership && !first_ownership)
 		return 0;
 	if (c->sides[0].records[a->ref].use == c->sides[1].records[b->ref].use)
 		score++;
@@ -105,7 +112,7 @@ static unsigned likeness(struct d2c_comparison *c, struct d2c_pair pair)
 
 static d2c_id find_partner(struct pairing *p, d2c_id id)
 {
-	struct d2c_side *first = &p->c->sides[0];
+	struct d2c_diff_side *first = &p->c->sides[0];
 	const struct d2c_compared *records = p->c->sides[1].records;
 	unsigned best_score = 0;
 	d2c_id best = 0;
@@ -115,7 +122,7 @@ static d2c_id find_partner(struct pairing *p, d2c_id id)
 
 		for (unsigned n = 0; other && n < MAX_CANDIDATES;
 		     other = records[other].next, n++) {
-			unsigned score = likeness(p->c, (struct d2c_pair){ { id, other } });
+			unsigned score = likeness(p->c, (struct d2c_diff_pair){ { id, other } });
 
 			if (!records[other].is_paired && score > best_score) {
 				best_score = score;
@@ -130,28 +137,27 @@ static void pair_definition(struct pairing *p, d2c_id id)
 {
 	struct d2c_comparison *c = p->c;
 	const struct d2c_twins *twins = d2c_twins_of(c, &c->sides[0], id);
-	struct d2c_pair pair = { { id, twins->is_repeated ? 0 : twins->ids[1] } };
+	struct d2c_diff_pair pair = { { id, twins->is_repeated ? 0 : twins->ids[1] } };
 
 	if (is_unpaired(c, 0, id))
 		pair.ids[1] = find_partner(p, id);
 	if (!pair.ids[1])
 		return;
 	c->sides[0].records[id].is_paired = c->sides[1].records[pair.ids[1]].is_paired = true;
-	if ((c->sides[0].records[id].standing || c->sides[1].records[pair.ids[1]].standing) &&
-	    !d2c_map_get(&c->opened, d2c_pair_key(pair)) && d2c_begin_subject(c, pair))
-		d2c_compare_definitions(c, pair);
+	if (c->sides[0].normal.ownership[id] || c->sides[1].normal.ownership[pair.ids[1]])
+		d2c_compare_definitions(&p->comparer, pair);
 }
 
 /* A child's own types choose first. Anonymous enums come last: most are told of by their owners. */
 static void pair_definitions(struct pairing *p)
 {
-	const struct d2c_side *side = &p->c->sides[0];
+	const struct d2c_diff_side *side = &p->c->sides[0];
 
 	for (unsigned anonymous = 0; anonymous < 2; anonymous++)
-		for (int standing = D2C_OWN; standing >= D2C_INHERITED; standing--)
+		for (int ownership = D2C_OWN; ownership >= D2C_INHERITED; ownership--)
 			for (d2c_id id = 1; id < d2c_graph_end(side->graph); id++)
 				if (side->records[id].definition &&
-				    side->records[id].standing == standing &&
+				    side->normal.ownership[id] == ownership &&
 				    anonymous == !d2c_graph_type(side->graph, id)->name)
 					pair_definition(p, id);
 }
@@ -195,32 +201,25 @@ static bool is_known_otherwise(const struct pairing *p, unsigned s, const char *
 static void note_unpaired(struct pairing *p, unsigned s, d2c_id id)
 {
 	struct d2c_comparison *c = p->c;
-	struct d2c_side *side = &c->sides[s];
+	struct d2c_diff_side *side = &c->sides[s];
 	const struct d2c_type *type = d2c_graph_type(side->graph, id);
 
 	/* Base types and anonymous enums that are in use show in their users. */
 	if (!d2c_is_symbol(type->kind) && !d2c_is_declarable(type->kind) &&
 	    type->kind != D2C_TYPEDEF)
 		return;
-	if (!type->name && (side->records[id].is_used || !type->item_count))
+	if (!type->name && (side->normal.is_used[id] || !type->item_count))
 		return;
 	if (d2c_is_symbol(type->kind) && is_known_otherwise(p, s, d2c_type_name(side->graph, id)))
 		return;
-	if (!d2c_begin_subject(c, (struct d2c_pair){ { s ? 0 : id, s ? id : 0 } }))
-		return;
-	if (d2c_map_get(&p->names[!s], key_of(c, side, id, 0))) {
-		d2c_put_text(&c->texts[1], "one more of that name, ");
-		if (d2c_is_declarable(type->kind))
-			d2c_put_format(&c->texts[1], "of %" PRIu64 " bytes", type->size);
-		else
-			d2c_put_declaration(&c->texts[1], side->graph, type->ref, "");
-	}
-	d2c_note_only_in(c, s);
+	d2c_note_only_in(&p->comparer, s, id, d2c_map_get(&p->names[!s], key_of(c, side, id, 0)));
 }
 
-static void compare(struct d2c_comparison *c)
+static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 {
-	struct pairing p = { .c = c };
+	struct pairing p = {
+		.c = c, .comparer = { .comparison = c, .sides = c->sides, .changes = changes }
+	};
 
 	for (unsigned s = 0; s < 2; s++) {
 		d2c_names_init(&p.symbols[s], NULL);
@@ -229,19 +228,18 @@ static void compare(struct d2c_comparison *c)
 		find_twins(&p, s);
 	}
 	list_candidates(&p);
-	c->subject = (struct d2c_change){ .kind = D2C_POINTER, .name = "" };
-	d2c_note_figures(c, "changed size", c->sides[0].graph->pointer_size,
-			 c->sides[1].graph->pointer_size);
+	d2c_compare_pointer_sizes(&p.comparer);
 	pair_definitions(&p);
 	for (unsigned s = 0; s < 2; s++)
 		for (d2c_id id = 1; id < d2c_graph_end(c->sides[s].graph); id++)
-			if (is_unpaired(c, s, id) && c->sides[s].records[id].standing == D2C_OWN)
+			if (is_unpaired(c, s, id) && c->sides[s].normal.ownership[id] == D2C_OWN)
 				note_unpaired(&p, s, id);
 	for (unsigned s = 0; s < 2; s++) {
 		d2c_names_free(&p.symbols[s]);
 		d2c_map_free(&p.names[s]);
 	}
 	d2c_map_free(&p.candidates);
+	c->failed |= !d2c_comparer_finish(&p.comparer);
 }
 
 /* BTF does not say whether it was flattened, but one array of arrays shows that it was not. */
@@ -253,7 +251,7 @@ static bool may_be_flattened(const struct d2c_loaded *loaded)
 
 static void agree_on_terms(struct d2c_comparison *c)
 {
-	const struct d2c_side *a = &c->sides[0], *b = &c->sides[1];
+	const struct d2c_diff_side *a = &c->sides[0], *b = &c->sides[1];
 
 	c->flatten = may_be_flattened(a->loaded) || may_be_flattened(b->loaded);
 	c->compare_sections = a->catalog.places.count && b->catalog.places.count;
@@ -264,6 +262,16 @@ static void agree_on_terms(struct d2c_comparison *c)
 					   (!c->has_ctf || a->loaded->source == b->loaded->source);
 }
 
+static bool open_side(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
+{
+	struct d2c_diff_side *side = &c->sides[s];
+
+	if (!d2c_normalise(side->loaded, c->sides[!s].loaded, &c->options->btf, &side->normal, err))
+		return false;
+	side->graph = side->normal.graph;
+	return d2c_catalog_init(&side->catalog, side->graph, 1, err);
+}
+
 bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err)
@@ -272,9 +280,8 @@ bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 		.options = options,
 		.sides = { { .loaded = first }, { .loaded = second } },
 		.has_ctf = first->source == D2C_SOURCE_CTF || second->source == D2C_SOURCE_CTF,
-		.changes = changes,
 	};
-	bool ok = d2c_restate(&c, 0, err) && d2c_restate(&c, 1, err);
+	bool ok = open_side(&c, 0, err) && open_side(&c, 1, err);
 
 	d2c_names_init(&c.names, NULL);
 	d2c_shapes_init(&c.shapes, &c.names, first->graph.pointer_size);
@@ -285,18 +292,18 @@ bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
 		c.failed |= !D2C_EXTEND(&c.twins, d2c_graph_end(&c.shapes.graph));
 	}
 	if (ok && !c.failed)
-		compare(&c);
-	if (ok && (c.failed || c.names.failed || c.path.failed))
+		compare(&c, changes);
+	if (ok && (c.failed || c.names.failed))
 		ok = d2c_fail_memory(err);
-	d2c_sort_changes(changes);
+	d2c_changes_sort(changes);
 	for (unsigned s = 0; s < 2; s++) {
-		d2c_side_free(&c.sides[s]);
-		d2c_buffer_free(&c.texts[s]);
+		free(c.sides[s].records);
+		free(c.sides[s].common_names);
+		d2c_catalog_free(&c.sides[s].catalog);
+		d2c_normalised_free(&c.sides[s].normal);
 	}
 	free(c.twins.at);
 	d2c_shapes_free(&c.shapes);
 	d2c_names_free(&c.names);
-	d2c_buffer_free(&c.path);
-	d2c_map_free(&c.opened);
 	return ok;
 }

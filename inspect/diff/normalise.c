@@ -1,17 +1,14 @@
-/*
- * Restating a side in the terms of the other's format, by lowering it to that format and raising
- * it again. What a format cannot say is then missing from both sides alike.
- */
+#include "inspect/diff/normalise.h"
+
 #include "btf/raise.h"
 #include "ctf/lower.h"
 #include "ctf/raise.h"
 #include "dedup/minimise.h"
-#include "inspect/diff/comparison.h"
 
 #include <stdlib.h>
 
-static bool restate_as_btf(struct d2c_side *side, const struct d2c_btf_options *options,
-			   struct d2c_error *err)
+static bool normalise_as_btf(struct d2c_normalised *side, const struct d2c_btf_options *options,
+			     struct d2c_error *err)
 {
 	struct d2c_graph lowered;
 	bool ok;
@@ -25,8 +22,8 @@ static bool restate_as_btf(struct d2c_side *side, const struct d2c_btf_options *
 }
 
 /* `new_ids` gets, by old id, that of each own type and of the type of each own symbol. */
-static bool restate_as_ctf(struct d2c_side *side, d2c_id first_own, d2c_id *new_ids,
-			   struct d2c_error *err)
+static bool normalise_as_ctf(struct d2c_normalised *side, d2c_id first_own, d2c_id *new_ids,
+			     struct d2c_error *err)
 {
 	const struct d2c_graph *old = side->graph;
 	struct d2c_ctf_symbols roots = { .slots.count = d2c_graph_end(old), .roots = new_ids };
@@ -56,16 +53,16 @@ static bool restate_as_ctf(struct d2c_side *side, d2c_id first_own, d2c_id *new_
 	return ok && d2c_graph_ok(side->graph, err);
 }
 
-static void reach(struct d2c_side *side, d2c_id id, d2c_id *stack, size_t *depth)
+static void reach(struct d2c_normalised *side, d2c_id id, d2c_id *stack, size_t *depth)
 {
-	side->records[id].is_used = true;
-	if (side->records[id].standing != D2C_INHERITED)
+	side->is_used[id] = true;
+	if (side->ownership[id] != D2C_INHERITED)
 		return;
-	side->records[id].standing = D2C_REACHED;
+	side->ownership[id] = D2C_REACHED;
 	stack[(*depth)++] = id;
 }
 
-static bool mark_reached(struct d2c_side *side)
+static bool mark_reached(struct d2c_normalised *side)
 {
 	d2c_id end = d2c_graph_end(side->graph);
 	d2c_id *stack = malloc(end * sizeof(*stack));
@@ -74,7 +71,7 @@ static bool mark_reached(struct d2c_side *side)
 	if (!stack)
 		return false;
 	for (d2c_id id = 0; id < end; id++)
-		if (side->records[id].standing == D2C_OWN)
+		if (side->ownership[id] == D2C_OWN)
 			stack[depth++] = id;
 	while (depth > 0) {
 		d2c_id id = stack[--depth];
@@ -90,23 +87,22 @@ static bool mark_reached(struct d2c_side *side)
 }
 
 /* The own records are those from `first_own` up to `end`, renumbered by `new_ids` unless NULL. */
-static bool index_side(struct d2c_side *side, d2c_id first_own, d2c_id end, const d2c_id *new_ids,
-		       struct d2c_error *err)
+static bool find_ownership(struct d2c_normalised *side, d2c_id first_own, d2c_id end,
+			   const d2c_id *new_ids, struct d2c_error *err)
 {
-	side->records = calloc(d2c_graph_end(side->graph), sizeof(*side->records));
-	side->common_names = calloc(d2c_names_end(&side->names) + 1, sizeof(*side->common_names));
-	if (!side->records || !side->common_names)
+	side->ownership = calloc(d2c_graph_end(side->graph), sizeof(*side->ownership));
+	side->is_used = calloc(d2c_graph_end(side->graph), sizeof(*side->is_used));
+	if (!side->ownership || !side->is_used)
 		return d2c_fail_memory(err);
 	for (d2c_id id = first_own; id < end; id++)
-		side->records[new_ids ? new_ids[id] : id].standing = D2C_OWN;
-	return (mark_reached(side) || d2c_fail_memory(err)) &&
-	       d2c_catalog_init(&side->catalog, side->graph, 1, err);
+		side->ownership[new_ids ? new_ids[id] : id] = D2C_OWN;
+	return mark_reached(side) || d2c_fail_memory(err);
 }
 
-bool d2c_restate(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
+bool d2c_normalise(const struct d2c_loaded *loaded, const struct d2c_loaded *other,
+		   const struct d2c_btf_options *options, struct d2c_normalised *side,
+		   struct d2c_error *err)
 {
-	struct d2c_side *side = &c->sides[s];
-	const struct d2c_loaded *loaded = side->loaded, *other = c->sides[!s].loaded;
 	d2c_id first_own = loaded->first_own, end, *new_ids;
 	bool ok;
 
@@ -114,24 +110,23 @@ bool d2c_restate(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
 	d2c_names_init(&side->names, loaded->graph.names);
 	/* Lowering to BTF would lose track of which types are a child's own. */
 	if (other->source == D2C_SOURCE_BTF && loaded->source != D2C_SOURCE_BTF && first_own == 1 &&
-	    !restate_as_btf(side, &c->options->btf, err))
+	    !normalise_as_btf(side, options, err))
 		return false;
 	end = d2c_graph_end(side->graph);
-	if (!c->has_ctf || loaded->source == D2C_SOURCE_CTF)
-		return index_side(side, first_own, end, NULL, err);
+	if (other->source != D2C_SOURCE_CTF || loaded->source == D2C_SOURCE_CTF)
+		return find_ownership(side, first_own, end, NULL, err);
 
 	new_ids = calloc(end, sizeof(*new_ids));
-	ok = (new_ids || d2c_fail_memory(err)) && restate_as_ctf(side, first_own, new_ids, err) &&
-	     index_side(side, first_own, end, new_ids, err);
+	ok = (new_ids || d2c_fail_memory(err)) && normalise_as_ctf(side, first_own, new_ids, err) &&
+	     find_ownership(side, first_own, end, new_ids, err);
 	free(new_ids);
 	return ok;
 }
 
-void d2c_side_free(struct d2c_side *side)
+void d2c_normalised_free(struct d2c_normalised *side)
 {
-	free(side->records);
-	free(side->common_names);
-	d2c_catalog_free(&side->catalog);
+	free(side->ownership);
+	free(side->is_used);
 	d2c_graph_free(&side->as_btf);
 	d2c_graph_free(&side->as_ctf);
 	d2c_names_free(&side->names);

@@ -1,9 +1,7 @@
-/*
- * Interning a side's types so that spellings which C takes for the same get one number: the order
- * of qualifiers, whether an array or its elements carry them, "long int" and "long".
- */
+#include "inspect/diff/shapes.h"
+
 #include "ctf/kinds.h"
-#include "inspect/diff/comparison.h"
+#include "graph/id_map.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
@@ -12,18 +10,18 @@
 
 struct frame {
 	d2c_id id;
-	uint32_t next_edge; /* 0 is `ref`, then come the items */
+	uint32_t next_edge;
 };
 
 struct interner {
 	struct d2c_comparison *c;
-	struct d2c_side *side;
+	struct d2c_diff_side *side;
 	D2C_ARRAY(struct d2c_item) items;
 	bool *seen;
 	struct frame *stack;
 };
 
-d2c_name d2c_common_name(struct d2c_comparison *c, struct d2c_side *side, d2c_name name)
+d2c_name d2c_common_name(struct d2c_comparison *c, struct d2c_diff_side *side, d2c_name name)
 {
 	if (name && !side->common_names[name]) {
 		struct d2c_name_entry entry = d2c_names_entry(side->graph->names, name);
@@ -41,7 +39,7 @@ uint64_t d2c_enumerator_bits(const struct d2c_type *type, const struct d2c_item 
 					    : item->value;
 }
 
-d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_side *side,
+d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_diff_side *side,
 			   const struct d2c_item *member)
 {
 	if (c->has_ctf && d2c_member_width(member))
@@ -102,8 +100,8 @@ static d2c_shape with_tags(struct interner *in, d2c_shape shape, d2c_id id, uint
 	return shape;
 }
 
-/* Restates the items of a record in the interner's array, and gives how many there are. */
-static uint32_t restate_items(struct interner *in, d2c_id id, bool with_names)
+/* Translates the items of a record in the interner's array, and gives how many there are. */
+static uint32_t translate_items(struct interner *in, d2c_id id, bool with_names)
 {
 	const struct d2c_type *type = d2c_graph_type(in->side->graph, id);
 	const struct d2c_item *items = d2c_graph_items(in->side->graph, id);
@@ -131,7 +129,7 @@ static d2c_shape intern_body(struct interner *in, d2c_id id)
 				 .name = name_of(in, type),
 				 .ref = with_tags(in, 0, id, type->item_count),
 				 .size = type->size,
-				 .item_count = restate_items(in, id, true) };
+				 .item_count = translate_items(in, id, true) };
 
 	return intern(in, body, in->items.at);
 }
@@ -180,7 +178,7 @@ static d2c_shape intern_use(struct interner *in, d2c_id id)
 			       ? under
 			       : intern(in, shape, NULL) | (under & QUALIFIERS);
 	}
-	shape.item_count = restate_items(in, id, false);
+	shape.item_count = translate_items(in, id, false);
 	return intern(in, shape, in->items.at);
 }
 
@@ -203,7 +201,7 @@ static void intern_reachable(struct interner *in, d2c_id root)
 			depth--;
 			continue;
 		}
-		next = edge ? d2c_graph_items(graph, top->id)[edge - 1].type : type->ref;
+		next = d2c_edge(type, d2c_graph_items(graph, top->id), edge);
 		if (next && !in->seen[next])
 			in->stack[depth++] = (struct frame){ next, 0 };
 	}
@@ -218,7 +216,7 @@ static d2c_shape intern_symbol(struct interner *in, d2c_id id, struct d2c_type s
 	if (c->compare_linkage[type->kind])
 		shape.detail = type->detail;
 	if (type->kind == D2C_FUNC)
-		shape.item_count = restate_items(in, type->ref, true);
+		shape.item_count = translate_items(in, type->ref, true);
 	if (c->compare_sections && place.section)
 		shape.size = (uint64_t)name_of(in, d2c_graph_type(in->side->graph, place.section))
 				     << 32 |
@@ -249,7 +247,7 @@ static d2c_shape intern_definition(struct interner *in, d2c_id id)
 	return d2c_is_symbol(type->kind) ? intern_symbol(in, id, shape) : 0;
 }
 
-void d2c_intern_side(struct d2c_comparison *c, struct d2c_side *side)
+void d2c_intern_side(struct d2c_comparison *c, struct d2c_diff_side *side)
 {
 	d2c_id end = d2c_graph_end(side->graph);
 	struct interner in = { .c = c,
@@ -257,7 +255,10 @@ void d2c_intern_side(struct d2c_comparison *c, struct d2c_side *side)
 			       .seen = calloc(end, sizeof(*in.seen)),
 			       .stack = malloc(end * sizeof(*in.stack)) };
 
-	c->failed |= !in.seen || !in.stack;
+	side->records = calloc(end, sizeof(*side->records));
+	side->common_names =
+		calloc(d2c_names_end(side->graph->names) + 1, sizeof(*side->common_names));
+	c->failed |= !in.seen || !in.stack || !side->records || !side->common_names;
 	for (d2c_id id = 1; id < end && !c->failed; id++)
 		if (!in.seen[id])
 			intern_reachable(&in, id);

@@ -9,26 +9,27 @@
 #include "inspect/header/identifiers.h"
 #include "inspect/header/packing.h"
 #include "inspect/header/scalars.h"
+#include "support/texts.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct d2c_header_type {
+struct header_type {
 	/* What the header calls it. An anonymous type without one is written where it is used. */
 	const char *name;
 	d2c_id user;	    /* the last record that refers to it */
 	uint32_t use_count; /* of such edges */
 	/* Of what an anonymous struct would unfold to in place. */
 	uint32_t nested_members, depth;
-	uint8_t states[2]; /* of its declaration and its definition; see header.c */
+	uint8_t states[2]; /* of its declaration and its definition */
 	bool pointed_to;
 };
 
-struct d2c_header_writer {
+struct writer {
 	const struct d2c_catalog *catalog;
 	const struct d2c_graph *graph;
-	struct d2c_header_type *types; /* by id */
+	struct header_type *types; /* by id */
 	/* By item of the graph: the names of the enumerators. */
 	const char **enumerators;
 	struct d2c_packer packer;
@@ -39,21 +40,10 @@ struct d2c_header_writer {
 };
 
 enum {
-	D2C_MAX_UNFOLDED_DEPTH = 32,
-	D2C_MAX_UNFOLDED_MEMBERS = 4096,
+	MAX_UNFOLDED_DEPTH = 32,
+	MAX_UNFOLDED_MEMBERS = 4096,
+	MAX_PADDING_FIELDS = 32, /* a longer gap is filled with an array, which needs a name */
 };
-
-/* A struct or union that may be written in place without making the header deep or huge. */
-static inline bool d2c_header_can_unfold(const struct d2c_header_type *type)
-{
-	return type->depth < D2C_MAX_UNFOLDED_DEPTH &&
-	       type->nested_members < D2C_MAX_UNFOLDED_MEMBERS;
-}
-
-/* The put_specifier of the writer's declarer. */
-void d2c_header_put_specifier(struct d2c_declarer *declarer, d2c_id id, bool derived);
-/* Of a struct, union or enum, without the semicolon. */
-void d2c_header_put_definition(struct d2c_header_writer *writer, d2c_id id);
 
 enum state {
 	UNSEEN,
@@ -74,7 +64,13 @@ struct frame {
 
 static const char anonymous[] = "__anonymous";
 
-static void note_use(struct d2c_header_writer *writer, d2c_id user, d2c_id used)
+/* A struct or union that may be written in place without making the header deep or huge. */
+static bool can_unfold(const struct header_type *type)
+{
+	return type->depth < MAX_UNFOLDED_DEPTH && type->nested_members < MAX_UNFOLDED_MEMBERS;
+}
+
+static void note_use(struct writer *writer, d2c_id user, d2c_id used)
 {
 	unsigned kind = d2c_graph_type(writer->graph, user)->kind;
 
@@ -84,7 +80,7 @@ static void note_use(struct d2c_header_writer *writer, d2c_id user, d2c_id used)
 		writer->types[writer->catalog->entries[used].leaf].pointed_to = true;
 }
 
-static void note_uses(struct d2c_header_writer *writer)
+static void note_uses(struct writer *writer)
 {
 	for (d2c_id id = 1; id < d2c_graph_end(writer->graph); id++) {
 		const struct d2c_type *type = d2c_graph_type(writer->graph, id);
@@ -98,26 +94,26 @@ static void note_uses(struct d2c_header_writer *writer)
 	}
 }
 
-static const char *claim(struct d2c_header_writer *writer, uint32_t scope, d2c_name name)
+static const char *claim(struct writer *writer, uint32_t scope, d2c_name name)
 {
 	return d2c_claim_identifier(&writer->identifiers, scope,
 				    name ? d2c_graph_text(writer->graph, name) : anonymous);
 }
 
 /* An enum can be written only once, so only a typedef that has it to itself takes it in. */
-static bool enum_needs_tag(const struct d2c_header_writer *writer, d2c_id id)
+static bool enum_needs_tag(const struct writer *writer, d2c_id id)
 {
-	const struct d2c_header_type *own = &writer->types[id];
+	const struct header_type *own = &writer->types[id];
 
 	return own->use_count > 1 ||
 	       (own->use_count && d2c_graph_type(writer->graph, own->user)->kind != D2C_TYPEDEF);
 }
 
-static void name_definition(struct d2c_header_writer *writer, d2c_id id)
+static void name_definition(struct writer *writer, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const struct d2c_item *items = d2c_graph_items(writer->graph, id);
-	struct d2c_header_type *own = &writer->types[id];
+	struct header_type *own = &writer->types[id];
 
 	if (type->kind == D2C_TYPEDEF) {
 		own->name = claim(writer, D2C_SCOPE_ORDINARY, type->name);
@@ -133,7 +129,7 @@ static void name_definition(struct d2c_header_writer *writer, d2c_id id)
 }
 
 /* A forward means the first definition of its name, if that has a tag. */
-static const char *name_forward(struct d2c_header_writer *writer, d2c_id forward)
+static const char *name_forward(struct writer *writer, d2c_id forward)
 {
 	d2c_id id = d2c_catalog_resolve(writer->catalog, forward);
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
@@ -144,7 +140,7 @@ static const char *name_forward(struct d2c_header_writer *writer, d2c_id forward
 }
 
 /* C has no function that returns an array or a function, and none with "..." in the middle. */
-static bool is_valid_prototype(const struct d2c_header_writer *writer, d2c_id id)
+static bool is_valid_prototype(const struct writer *writer, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const struct d2c_item *parameters = d2c_graph_items(writer->graph, id);
@@ -156,21 +152,15 @@ static bool is_valid_prototype(const struct d2c_header_writer *writer, d2c_id id
 	return result != D2C_ARRAY && result != D2C_PROTO;
 }
 
-/* A longer gap is filled with an array, which has to have a name. */
-enum {
-	MAX_PADDING_FIELDS = 32
-};
+static void put_aggregate(struct writer *writer, d2c_id id, const char *name, uint32_t scope);
 
-static void put_aggregate(struct d2c_header_writer *writer, d2c_id id, const char *name,
-			  uint32_t scope);
-
-static void start_line(const struct d2c_header_writer *writer)
+static void start_line(const struct writer *writer)
 {
 	for (unsigned i = 0; i < writer->indent; i++)
 		d2c_put_text(writer->declarer.out, "\t");
 }
 
-static void put_padding_array(struct d2c_header_writer *writer, uint32_t scope, uint64_t size)
+static void put_padding_array(struct writer *writer, uint32_t scope, uint64_t size)
 {
 	start_line(writer);
 	d2c_put_format(writer->declarer.out, "unsigned char %s[%" PRIu64 "];\n",
@@ -178,7 +168,7 @@ static void put_padding_array(struct d2c_header_writer *writer, uint32_t scope, 
 }
 
 /* On Arm even an unnamed bit-field aligns its struct, so none is wider than the alignment. */
-static void put_padding(struct d2c_header_writer *writer, d2c_id id, uint32_t scope, uint64_t start,
+static void put_padding(struct writer *writer, d2c_id id, uint32_t scope, uint64_t start,
 			uint64_t end)
 {
 	static const char *const fillers[] = {
@@ -202,15 +192,14 @@ static void put_padding(struct d2c_header_writer *writer, d2c_id id, uint32_t sc
 	}
 }
 
-static void put_member(struct d2c_header_writer *writer, const struct d2c_item *member,
-		       uint32_t scope)
+static void put_member(struct writer *writer, const struct d2c_item *member, uint32_t scope)
 {
 	const char *name = member->name ? d2c_graph_text(writer->graph, member->name) : "__unnamed";
 	d2c_id bare = writer->catalog->entries[member->type].bare;
 
 	start_line(writer);
 	if (!member->name && d2c_is_aggregate(d2c_graph_type(writer->graph, bare)->kind) &&
-	    d2c_header_can_unfold(&writer->types[bare]))
+	    can_unfold(&writer->types[bare]))
 		put_aggregate(writer, bare, NULL, scope);
 	else
 		d2c_declare(&writer->declarer, member->type,
@@ -220,8 +209,7 @@ static void put_member(struct d2c_header_writer *writer, const struct d2c_item *
 	d2c_put_text(writer->declarer.out, ";\n");
 }
 
-static void put_omission(struct d2c_header_writer *writer, const struct d2c_item *member,
-			 uint32_t scope)
+static void put_omission(struct writer *writer, const struct d2c_item *member, uint32_t scope)
 {
 	if (!member->name)
 		return;
@@ -232,7 +220,7 @@ static void put_omission(struct d2c_header_writer *writer, const struct d2c_item
 		       d2c_member_offset(member));
 }
 
-static void put_members(struct d2c_header_writer *writer, d2c_id id, uint32_t scope)
+static void put_members(struct writer *writer, d2c_id id, uint32_t scope)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const struct d2c_item *members = d2c_graph_items(writer->graph, id);
@@ -258,22 +246,21 @@ static void put_members(struct d2c_header_writer *writer, d2c_id id, uint32_t sc
 		put_padding(writer, id, scope, end, d2c_bits_of(type->size));
 }
 
-static void open_body(struct d2c_header_writer *writer, unsigned kind, const char *name)
+static void open_body(struct writer *writer, unsigned kind, const char *name)
 {
 	d2c_put_format(writer->declarer.out, "%s %s%s{\n", d2c_kind_name(kind), name ? name : "",
 		       name ? " " : "");
 	writer->indent++;
 }
 
-static void close_body(struct d2c_header_writer *writer)
+static void close_body(struct writer *writer)
 {
 	writer->indent--;
 	start_line(writer);
 	d2c_put_text(writer->declarer.out, "}");
 }
 
-static void put_aggregate(struct d2c_header_writer *writer, d2c_id id, const char *name,
-			  uint32_t scope)
+static void put_aggregate(struct writer *writer, d2c_id id, const char *name, uint32_t scope)
 {
 	struct d2c_packing plan = writer->packer.packings[id];
 
@@ -319,7 +306,7 @@ static unsigned put_value(struct d2c_buffer *out, uint64_t value, uint64_t size,
 	return needed;
 }
 
-static void put_enum(struct d2c_header_writer *writer, d2c_id id)
+static void put_enum(struct writer *writer, d2c_id id)
 {
 	static const char *const modes[] = { [2] = "HI", [8] = "DI" };
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
@@ -347,7 +334,8 @@ static void put_enum(struct d2c_header_writer *writer, d2c_id id)
 		d2c_put_format(out, " __attribute__((mode(%s)))", modes[type->size]);
 }
 
-void d2c_header_put_definition(struct d2c_header_writer *writer, d2c_id id)
+/* Of a struct, union or enum, without the semicolon. */
+static void put_definition(struct writer *writer, d2c_id id)
 {
 	if (d2c_graph_type(writer->graph, id)->kind == D2C_ENUM)
 		put_enum(writer, id);
@@ -356,15 +344,15 @@ void d2c_header_put_definition(struct d2c_header_writer *writer, d2c_id id)
 			      D2C_SCOPE_MEMBERS + writer->scope_count++);
 }
 
-void d2c_header_put_specifier(struct d2c_declarer *declarer, d2c_id id, bool derived)
+static void put_specifier(struct d2c_declarer *declarer, d2c_id id, bool derived)
 {
-	struct d2c_header_writer *writer = declarer->context;
+	struct writer *writer = declarer->context;
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const char *name = writer->types[id].name;
 
 	(void)derived;
 	if (!name)
-		d2c_header_put_definition(writer, id);
+		put_definition(writer, id);
 	else if (type->kind == D2C_FORWARD)
 		d2c_put_format(declarer->out, "%s %s", d2c_kind_name(type->detail), name);
 	else if (d2c_is_aggregate(type->kind) || d2c_is_plain_enum(type))
@@ -373,7 +361,7 @@ void d2c_header_put_specifier(struct d2c_declarer *declarer, d2c_id id, bool der
 		d2c_put_text(declarer->out, name);
 }
 
-static struct goal make_goal(const struct d2c_header_writer *writer, d2c_id id, bool complete)
+static struct goal make_goal(const struct writer *writer, d2c_id id, bool complete)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 
@@ -384,13 +372,13 @@ static struct goal make_goal(const struct d2c_header_writer *writer, d2c_id id, 
 	return (struct goal){ id, complete };
 }
 
-static uint8_t *state_of(const struct d2c_header_writer *writer, struct goal goal)
+static uint8_t *state_of(const struct writer *writer, struct goal goal)
 {
 	return &writer->types[goal.id].states[goal.complete];
 }
 
 /* The nth goal that must be met first; false if there are no more. */
-static bool prerequisite(const struct d2c_header_writer *writer, struct goal goal, uint32_t n,
+static bool prerequisite(const struct writer *writer, struct goal goal, uint32_t n,
 			 struct goal *needed)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, goal.id);
@@ -411,25 +399,25 @@ static bool prerequisite(const struct d2c_header_writer *writer, struct goal goa
 	return true;
 }
 
-static void end_declaration(const struct d2c_header_writer *writer)
+static void end_declaration(const struct writer *writer)
 {
 	d2c_put_text(writer->declarer.out, ";\n\n");
 }
 
-static void define_aggregate(struct d2c_header_writer *writer, d2c_id id)
+static void define_aggregate(struct writer *writer, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const struct d2c_item *members = d2c_graph_items(writer->graph, id);
-	struct d2c_header_type *own = &writer->types[id];
+	struct header_type *own = &writer->types[id];
 
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		d2c_id core = writer->catalog->entries[members[i].type].core;
-		const struct d2c_header_type *inner = &writer->types[core];
+		const struct header_type *inner = &writer->types[core];
 
 		if (*state_of(writer, make_goal(writer, members[i].type, true)) != MET) {
 			writer->packer.omitted[type->first_item + i] = true;
 		} else if (d2c_is_aggregate(d2c_graph_type(writer->graph, core)->kind) &&
-			   (!inner->name || !members[i].name) && d2c_header_can_unfold(inner)) {
+			   (!inner->name || !members[i].name) && can_unfold(inner)) {
 			uint64_t nested = (uint64_t)own->nested_members + inner->nested_members +
 					  d2c_graph_type(writer->graph, core)->item_count;
 
@@ -438,19 +426,19 @@ static void define_aggregate(struct d2c_header_writer *writer, d2c_id id)
 		}
 	}
 	d2c_plan_packing(&writer->packer, id);
-	if (!own->name && !d2c_header_can_unfold(own))
+	if (!own->name && !can_unfold(own))
 		own->name = claim(writer, D2C_SCOPE_TAGS, 0);
 	if (own->name) {
-		d2c_header_put_definition(writer, id);
+		put_definition(writer, id);
 		end_declaration(writer);
 	}
 }
 
 /* A type that C does not have is a typedef of as many bytes. */
-static void define_scalar(struct d2c_header_writer *writer, d2c_id id)
+static void define_scalar(struct writer *writer, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
-	struct d2c_header_type *own = &writer->types[id];
+	struct header_type *own = &writer->types[id];
 
 	own->name = d2c_builtin_spelling(writer->graph, id);
 	if (own->name)
@@ -462,8 +450,7 @@ static void define_scalar(struct d2c_header_writer *writer, d2c_id id)
 	end_declaration(writer);
 }
 
-static void declare(struct d2c_header_writer *writer, const char *prefix, d2c_id id,
-		    const char *name)
+static void declare(struct writer *writer, const char *prefix, d2c_id id, const char *name)
 {
 	d2c_put_text(writer->declarer.out, prefix);
 	d2c_declare(&writer->declarer, id, name);
@@ -471,10 +458,10 @@ static void declare(struct d2c_header_writer *writer, const char *prefix, d2c_id
 }
 
 /* Writes what the goal calls for, now that its prerequisites are settled. */
-static enum state meet(struct d2c_header_writer *writer, struct goal goal)
+static enum state meet(struct writer *writer, struct goal goal)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, goal.id);
-	struct d2c_header_type *own = &writer->types[goal.id];
+	struct header_type *own = &writer->types[goal.id];
 	struct goal needed;
 
 	if (d2c_is_aggregate(type->kind) && goal.complete) {
@@ -509,7 +496,7 @@ static enum state meet(struct d2c_header_writer *writer, struct goal goal)
 	case D2C_FLOAT:
 	case D2C_OPAQUE:
 		if (d2c_is_plain_enum(type) && (own->name || !own->use_count)) {
-			d2c_header_put_definition(writer, goal.id);
+			put_definition(writer, goal.id);
 			end_declaration(writer);
 		} else if (!d2c_is_plain_enum(type) && !own->name) {
 			define_scalar(writer, goal.id);
@@ -526,7 +513,7 @@ static enum state meet(struct d2c_header_writer *writer, struct goal goal)
 }
 
 /* `stack` has room for every goal. */
-static bool pursue(struct d2c_header_writer *writer, struct goal goal, struct frame *stack)
+static bool pursue(struct writer *writer, struct goal goal, struct frame *stack)
 {
 	size_t depth = 0;
 
@@ -547,10 +534,10 @@ static bool pursue(struct d2c_header_writer *writer, struct goal goal, struct fr
 	return *state_of(writer, goal) == MET;
 }
 
-static void put_root(struct d2c_header_writer *writer, d2c_id id, struct frame *stack)
+static void put_root(struct writer *writer, d2c_id id, struct frame *stack)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
-	const struct d2c_header_type *own = &writer->types[id];
+	const struct header_type *own = &writer->types[id];
 
 	if (d2c_is_symbol(type->kind)) {
 		pursue(writer, make_goal(writer, type->ref, true), stack);
@@ -567,11 +554,9 @@ static void put_root(struct d2c_header_writer *writer, d2c_id id, struct frame *
 /* libbpf's macros look for __VMLINUX_H__, which is what "vmlinux-6.1" gives. */
 static void put_guard(struct d2c_buffer *out, const char *directive, const char *file_name)
 {
-	const char *slash = strrchr(file_name, '/');
-
 	d2c_put_format(out, "%s __", directive);
-	for (const char *at = slash ? slash + 1 : file_name;
-	     isalnum((unsigned char)*at) || *at == '_'; at++)
+	for (const char *at = d2c_base_name(file_name); isalnum((unsigned char)*at) || *at == '_';
+	     at++)
 		d2c_put_format(out, "%c", toupper((unsigned char)*at));
 	d2c_put_text(out, "_H__\n");
 }
@@ -595,8 +580,7 @@ static void put_prologue(const struct d2c_graph *graph, const char *file_name,
 			  "apply_to = record)\n#endif\n\n");
 }
 
-static void put_types(struct d2c_header_writer *writer, const d2c_id_list *roots,
-		      struct frame *stack)
+static void put_types(struct writer *writer, const d2c_id_list *roots, struct frame *stack)
 {
 	d2c_id end = d2c_graph_end(writer->graph);
 
@@ -620,7 +604,7 @@ bool d2c_put_header(const struct d2c_catalog *catalog, const d2c_id_list *roots,
 	const struct d2c_graph *graph = catalog->graph;
 	size_t types = d2c_graph_end(graph), items = graph->items.count + 1;
 	struct frame *stack = malloc(2 * types * sizeof(*stack));
-	struct d2c_header_writer writer = {
+	struct writer writer = {
 		.catalog = catalog,
 		.graph = graph,
 		.types = calloc(types, sizeof(*writer.types)),
@@ -628,7 +612,7 @@ bool d2c_put_header(const struct d2c_catalog *catalog, const d2c_id_list *roots,
 		.packer = { catalog, calloc(types, sizeof(struct d2c_packing)),
 			    calloc(items, sizeof(bool)) },
 		.declarer = { graph, out, D2C_DECLARE_NO_PARAMETER_NAMES | D2C_DECLARE_ZERO_LENGTH,
-			      d2c_header_put_specifier, &writer, false },
+			      put_specifier, &writer, false },
 	};
 	bool ok = stack && writer.types && writer.enumerators && writer.packer.packings &&
 		  writer.packer.omitted;

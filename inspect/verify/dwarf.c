@@ -80,8 +80,7 @@ static enum weight weigh(const struct d2c_check *check, const struct d2c_habits 
 
 	/* pahole may take the names of parameters from a weak definition that lost. */
 	if (!change->only_in)
-		return like_pahole && change->kind == D2C_FUNC &&
-				       strcmp(change->verb, "renamed") == 0
+		return like_pahole && change->kind == D2C_FUNC && change->verb == D2C_VERB_RENAMED
 			       ? DOUBTFUL
 			       : WRONG;
 	/* A compiler's BTF has only what is used, and a distilled base hides most of a parent. */

@@ -1,0 +1,33 @@
+/* Saying how two definitions of one name differ. */
+#pragma once
+
+#include "inspect/diff/changes.h"
+#include "inspect/diff/shapes.h"
+
+/* A record on each side. */
+struct d2c_diff_pair {
+	d2c_id ids[2];
+};
+
+struct d2c_comparer {
+	struct d2c_comparison *comparison;
+	struct d2c_diff_side *sides; /* the comparison's */
+	struct d2c_changes *changes;
+
+	/* Private, and zero at first. */
+	struct d2c_change subject;
+	struct d2c_buffer path, texts[2]; /* the member being compared; the next `from` and `to` */
+	struct d2c_map opened;		  /* pairs of anonymous types, to the subject's number */
+	uint32_t subject_number;
+	uint64_t shifted_members, shifted_enumerators;
+	unsigned depth;
+	bool failed; /* for want of memory */
+};
+
+/* These add to the changes, for the subjects that the patterns take. */
+void d2c_compare_pointer_sizes(struct d2c_comparer *c);
+void d2c_compare_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair);
+/* For a definition of side `s` without a partner, although the other side may have its name. */
+void d2c_note_only_in(struct d2c_comparer *c, unsigned s, d2c_id id, bool has_namesake);
+/* Frees the private fields. False if memory ran out. */
+bool d2c_comparer_finish(struct d2c_comparer *c);
