@@ -4,9 +4,9 @@
  */
 #include "dwarf/scan.h"
 
-#include "dwarf/codes.h"
-#include "dwarf/imports.h"
+#include "dwarf/decode/imports.h"
 #include "dwarf/split.h"
+#include "dwarf/unit/codes.h"
 #include "dwarf/worker.h"
 #include "object/debug_file.h"
 #include "support/threads.h"

@@ -1,7 +1,7 @@
 #include "dwarf/split.h"
 
-#include "dwarf/codes.h"
-#include "dwarf/values.h"
+#include "dwarf/build/values.h"
+#include "dwarf/unit/codes.h"
 #include "support/buffer.h"
 #include "support/cursor.h"
 

@@ -1,10 +1,10 @@
 #include "dwarf/worker.h"
 
-#include "dwarf/codes.h"
-#include "dwarf/definitions.h"
-#include "dwarf/imports.h"
-#include "dwarf/languages.h"
+#include "dwarf/decode/imports.h"
+#include "dwarf/intern/definitions.h"
 #include "dwarf/split.h"
+#include "dwarf/unit/codes.h"
+#include "dwarf/unit/languages.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* A worker scans units on one thread, and keeps what they yield until the scan collects it. */
 #pragma once
 
-#include "dwarf/intern.h"
-#include "dwarf/name_cache.h"
-#include "dwarf/reader.h"
-#include "dwarf/yield.h"
+#include "dwarf/decode/reader.h"
+#include "dwarf/intern/intern.h"
+#include "dwarf/results.h"
+#include "dwarf/unit/name_cache.h"
 
 /* What all workers share, and do not change. */
 struct d2c_scan_context {

@@ -1,0 +1,27 @@
+/*
+ * Annotations in every placement end here, as TYPE_TAG and DECL_TAG nodes and as tags on
+ * declarations. Nothing after this can tell the placements apart.
+ */
+#pragma once
+
+#include "dwarf/build/builder.h"
+
+/* NULL without memory. */
+struct d2c_annotations *d2c_annotations_new(void);
+void d2c_annotations_free(struct d2c_annotations *annotations);
+/* Forgets the last unit's. */
+void d2c_annotations_reset(struct d2c_annotations *annotations);
+
+/* Notes a DIE that is an annotation. */
+void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die *die);
+/* Notes the annotations among a DIE's attributes. */
+void d2c_annotations_add_attributes(struct d2c_builder *builder, const struct d2c_die *die,
+				    struct d2c_owner owner);
+/* Once the whole unit is read, changes the tree as its annotations say. */
+void d2c_annotations_apply(struct d2c_builder *builder);
+
+/* Evidence, over all units so far, of how a file means a tag that is the child of a pointer. */
+enum d2c_placement_seen {
+	D2C_SEEN_UNDER_POINTER = 1 << 0,
+	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
+};

@@ -1,0 +1,301 @@
+#include "dwarf/build/locations.h"
+
+#include "dwarf/build/values.h"
+#include "dwarf/unit/codes.h"
+#include "support/cursor.h"
+
+enum {
+	/* Lists may be shared, so reading each to its end could take quadratic time. */
+	MAX_LOCATIONS_READ = 64,
+};
+
+static struct d2c_cursor cursor_in(const struct d2c_unit *unit, struct d2c_bytes bytes,
+				   uint64_t offset)
+{
+	return d2c_cursor_at(bytes, offset, unit->source->object->big_endian);
+}
+
+/* A cursor at the list that the value names, by offset or by index from `base`. */
+static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes section,
+				   const struct d2c_value *value, uint64_t start, uint64_t base)
+{
+	uint64_t entry;
+
+	if (value->class != D2C_VALUE_LIST_INDEX)
+		return cursor_in(unit, section, start + value->number);
+	if (!d2c_table_entry(unit, section, base, value->number, unit->offset_size, &entry))
+		return cursor_in(unit, section, UINT64_MAX);
+	return cursor_in(unit, section, base + entry);
+}
+
+static bool first_old_range(const struct d2c_tree *tree, struct d2c_cursor *in, uint64_t *address)
+{
+	size_t size = tree->unit->address_size;
+	uint64_t base = tree->facts.low_pc;
+
+	for (;;) {
+		uint64_t start = d2c_take_uint(in, size), end = d2c_take_uint(in, size);
+
+		if (start != d2c_highest_address(tree->unit)) {
+			*address = base + start;
+			return start || end;
+		}
+		base = end;
+	}
+}
+
+static bool first_range(struct d2c_builder *builder, const struct d2c_die *die,
+			struct d2c_cursor *in, uint64_t *address)
+{
+	size_t size = builder->tree->unit->address_size;
+	uint64_t base = builder->tree->facts.low_pc;
+
+	for (;;) {
+		switch (d2c_take8(in)) {
+		case DW_RLE_base_addressx:
+			base = d2c_indexed_address(builder, die, d2c_take_uleb128(in));
+			break;
+		case DW_RLE_base_address:
+			base = d2c_take_uint(in, size);
+			break;
+		case DW_RLE_startx_endx:
+		case DW_RLE_startx_length:
+			*address = d2c_indexed_address(builder, die, d2c_take_uleb128(in));
+			return true;
+		case DW_RLE_offset_pair:
+			*address = base + d2c_take_uleb128(in);
+			return true;
+		case DW_RLE_start_end:
+		case DW_RLE_start_length:
+			*address = d2c_take_uint(in, size);
+			return true;
+		default:
+			return false;
+		}
+	}
+}
+
+bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die, uint64_t *address)
+{
+	const struct d2c_value *ranges = &die->values[D2C_FIELD_RANGES];
+	const struct d2c_tree *tree = builder->tree;
+	const struct d2c_unit *unit = tree->unit;
+	struct d2c_cursor in;
+	bool found;
+
+	if (!d2c_die_has(die, D2C_FIELD_RANGES)) {
+		*address = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
+		return d2c_die_has(die, D2C_FIELD_LOW_PC);
+	}
+	/* Compilers list the part with the entry first, and the cold part after it. */
+	if (unit->version >= 5) {
+		in = open_list(unit, unit->source->sections[D2C_DEBUG_RNGLISTS], ranges,
+			       unit->ranges_start, tree->facts.rnglists_base);
+		found = first_range(builder, die, &in, address);
+	} else {
+		bool split = unit->source->role == D2C_SOURCE_SPLIT;
+
+		in = cursor_in(unit, tree->facts.addresses->sections[D2C_DEBUG_RANGES],
+			       ranges->number + (split ? tree->facts.split_ranges_base : 0));
+		found = first_old_range(tree, &in, address);
+	}
+	if (in.overrun)
+		d2c_builder_fail(builder, die->offset,
+				 "the function's ranges run out of their section");
+	return found;
+}
+
+static struct d2c_cursor open_expression(const struct d2c_builder *builder,
+					 const struct d2c_value *value)
+{
+	return cursor_in(builder->tree->unit, (struct d2c_bytes){ value->bytes, value->number }, 0);
+}
+
+uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die *die,
+			      uint64_t *address)
+{
+	const struct d2c_value *location = &die->values[D2C_FIELD_LOCATION];
+	uint32_t flags = 0;
+	struct d2c_cursor in;
+	uint8_t operation;
+
+	if (!d2c_die_has(die, D2C_FIELD_LOCATION) || location->class != D2C_VALUE_BLOCK)
+		return 0;
+	in = open_expression(builder, location);
+	switch (operation = d2c_take8(&in)) {
+	case DW_OP_addr:
+		*address = d2c_take_uint(&in, builder->tree->unit->address_size);
+		flags = D2C_HAS_ADDRESS;
+		break;
+	case DW_OP_addrx:
+	case DW_OP_GNU_addr_index:
+		flags = D2C_HAS_ADDRESS;
+		/* fall through */
+	case DW_OP_constx:
+	case DW_OP_GNU_const_index:
+		*address = d2c_indexed_address(builder, die, d2c_take_uleb128(&in));
+		break;
+	case DW_OP_const4u:
+	case DW_OP_const8u:
+		*address = d2c_take_uint(&in, operation == DW_OP_const4u ? 4 : 8);
+		break;
+	default:
+		return 0;
+	}
+	while (d2c_cursor_left(&in)) {
+		operation = d2c_take8(&in);
+		if (operation == DW_OP_plus_uconst)
+			*address += d2c_take_uleb128(&in);
+		else if (operation == DW_OP_form_tls_address ||
+			 operation == DW_OP_GNU_push_tls_address)
+			flags = D2C_HAS_ADDRESS | D2C_THREAD_LOCAL;
+		else
+			return 0;
+	}
+	return in.overrun ? 0 : flags;
+}
+
+/* The register that the expression consists of, plus one; else 0. */
+static uint64_t whole_register(struct d2c_cursor in)
+{
+	uint8_t operation = d2c_take8(&in);
+	uint64_t number = operation - (uint64_t)DW_OP_reg0;
+
+	if (operation == DW_OP_regx)
+		number = d2c_take_uleb128(&in);
+	else if (operation < DW_OP_reg0 || operation > DW_OP_reg31)
+		return 0;
+	return !d2c_cursor_left(&in) && number < D2C_NO_REGISTER ? number + 1 : 0;
+}
+
+/* The register of an expression that says "what it held on entry", plus one; else 0. */
+static uint64_t entry_register(struct d2c_cursor in)
+{
+	uint8_t operation = d2c_take8(&in);
+	struct d2c_cursor inner = in;
+	uint64_t size;
+
+	if (operation != DW_OP_entry_value && operation != DW_OP_GNU_entry_value)
+		return 0;
+	size = d2c_take_uleb128(&in);
+	inner.at = d2c_take(&in, size);
+	inner.end = in.at;
+	/* Without DW_OP_stack_value, the register held the parameter's address. */
+	if (!inner.at || d2c_take8(&in) != DW_OP_stack_value || d2c_cursor_left(&in))
+		return 0;
+	return whole_register(inner);
+}
+
+static bool is_constant(struct d2c_cursor in)
+{
+	uint8_t operation = d2c_take8(&in);
+
+	if (operation == DW_OP_implicit_value)
+		return true;
+	return d2c_cursor_left(&in) && in.end[-1] == DW_OP_stack_value &&
+	       (operation == DW_OP_addr || operation == DW_OP_addrx ||
+		(operation >= DW_OP_const1u && operation <= DW_OP_consts) ||
+		(operation >= DW_OP_lit0 && operation <= DW_OP_lit31));
+}
+
+/* Passes the addresses of a DWARF 4 entry. False at the end of the list. */
+static bool pass_old_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
+{
+	for (;;) {
+		uint64_t start = d2c_take_uint(in, unit->address_size);
+		uint64_t end = d2c_take_uint(in, unit->address_size);
+
+		if (start != d2c_highest_address(unit))
+			return start || end;
+	}
+}
+
+/* The same for DWARF 5, and for split DWARF 4, whose first four kinds are nearly the same. */
+static bool pass_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
+{
+	for (;;) {
+		uint8_t kind = d2c_take8(in);
+
+		switch (kind) {
+		case DW_LLE_base_addressx:
+			d2c_take_uleb128(in);
+			break;
+		case DW_LLE_base_address:
+			d2c_take(in, unit->address_size);
+			break;
+		case D2C_LLE_GNU_VIEW_PAIR:
+		case DW_LLE_startx_endx:
+		case DW_LLE_startx_length:
+		case DW_LLE_offset_pair:
+			d2c_take_uleb128(in);
+			if (kind == DW_LLE_startx_length && unit->version < 5)
+				d2c_take32(in);
+			else
+				d2c_take_uleb128(in);
+			if (kind != D2C_LLE_GNU_VIEW_PAIR)
+				return true;
+			break;
+		case DW_LLE_start_end:
+			d2c_take(in, 2 * (size_t)unit->address_size);
+			return true;
+		case DW_LLE_start_length:
+			d2c_take(in, unit->address_size);
+			d2c_take_uleb128(in);
+			return true;
+		default:
+			return kind == DW_LLE_default_location;
+		}
+	}
+}
+
+static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
+			  struct d2c_cursor *expression)
+{
+	bool old = unit->version < 5 && unit->source->role != D2C_SOURCE_SPLIT;
+	uint64_t size;
+
+	if (!(old ? pass_old_bounds(unit, list) : pass_bounds(unit, list)))
+		return false;
+	size = unit->version >= 5 ? d2c_take_uleb128(list) : d2c_take16(list);
+	*expression = *list;
+	d2c_take(list, size);
+	expression->end = list->at;
+	return !list->overrun;
+}
+
+static uint64_t facts_of_first_location(struct d2c_cursor expression)
+{
+	uint64_t number = whole_register(expression);
+
+	if (!number)
+		number = entry_register(expression);
+	if (!d2c_cursor_left(&expression) || is_constant(expression))
+		return D2C_PARAMETER_DEAD;
+	return number << D2C_PARAMETER_REGISTER_SHIFT;
+}
+
+uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_die *die)
+{
+	const struct d2c_value *location = &die->values[D2C_FIELD_LOCATION];
+	const struct d2c_unit *unit = builder->tree->unit;
+	enum d2c_debug_section section = unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC;
+	uint64_t facts = D2C_PARAMETER_DEAD;
+	struct d2c_cursor list, expression;
+
+	if (location->class == D2C_VALUE_BLOCK)
+		return facts_of_first_location(open_expression(builder, location));
+	list = open_list(unit, unit->source->sections[section], location, unit->locations_start,
+			 builder->tree->facts.loclists_base);
+	d2c_prefetch_lines(list.at, 8);
+	/* The first location may come after a move; an entry value settles the matter. */
+	for (int i = 0; i < MAX_LOCATIONS_READ && next_location(unit, &list, &expression); i++) {
+		uint64_t number = entry_register(expression);
+
+		if (number)
+			return number << D2C_PARAMETER_REGISTER_SHIFT;
+		if (i == 0)
+			facts = facts_of_first_location(expression);
+	}
+	/* Types do not depend on locations, so a damaged list only leaves the register unknown. */
+	return list.overrun ? 0 : facts;
+}

@@ -1,0 +1,13 @@
+/* Where functions, variables and parameters lie: expressions, range lists and location lists. */
+#pragma once
+
+#include "dwarf/build/builder.h"
+
+/* The function's entry. False if it has no code. */
+bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die,
+			  uint64_t *address);
+/* D2C_HAS_ADDRESS, with D2C_THREAD_LOCAL where it applies; 0 without one fixed address. */
+uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die *die,
+			      uint64_t *address);
+/* The D2C_PARAMETER_ bits that the parameter's location gives: its register, or that it is dead. */
+uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_die *die);

@@ -1,0 +1,181 @@
+#include "dwarf/build/values.h"
+
+#include <inttypes.h>
+
+bool d2c_table_entry(const struct d2c_unit *unit, struct d2c_bytes section, uint64_t base,
+		     uint64_t index, size_t size, uint64_t *entry)
+{
+	if (index > UINT32_MAX || !d2c_in_bounds(base, (index + 1) * size, section.size))
+		return false;
+	*entry = d2c_load(section.data + base + index * size, size,
+			  unit->source->object->big_endian);
+	return true;
+}
+
+/* UINT64_MAX unless the value is a place in the unit's own .debug_str. */
+static uint64_t string_offset(const struct d2c_tree *tree, const struct d2c_value *value)
+{
+	const struct d2c_unit *unit = tree->unit;
+	uint64_t offset = UINT64_MAX;
+
+	if (value->class == D2C_VALUE_STRING_OFFSET)
+		return value->number;
+	if (value->class == D2C_VALUE_STRING_INDEX)
+		d2c_table_entry(unit, unit->source->sections[D2C_DEBUG_STR_OFFSETS],
+				tree->facts.str_offsets_base, value->number, unit->offset_size,
+				&offset);
+	return offset;
+}
+
+static const struct d2c_source *shared_source(struct d2c_builder *builder,
+					      const struct d2c_die *die)
+{
+	const struct d2c_source *shared = builder->tree->unit->source->shared;
+
+	if (!shared)
+		d2c_builder_fail(builder, die->offset,
+				 "the entry refers to a shared debug file, but none is named");
+	return shared;
+}
+
+const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *die,
+			   const struct d2c_value *value)
+{
+	const struct d2c_source *source = builder->tree->unit->source;
+	const char *text = NULL;
+
+	switch (value->class) {
+	case D2C_VALUE_TEXT:
+		return (const char *)value->bytes;
+	case D2C_VALUE_STRING_OFFSET:
+	case D2C_VALUE_STRING_INDEX:
+		text = d2c_string_at(source->sections[D2C_DEBUG_STR],
+				     string_offset(builder->tree, value));
+		break;
+	case D2C_VALUE_LINE_STRING_OFFSET:
+		text = d2c_string_at(source->sections[D2C_DEBUG_LINE_STR], value->number);
+		break;
+	case D2C_VALUE_SHARED_STRING_OFFSET:
+		source = shared_source(builder, die);
+		if (source)
+			text = d2c_string_at(source->sections[D2C_DEBUG_STR], value->number);
+		break;
+	default:
+		d2c_builder_fail(builder, die->offset, "an attribute that must be a string is not");
+	}
+	if (!text)
+		d2c_builder_fail(builder, die->offset, "a string lies outside its section");
+	return text ? text : "";
+}
+
+d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, enum d2c_field field)
+{
+	const struct d2c_value *value = &die->values[field];
+	const char *text;
+
+	if (!d2c_die_has(die, field))
+		return 0;
+	if (builder->tree->unit->source->role == D2C_SOURCE_MAIN) {
+		uint64_t offset = string_offset(builder->tree, value);
+
+		if (offset < builder->keys->strings.size)
+			return (d2c_key)offset + 1;
+	}
+	text = d2c_value_text(builder, die, value);
+	return d2c_key_of_text(builder->keys, text, strlen(text));
+}
+
+static struct d2c_unit *type_unit(struct d2c_builder *builder, const struct d2c_die *die,
+				  uint64_t signature)
+{
+	const struct d2c_source *source = builder->tree->unit->source;
+	uint32_t position = d2c_map_get(&source->type_units, signature);
+
+	if (position)
+		return &source->units.at[position - 1];
+	d2c_builder_fail(builder, die->offset, "no type unit has the signature %#" PRIx64,
+			 signature);
+	return NULL;
+}
+
+/* A reference from .debug_types, or into the shared file, leads into .debug_info. */
+static struct d2c_unit *unit_in_info(const struct d2c_source *source, const struct d2c_unit *from,
+				     uint64_t offset)
+{
+	const struct d2c_section *section = from->section;
+
+	if (source != from->source || d2c_unit_is_in_types_section(from))
+		section = d2c_object_debug_section(source->object, ".debug_info", NULL);
+	return d2c_source_unit_at(source, section, offset);
+}
+
+struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_die *die,
+				  const struct d2c_value *value, uint32_t *offset)
+{
+	struct d2c_unit *from = builder->tree->unit, *unit = NULL;
+	const struct d2c_source *source = from->source;
+	uint64_t place = value->number;
+
+	switch (value->class) {
+	case D2C_VALUE_UNIT_REFERENCE:
+		unit = place < from->size ? from : NULL;
+		break;
+	case D2C_VALUE_SIGNATURE:
+		unit = type_unit(builder, die, value->number);
+		place = unit ? unit->type_offset : 0;
+		break;
+	case D2C_VALUE_SHARED_REFERENCE:
+	case D2C_VALUE_SECTION_REFERENCE:
+		if (value->class == D2C_VALUE_SHARED_REFERENCE)
+			source = shared_source(builder, die);
+		else if (source->has_lto_dwarf)
+			d2c_builder_fail(
+				builder, die->offset,
+				"its types are still in gcc's LTO sections; convert the linked "
+				"file, or link it with -flinker-output=nolto-rel");
+		unit = source ? unit_in_info(source, from, place) : NULL;
+		place -= unit ? unit->offset : 0;
+		break;
+	default:
+		break;
+	}
+	if (!unit)
+		d2c_builder_fail(builder, die->offset, "a reference leads outside the DWARF");
+	*offset = (uint32_t)place;
+	return unit;
+}
+
+d2c_handle d2c_field_handle(struct d2c_builder *builder, const struct d2c_die *die,
+			    enum d2c_field field)
+{
+	struct d2c_unit *unit;
+	uint32_t offset;
+
+	if (!d2c_die_has(die, field))
+		return 0;
+	unit = d2c_value_target(builder, die, &die->values[field], &offset);
+	return unit ? d2c_tree_refer(builder->tree, unit, offset) : 0;
+}
+
+uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *die, uint64_t index)
+{
+	const struct d2c_tree *tree = builder->tree;
+	uint64_t address = 0;
+
+	if (!d2c_table_entry(tree->unit, tree->facts.addresses->sections[D2C_DEBUG_ADDR],
+			     tree->facts.addr_base, index, tree->unit->address_size, &address))
+		d2c_builder_fail(builder, die->offset, "an address lies outside .debug_addr");
+	return address;
+}
+
+uint64_t d2c_field_address(struct d2c_builder *builder, const struct d2c_die *die,
+			   enum d2c_field field)
+{
+	const struct d2c_value *value = &die->values[field];
+
+	if (!d2c_die_has(die, field))
+		return 0;
+	if (value->class == D2C_VALUE_ADDRESS_INDEX)
+		return d2c_indexed_address(builder, die, value->number) + value->addend;
+	return value->number;
+}

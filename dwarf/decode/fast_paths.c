@@ -1,0 +1,316 @@
+#include "dwarf/decode/fast_paths.h"
+
+#include "dwarf/build/entries.h"
+#include "dwarf/unit/codes.h"
+
+#define FIELD(name) D2C_FIELD_BIT(D2C_FIELD_##name)
+#define IN_ITEM(field) offsetof(struct d2c_item, field)
+#define IN_TYPE(field) offsetof(struct d2c_type, field)
+#define IN_DECLARATION(field) offsetof(struct d2c_declaration, field)
+#define ANNOTATION_FIELDS                                                          \
+	(FIELD(GNU_ANNOTATION) | FIELD(ANNOTATION_TAG) | FIELD(ANNOTATION_VALUE) | \
+	 FIELD(ANNOTATION))
+
+enum {
+	MAX_QUICK_SIZE = 64,
+};
+
+static bool has(const struct d2c_layout *layout, enum d2c_field field)
+{
+	return layout->present & D2C_FIELD_BIT(field);
+}
+
+static bool has_only(const struct d2c_layout *layout, uint64_t fields)
+{
+	return !(layout->present & ~fields);
+}
+
+/* Whether the field is absent, or set without taking a byte. */
+static bool is_plain_flag(const struct d2c_layout *layout, enum d2c_field field)
+{
+	const struct d2c_field_place *place = &layout->places[field];
+
+	return !has(layout, field) || (!place->form.storage && place->implicit);
+}
+
+static void add_constant(struct d2c_plan *plan, size_t at, size_t size, uint64_t constant)
+{
+	d2c_store(plan->record.add + at, size,
+		  d2c_load(plan->record.add + at, size, false) + constant, false);
+}
+
+/* Gathers a field into `size` bytes at `at` in the record. False if it does not fit. */
+static bool gather(struct d2c_plan *plan, const struct d2c_field_place *place, size_t at,
+		   size_t size)
+{
+	if (place->form.storage > size ||
+	    place->at + place->form.storage > sizeof(plan->record.from) ||
+	    (size < 8 && place->implicit >> 8 * size))
+		return false;
+	for (size_t i = 0; i < place->form.storage; i++)
+		plan->record.from[at + i] = (uint8_t)(place->at + i);
+	add_constant(plan, at, size, place->implicit);
+	return true;
+}
+
+static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
+{
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_NAME];
+
+	if (!has(layout, D2C_FIELD_NAME))
+		return true;
+	if (place->form.class == D2C_VALUE_TEXT) {
+		plan->name_form = D2C_NAME_INLINE;
+		return true;
+	}
+	if (place->form.class == D2C_VALUE_STRING_INDEX)
+		plan->name_form = D2C_NAME_BY_INDEX;
+	else if (place->form.class != D2C_VALUE_STRING_OFFSET)
+		return false;
+	add_constant(plan, at, sizeof(d2c_key), 1);
+	return layout->string_keys && gather(plan, place, at, sizeof(d2c_key));
+}
+
+static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
+{
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_TYPE];
+
+	return !has(layout, D2C_FIELD_TYPE) || (place->form.class == D2C_VALUE_UNIT_REFERENCE &&
+						gather(plan, place, at, sizeof(d2c_handle)));
+}
+
+static bool plan_constant(struct d2c_plan *plan, const struct d2c_layout *layout,
+			  enum d2c_field field, size_t at, size_t size)
+{
+	const struct d2c_field_place *place = &layout->places[field];
+
+	return !has(layout, field) ||
+	       (place->form.class <= D2C_VALUE_SIGNED && gather(plan, place, at, size));
+}
+
+static bool plan_parameter(struct d2c_plan *plan, const struct d2c_layout *layout,
+			   uint64_t more_fields)
+{
+	return has_only(layout, FIELD(NAME) | FIELD(TYPE) | more_fields) &&
+	       plan_name(plan, layout, IN_ITEM(name)) && plan_type(plan, layout, IN_ITEM(type));
+}
+
+static bool plan_member(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	bool in_bits = has(layout, D2C_FIELD_DATA_BIT_OFFSET);
+	enum d2c_field offset = in_bits ? D2C_FIELD_DATA_BIT_OFFSET : D2C_FIELD_MEMBER_LOCATION;
+
+	add_constant(plan, IN_ITEM(value), 8, in_bits ? 0 : D2C_OFFSET_IN_BYTES);
+	/* The width is the top two bytes of the value. */
+	return plan_parameter(plan, layout, FIELD(BIT_SIZE) | D2C_FIELD_BIT(offset)) &&
+	       plan_constant(plan, layout, offset, IN_ITEM(value), 4) &&
+	       plan_constant(plan, layout, D2C_FIELD_BIT_SIZE, IN_ITEM(value) + 6, 2);
+}
+
+static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	struct d2c_form form = layout->places[D2C_FIELD_CONST_VALUE].form;
+
+	if (layout->present != (FIELD(NAME) | FIELD(CONST_VALUE)) ||
+	    !plan_name(plan, layout, IN_ITEM(name)))
+		return false;
+	if (form.class > D2C_VALUE_SIGNED || d2c_form_is_fixed(form))
+		return plan_constant(plan, layout, D2C_FIELD_CONST_VALUE, IN_ITEM(value), 8);
+	plan->trailing_leb = form.storage;
+	return true;
+}
+
+/* An upper bound means a length only where arrays start at 0, which the reader checks. */
+static bool plan_dimension(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	enum d2c_field length =
+		has(layout, D2C_FIELD_COUNT) ? D2C_FIELD_COUNT : D2C_FIELD_UPPER_BOUND;
+
+	if (!has_only(layout, FIELD(TYPE) | D2C_FIELD_BIT(length)) ||
+	    !plan_constant(plan, layout, length, IN_ITEM(value), 2))
+		return false;
+	add_constant(plan, IN_ITEM(value), 4, has(layout, D2C_FIELD_UPPER_BOUND));
+	return true;
+}
+
+static bool plan_size(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
+
+	if (!has(layout, D2C_FIELD_BYTE_SIZE))
+		return true;
+	if (place->form.class > D2C_VALUE_SIGNED || place->form.storage > 4 ||
+	    place->implicit > UINT32_MAX)
+		return false;
+	plan->size_at = (uint8_t)place->at;
+	plan->size_mask = (uint32_t)((UINT64_C(1) << 8 * place->form.storage) - 1);
+	plan->size_base = (uint32_t)place->implicit;
+	return true;
+}
+
+static void plan_kind(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+{
+	add_constant(plan, IN_TYPE(kind), 2, kind);
+	plan->node_class = d2c_class_of_node(kind, has(layout, D2C_FIELD_NAME));
+}
+
+static bool plan_forward(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+{
+	plan_kind(plan, layout, D2C_FORWARD);
+	add_constant(plan, IN_TYPE(detail), 4, kind);
+	return !plan->has_children && has_only(layout, FIELD(NAME) | FIELD(DECLARATION)) &&
+	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
+	       plan_name(plan, layout, IN_TYPE(name));
+}
+
+static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	struct d2c_type_tag described = d2c_describe_type_tag(plan->tag);
+	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
+
+	plan->item_class = described.takes;
+	if (plan->tag == DW_TAG_unspecified_type)
+		return false;
+	if (d2c_is_declarable(described.kind) && has(layout, D2C_FIELD_DECLARATION))
+		return plan_forward(plan, layout, described.kind);
+	plan_kind(plan, layout, described.kind);
+	if (described.sized || described.kind == D2C_POINTER)
+		understood |= FIELD(BYTE_SIZE);
+	if (described.kind == D2C_NODE_BASE ||
+	    (described.kind == D2C_ENUM && has(layout, D2C_FIELD_TYPE)))
+		understood |= FIELD(ENCODING);
+	if (described.kind == D2C_PROTO && has(layout, D2C_FIELD_PROTOTYPED)) {
+		understood |= FIELD(PROTOTYPED);
+		add_constant(plan, IN_TYPE(flags), 2, D2C_NODE_STATED);
+	}
+	return has_only(layout, understood) && is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
+	       (described.named || !has(layout, D2C_FIELD_NAME)) &&
+	       plan_name(plan, layout, IN_TYPE(name)) &&
+	       (!described.refers || plan_type(plan, layout, IN_TYPE(ref))) &&
+	       (!described.sized || plan_size(plan, layout)) &&
+	       (described.kind != D2C_NODE_BASE ||
+		plan_constant(plan, layout, D2C_FIELD_ENCODING, IN_TYPE(detail), 4));
+}
+
+static bool plan_declared_name_and_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	return plan_name(plan, layout, IN_DECLARATION(name)) &&
+	       plan_type(plan, layout, IN_DECLARATION(type));
+}
+
+/* A function or variable that defines nothing, and is kept only in case a definition cites it. */
+static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	bool is_function = plan->tag == DW_TAG_subprogram;
+	bool external = has(layout, D2C_FIELD_EXTERNAL);
+	bool only_inlined = is_function && has(layout, D2C_FIELD_INLINE) && !external;
+
+	plan->item_class = D2C_PARAMETERS;
+	add_constant(plan, IN_DECLARATION(flags), 4,
+		     (is_function ? D2C_DECLARES_FUNCTION : 0) | (external ? D2C_EXTERNAL : 0) |
+			     (has(layout, D2C_FIELD_PROTOTYPED) ? D2C_DECLARED_PROTOTYPED : 0));
+	return (only_inlined || has(layout, D2C_FIELD_DECLARATION)) &&
+	       (is_function || !plan->has_children) &&
+	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(DECLARATION) | FIELD(EXTERNAL) |
+					FIELD(PROTOTYPED) | FIELD(INLINE)) &&
+	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
+	       is_plain_flag(layout, D2C_FIELD_EXTERNAL) &&
+	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
+	       plan_declared_name_and_type(plan, layout);
+}
+
+/* A header's `static const`, which has no symbol either. */
+static bool plan_constant_variable(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	return !plan->has_children && !layout->has_trailing_leb &&
+	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(CONST_VALUE)) &&
+	       plan_declared_name_and_type(plan, layout);
+}
+
+static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bool quick,
+			    enum d2c_action otherwise)
+{
+	plan->item_class = class;
+	plan->is_plain =
+		plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb && !plan->leb_mask;
+	plan->action = quick && !plan->has_children ? D2C_QUICK_ITEM : otherwise;
+}
+
+static enum d2c_action action_for_variable(struct d2c_plan *plan, const struct d2c_layout *layout,
+					   bool may_be_quick)
+{
+	struct d2c_form location = layout->places[D2C_FIELD_LOCATION].form;
+
+	if (has(layout, D2C_FIELD_DECLARATION))
+		return may_be_quick && plan_declaration(plan, layout) ? D2C_QUICK_DECLARATION
+								      : D2C_BUILD;
+	if (has(layout, D2C_FIELD_LOCATION) && location.class == D2C_VALUE_BLOCK)
+		return D2C_BUILD;
+	return may_be_quick && plan_constant_variable(plan, layout) ? D2C_QUICK_CONSTANT
+								    : D2C_SKIP_LOCAL;
+}
+
+static bool is_built(uint32_t tag)
+{
+	switch (tag) {
+	case DW_TAG_inheritance:
+	case DW_TAG_variant_part:
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_imported_unit:
+	case DW_TAG_GNU_formal_parameter_pack:
+	case D2C_TAG_LLVM_ANNOTATION:
+	case D2C_TAG_GNU_ANNOTATION:
+		return true;
+	default:
+		return false;
+	}
+}
+
+void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout)
+{
+	bool quick =
+		layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_QUICK_SIZE;
+
+	memset(plan->record.from, D2C_GATHER_ZERO, sizeof(plan->record.from));
+	plan->size = (uint8_t)layout->fixed_size;
+	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_QUICK_SIZE;
+	if (layout->ignored_leb_end) {
+		plan->leb_at = (uint8_t)(layout->ignored_leb_end - 1);
+		plan->leb_mask = 0x80;
+	}
+	plan->action = D2C_BUILD;
+	if (layout->present & ANNOTATION_FIELDS)
+		return;
+	switch (plan->tag) {
+	case DW_TAG_member:
+		choose_for_item(plan, D2C_MEMBERS, quick && plan_member(plan, layout),
+				D2C_BUILD_ITEM);
+		break;
+	case DW_TAG_enumerator:
+		choose_for_item(plan, D2C_ENUMERATORS, quick && plan_enumerator(plan, layout),
+				D2C_BUILD_ITEM);
+		break;
+	case DW_TAG_formal_parameter:
+	case DW_TAG_unspecified_parameters:
+		choose_for_item(plan, D2C_PARAMETERS, quick && plan_parameter(plan, layout, 0),
+				D2C_BUILD_ITEM);
+		break;
+	case DW_TAG_subrange_type:
+		choose_for_item(plan, D2C_DIMENSIONS, quick && plan_dimension(plan, layout),
+				D2C_BUILD);
+		break;
+	case DW_TAG_subprogram:
+		if (quick && plan_declaration(plan, layout))
+			plan->action = D2C_QUICK_DECLARATION;
+		break;
+	case DW_TAG_variable:
+		plan->action = action_for_variable(plan, layout, quick);
+		break;
+	default:
+		if (!d2c_describe_type_tag(plan->tag).kind)
+			plan->action = is_built(plan->tag) ? D2C_BUILD : D2C_SKIP;
+		else if (quick && plan_quick_type(plan, layout))
+			plan->action = D2C_QUICK_TYPE;
+	}
+}

@@ -1,0 +1,119 @@
+#include "dwarf/decode/imports.h"
+
+#include <stdlib.h>
+
+static void free_tree(struct d2c_tree *tree)
+{
+	if (tree)
+		d2c_tree_free(tree);
+	free(tree);
+}
+
+static void *shrink(void *elements, size_t *capacity, size_t count, size_t size)
+{
+	void *smaller = elements ? realloc(elements, (count + 1) * size) : NULL;
+
+	if (!smaller)
+		return elements;
+	*capacity = count + 1;
+	return smaller;
+}
+
+#define SHRINK(array) \
+	((array).at = shrink((array).at, &(array).capacity, (array).count, sizeof(*(array).at)))
+
+static struct d2c_tree *decode_for_others(struct d2c_reader *reader, struct d2c_unit *unit,
+					  struct d2c_error *err)
+{
+	struct d2c_tree *tree = calloc(1, sizeof(*tree));
+
+	if (!((tree && d2c_tree_start(tree, unit)) || d2c_fail_memory(err)) ||
+	    !d2c_read_unit(reader, tree, true, err)) {
+		free_tree(tree);
+		return NULL;
+	}
+	/* There may be a hundred thousand of these, each with a reader's room to spare. */
+	SHRINK(tree->nodes);
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		SHRINK(tree->classes[i]);
+	SHRINK(tree->items);
+	SHRINK(tree->declarations);
+	d2c_map_free(&tree->foreign_handles);
+	return tree;
+}
+
+const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
+				       struct d2c_error *err)
+{
+	struct d2c_tree *tree = atomic_load(&unit->shared_tree);
+	struct d2c_tree *earlier = NULL;
+
+	if (tree)
+		return tree;
+	/* Two threads may both decode it; they get the same handles, and one copy is dropped. */
+	tree = decode_for_others(reader, unit, err);
+	if (!tree)
+		return NULL;
+	atomic_store(&unit->wanted, true);
+	if (atomic_compare_exchange_strong(&unit->shared_tree, &earlier, tree))
+		return tree;
+	free_tree(tree);
+	return earlier;
+}
+
+void d2c_free_shared_trees(struct d2c_source *source)
+{
+	for (size_t i = 0; i < source->units.count; i++)
+		free_tree(atomic_exchange(&source->units.at[i].shared_tree, NULL));
+}
+
+d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there)
+{
+	const struct d2c_foreign *further;
+
+	if (from == tree)
+		return there;
+	further = d2c_tree_foreign(from, there);
+	return further ? d2c_tree_refer(tree, further->unit, further->there)
+		       : d2c_tree_refer(tree, from->unit, there);
+}
+
+static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
+		      const struct d2c_node *original, d2c_handle here)
+{
+	struct d2c_type type = original->type;
+	struct d2c_node *copy;
+
+	if (tree->items.count + type.item_count > UINT32_MAX ||
+	    !D2C_RESERVE(&tree->items, tree->items.count + type.item_count)) {
+		tree->failed = true;
+		return;
+	}
+	type.ref = d2c_import_handle(tree, from, type.ref);
+	type.first_item = (uint32_t)tree->items.count;
+	for (uint32_t i = 0; i < type.item_count; i++) {
+		struct d2c_item item = from->items.at[original->type.first_item + i];
+
+		item.type = d2c_import_handle(tree, from, item.type);
+		tree->items.at[tree->items.count++] = item;
+	}
+	copy = d2c_tree_add_node(tree, here, &type);
+	if (copy)
+		copy->marks = original->marks;
+}
+
+bool d2c_import_types(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err)
+{
+	/* Copying a type adds what it refers to at the end of the list. */
+	for (size_t i = 0; i < tree->foreign.count && !tree->failed; i++) {
+		struct d2c_foreign foreign = tree->foreign.at[i];
+		const struct d2c_tree *from = d2c_shared_tree(reader, foreign.unit, err);
+		const struct d2c_node *original = from ? d2c_tree_node(from, foreign.there) : NULL;
+
+		if (!from)
+			return false;
+		if (original)
+			copy_node(tree, from, original, foreign.here);
+	}
+	return !tree->failed || d2c_fail_memory(err);
+}

@@ -1,0 +1,501 @@
+/*
+ * The native reader: walks a unit by its plans.
+ *
+ * Nine DIEs in ten take a short cut, which writes straight into the tree. Short cuts are taken only
+ * inside a stretch that ends D2C_QUICK_REACH bytes before the unit does, and for which the tree's
+ * arrays have room: one comparison a DIE is then the whole bounds check. The references and
+ * string offsets that they load are checked together, by their maximum, when the stretch ends.
+ */
+#include "dwarf/decode/reader.h"
+#include "dwarf/unit/languages.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define ALWAYS_INLINE D2C_GATHERS static inline __attribute__((always_inline))
+
+enum {
+	STRETCH_SIZE = 4 * 1024,
+	MAX_QUICK_NAME = 64,
+	/* A larger unit would not stay in the cache, so copying it gains nothing. */
+	MAX_COPIED_UNIT = 4 * 1024 * 1024,
+};
+
+struct walk {
+	struct d2c_reader *reader;
+	struct d2c_builder *builder;
+	struct d2c_tree *tree;
+	const uint8_t *start, *end; /* of the unit */
+	const uint8_t *limit;	    /* of the stretch */
+	const uint8_t *string_offsets;
+	size_t string_count;
+	size_t node_room; /* how many nodes there is room for in all */
+	/* The highest of each lane of all that was gathered, for items and for other records. */
+	d2c_lanes highest_in_items, highest_in_records;
+	bool short_cuts;
+};
+
+/* Where a name and an edge lie among the lanes. */
+enum lane {
+	ITEM_NAME = 0,
+	ITEM_EDGE = 1,
+	RECORD_NAME = 1,
+	RECORD_EDGE = 2,
+};
+
+static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
+{
+	return (uint32_t)(at - walk->start);
+}
+
+/* Every record of a short cut takes at least a byte, so this is room for that many bytes. */
+static bool make_room(struct d2c_tree *tree, size_t records)
+{
+	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
+		if (!D2C_RESERVE(&tree->classes[i], tree->nodes.count + records))
+			return false;
+	return tree->items.count < UINT32_MAX / 2 && tree->nodes.count < D2C_INDEX_FOREIGN / 4 &&
+	       D2C_RESERVE(&tree->items, tree->items.count + records) &&
+	       D2C_RESERVE(&tree->nodes, tree->nodes.count + records) &&
+	       D2C_RESERVE(&tree->declarations, tree->declarations.count + records);
+}
+
+/* The builder may add more nodes and items than a DIE has bytes. */
+ALWAYS_INLINE void end_stretch_if_full(struct walk *walk, const uint8_t *at)
+{
+	size_t left = at < walk->limit ? (size_t)(walk->limit - at) : 0;
+
+	if (walk->tree->nodes.count + left > walk->node_room ||
+	    walk->tree->items.count + left > walk->tree->items.capacity)
+		walk->limit = at;
+}
+
+/* Gives where the fixed fields start, or NULL if the name is too long for a short cut. */
+static const uint8_t *read_long_name(const struct d2c_keys *keys, const uint8_t *at, d2c_key *name)
+{
+	const uint8_t *nul = memchr(at, 0, MAX_QUICK_NAME);
+
+	if (!nul)
+		return NULL;
+	*name = d2c_key_of_text(keys, (const char *)at, (size_t)(nul - at));
+	return nul + 1;
+}
+
+ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uint8_t *at,
+					      d2c_key *name)
+{
+	uint32_t word = d2c_load32(at, false);
+	uint32_t nuls = (word - 0x01010101) & ~word & 0x80808080;
+	unsigned length;
+
+	if (!nuls || !at[0]) {
+		d2c_key key = 0;
+
+		at = read_long_name(walk->builder->keys, at, &key);
+		*name = key;
+		return at;
+	}
+	length = (unsigned)__builtin_ctz(nuls) / 8;
+	*name = D2C_KEY_SHORT | (word & ((UINT32_C(1) << 8 * length) - 1));
+	return at + length + 1;
+}
+
+ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const struct d2c_plan *plan,
+				  void *record)
+{
+	*highest = d2c_max_lanes(*highest, lanes);
+	lanes += d2c_load_lanes(plan->record.add);
+	memcpy(record, &lanes, sizeof(lanes));
+}
+
+/*
+ * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
+ * or NULL if the short cut cannot be taken after all. `name` is a constant at each use.
+ */
+ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
+				    const uint8_t *at, enum lane name, void *record)
+{
+	d2c_lanes *highest =
+		name == ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
+	d2c_key inline_name;
+	d2c_lanes lanes;
+
+	if (plan->name_form == D2C_NAME_INLINE) {
+		at = read_inline_name(walk, at, &inline_name);
+		if (!at || at[plan->leb_at] & plan->leb_mask)
+			return NULL;
+		store_gathered(highest, d2c_shuffle(at, plan->record.from), plan, record);
+		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
+		return at;
+	}
+	if (at[plan->leb_at] & plan->leb_mask)
+		return NULL;
+	lanes = d2c_shuffle(at, plan->record.from);
+	if (plan->name_form == D2C_NAME_BY_INDEX) {
+		if (lanes[name] >= walk->string_count)
+			return NULL;
+		lanes[name] = d2c_load32(walk->string_offsets + 4 * (size_t)lanes[name], false);
+	}
+	store_gathered(highest, lanes, plan, record);
+	return at;
+}
+
+/* An item whose name or value needs more than gathering. Gives the next DIE, or NULL. */
+ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct d2c_plan *plan,
+						 const uint8_t *at, struct d2c_item *item)
+{
+	const uint8_t *fields = gather(walk, plan, at, ITEM_NAME, item);
+	struct d2c_cursor in;
+
+	if (!fields || !plan->trailing_leb)
+		return fields ? fields + plan->size : NULL;
+	in = (struct d2c_cursor){ .at = fields + plan->size, .end = fields + plan->size + 16 };
+	item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
+	return in.overrun ? NULL : in.at;
+}
+
+/* Appends the run of short-cut items at `at`, and gives the first DIE that is not one. */
+ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class class,
+					bool with_offsets, const uint8_t *at)
+{
+	const struct d2c_plan *plans = walk->reader->plans.by_code.at;
+	const uint8_t *sizes = walk->reader->plans.item_sizes[class];
+	struct d2c_item *item = walk->tree->items.at + walk->tree->items.count;
+
+	for (size_t code, size; (size = sizes[code = *at]) && at < walk->limit; item++) {
+		const struct d2c_plan *plan = &plans[code];
+		const uint8_t *next = at + size;
+
+		if (__builtin_expect(plan->is_plain, 1)) {
+			store_gathered(&walk->highest_in_items,
+				       d2c_shuffle(at + 1, plan->record.from), plan, item);
+		} else if (!(next = read_irregular_item(walk, plan, at + 1, item))) {
+			break;
+		}
+		if (with_offsets)
+			item->value = offset_of(walk, at);
+		at = next;
+	}
+	walk->tree->items.count = (size_t)(item - walk->tree->items.at);
+	return at;
+}
+
+/* After a run of items: either the children end here, or the builder takes over the rest. */
+ALWAYS_INLINE const uint8_t *end_run(struct walk *walk, const uint8_t *at, struct d2c_owner owner,
+				     enum d2c_item_class takes)
+{
+	if (!*at)
+		return at + 1;
+	walk->builder->depth++;
+	d2c_builder_open(walk->builder, owner, takes);
+	return at;
+}
+
+ALWAYS_INLINE const uint8_t *read_type_children(struct walk *walk, const struct d2c_plan *plan,
+						struct d2c_node *node, const uint8_t *at)
+{
+	struct d2c_tree *tree = walk->tree;
+	struct d2c_owner owner = { D2C_OWNER_NODE, (uint32_t)tree->nodes.count - 1, 0 };
+
+	at = read_items(walk, plan->item_class, false, at);
+	node->type.item_count = (uint32_t)tree->items.count - node->type.first_item;
+	if (plan->item_class == D2C_DIMENSIONS && !*at)
+		d2c_builder_finish_array(walk->builder, owner.position);
+	return end_run(walk, at, owner, plan->item_class);
+}
+
+ALWAYS_INLINE const uint8_t *quick_type(struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *die, const uint8_t *at)
+{
+	struct d2c_tree *tree = walk->tree;
+	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
+	d2c_node_list *class = &tree->classes[plan->node_class];
+	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die);
+
+	if (!(at = gather(walk, plan, at, RECORD_NAME, node)))
+		return NULL;
+	node->type.size =
+		(d2c_load32(at + plan->size_at, false) & plan->size_mask) + plan->size_base;
+	node->type.item_count = 0;
+	node->type.first_item = (uint32_t)tree->items.count;
+	node->handle = handle;
+	node->marks = walk->builder->open_functions ? D2C_MARK_IN_FUNCTION : 0;
+	node->open_depth = 0;
+	tree->nodes.count++;
+	tree->index.at[handle] = D2C_INDEX_NODE | position;
+	class->at[class->count++] = position;
+	at += plan->size;
+	return plan->has_children ? read_type_children(walk, plan, node, at) : at;
+}
+
+ALWAYS_INLINE const uint8_t *quick_declaration(struct walk *walk, const struct d2c_plan *plan,
+					       const uint8_t *die, const uint8_t *at)
+{
+	struct d2c_tree *tree = walk->tree;
+	struct d2c_owner owner = { D2C_OWNER_DECLARATION, (uint32_t)tree->declarations.count, 0 };
+	struct d2c_declaration *declaration = &tree->declarations.at[owner.position];
+
+	*declaration = (struct d2c_declaration){ .offset = offset_of(walk, die),
+						 .first_item = (uint32_t)tree->items.count };
+	if (!(at = gather(walk, plan, at, RECORD_NAME, declaration)))
+		return NULL;
+	tree->declarations.count++;
+	at += plan->size;
+	if (!plan->has_children)
+		return at;
+	at = read_items(walk, D2C_PARAMETERS, true, at);
+	declaration->item_count = (uint32_t)tree->items.count - declaration->first_item;
+	return end_run(walk, at, owner, D2C_PARAMETERS);
+}
+
+/* Items after an interruption, such as the anonymous unions that clang puts among members. */
+ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *at)
+{
+	struct d2c_tree *tree = walk->tree;
+	size_t first = tree->items.count;
+
+	at = read_irregular_item(walk, plan, at, &tree->items.at[first]);
+	if (!at)
+		return NULL;
+	tree->items.count++;
+	at = read_items(walk, plan->item_class, false, at);
+	d2c_builder_claim_items(walk->builder, (uint32_t)(tree->items.count - first));
+	end_stretch_if_full(walk, at);
+	return at;
+}
+
+/* Passes what bodies of functions are made of: short expressions, names and small numbers. */
+ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *at)
+{
+	const struct d2c_step *step = walk->reader->plans.steps.at + plan->first_step;
+	size_t left = (size_t)(walk->end - at), size = 0;
+
+	for (uint32_t i = 0; i < plan->step_count; i++, step++) {
+		size += step->skip_before;
+		if (d2c_form_is_fixed(step->form))
+			size += step->form.storage;
+		else if (size + 1 >= left)
+			return NULL;
+		else if (d2c_form_is_leb(step->form) && at[size + (at[size] >> 7)] < 0x80)
+			size += 1 + (at[size] >> 7);
+		else if (step->form.storage == D2C_STORED_BLOCK_ULEB && at[size] < 0x80)
+			size += 1 + (size_t)at[size];
+		else if (step->form.storage == D2C_STORED_TEXT)
+			size += 1 + strnlen((const char *)at + size, left - size);
+		else
+			return NULL;
+	}
+	size += plan->skip_after;
+	return size <= left ? at + size : NULL;
+}
+
+/* Gives the next DIE, or NULL. */
+ALWAYS_INLINE const uint8_t *quick_skip(struct walk *walk, const struct d2c_plan *plan,
+					const uint8_t *at)
+{
+	at = plan->is_fixed ? at + plan->size : pass_steps(walk, plan, at);
+	walk->builder->depth += at && plan->has_children;
+	return at;
+}
+
+static inline bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
+{
+	switch (plan->action) {
+	case D2C_SKIP:
+		return true;
+	case D2C_SKIP_LOCAL:
+	case D2C_QUICK_CONSTANT:
+		return builder->open_functions && !builder->for_others;
+	case D2C_BUILD_ITEM:
+	case D2C_QUICK_ITEM:
+		return plan->item_class != D2C_DIMENSIONS &&
+		       !d2c_builder_takes(builder, plan->item_class);
+	default:
+		return false;
+	}
+}
+
+static bool read_steps(const struct d2c_reader *reader, const struct d2c_plan *plan,
+		       struct d2c_cursor *in, struct d2c_die *die)
+{
+	const struct d2c_unit *unit = reader->builder.tree->unit;
+
+	for (uint32_t i = 0; i < plan->step_count; i++) {
+		const struct d2c_step *step = &reader->plans.steps.at[plan->first_step + i];
+
+		d2c_take(in, step->skip_before);
+		if (!d2c_read_value(in, step->form, step->implicit, unit,
+				    d2c_die_slot(die, step->field)))
+			return false;
+	}
+	d2c_take(in, plan->skip_after);
+	return true;
+}
+
+/* Reads any DIE or null entry with every check. Gives the next, or the end after a failure. */
+static const uint8_t *read_carefully(struct d2c_reader *reader, const uint8_t *start,
+				     const uint8_t *at, const uint8_t *end)
+{
+	struct d2c_builder *builder = &reader->builder;
+	const struct d2c_unit *unit = builder->tree->unit;
+	struct d2c_cursor in = { at, end, unit->source->object->big_endian, false };
+	uint32_t offset = (uint32_t)(at - start);
+	uint64_t code = d2c_take_uleb128(&in);
+	const struct d2c_plan *plan = code ? d2c_plan_for(&reader->plans, code) : NULL;
+
+	if (!code) {
+		d2c_builder_end_children(builder);
+		return in.at;
+	}
+	if (!plan) {
+		d2c_builder_fail(builder, offset, "there is no abbreviation %" PRIu64, code);
+		return end;
+	}
+	d2c_die_start(&reader->die, offset, plan->tag, plan->has_children);
+	if (!read_steps(reader, plan, &in, &reader->die))
+		d2c_builder_fail(builder, offset, "an attribute has a form that we do not know");
+	else if (in.overrun)
+		d2c_builder_fail(builder, offset, "the entry runs past the end of its unit");
+	else if (offset != unit->header_size && is_skipped(builder, plan))
+		builder->depth += plan->has_children;
+	else
+		d2c_builder_add(builder, &reader->die);
+	return builder->stopped ? end : in.at;
+}
+
+/* Takes the DIE's short cut, if it has one. Gives the next DIE, or NULL. */
+ALWAYS_INLINE const uint8_t *take_short_cut(struct walk *walk, const uint8_t *die)
+{
+	const struct d2c_plans *plans = &walk->reader->plans;
+	const uint8_t *at = die + 1;
+	const struct d2c_plan *plan;
+	size_t code = *die;
+
+	if (code >= 0x80) {
+		code = (code & 0x7f) | (size_t)*at << 7;
+		if (*at++ >= 0x80 || code >= plans->by_code.count)
+			return NULL;
+	}
+	plan = &plans->by_code.at[code];
+	if (plan->action == D2C_QUICK_TYPE)
+		return walk->short_cuts ? quick_type(walk, plan, die, at) : NULL;
+	if (plan->action == D2C_QUICK_DECLARATION)
+		return quick_declaration(walk, plan, die, at);
+	if (is_skipped(walk->builder, plan))
+		return quick_skip(walk, plan, at);
+	if (plan->action == D2C_QUICK_CONSTANT && !walk->builder->open_functions)
+		return quick_declaration(walk, plan, die, at);
+	if (plan->action == D2C_QUICK_ITEM &&
+	    (plan->item_class == D2C_MEMBERS || plan->item_class == D2C_ENUMERATORS))
+		return resume_run(walk, plan, at);
+	return NULL;
+}
+
+/* A short cut's loads went unchecked until now. Nothing has followed them yet. */
+ALWAYS_INLINE void check_stretch(const struct walk *walk, const uint8_t *from)
+{
+	uint32_t edge =
+		D2C_MAX(walk->highest_in_items[ITEM_EDGE], walk->highest_in_records[RECORD_EDGE]);
+	uint32_t name =
+		D2C_MAX(walk->highest_in_items[ITEM_NAME], walk->highest_in_records[RECORD_NAME]);
+
+	if (edge >= walk->tree->unit->size)
+		d2c_builder_fail(walk->builder, offset_of(walk, from),
+				 "a reference after this place leads outside its unit");
+	if (name && name >= walk->builder->keys->strings.size)
+		d2c_builder_fail(walk->builder, offset_of(walk, from),
+				 "a name after this place lies outside .debug_str");
+}
+
+/* Takes the walk by value, so that its fields can live in registers. */
+D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
+{
+	struct d2c_builder *builder = walk.builder;
+	const uint8_t *at = from;
+
+	while (at < walk.limit) {
+		const uint8_t *next;
+
+		if (!*at) {
+			bool adds_nodes = builder->top.takes == D2C_DIMENSIONS;
+
+			d2c_builder_end_children(builder);
+			if (adds_nodes)
+				end_stretch_if_full(&walk, at);
+			at++;
+		} else if ((next = take_short_cut(&walk, at))) {
+			at = next;
+		} else {
+			at = read_carefully(walk.reader, walk.start, at, walk.end);
+			end_stretch_if_full(&walk, at);
+		}
+	}
+	check_stretch(&walk, from);
+	return at;
+}
+
+/* A copy is cheaper than mapping the pages, lands in the cache, and does not add to the RSS. */
+static const uint8_t *unit_bytes(struct d2c_reader *reader, const struct d2c_unit *unit)
+{
+	const struct d2c_object *object = unit->source->object;
+
+	if (unit->size <= MAX_COPIED_UNIT && d2c_section_is_in_file(object, unit->section) &&
+	    d2c_buffer_reserve(&reader->unit_copy, unit->size) &&
+	    pread(object->fd, reader->unit_copy.data, unit->size,
+		  (off_t)(unit->section->offset + unit->offset)) == (ssize_t)unit->size)
+		return reader->unit_copy.data;
+	return unit->section_bytes.data + unit->offset;
+}
+
+static void find_string_offsets(struct walk *walk)
+{
+	const struct d2c_unit *unit = walk->tree->unit;
+	struct d2c_bytes table = unit->source->sections[D2C_DEBUG_STR_OFFSETS];
+	uint64_t base = walk->tree->facts.str_offsets_base;
+
+	if (unit->offset_size == 4 && base < table.size) {
+		walk->string_offsets = table.data + base;
+		walk->string_count = (table.size - base) / 4;
+		/* They are used in no order, and take about a quarter of the room of the DIEs. */
+		d2c_prefetch_lines(walk->string_offsets,
+				   D2C_MIN(table.size - base, unit->size / 4) / D2C_CACHE_LINE);
+	}
+}
+
+void d2c_read_natively(struct d2c_reader *reader)
+{
+	struct d2c_builder *builder = &reader->builder;
+	struct d2c_tree *tree = builder->tree;
+	const struct d2c_unit *unit = tree->unit;
+	bool string_keys = unit->source->role == D2C_SOURCE_MAIN && builder->keys->strings.size;
+	struct walk walk = { .reader = reader, .builder = builder, .tree = tree };
+	const uint8_t *at;
+
+	if (!d2c_plans_compile(&reader->plans, unit, string_keys, builder->err)) {
+		builder->failed = builder->stopped = true;
+		return;
+	}
+	walk.start = unit_bytes(reader, unit);
+	walk.end = walk.start + unit->size;
+	at = walk.start + unit->header_size;
+	if (at < walk.end)
+		at = read_carefully(reader, walk.start, at, walk.end);
+	find_string_offsets(&walk);
+	/* Only in C are a type's name and length what its own DIE says. */
+	walk.short_cuts = d2c_language_is_c(tree->facts.language);
+	while (d2c_can_gather() && walk.end - at > D2C_QUICK_REACH && !builder->stopped) {
+		size_t size =
+			D2C_MIN((size_t)(walk.end - at) - D2C_QUICK_REACH, (size_t)STRETCH_SIZE);
+
+		walk.limit = at + size;
+		walk.node_room = tree->nodes.count + size;
+		if (make_room(tree, size + 1))
+			at = read_stretch(walk, at);
+		else
+			tree->failed = builder->stopped = true;
+	}
+	while (at < walk.end && !builder->stopped)
+		at = read_carefully(reader, walk.start, at, walk.end);
+}

@@ -1,0 +1,312 @@
+#include "dwarf/decode/plans.h"
+
+#include "dwarf/decode/fast_paths.h"
+#include "dwarf/unit/codes.h"
+#include "support/hash.h"
+#include "support/prefetch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+	DIRECT_CODES = 256,
+	/* A DIE of no bytes costs a step for each attribute, so their number needs a bound. */
+	MAX_ATTRIBUTES = 1024,
+	/* The last unit has pushed the known plans out of the cache, so their misses overlap. */
+	BATCH_SIZE = 32,
+};
+
+struct known_plan {
+	struct d2c_plan plan;
+	uint64_t word_count;
+	uint64_t words[]; /* its abbreviation */
+};
+
+struct abbreviation {
+	uint64_t code;
+	uint32_t first_word, word_count, hash;
+};
+
+struct batch {
+	struct abbreviation at[BATCH_SIZE];
+	size_t count;
+};
+
+struct compiler {
+	struct d2c_plans *plans;
+	const struct d2c_unit *unit;
+	struct d2c_layout layout;
+	struct d2c_error *err;
+	size_t installed;
+};
+
+static bool fail(const struct compiler *compiler, const char *cause)
+{
+	const struct d2c_source *source = compiler->unit->source;
+
+	return d2c_fail_at(compiler->err, d2c_debug_section_name(D2C_DEBUG_ABBREV, source),
+			   compiler->unit->abbrev_start, "%s", cause);
+}
+
+static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is_first)
+{
+	bool is_leb = d2c_form_is_leb(step.form);
+
+	if (layout->has_trailing_leb || (step.field && layout->present & D2C_FIELD_BIT(step.field)))
+		layout->is_regular = false;
+	layout->present |= D2C_FIELD_BIT(step.field) & ~D2C_FIELD_BIT(D2C_FIELD_NONE);
+	layout->places[step.field] =
+		(struct d2c_field_place){ step.implicit, layout->fixed_size, step.form };
+	layout->is_fixed &= d2c_form_is_fixed(step.form);
+	if (d2c_form_is_fixed(step.form))
+		layout->fixed_size += step.form.storage;
+	else if (is_leb && step.field == D2C_FIELD_CONST_VALUE)
+		layout->has_trailing_leb = true;
+	else if (is_leb && !step.field && !layout->ignored_leb_end)
+		layout->ignored_leb_end = ++layout->fixed_size;
+	else if (!is_first || step.field != D2C_FIELD_NAME || step.form.storage != D2C_STORED_TEXT)
+		layout->is_regular = false;
+}
+
+/* `words` are as read_abbreviation() gives them. False without memory. */
+static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_t count,
+			 struct d2c_plan *plan)
+{
+	struct d2c_layout *layout = &compiler->layout;
+	struct d2c_plans *plans = compiler->plans;
+
+	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
+	layout->has_trailing_leb = false;
+	layout->is_regular = layout->is_fixed = true;
+	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
+				   .has_children = words[0] >> 32,
+				   .first_step = (uint32_t)plans->steps.count };
+	for (size_t i = 1; i < count; i++) {
+		bool is_first = i == 1;
+		uint32_t form = (uint32_t)words[i];
+		struct d2c_step step = { form == DW_FORM_flag_present, plan->skip_after,
+					 d2c_describe_form(form, compiler->unit),
+					 d2c_field_of_attribute(words[i] >> 32) };
+
+		if (form == DW_FORM_implicit_const && step.field)
+			step.implicit = words[++i];
+		place_field(layout, step, is_first);
+		if (!step.field && d2c_form_is_fixed(step.form)) {
+			plan->skip_after += step.form.storage;
+			continue;
+		}
+		if (!D2C_PUSH(&plans->steps, step))
+			return false;
+		plan->step_count++;
+		plan->skip_after = 0;
+	}
+	d2c_choose_action(plan, layout);
+	return true;
+}
+
+/* Two numbers as one word. No code that we know comes near 32 bits. */
+static inline uint64_t take_pair(struct d2c_cursor *in)
+{
+	uint64_t first, second;
+
+	if (d2c_cursor_left(in) >= 2 && (in->at[0] | in->at[1]) < 0x80) {
+		in->at += 2;
+		return (uint64_t)in->at[-2] << 32 | in->at[-1];
+	}
+	first = d2c_take_uleb128(in);
+	second = d2c_take_uleb128(in);
+
+	return D2C_MIN(first, UINT32_MAX) << 32 | D2C_MIN(second, UINT32_MAX);
+}
+
+/*
+ * Gives a word for the tag and one for each attribute, with its implicit constant after it unless
+ * that is of no use to us, as a file's number is. 0 if there are too many.
+ */
+static inline uint32_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
+{
+	uint64_t tag = d2c_take_uleb128(in), state, word;
+	uint32_t count = 1;
+
+	state = words[0] =
+		(uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 | D2C_MIN(tag, UINT32_MAX);
+	while ((word = take_pair(in))) {
+		if (count > MAX_ATTRIBUTES)
+			return 0;
+		state = d2c_hash_step(state, words[count++] = word);
+		if ((uint32_t)word != DW_FORM_implicit_const)
+			continue;
+		words[count] = (uint64_t)d2c_take_sleb128(in);
+		if (d2c_field_of_attribute(word >> 32))
+			state = d2c_hash_step(state, words[count++]);
+	}
+	*hash = d2c_hash_finish(state);
+	return count;
+}
+
+static struct known_plan *known_at(const struct d2c_plans *plans, size_t position)
+{
+	return (struct known_plan *)(plans->known.at + position);
+}
+
+/* NULL without memory. */
+static const struct d2c_plan *find_or_compile(struct compiler *compiler,
+					      const struct abbreviation *abbreviation)
+{
+	struct d2c_plans *plans = compiler->plans;
+	const uint64_t *words = plans->words.at + abbreviation->first_word;
+	size_t count = abbreviation->word_count;
+	size_t end = plans->known.count + sizeof(struct known_plan) / sizeof(*words) + count;
+	struct d2c_probe probe = d2c_table_probe(&plans->known_index, abbreviation->hash);
+	struct known_plan *known;
+	uint32_t position;
+
+	while ((position = d2c_probe_next(&probe))) {
+		known = known_at(plans, position - 1);
+		if (known->word_count == count &&
+		    memcmp(known->words, words, count * sizeof(*words)) == 0)
+			return &known->plan;
+	}
+	if (end >= UINT32_MAX || !D2C_RESERVE(&plans->known, end))
+		return NULL;
+	known = known_at(plans, plans->known.count);
+	known->word_count = count;
+	memcpy(known->words, words, count * sizeof(*words));
+	if (!compile_plan(compiler, words, count, &known->plan) ||
+	    !d2c_table_add(&plans->known_index, abbreviation->hash,
+			   (uint32_t)plans->known.count + 1))
+		return NULL;
+	plans->known.count = end;
+	return &known->plan;
+}
+
+/* Where the plan for a code goes, zeroed. NULL without memory. */
+static struct d2c_plan *new_plan(struct d2c_plans *plans, uint64_t code, size_t installed)
+{
+	if (code < 2 * installed + DIRECT_CODES)
+		return D2C_EXTEND(&plans->by_code, (size_t)code + 1) ? &plans->by_code.at[code]
+								     : NULL;
+	if (!D2C_EXTEND(&plans->sparse, plans->sparse.count + 1) ||
+	    !d2c_map_set(&plans->sparse_by_code, code, (uint32_t)plans->sparse.count))
+		return NULL;
+	return &plans->sparse.at[plans->sparse.count - 1];
+}
+
+/* Reads as many as the batch holds; fewer at the table's end. */
+static bool read_batch(const struct compiler *compiler, struct d2c_cursor *in, struct batch *batch)
+{
+	struct d2c_plans *plans = compiler->plans;
+	uint32_t used = 0;
+
+	for (batch->count = 0; batch->count < BATCH_SIZE && d2c_cursor_left(in); batch->count++) {
+		struct abbreviation *next = &batch->at[batch->count];
+
+		next->code = d2c_take_uleb128(in);
+		if (!next->code)
+			break;
+		if (!D2C_RESERVE(&plans->words, (size_t)used + MAX_ATTRIBUTES + 2))
+			return d2c_fail_memory(compiler->err);
+		next->first_word = used;
+		next->word_count = read_abbreviation(in, plans->words.at + used, &next->hash);
+		if (!next->word_count)
+			return fail(compiler,
+				    "an abbreviation has more attributes than the limit of 1024");
+		used += next->word_count;
+		d2c_table_prefetch(&plans->known_index, next->hash);
+	}
+	return !in->overrun || fail(compiler, "the abbreviations run past the end of the section");
+}
+
+static void prefetch_known(const struct d2c_plans *plans, const struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		uint32_t position = d2c_table_guess(&plans->known_index, batch->at[i].hash);
+
+		if (position)
+			d2c_prefetch_lines(known_at(plans, position - 1), 3);
+	}
+}
+
+static bool install(struct compiler *compiler, const struct abbreviation *abbreviation)
+{
+	struct d2c_plans *plans = compiler->plans;
+	uint64_t code = abbreviation->code;
+	const struct d2c_plan *known;
+	struct d2c_plan *plan;
+
+	if (d2c_plan_for(plans, code))
+		return fail(compiler, "two abbreviations have the same code");
+	known = find_or_compile(compiler, abbreviation);
+	plan = known ? new_plan(plans, code, compiler->installed++) : NULL;
+	if (!plan)
+		return d2c_fail_memory(compiler->err);
+	*plan = *known;
+	if (code < 0x80 && plan->action == D2C_QUICK_ITEM)
+		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
+	return true;
+}
+
+static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
+{
+	struct batch batch;
+
+	do {
+		if (!read_batch(compiler, &in, &batch))
+			return false;
+		prefetch_known(compiler->plans, &batch);
+		for (size_t i = 0; i < batch.count; i++)
+			if (!install(compiler, &batch.at[i]))
+				return false;
+	} while (batch.count == BATCH_SIZE);
+	return true;
+}
+
+bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
+		       struct d2c_error *err)
+{
+	bool big_endian = unit->source->object->big_endian;
+	struct compiler compiler = { plans,
+				     unit,
+				     { .string_keys = string_keys,
+				       .can_gather = !big_endian && d2c_can_gather() },
+				     .err = err };
+	struct d2c_cursor in =
+		d2c_cursor_at(unit->source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
+	uint32_t dialect = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
+			   (uint32_t)(unit->version == 2) << 16 | (uint32_t)unit->offset_size << 8 |
+			   unit->address_size;
+
+	if (in.at == plans->compiled_from && dialect == plans->dialect && !in.overrun)
+		return true;
+	d2c_plans_forget(plans);
+	if (dialect != plans->dialect) {
+		plans->dialect = dialect;
+		plans->known.count = plans->steps.count = 0;
+		d2c_table_free(&plans->known_index);
+	}
+	if (!D2C_EXTEND(&plans->by_code, DIRECT_CODES))
+		return d2c_fail_memory(err);
+	if (!compile_table(&compiler, in))
+		return false;
+	plans->compiled_from = in.at;
+	return true;
+}
+
+void d2c_plans_forget(struct d2c_plans *plans)
+{
+	plans->compiled_from = NULL;
+	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
+	plans->by_code.count = plans->sparse.count = 0;
+	d2c_map_free(&plans->sparse_by_code);
+}
+
+void d2c_plans_free(struct d2c_plans *plans)
+{
+	d2c_plans_forget(plans);
+	free(plans->by_code.at);
+	free(plans->sparse.at);
+	free(plans->known.at);
+	d2c_table_free(&plans->known_index);
+	free(plans->words.at);
+	free(plans->steps.at);
+}

@@ -1,0 +1,97 @@
+#include "dwarf/decode/reader.h"
+
+#include "dwarf/decode/imports.h"
+
+#include <stdlib.h>
+
+enum {
+	MAX_NESTING = 32,
+};
+
+static const struct d2c_tree *peek(struct d2c_builder *builder, struct d2c_unit *unit)
+{
+	struct d2c_reader *reader = (struct d2c_reader *)builder;
+
+	if (!reader->inner && reader->nesting < MAX_NESTING) {
+		struct d2c_reader *inner = malloc(sizeof(*inner));
+
+		if (!inner || !d2c_reader_init(inner, builder->options, builder->keys)) {
+			builder->tree->failed = true;
+			free(inner);
+			return NULL;
+		}
+		inner->nesting = reader->nesting + 1;
+		reader->inner = inner;
+	}
+	if (reader->inner) {
+		const struct d2c_tree *tree = d2c_shared_tree(reader->inner, unit, builder->err);
+
+		if (!tree)
+			builder->failed = builder->stopped = true;
+		return tree;
+	}
+	d2c_builder_fail(builder, 0, "type units enclose each other over %d deep", MAX_NESTING);
+	return NULL;
+}
+
+bool d2c_reader_init(struct d2c_reader *reader, const struct d2c_scan_options *options,
+		     const struct d2c_keys *keys)
+{
+	*reader = (struct d2c_reader){ 0 };
+	if (!d2c_builder_init(&reader->builder, options, keys))
+		return false;
+	reader->builder.peek = peek;
+	return true;
+}
+
+static void free_own(struct d2c_reader *reader)
+{
+	d2c_builder_free(&reader->builder);
+	d2c_plans_free(&reader->plans);
+	d2c_buffer_free(&reader->unit_copy);
+}
+
+void d2c_reader_free(struct d2c_reader *reader)
+{
+	d2c_reader_forget(reader);
+	while (reader->inner) {
+		struct d2c_reader *inner = reader->inner;
+
+		reader->inner = inner->inner;
+		free_own(inner);
+		free(inner);
+	}
+	free_own(reader);
+}
+
+void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
+			const struct d2c_keys *keys)
+{
+	for (; reader; reader = reader->inner) {
+		reader->builder.options = options;
+		reader->builder.keys = keys;
+		reader->builder.placements_seen = 0;
+	}
+}
+
+void d2c_reader_forget(struct d2c_reader *reader)
+{
+	for (; reader; reader = reader->inner) {
+		d2c_plans_forget(&reader->plans);
+		for (size_t role = 0; role < D2C_SOURCE_ROLES; role++) {
+			d2c_libdwarf_free(reader->libdwarf[role]);
+			reader->libdwarf[role] = NULL;
+		}
+	}
+}
+
+bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, bool for_others,
+		   struct d2c_error *err)
+{
+	d2c_builder_start(&reader->builder, tree, for_others, err);
+	if (reader->builder.options->reader == D2C_READER_LIBDWARF)
+		d2c_read_with_libdwarf(reader);
+	else
+		d2c_read_natively(reader);
+	return d2c_builder_finish(&reader->builder);
+}

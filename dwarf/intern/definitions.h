@@ -1,0 +1,20 @@
+/* From a tree's instances to definitions: names, types and tags come through their origins. */
+#pragma once
+
+#include "dwarf/decode/reader.h"
+
+/*
+ * The compile unit that holds all that the source says of the instance, if that is not the
+ * instance's own, as under LTO. Its types are then read in that unit's scope.
+ */
+bool d2c_foreign_home(struct d2c_reader *reader, const struct d2c_tree *tree,
+		      const struct d2c_instance *instance, struct d2c_unit **home,
+		      struct d2c_error *err);
+
+/*
+ * Appends the definition of an instance of `tree`, if it has one, with keys for its names and
+ * for its type a handle in `scope`, which may be `tree`.
+ */
+bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
+			 const struct d2c_instance *instance, struct d2c_tree *scope,
+			 struct d2c_definitions *out, struct d2c_error *err);

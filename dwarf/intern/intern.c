@@ -1,0 +1,436 @@
+#include "dwarf/intern/intern.h"
+
+#include "dwarf/intern/descent.h"
+#include "support/prefetch.h"
+
+#include <stdlib.h>
+
+/* What the table of stubs holds for a key whose text is empty. */
+#define NAMELESS UINT32_MAX
+
+enum {
+	PREFETCH_DISTANCE = 6,
+};
+
+enum outcome {
+	FAILED,
+	DONE,
+	WAITING, /* for a node that it refers to */
+};
+
+bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
+{
+	*interner = (struct d2c_interner){ 0 };
+	return d2c_memo_init(&interner->memo, keys, &interner->set);
+}
+
+void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys)
+{
+	d2c_memo_restart(&interner->memo, keys);
+	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
+		d2c_table_clear(&interner->stubs[i]);
+	interner->last_found = 0;
+}
+
+void d2c_interner_free(struct d2c_interner *interner)
+{
+	d2c_memo_free(&interner->memo);
+	d2c_shape_set_free(&interner->set);
+	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
+		d2c_table_free(&interner->stubs[i]);
+	free(interner->uncut.at);
+	free(interner->waiting.at);
+	free(interner->definitions.at);
+	free(interner->stack.at);
+}
+
+static enum outcome out_of_memory(const struct d2c_interner *interner)
+{
+	d2c_fail_memory(interner->err);
+	return FAILED;
+}
+
+/* One to one, so that equal results mean equal keys and the table needs no records. */
+static inline uint32_t scramble(d2c_key key)
+{
+	key *= UINT32_C(0x9e3779b1);
+	return key ^ key >> 16;
+}
+
+/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
+static inline unsigned declared_kind(const struct d2c_type *type)
+{
+	return type->detail ? type->detail : type->kind;
+}
+
+static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs,
+		       const struct d2c_type *type)
+{
+	d2c_key name = type->name;
+	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
+	struct d2c_pending_name scratch;
+	d2c_id stub = NAMELESS;
+
+	if (!draft)
+		return 0;
+	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
+		draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
+						 .name = name, .detail = declared_kind(type) };
+		stub = d2c_memo_share(&interner->memo, interner->seen);
+	}
+	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
+}
+
+static inline struct d2c_table *stubs_of(struct d2c_interner *interner, const struct d2c_type *type)
+{
+	return &interner->stubs[2 * (declared_kind(type) - D2C_STRUCT) +
+				!!(type->flags & D2C_LOCAL)];
+}
+
+static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_type *type)
+{
+	struct d2c_table *stubs = stubs_of(interner, type);
+	struct d2c_probe probe = d2c_table_probe(stubs, scramble(type->name));
+	d2c_id stub = d2c_probe_next(&probe);
+
+	interner->seen++;
+	return stub ? stub : new_stub(interner, stubs, type);
+}
+
+/* For looking ahead: past the list's end, its last. */
+static inline const struct d2c_node *listed_node(const struct d2c_tree *tree,
+						 const d2c_node_list *list, size_t position)
+{
+	return &tree->nodes.at[list->at[D2C_MIN(position, list->count - 1)]];
+}
+
+/* Gives each named definition and forward its stub, and lists the definitions. */
+static bool cut_at_names(struct d2c_interner *interner)
+{
+	const d2c_node_list named = interner->tree->classes[D2C_NAMED_NODES];
+	struct d2c_node *nodes = interner->tree->nodes.at;
+	size_t definitions = 0;
+
+	interner->uncut.count = 0;
+	if (!D2C_RESERVE(&interner->definitions, named.count) ||
+	    !D2C_RESERVE(&interner->uncut, named.count))
+		return d2c_fail_memory(interner->err);
+	for (size_t i = 0; i < named.count; i++) {
+		const struct d2c_type *ahead =
+			&listed_node(interner->tree, &named, i + PREFETCH_DISTANCE)->type;
+		struct d2c_node *node = &nodes[named.at[i]];
+		d2c_id stub;
+
+		if (node->marks & D2C_MARK_IN_FUNCTION && node->type.kind != D2C_FORWARD)
+			node->type.flags |= D2C_LOCAL;
+		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
+		stub = stub_for(interner, &node->type);
+		if (!stub)
+			return d2c_fail_memory(interner->err);
+		if (stub == NAMELESS || node->marks & D2C_MARK_APART) {
+			interner->uncut.at[interner->uncut.count++] = named.at[i];
+			continue;
+		}
+		d2c_prefetch(&interner->memo.notes.at[stub]);
+		d2c_settle_node(interner, node, stub);
+		interner->definitions.at[definitions] =
+			(struct d2c_named_definition){ named.at[i], stub };
+		definitions += node->type.kind != D2C_FORWARD;
+	}
+	interner->definitions.count = definitions;
+	return true;
+}
+
+/* Compares in place, with no draft and no hash. An edge that is not yet a shape matches none. */
+static inline bool matches(const struct d2c_tree *tree, const struct d2c_type *type,
+			   const struct d2c_memo_record *record)
+{
+	const struct d2c_type *held = &record->type;
+	const uint32_t *index = tree->index.at;
+	uint64_t difference = 0;
+
+	if ((held->kind ^ type->kind) | (held->flags ^ type->flags) | (held->name ^ type->name) |
+	    (held->ref ^ index[type->ref]) | (held->detail ^ type->detail) |
+	    (held->size ^ type->size) | (held->item_count ^ type->item_count))
+		return false;
+	for (size_t i = 0; i < type->item_count; i++) {
+		const struct d2c_item *item = &tree->items.at[type->first_item] + i,
+				      *other = &record->items[i];
+
+		difference |= (item->name ^ other->name) | (index[item->type] ^ other->type) |
+			      (item->value ^ other->value);
+	}
+	return !difference;
+}
+
+/* Writes the node into the memo's draft, with its edges looked up. */
+static enum outcome draft_node(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	const struct d2c_tree *tree = interner->tree;
+	const uint32_t *index = tree->index.at;
+	uint32_t count = node->type.item_count;
+	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, count);
+	uint32_t all_entries = index[node->type.ref];
+
+	if (!draft)
+		return out_of_memory(interner);
+	draft->type = node->type;
+	draft->type.ref = all_entries;
+	for (uint32_t i = 0; i < count; i++) {
+		struct d2c_item item = tree->items.at[node->type.first_item + i];
+
+		item.type = index[item.type];
+		all_entries &= item.type;
+		draft->items[i] = item;
+	}
+	return all_entries & D2C_INDEX_SHAPE ? DONE : WAITING;
+}
+
+/* `*position` comes as a guess at the node's record in the memo, and leaves as the truth. */
+static inline enum outcome look_up(struct d2c_interner *interner, const struct d2c_node *node,
+				   uint32_t *position)
+{
+	enum outcome outcome;
+
+	if (matches(interner->tree, &node->type, d2c_memo_at(&interner->memo, *position)))
+		return DONE;
+	outcome = draft_node(interner, node);
+	if (outcome != DONE)
+		return outcome;
+	*position = d2c_memo_find(&interner->memo, interner->seen);
+	return *position ? DONE : out_of_memory(interner);
+}
+
+/* Interns a node whose edges all lead to shapes already. */
+static inline enum outcome try_record(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	struct d2c_memo *memo = &interner->memo;
+	uint32_t position = d2c_memo_at(memo, interner->last_found)->successor;
+	enum outcome outcome = look_up(interner, node, &position);
+
+	if (outcome != DONE)
+		return outcome;
+	d2c_memo_at(memo, interner->last_found)->successor = position;
+	interner->last_found = position;
+	d2c_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
+	interner->seen++;
+	d2c_settle_node(interner, node, d2c_memo_at(memo, position)->shape);
+	return DONE;
+}
+
+static inline d2c_id *note_for(const struct d2c_interner *interner, unsigned kind, d2c_id target)
+{
+	return &interner->memo.notes.at[target].derived[kind == D2C_CONST];
+}
+
+/* The same for a pointer or a const, which its target's notes give without a search. */
+static inline enum outcome try_derived(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	uint32_t target = interner->tree->index.at[node->type.ref];
+	d2c_id shape;
+
+	if (!(target & D2C_INDEX_SHAPE))
+		return WAITING;
+	target &= ~D2C_INDEX_SHAPE;
+	shape = *note_for(interner, node->type.kind, target);
+	if (!shape) {
+		if (draft_node(interner, node) != DONE ||
+		    !(shape = d2c_memo_share(&interner->memo, interner->seen)))
+			return out_of_memory(interner);
+		*note_for(interner, node->type.kind, target) = shape;
+	}
+	interner->seen++;
+	d2c_settle_node(interner, node, shape);
+	return DONE;
+}
+
+static inline enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	uint32_t *index = interner->tree->index.at;
+
+	if (node->type.kind == D2C_POINTER || node->type.kind == D2C_CONST)
+		return try_derived(interner, node);
+	if (node->type.kind != D2C_NODE_ALIAS)
+		return try_record(interner, node);
+	if (!(index[node->type.ref] & D2C_INDEX_SHAPE))
+		return WAITING;
+	index[node->handle] = index[node->type.ref];
+	return DONE;
+}
+
+bool d2c_intern_ready_node(struct d2c_interner *interner, const struct d2c_node *node, d2c_id knot)
+{
+	if (!knot)
+		return try_node(interner, node) == DONE;
+	if (draft_node(interner, node) != DONE || !d2c_memo_tie_knot(&interner->memo, knot))
+		return d2c_fail_memory(interner->err);
+	d2c_settle_node(interner, node, knot);
+	return true;
+}
+
+/* Interns the pointers and consts whose targets are known, and lists the rest. */
+static bool intern_ready_derived(struct d2c_interner *interner)
+{
+	const d2c_node_list derived = interner->tree->classes[D2C_DERIVED_NODES];
+	size_t waiting = 0;
+
+	if (!D2C_RESERVE(&interner->waiting, derived.count))
+		return d2c_fail_memory(interner->err);
+	for (size_t i = 0; i < derived.count; i++) {
+		enum outcome outcome =
+			try_derived(interner, &interner->tree->nodes.at[derived.at[i]]);
+
+		if (outcome == FAILED)
+			return false;
+		interner->waiting.at[waiting] = derived.at[i];
+		waiting += outcome == WAITING;
+	}
+	interner->waiting.count = waiting;
+	return true;
+}
+
+static inline bool intern_listed(struct d2c_interner *interner, const d2c_node_list *list)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[list->at[i]];
+		enum outcome outcome;
+
+		d2c_prefetch(listed_node(tree, list, i + PREFETCH_DISTANCE));
+		d2c_prefetch(
+			&tree->index
+				 .at[listed_node(tree, list, i + PREFETCH_DISTANCE / 2)->handle]);
+		if (tree->index.at[node->handle] & D2C_INDEX_SHAPE ||
+		    node->marks & D2C_MARK_ON_DEMAND)
+			continue;
+		outcome = try_node(interner, node);
+		if (outcome == FAILED ||
+		    (outcome == WAITING && !d2c_descend(interner, list->at[i], true)))
+			return false;
+	}
+	return true;
+}
+
+static bool intern_uncut_nodes(struct d2c_interner *interner)
+{
+	return intern_ready_derived(interner) &&
+	       intern_listed(interner, &interner->tree->classes[D2C_OTHER_NODES]) &&
+	       intern_listed(interner, &interner->waiting) &&
+	       intern_listed(interner, &interner->uncut);
+}
+
+static void prefetch_definition(const struct d2c_interner *interner, size_t position)
+{
+	d2c_id stub =
+		interner->definitions.at[D2C_MIN(position, interner->definitions.count - 1)].stub;
+	uint32_t guess = interner->memo.notes.at[stub].last_definition;
+
+	d2c_prefetch_lines(d2c_memo_at(&interner->memo, guess), 4);
+}
+
+/* Most names have one definition everywhere, so the last one is the guess. */
+static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_definition named)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_memo *memo = &interner->memo;
+	uint32_t position = memo->notes.at[named.stub].last_definition;
+	enum outcome outcome;
+
+	while ((outcome = look_up(interner, &tree->nodes.at[named.node], &position)) == WAITING)
+		if (!d2c_descend(interner, named.node, false))
+			return 0;
+	if (outcome == FAILED)
+		return 0;
+	memo->notes.at[named.stub].last_definition = position;
+	interner->seen++;
+	return d2c_memo_at(memo, position)->shape;
+}
+
+/*
+ * The first definition of a name owns it. Those that differ from the owner are marked to be set
+ * apart, and with `strict` those that agree too.
+ */
+static bool intern_definitions(struct d2c_interner *interner, bool strict, bool *clashed)
+{
+	for (size_t i = 0; i < interner->definitions.count; i++) {
+		struct d2c_named_definition named = interner->definitions.at[i];
+		d2c_id shape, *owner;
+
+		prefetch_definition(interner, i + PREFETCH_DISTANCE);
+		shape = intern_definition(interner, named);
+		if (!shape)
+			return false;
+		d2c_shape_set_add(&interner->set, shape);
+		owner = &interner->memo.notes.at[named.stub].owner;
+		if (*owner && (strict || *owner != shape)) {
+			interner->tree->nodes.at[named.node].marks |= D2C_MARK_APART;
+			*clashed = true;
+		} else {
+			*owner = shape;
+		}
+	}
+	return true;
+}
+
+static bool list_apart(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_map listed = { 0 };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+		const struct d2c_node *node = &tree->nodes.at[i];
+		d2c_id shape = d2c_shape_at(tree, node->handle), stub;
+
+		if (!(node->marks & D2C_MARK_APART) || d2c_map_get(&listed, shape))
+			continue;
+		stub = stub_for(interner, &node->type);
+		if (interner->memo.notes.at[stub].owner != shape)
+			ok = d2c_map_set(&listed, shape, 1) &&
+			     D2C_PUSH(&interner->set.apart, shape);
+	}
+	d2c_map_free(&listed);
+	return ok || d2c_fail_memory(interner->err);
+}
+
+static void release_names(struct d2c_interner *interner)
+{
+	for (size_t i = 0; i < interner->definitions.count; i++)
+		interner->memo.notes.at[interner->definitions.at[i].stub].owner = 0;
+}
+
+static void start_again(struct d2c_interner *interner)
+{
+	const struct d2c_tree *tree = interner->tree;
+
+	release_names(interner);
+	d2c_shape_set_clear(&interner->set);
+	for (uint32_t i = 0; i < tree->nodes.count; i++)
+		tree->index.at[tree->nodes.at[i].handle] = D2C_INDEX_NODE | i;
+}
+
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struct d2c_error *err)
+{
+	/* Setting one apart can show that others differ. After a few rounds, stop hoping. */
+	const unsigned hopeful_rounds = 3;
+	unsigned round = 0;
+
+	interner->tree = tree;
+	interner->err = err;
+
+	for (;; round++) {
+		bool clashed = false;
+
+		if (!cut_at_names(interner) || !intern_uncut_nodes(interner) ||
+		    !intern_definitions(interner, round >= hopeful_rounds, &clashed))
+			return false;
+		if (!clashed)
+			break;
+		start_again(interner);
+	}
+	if (round && !list_apart(interner))
+		return false;
+	release_names(interner);
+	return true;
+}

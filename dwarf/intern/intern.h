@@ -1,0 +1,61 @@
+/*
+ * Interning turns a tree's nodes into shapes, children before parents.
+ *
+ * Edges into named structs, unions and enums are cut at the name, which leaves no cycles in C.
+ * A unit may define one name several times. Such definitions are nearly always copies, so all are
+ * cut at first; if their shapes then differ, the unit is interned again with those set apart.
+ */
+#pragma once
+
+#include "dwarf/intern/memo.h"
+
+struct d2c_named_definition {
+	uint32_t node;
+	d2c_id stub;
+};
+
+struct d2c_open_node {
+	uint32_t node;
+	uint32_t next_edge;  /* 0 is `ref`, then come the items */
+	uint32_t aggregates; /* on the stack, up to and with this one */
+	d2c_id knot;
+};
+
+struct d2c_interner {
+	struct d2c_memo memo;
+	struct d2c_shape_set set;
+	struct d2c_table stubs[6]; /* for each kind and each scope, by scrambled key */
+	d2c_node_list uncut;	   /* named nodes that are not cut after all */
+	d2c_node_list waiting;	   /* derived ones whose targets come later */
+	D2C_ARRAY(struct d2c_named_definition) definitions;
+	uint32_t last_found; /* in the memo */
+	D2C_ARRAY(struct d2c_open_node) stack;
+	struct d2c_tree *tree;
+	uint64_t seen; /* the caller sets this for each job; it counts up */
+	struct d2c_error *err;
+};
+
+/* False without memory. Free the interner even then. */
+bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
+/* Forgets every shape, for another scan, and keeps the memory. */
+void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys);
+void d2c_interner_free(struct d2c_interner *interner);
+
+/* The tree has its imports. Afterwards its index gives shapes, and the caller stores the `set`. */
+bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struct d2c_error *err);
+
+/* The shape of a node that is not on demand, once the tree is interned. */
+static inline d2c_id d2c_shape_at(const struct d2c_tree *tree, d2c_handle handle)
+{
+	return tree->index.at[handle] & ~D2C_INDEX_SHAPE;
+}
+
+/* For the descent: interns a node whose edges all lead to shapes, as that knot unless it is 0. */
+bool d2c_intern_ready_node(struct d2c_interner *interner, const struct d2c_node *node, d2c_id knot);
+
+static inline void d2c_settle_node(struct d2c_interner *interner, const struct d2c_node *node,
+				   d2c_id shape)
+{
+	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
+	d2c_shape_set_add(&interner->set, shape);
+}

@@ -1,0 +1,91 @@
+#include "dwarf/results.h"
+
+#include "dwarf/build/annotations.h"
+
+#include <stdlib.h>
+
+struct d2c_yield_mark d2c_yield_mark(const struct d2c_yield *yield)
+{
+	const struct d2c_definitions *definitions = &yield->definitions;
+
+	return (struct d2c_yield_mark){ definitions->functions.count, definitions->variables.count,
+					definitions->tags.count, yield->units.count };
+}
+
+void d2c_yield_free(struct d2c_yield *yield)
+{
+	d2c_definitions_free(&yield->definitions);
+	d2c_arena_free(&yield->unit_memory);
+	free(yield->units.at);
+}
+
+bool d2c_reserve_for_yields(const struct d2c_yield *yields, size_t count, struct d2c_shapes *shapes,
+			    struct d2c_definitions *definitions)
+{
+	struct d2c_yield_mark total = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		struct d2c_yield_mark end = d2c_yield_mark(&yields[i]);
+
+		total.functions += end.functions;
+		total.variables += end.variables;
+		total.tags += end.tags;
+		total.units += end.units;
+	}
+	return D2C_RESERVE(&definitions->functions, total.functions) &&
+	       D2C_RESERVE(&definitions->variables, total.variables) &&
+	       D2C_RESERVE(&definitions->tags, total.tags) &&
+	       D2C_RESERVE(&definitions->unit_names, total.units) &&
+	       D2C_RESERVE(&shapes->units, total.units) && D2C_EXTEND(&shapes->first_seen, 1);
+}
+
+static void collect_definitions(d2c_definition_list *to, const d2c_definition_list *from,
+				size_t start, size_t end, uint32_t unit_shift, uint32_t tag_shift)
+{
+	for (size_t i = start; i < end; i++) {
+		struct d2c_definition definition = from->at[i];
+
+		definition.unit += unit_shift;
+		definition.first_tag += tag_shift;
+		to->at[to->count++] = definition;
+	}
+}
+
+void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark start,
+		       struct d2c_yield_mark end, struct d2c_shapes *shapes,
+		       struct d2c_definitions *definitions)
+{
+	const struct d2c_definitions *from = &yield->definitions;
+	uint32_t unit_shift = (uint32_t)(shapes->units.count - start.units);
+	uint32_t tag_shift = (uint32_t)(definitions->tags.count - start.tags);
+
+	collect_definitions(&definitions->functions, &from->functions, start.functions,
+			    end.functions, unit_shift, tag_shift);
+	collect_definitions(&definitions->variables, &from->variables, start.variables,
+			    end.variables, unit_shift, tag_shift);
+	for (size_t i = start.tags; i < end.tags; i++)
+		definitions->tags.at[definitions->tags.count++] = from->tags.at[i];
+	for (size_t i = start.units; i < end.units; i++) {
+		definitions->unit_names.at[definitions->unit_names.count++] =
+			from->unit_names.at[i];
+		shapes->units.at[shapes->units.count++] = yield->units.at[i];
+	}
+}
+
+struct d2c_scan_report d2c_report_yields(const struct d2c_yield *yields, size_t count,
+					 const struct d2c_scan_options *options)
+{
+	const unsigned both_placements = D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE;
+	struct d2c_scan_report report = { 0 };
+	unsigned placements = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		report.units += yields[i].report.units;
+		report.excluded_units += yields[i].report.excluded_units;
+		report.dwarf_bytes += yields[i].report.dwarf_bytes;
+		placements |= yields[i].placements_seen;
+	}
+	report.ambiguous_pointer_tags =
+		placements == both_placements && options->pointer_tags == D2C_TAGS_ON_POINTEE;
+	return report;
+}

@@ -1,0 +1,269 @@
+#include "dwarf/unit/file.h"
+
+#include "dwarf/unit/codes.h"
+#include "support/cursor.h"
+#include "support/threads.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+	LONGEST_HEADER = 40,
+	ROLE_BITS = 2,
+};
+
+static const struct {
+	const char *plain, *split;
+} section_names[D2C_DEBUG_SECTION_COUNT] = {
+	[D2C_DEBUG_ABBREV] = { ".debug_abbrev", ".debug_abbrev.dwo" },
+	[D2C_DEBUG_STR] = { ".debug_str", ".debug_str.dwo" },
+	[D2C_DEBUG_STR_OFFSETS] = { ".debug_str_offsets", ".debug_str_offsets.dwo" },
+	[D2C_DEBUG_LINE_STR] = { ".debug_line_str", NULL },
+	[D2C_DEBUG_ADDR] = { ".debug_addr", NULL },
+	[D2C_DEBUG_LOC] = { ".debug_loc", ".debug_loc.dwo" },
+	[D2C_DEBUG_LOCLISTS] = { ".debug_loclists", ".debug_loclists.dwo" },
+	[D2C_DEBUG_RANGES] = { ".debug_ranges", NULL },
+	[D2C_DEBUG_RNGLISTS] = { ".debug_rnglists", ".debug_rnglists.dwo" },
+	[D2C_DEBUG_CU_INDEX] = { NULL, ".debug_cu_index" },
+	[D2C_DEBUG_TU_INDEX] = { NULL, ".debug_tu_index" },
+};
+
+const char *d2c_debug_section_name(enum d2c_debug_section section, const struct d2c_source *source)
+{
+	return source->has_split_names ? section_names[section].split
+				       : section_names[section].plain;
+}
+
+struct load {
+	const struct d2c_section *section;
+	struct d2c_bytes bytes;
+	struct d2c_bytes *destination; /* NULL for a section of units */
+	bool holds_types;
+};
+
+struct loads {
+	const struct d2c_object *object;
+	D2C_ARRAY(struct load) list;
+};
+
+static bool list_unit_sections(struct loads *loads, const char *name, bool holds_types)
+{
+	const struct d2c_section *section = NULL;
+
+	while ((section = d2c_object_debug_section(loads->object, name, section)))
+		if (!D2C_PUSH(&loads->list,
+			      (struct load){ .section = section, .holds_types = holds_types }))
+			return false;
+	return true;
+}
+
+static bool list_sections(struct d2c_source *source, struct loads *loads)
+{
+	bool split = source->has_split_names;
+
+	if (!list_unit_sections(loads, split ? ".debug_info.dwo" : ".debug_info", false) ||
+	    !list_unit_sections(loads, split ? ".debug_types.dwo" : ".debug_types", true))
+		return false;
+	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++) {
+		const char *name = d2c_debug_section_name(i, source);
+		struct load load = { .destination = &source->sections[i] };
+
+		load.section = name ? d2c_object_debug_section(source->object, name, NULL) : NULL;
+		if (load.section && !D2C_PUSH(&loads->list, load))
+			return false;
+	}
+	return true;
+}
+
+static bool load_section(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	const struct loads *loads = context;
+	struct load *load = &loads->list.at[index];
+
+	(void)worker;
+	if (!d2c_object_section_bytes(loads->object, load->section, &load->bytes, err))
+		return false;
+	if (load->destination)
+		*load->destination = load->bytes;
+	return true;
+}
+
+/* Touching the mapping for each header would map most of a large section, a few pages at a time. */
+static struct d2c_bytes peek_header(const struct d2c_unit *unit, uint8_t copy[LONGEST_HEADER])
+{
+	const struct d2c_object *object = unit->source->object;
+	size_t size = D2C_MIN(unit->section_bytes.size - unit->offset, (size_t)LONGEST_HEADER);
+
+	if (d2c_section_is_in_file(object, unit->section) &&
+	    pread(object->fd, copy, size, (off_t)(unit->section->offset + unit->offset)) ==
+		    (ssize_t)size)
+		return (struct d2c_bytes){ copy, size };
+	return (struct d2c_bytes){ unit->section_bytes.data + unit->offset, size };
+}
+
+static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, bool holds_types)
+{
+	if (unit->version >= 5) {
+		unit->type = d2c_take8(in);
+		unit->address_size = d2c_take8(in);
+		unit->abbrev_start = d2c_take_uint(in, unit->offset_size);
+	} else {
+		unit->type = holds_types ? DW_UT_type : DW_UT_compile;
+		unit->abbrev_start = d2c_take_uint(in, unit->offset_size);
+		unit->address_size = d2c_take8(in);
+	}
+	if (unit->type == DW_UT_split_type)
+		unit->type = DW_UT_type;
+	if (unit->type != DW_UT_compile && unit->type != DW_UT_partial)
+		unit->signature = d2c_take_uint(in, 8);
+	if (unit->type == DW_UT_type) {
+		uint64_t type_offset = d2c_take_uint(in, unit->offset_size);
+
+		unit->type_offset = (uint32_t)D2C_MIN(type_offset, UINT32_MAX);
+	}
+}
+
+/* A unit of length zero is padding: it has a size and no version. */
+static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_error *err)
+{
+	uint8_t copy[LONGEST_HEADER];
+	struct d2c_bytes header = peek_header(unit, copy);
+	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->source->object->big_endian);
+	uint64_t length = d2c_take32(&in);
+	size_t length_size;
+	unsigned version;
+
+	unit->offset_size = length == UINT32_MAX ? 8 : 4;
+	if (unit->offset_size == 8)
+		length = d2c_take_uint(&in, 8);
+	length_size = (size_t)(in.at - header.data);
+	if (in.overrun ||
+	    !d2c_in_bounds(unit->offset + length_size, length, unit->section_bytes.size))
+		return d2c_fail_in_unit(err, unit, 0, "the unit runs past the end of the section");
+	if (length >= D2C_MAX_UNIT_SIZE - length_size)
+		return d2c_fail_in_unit(err, unit, 0, "the unit is larger than the limit of 2 GiB");
+	unit->size = (uint32_t)(length_size + length);
+	if (!length)
+		return true;
+
+	version = d2c_take16(&in);
+	if (version < 2 || version > 5)
+		return d2c_fail_in_unit(err, unit, 0,
+					"DWARF version %u is not supported, only 2 to 5", version);
+	unit->version = (uint8_t)version;
+	read_header_fields(unit, &in, holds_types);
+	unit->header_size = (uint32_t)(in.at - header.data);
+	if (in.overrun || unit->header_size > unit->size || unit->type_offset >= unit->size)
+		return d2c_fail_in_unit(err, unit, 0, "the unit is too short for its header");
+	if (unit->type < DW_UT_compile || unit->type > DW_UT_split_compile)
+		return d2c_fail_in_unit(err, unit, 0, "unknown unit type %#x", unit->type);
+	if (unit->address_size < 1 || unit->address_size > 8)
+		return d2c_fail_in_unit(err, unit, 0, "addresses of %u bytes are not supported",
+					unit->address_size);
+	return true;
+}
+
+static bool add_unit(struct d2c_source *source, const struct d2c_unit *unit)
+{
+	uint32_t *by_signature;
+
+	if (source->units.count >= UINT32_MAX >> ROLE_BITS || !D2C_PUSH(&source->units, *unit))
+		return false;
+	if (unit->type != DW_UT_type)
+		return true;
+	by_signature = d2c_map_slot(&source->type_units, unit->signature);
+	if (by_signature && !*by_signature)
+		*by_signature = (uint32_t)source->units.count;
+	return by_signature != NULL;
+}
+
+static bool list_units(struct d2c_source *source, const struct load *load, struct d2c_error *err)
+{
+	for (uint64_t offset = 0; offset < load->bytes.size;) {
+		struct d2c_unit unit = { .source = source,
+					 .section = load->section,
+					 .section_bytes = load->bytes,
+					 .offset = offset };
+
+		if (!read_header(&unit, load->holds_types, err))
+			return false;
+		if (unit.version && !add_unit(source, &unit))
+			return d2c_fail_memory(err);
+		offset += unit.size;
+	}
+	return true;
+}
+
+static int compare_loads(const void *left, const void *right)
+{
+	uint32_t a = ((const struct load *)left)->section->index;
+	uint32_t b = ((const struct load *)right)->section->index;
+
+	return (a > b) - (a < b);
+}
+
+/* With -gmodules a skeleton names one of clang's modules, whose sections are the plain ones. */
+static bool is_module(const struct d2c_object *object)
+{
+	return d2c_object_debug_section(object, ".debug_info", NULL) &&
+	       !d2c_object_debug_section(object, ".debug_info.dwo", NULL);
+}
+
+bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
+		     enum d2c_source_role role, unsigned threads, struct d2c_error *err)
+{
+	struct loads loads = { .object = object };
+	bool ok;
+
+	*source = (struct d2c_source){ .object = object, .role = role };
+	source->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
+	source->has_split_names = role == D2C_SOURCE_SPLIT && !is_module(object);
+	ok = (list_sections(source, &loads) || d2c_fail_memory(err)) &&
+	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
+	if (ok && loads.list.count)
+		qsort(loads.list.at, loads.list.count, sizeof(*loads.list.at), compare_loads);
+	for (size_t i = 0; ok && i < loads.list.count; i++)
+		ok = loads.list.at[i].destination || list_units(source, &loads.list.at[i], err);
+	free(loads.list.at);
+	return ok;
+}
+
+void d2c_source_close(struct d2c_source *source)
+{
+	free(source->units.at);
+	d2c_map_free(&source->type_units);
+	d2c_map_free(&source->split_units);
+	d2c_object_close(source->owned_object);
+	*source = (struct d2c_source){ 0 };
+}
+
+struct d2c_unit *d2c_source_unit_at(const struct d2c_source *source,
+				    const struct d2c_section *section, uint64_t offset)
+{
+	size_t low = 0, high = section ? source->units.count : 0;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		struct d2c_unit *unit = &source->units.at[middle];
+
+		if (unit->section != section ? unit->section->index > section->index
+					     : unit->offset > offset)
+			high = middle;
+		else if (unit->section != section || offset - unit->offset >= unit->size)
+			low = middle + 1;
+		else
+			return unit;
+	}
+	return NULL;
+}
+
+bool d2c_unit_is_in_types_section(const struct d2c_unit *unit)
+{
+	return unit->type == DW_UT_type && unit->version < 5;
+}
+
+uint32_t d2c_unit_number(const struct d2c_unit *unit)
+{
+	return (uint32_t)(unit - unit->source->units.at) << ROLE_BITS | unit->source->role;
+}

@@ -1,0 +1,45 @@
+/* What a scan is asked to read, and how. No option changes while it runs. */
+#pragma once
+
+#include "dwarf/unit/languages.h"
+
+#include <stddef.h>
+
+struct d2c_scan_cache;
+struct d2c_task;
+
+enum d2c_dwarf_reader {
+	D2C_READER_NATIVE,
+	D2C_READER_LIBDWARF,
+};
+
+/* What a `btf_type_tag` annotation that is the child of a pointer applies to. */
+enum d2c_pointer_tags {
+	D2C_TAGS_ON_POINTEE,
+	D2C_TAGS_ON_SELF,
+};
+
+/* A zeroed struct gives the defaults, on one thread. */
+struct d2c_scan_options {
+	unsigned threads;
+	enum d2c_dwarf_reader reader;
+	enum d2c_pointer_tags pointer_tags;
+	struct d2c_languages excluded_languages;
+	struct d2c_languages only_languages; /* empty: all */
+	/* Every external function that a unit declares gets a definition without an address. */
+	bool declared_functions;
+	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
+	const char *root, *debug_dir;
+	struct d2c_scan_cache *cache;
+	/* Hears a low estimate of the memory that the scan is about to take. May be NULL. */
+	void (*expect_memory)(size_t bytes, unsigned threads);
+	/* Other work, or NULL. One of the threads finishes it before it takes a unit. */
+	struct d2c_task *side_task;
+};
+
+static inline bool d2c_language_is_excluded(const struct d2c_scan_options *options,
+					    uint32_t language)
+{
+	return !d2c_languages_allow(&options->only_languages, &options->excluded_languages,
+				    language);
+}

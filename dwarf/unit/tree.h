@@ -1,0 +1,179 @@
+/*
+ * A tree is one unit, decoded into flat arrays that are reused from unit to unit.
+ *
+ * - Nodes and items are graph records whose names are keys and whose edges are handles.
+ * - A handle below the unit's size is the offset of a DIE, and 0 is void. The higher ones are
+ *   given out for nodes that have no DIE and for references into other units.
+ * - Every handle in a record is a valid position in `index`, which says what lies there.
+ */
+#pragma once
+
+#include "dwarf/unit/file.h"
+#include "dwarf/unit/keys.h"
+#include "graph/definitions.h"
+
+typedef uint32_t d2c_handle;
+
+/* An entry of the index is 0 for nothing, or one of these and a number. */
+#define D2C_INDEX_SHAPE (UINT32_C(1) << 31)
+#define D2C_INDEX_NODE (UINT32_C(1) << 30)
+#define D2C_INDEX_FOREIGN (UINT32_C(1) << 29)
+#define D2C_INDEX_NUMBER(entry) ((entry) & (D2C_INDEX_FOREIGN - 1))
+
+/* Kinds that only nodes have. */
+enum {
+	/* Stands for its `ref`: _Atomic, or the stub of a type unit's type. */
+	D2C_NODE_ALIAS = D2C_KIND_COUNT,
+	/* An integer or a float; `detail` is its DW_AT_encoding. */
+	D2C_NODE_BASE,
+	/* A C++ pointer to a member of type `ref`. */
+	D2C_NODE_MEMBER_POINTER,
+};
+
+/* Flags that only nodes have. */
+enum {
+	/* An enum's or a prototype's DIE says whether it is signed, or prototyped. */
+	D2C_NODE_STATED = 1 << 15,
+	/* An array whose first dimension is the innermost. */
+	D2C_NODE_COLUMN_MAJOR = 1 << 14,
+};
+
+/* In a member's value: the offset counts bytes, so that a short cut need not multiply it. */
+#define D2C_OFFSET_IN_BYTES (UINT64_C(1) << 47)
+
+/* Nodes are listed by how they are interned, so that each loop's branches are predictable. */
+enum d2c_node_class {
+	D2C_NAMED_NODES,   /* structs, unions, enums and forwards that have a name */
+	D2C_DERIVED_NODES, /* pointers and consts */
+	D2C_OTHER_NODES,
+	D2C_NODE_CLASSES,
+};
+
+static inline enum d2c_node_class d2c_class_of_node(unsigned kind, bool has_name)
+{
+	if (kind == D2C_POINTER || kind == D2C_CONST)
+		return D2C_DERIVED_NODES;
+	return has_name && (d2c_is_declarable(kind) || kind == D2C_FORWARD) ? D2C_NAMED_NODES
+									    : D2C_OTHER_NODES;
+}
+
+typedef D2C_ARRAY(uint32_t) d2c_node_list;
+
+enum d2c_node_mark {
+	D2C_MARK_IN_FUNCTION = 1 << 0,
+	/* No type of its own, unless something refers to it. */
+	D2C_MARK_ON_DEMAND = 1 << 1,
+	/* A named definition that does not own its name in this unit. */
+	D2C_MARK_APART = 1 << 2,
+};
+
+struct d2c_node {
+	struct d2c_type
+		type; /* an enum's `ref` is its underlying type, an array's `detail` its size */
+	d2c_handle handle;
+	uint32_t marks : 4;
+	uint32_t open_depth : 28; /* while it is being interned: its place on the stack, from 1 */
+};
+
+/* Beside the d2c_definition_flag bits. */
+enum d2c_declaration_flag {
+	D2C_DECLARES_FUNCTION = 1 << 16,
+	D2C_DECLARED_PROTOTYPED = 1 << 17,
+	/* Its origin is an abstract instance, which lists the parameters. */
+	D2C_DECLARED_CONCRETE = 1 << 18,
+};
+
+/* The DIE of a function or variable. Its items are its parameters. */
+struct d2c_declaration {
+	/* The first three lie as a type's kind, name and edge do, to be gathered alike. */
+	uint32_t flags;
+	d2c_key name;
+	d2c_handle type;
+	d2c_key linkage_name;
+	uint32_t offset;
+	d2c_handle origin; /* DW_AT_abstract_origin or DW_AT_specification */
+	uint32_t first_item, item_count;
+	uint32_t first_tag; /* position in `tags`, from 1 */
+};
+
+/* The value of a declaration's parameter: its DIE's offset, and these above it. */
+#define D2C_PARAMETER_ARTIFICIAL (UINT64_C(1) << 32)
+#define D2C_PARAMETER_DEAD (UINT64_C(1) << 33)
+#define D2C_PARAMETER_CONCRETE (UINT64_C(1) << 34) /* its `type` is its origin */
+#define D2C_PARAMETER_REGISTER_SHIFT 40		   /* the register's number, plus one */
+
+/* A declaration that may be what a symbol stands for. */
+struct d2c_instance {
+	uint64_t address;
+	uint32_t declaration;
+	uint32_t flags; /* enum d2c_definition_flag */
+};
+
+struct d2c_declaration_tag {
+	d2c_key text;
+	uint32_t component;
+	uint32_t next; /* position in `tags`, from 1 */
+};
+
+struct d2c_foreign {
+	struct d2c_unit *unit;
+	d2c_handle there, here;
+};
+
+/* What the root DIE says, and in a split unit what its skeleton's does. */
+struct d2c_unit_facts {
+	uint32_t tag, language;
+	d2c_key name, directory, dwo_name;
+	uint64_t dwo_id;
+	uint64_t low_pc;
+	uint64_t str_offsets_base, addr_base, loclists_base, rnglists_base;
+	uint64_t split_ranges_base;	    /* for the split unit of a DWARF 4 skeleton */
+	const struct d2c_source *addresses; /* the source with .debug_addr and .debug_ranges */
+};
+
+struct d2c_tree {
+	struct d2c_unit *unit; /* NULL in a tree that holds only what it imports */
+	struct d2c_unit_facts facts;
+	D2C_ARRAY(struct d2c_node) nodes;
+	d2c_node_list classes[D2C_NODE_CLASSES];
+	D2C_ARRAY(struct d2c_item) items;
+	D2C_ARRAY(struct d2c_declaration) declarations; /* in order of offset */
+	D2C_ARRAY(struct d2c_instance) instances;
+	D2C_ARRAY(struct d2c_declaration_tag) tags;
+	D2C_ARRAY(struct d2c_foreign) foreign;
+	struct d2c_map foreign_handles;
+	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
+	bool has_types;		   /* the unit has a DIE of a type, or refers to one elsewhere */
+	bool failed;		   /* for want of memory; stays set until the next start */
+};
+
+/* Empties the tree for another unit, which may be NULL. False without memory. */
+bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit);
+void d2c_tree_free(struct d2c_tree *tree);
+
+/* These give 0 or NULL without memory. Adding a node moves the others. */
+d2c_handle d2c_tree_new_handle(struct d2c_tree *tree);
+struct d2c_node *d2c_tree_add_node(struct d2c_tree *tree, d2c_handle handle,
+				   const struct d2c_type *type);
+/* Adds a node under a new handle. */
+d2c_handle d2c_tree_synthesise(struct d2c_tree *tree, const struct d2c_type *type);
+/* The handle here of what has the handle `there` in the unit. */
+d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_handle there);
+
+/* Until the tree is interned: what lies at the handle, or NULL. */
+static inline struct d2c_node *d2c_tree_node(const struct d2c_tree *tree, d2c_handle handle)
+{
+	uint32_t entry = tree->index.at[handle];
+
+	return entry & D2C_INDEX_NODE ? &tree->nodes.at[D2C_INDEX_NUMBER(entry)] : NULL;
+}
+
+static inline const struct d2c_foreign *d2c_tree_foreign(const struct d2c_tree *tree,
+							 d2c_handle handle)
+{
+	uint32_t entry = tree->index.at[handle];
+
+	return entry & D2C_INDEX_FOREIGN ? &tree->foreign.at[D2C_INDEX_NUMBER(entry)] : NULL;
+}
+
+struct d2c_declaration *d2c_tree_declaration(const struct d2c_tree *tree, uint32_t offset);
