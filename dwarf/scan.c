@@ -4,7 +4,6 @@
  */
 #include "dwarf/scan.h"
 
-#include "dwarf/decode/imports.h"
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/worker.h"

@@ -47,6 +47,13 @@ struct d2c_frame {
 	bool has_code;	   /* a function with an address */
 };
 
+/* The node that a tag makes, where the tag alone decides. */
+struct d2c_type_tag {
+	uint8_t kind;  /* D2C_VOID: the tag is no type */
+	uint8_t takes; /* enum d2c_item_class */
+	bool named, sized, refers;
+};
+
 struct d2c_annotations;
 
 struct d2c_builder {
@@ -89,13 +96,12 @@ bool d2c_builder_finish(struct d2c_builder *builder);
 
 /* What follows is for the builder's own files, and for the native reader's short cuts. */
 
+struct d2c_type_tag d2c_describe_type_tag(uint32_t tag);
 /* Call when `depth` is already that of the children. */
 void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 		      enum d2c_item_class takes);
 void d2c_builder_close(struct d2c_builder *builder);
-/* Adds an item to the owner of the top frame, and says which it is. */
-struct d2c_owner d2c_builder_add_item(struct d2c_builder *builder, const struct d2c_item *item);
-/* The same for that many items which the caller has appended to the tree's; it names the last. */
+/* Gives the top frame's owner that many items, just appended to the tree's. Names the last. */
 struct d2c_owner d2c_builder_claim_items(struct d2c_builder *builder, uint32_t added);
 /* Turns the array node's items, its dimensions, into nested arrays. */
 void d2c_builder_finish_array(struct d2c_builder *builder, uint32_t position);

@@ -1,6 +1,5 @@
 #include "dwarf/decode/fast_paths.h"
 
-#include "dwarf/build/entries.h"
 #include "dwarf/unit/codes.h"
 
 #define FIELD(name) D2C_FIELD_BIT(D2C_FIELD_##name)

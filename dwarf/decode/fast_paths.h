@@ -1,7 +1,56 @@
-/* Deciding what a plan does: which DIEs are skipped, and which get a short cut. */
+/* What a plan says of its DIEs: which are skipped, and which get a short cut. */
 #pragma once
 
-#include "dwarf/decode/plans.h"
+#include "dwarf/build/builder.h"
+#include "dwarf/decode/gather.h"
+#include "dwarf/unit/forms.h"
+
+enum d2c_action {
+	D2C_NO_PLAN,
+	D2C_BUILD,	/* read by steps, and hand to the builder */
+	D2C_SKIP,	/* means nothing to us */
+	D2C_SKIP_LOCAL, /* a variable without an address: skip in a function, else build */
+	D2C_BUILD_ITEM, /* build if its parent takes it, else skip */
+	/* The short cuts. */
+	D2C_QUICK_ITEM,
+	D2C_QUICK_TYPE,
+	D2C_QUICK_DECLARATION,
+	D2C_QUICK_CONSTANT, /* as D2C_SKIP_LOCAL, but a quick declaration outside functions */
+};
+
+enum d2c_name_form {
+	D2C_NAME_AT_OFFSET, /* or no name at all */
+	D2C_NAME_BY_INDEX,
+	D2C_NAME_INLINE, /* it comes first, and the offsets count from its end */
+};
+
+/* No short cut reads further than this from its DIE's start. */
+#define D2C_QUICK_REACH 192
+
+struct d2c_plan {
+	/* An item, or the first 16 bytes of a type or of a declaration. */
+	struct d2c_gather record;
+	uint8_t action;
+	uint8_t item_class; /* what this DIE is as an item, or what it takes as children */
+	uint8_t node_class;
+	uint8_t name_form;
+	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
+	uint8_t size;	      /* of the fixed fields, unless that is beyond a short cut's reach */
+	bool is_fixed;	      /* all its attributes take `size` bytes */
+	bool is_plain;	      /* an item that is gathered whole */
+	bool has_children;
+	/* A number that we ignore is taken to fill one byte, so this byte must lack these bits. */
+	uint8_t leb_at, leb_mask;
+	/* A type's size is (load & mask) + base. */
+	uint8_t size_at;
+	uint32_t size_mask, size_base;
+
+	uint16_t step_count, skip_after;
+	uint32_t first_step;
+	uint32_t tag;
+};
+
+_Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
 
 /* Where an abbreviation puts its fields. */
 struct d2c_layout {

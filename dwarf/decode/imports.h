@@ -9,11 +9,6 @@
 
 #include "dwarf/decode/reader.h"
 
-/* The unit's shared tree, decoded by `reader` if this is the first call. NULL on failure. */
-const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
-				       struct d2c_error *err);
-void d2c_free_shared_trees(struct d2c_source *source);
-
 /* The handle in `tree` of what has the handle `there` in `from`, which may be `tree` itself. */
 d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there);
 /* Copies in every foreign type that the tree reaches. */

@@ -1,12 +1,11 @@
 /*
- * The native reader: walks a unit by its plans.
- *
  * Nine DIEs in ten take a short cut, which writes straight into the tree. Short cuts are taken only
  * inside a stretch that ends D2C_QUICK_REACH bytes before the unit does, and for which the tree's
  * arrays have room: one comparison a DIE is then the whole bounds check. The references and
  * string offsets that they load are checked together, by their maximum, when the stretch ends.
  */
-#include "dwarf/decode/reader.h"
+#include "dwarf/decode/native.h"
+
 #include "dwarf/unit/languages.h"
 
 #include <inttypes.h>
@@ -22,7 +21,7 @@ enum {
 };
 
 struct walk {
-	struct d2c_reader *reader;
+	struct d2c_native_reader *reader;
 	struct d2c_builder *builder;
 	struct d2c_tree *tree;
 	const uint8_t *start, *end; /* of the unit */
@@ -317,17 +316,15 @@ static inline bool is_skipped(const struct d2c_builder *builder, const struct d2
 	}
 }
 
-static bool read_steps(const struct d2c_reader *reader, const struct d2c_plan *plan,
-		       struct d2c_cursor *in, struct d2c_die *die)
+static bool read_steps(struct d2c_native_reader *reader, const struct d2c_plan *plan,
+		       const struct d2c_unit *unit, struct d2c_cursor *in)
 {
-	const struct d2c_unit *unit = reader->builder.tree->unit;
-
 	for (uint32_t i = 0; i < plan->step_count; i++) {
 		const struct d2c_step *step = &reader->plans.steps.at[plan->first_step + i];
 
 		d2c_take(in, step->skip_before);
 		if (!d2c_read_value(in, step->form, step->implicit, unit,
-				    d2c_die_slot(die, step->field)))
+				    d2c_die_slot(&reader->die, step->field)))
 			return false;
 	}
 	d2c_take(in, plan->skip_after);
@@ -335,10 +332,9 @@ static bool read_steps(const struct d2c_reader *reader, const struct d2c_plan *p
 }
 
 /* Reads any DIE or null entry with every check. Gives the next, or the end after a failure. */
-static const uint8_t *read_carefully(struct d2c_reader *reader, const uint8_t *start,
-				     const uint8_t *at, const uint8_t *end)
+static const uint8_t *read_carefully(struct d2c_native_reader *reader, struct d2c_builder *builder,
+				     const uint8_t *start, const uint8_t *at, const uint8_t *end)
 {
-	struct d2c_builder *builder = &reader->builder;
 	const struct d2c_unit *unit = builder->tree->unit;
 	struct d2c_cursor in = { at, end, unit->source->object->big_endian, false };
 	uint32_t offset = (uint32_t)(at - start);
@@ -354,7 +350,7 @@ static const uint8_t *read_carefully(struct d2c_reader *reader, const uint8_t *s
 		return end;
 	}
 	d2c_die_start(&reader->die, offset, plan->tag, plan->has_children);
-	if (!read_steps(reader, plan, &in, &reader->die))
+	if (!read_steps(reader, plan, unit, &in))
 		d2c_builder_fail(builder, offset, "an attribute has a form that we do not know");
 	else if (in.overrun)
 		d2c_builder_fail(builder, offset, "the entry runs past the end of its unit");
@@ -428,7 +424,7 @@ D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *
 		} else if ((next = take_short_cut(&walk, at))) {
 			at = next;
 		} else {
-			at = read_carefully(walk.reader, walk.start, at, walk.end);
+			at = read_carefully(walk.reader, builder, walk.start, at, walk.end);
 			end_stretch_if_full(&walk, at);
 		}
 	}
@@ -437,7 +433,7 @@ D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *
 }
 
 /* A copy is cheaper than mapping the pages, lands in the cache, and does not add to the RSS. */
-static const uint8_t *unit_bytes(struct d2c_reader *reader, const struct d2c_unit *unit)
+static const uint8_t *unit_bytes(struct d2c_native_reader *reader, const struct d2c_unit *unit)
 {
 	const struct d2c_object *object = unit->source->object;
 
@@ -464,9 +460,8 @@ static void find_string_offsets(struct walk *walk)
 	}
 }
 
-void d2c_read_natively(struct d2c_reader *reader)
+void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *builder)
 {
-	struct d2c_builder *builder = &reader->builder;
 	struct d2c_tree *tree = builder->tree;
 	const struct d2c_unit *unit = tree->unit;
 	bool string_keys = unit->source->role == D2C_SOURCE_MAIN && builder->keys->strings.size;
@@ -481,7 +476,7 @@ void d2c_read_natively(struct d2c_reader *reader)
 	walk.end = walk.start + unit->size;
 	at = walk.start + unit->header_size;
 	if (at < walk.end)
-		at = read_carefully(reader, walk.start, at, walk.end);
+		at = read_carefully(reader, builder, walk.start, at, walk.end);
 	find_string_offsets(&walk);
 	/* Only in C are a type's name and length what its own DIE says. */
 	walk.short_cuts = d2c_language_is_c(tree->facts.language);
@@ -497,5 +492,5 @@ void d2c_read_natively(struct d2c_reader *reader)
 			tree->failed = builder->stopped = true;
 	}
 	while (at < walk.end && !builder->stopped)
-		at = read_carefully(reader, walk.start, at, walk.end);
+		at = read_carefully(reader, builder, walk.start, at, walk.end);
 }

@@ -1,6 +1,5 @@
 #include "dwarf/decode/plans.h"
 
-#include "dwarf/decode/fast_paths.h"
 #include "dwarf/unit/codes.h"
 #include "support/hash.h"
 #include "support/prefetch.h"

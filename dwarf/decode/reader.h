@@ -1,18 +1,14 @@
 /* A reader decodes one unit at a time into a tree. It belongs to one thread. */
 #pragma once
 
-#include "dwarf/build/builder.h"
-#include "dwarf/decode/plans.h"
+#include "dwarf/decode/libdwarf.h"
+#include "dwarf/decode/native.h"
 
 struct d2c_reader {
 	struct d2c_builder builder; /* first, so that the builder leads back to its reader */
 	struct d2c_reader *inner;   /* reads another unit in the middle of one; made when needed */
 	unsigned nesting;
-	struct d2c_die die;
-	/* The native reader's. */
-	struct d2c_plans plans;
-	struct d2c_buffer unit_copy;
-	/* The other's. */
+	struct d2c_native_reader native;
 	struct d2c_libdwarf *libdwarf[D2C_SOURCE_ROLES];
 };
 
@@ -30,7 +26,7 @@ void d2c_reader_forget(struct d2c_reader *reader);
 bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, bool for_others,
 		   struct d2c_error *err);
 
-/* The two readers. Each feeds the started builder, and leaves any failure in it. */
-void d2c_read_natively(struct d2c_reader *reader);
-void d2c_read_with_libdwarf(struct d2c_reader *reader);
-void d2c_libdwarf_free(struct d2c_libdwarf *libdwarf);
+/* The unit's shared tree, decoded by `reader` if this is the first call. NULL on failure. */
+const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
+				       struct d2c_error *err);
+void d2c_free_shared_trees(struct d2c_source *source);

@@ -1,6 +1,7 @@
+/* Gives each node of a tree its shape: by a guess where it can, else by a walk of its edges. */
 #include "dwarf/intern/intern.h"
 
-#include "dwarf/intern/descent.h"
+#include "dwarf/unit/codes.h"
 #include "support/prefetch.h"
 
 #include <stdlib.h>
@@ -16,6 +17,18 @@ enum outcome {
 	FAILED,
 	DONE,
 	WAITING, /* for a node that it refers to */
+};
+
+struct d2c_named_definition {
+	uint32_t node;
+	d2c_id stub;
+};
+
+struct d2c_open_node {
+	uint32_t node;
+	uint32_t next_edge;  /* 0 is `ref`, then come the items */
+	uint32_t aggregates; /* on the stack, up to and with this one */
+	d2c_id knot;
 };
 
 bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
@@ -48,6 +61,13 @@ static enum outcome out_of_memory(const struct d2c_interner *interner)
 {
 	d2c_fail_memory(interner->err);
 	return FAILED;
+}
+
+static inline void set_shape(struct d2c_interner *interner, const struct d2c_node *node,
+			     d2c_id shape)
+{
+	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
+	d2c_shape_set_add(&interner->set, shape);
 }
 
 /* One to one, so that equal results mean equal keys and the table needs no records. */
@@ -132,7 +152,7 @@ static bool cut_at_names(struct d2c_interner *interner)
 			continue;
 		}
 		d2c_prefetch(&interner->memo.notes.at[stub]);
-		d2c_settle_node(interner, node, stub);
+		set_shape(interner, node, stub);
 		interner->definitions.at[definitions] =
 			(struct d2c_named_definition){ named.at[i], stub };
 		definitions += node->type.kind != D2C_FORWARD;
@@ -214,7 +234,7 @@ static inline enum outcome try_record(struct d2c_interner *interner, const struc
 	interner->last_found = position;
 	d2c_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
 	interner->seen++;
-	d2c_settle_node(interner, node, d2c_memo_at(memo, position)->shape);
+	set_shape(interner, node, d2c_memo_at(memo, position)->shape);
 	return DONE;
 }
 
@@ -240,7 +260,7 @@ static inline enum outcome try_derived(struct d2c_interner *interner, const stru
 		*note_for(interner, node->type.kind, target) = shape;
 	}
 	interner->seen++;
-	d2c_settle_node(interner, node, shape);
+	set_shape(interner, node, shape);
 	return DONE;
 }
 
@@ -258,13 +278,120 @@ static inline enum outcome try_node(struct d2c_interner *interner, const struct 
 	return DONE;
 }
 
-bool d2c_intern_ready_node(struct d2c_interner *interner, const struct d2c_node *node, d2c_id knot)
+static bool fail_at_node(const struct d2c_interner *interner, const struct d2c_node *node,
+			 const char *cause)
 {
-	if (!knot)
-		return try_node(interner, node) == DONE;
-	if (draft_node(interner, node) != DONE || !d2c_memo_tie_knot(&interner->memo, knot))
+	const struct d2c_tree *tree = interner->tree;
+
+	if (!tree->unit)
+		return d2c_fail(interner->err, "a type that another unit uses %s", cause);
+	if (node->handle < tree->unit->size)
+		return d2c_fail_in_unit(interner->err, tree->unit, node->handle, "the type %s",
+					cause);
+	return d2c_fail_in_unit(interner->err, tree->unit, 0, "a type that the unit uses %s",
+				cause);
+}
+
+static d2c_handle *edge_of(const struct d2c_tree *tree, struct d2c_node *node, uint32_t edge)
+{
+	return edge ? &tree->items.at[node->type.first_item + edge - 1].type : &node->type.ref;
+}
+
+static bool push(struct d2c_interner *interner, struct d2c_node *node)
+{
+	size_t depth = interner->stack.count;
+	struct d2c_open_node open = { .node = (uint32_t)(node - interner->tree->nodes.at) };
+
+	open.aggregates = (depth ? interner->stack.at[depth - 1].aggregates : 0) +
+			  d2c_is_aggregate(node->type.kind);
+	node->open_depth = (uint32_t)depth + 1;
+	return D2C_PUSH(&interner->stack, open) || d2c_fail_memory(interner->err);
+}
+
+/* Go's `type state func() state` has no counterpart in C, so its inner use becomes opaque. */
+static bool break_cycle(struct d2c_interner *interner, const struct d2c_open_node *top,
+			const struct d2c_node *target)
+{
+	struct d2c_tree *tree = interner->tree;
+	struct d2c_type opaque = { D2C_OPAQUE, .name = target->type.name };
+	d2c_handle handle;
+
+	if (tree->facts.language != DW_LANG_Go || !tree->unit)
+		return fail_at_node(interner, target, "is defined in terms of itself");
+	opaque.size = tree->unit->address_size;
+	handle = d2c_tree_synthesise(tree, &opaque);
+	*edge_of(tree, &tree->nodes.at[top->node], top->next_edge) = handle;
+	return handle || d2c_fail_memory(interner->err);
+}
+
+/* The top node refers to `target`, which is still open: the cycle needs an id before its record. */
+static bool open_knot(struct d2c_interner *interner, const struct d2c_node *target)
+{
+	const struct d2c_open_node *top = &interner->stack.at[interner->stack.count - 1];
+	struct d2c_open_node *open = &interner->stack.at[target->open_depth - 1];
+	const struct d2c_node *nodes = interner->tree->nodes.at;
+
+	if (top->aggregates == open->aggregates && !d2c_is_aggregate(target->type.kind))
+		return break_cycle(interner, top, target);
+	/* An alias has no record: it takes the id of what it is waiting for. */
+	while (nodes[open->node].type.kind == D2C_NODE_ALIAS)
+		open++;
+	if (!open->knot)
+		open->knot = d2c_memo_open_knot(&interner->memo, interner->seen++);
+	if (!open->knot)
 		return d2c_fail_memory(interner->err);
-	d2c_settle_node(interner, node, knot);
+	set_shape(interner, target, open->knot);
+	return true;
+}
+
+static bool close_top(struct d2c_interner *interner)
+{
+	struct d2c_open_node top = interner->stack.at[--interner->stack.count];
+	struct d2c_node *node = &interner->tree->nodes.at[top.node];
+
+	node->open_depth = 0;
+	if (!top.knot)
+		return try_node(interner, node) == DONE;
+	if (draft_node(interner, node) != DONE || !d2c_memo_tie_knot(&interner->memo, top.knot))
+		return d2c_fail_memory(interner->err);
+	set_shape(interner, node, top.knot);
+	return true;
+}
+
+/* Follows the top node's next edge that does not lead to a shape yet, or else closes the node. */
+static bool step(struct d2c_interner *interner, bool close_bottom)
+{
+	const struct d2c_tree *tree = interner->tree;
+	struct d2c_open_node *top = &interner->stack.at[interner->stack.count - 1];
+	struct d2c_node *node = &tree->nodes.at[top->node];
+
+	for (; top->next_edge <= node->type.item_count; top->next_edge++) {
+		d2c_handle handle = *edge_of(tree, node, top->next_edge);
+		struct d2c_node *target = d2c_tree_node(tree, handle);
+
+		if (tree->index.at[handle] & D2C_INDEX_SHAPE)
+			continue;
+		if (!target)
+			return fail_at_node(interner, node,
+					    "refers to something that is not a type");
+		return target->open_depth ? open_knot(interner, target) : push(interner, target);
+	}
+	if (close_bottom || interner->stack.count > 1)
+		return close_top(interner);
+	node->open_depth = 0;
+	interner->stack.count = 0;
+	return true;
+}
+
+/* Interns all that the node reaches, and with `itself` the node too. The stack is our own. */
+static bool descend(struct d2c_interner *interner, uint32_t position, bool itself)
+{
+	interner->stack.count = 0;
+	if (!push(interner, &interner->tree->nodes.at[position]))
+		return false;
+	while (interner->stack.count)
+		if (!step(interner, itself))
+			return false;
 	return true;
 }
 
@@ -306,7 +433,7 @@ static inline bool intern_listed(struct d2c_interner *interner, const d2c_node_l
 			continue;
 		outcome = try_node(interner, node);
 		if (outcome == FAILED ||
-		    (outcome == WAITING && !d2c_descend(interner, list->at[i], true)))
+		    (outcome == WAITING && !descend(interner, list->at[i], true)))
 			return false;
 	}
 	return true;
@@ -338,7 +465,7 @@ static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_
 	enum outcome outcome;
 
 	while ((outcome = look_up(interner, &tree->nodes.at[named.node], &position)) == WAITING)
-		if (!d2c_descend(interner, named.node, false))
+		if (!descend(interner, named.node, false))
 			return 0;
 	if (outcome == FAILED)
 		return 0;

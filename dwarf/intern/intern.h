@@ -9,18 +9,6 @@
 
 #include "dwarf/intern/memo.h"
 
-struct d2c_named_definition {
-	uint32_t node;
-	d2c_id stub;
-};
-
-struct d2c_open_node {
-	uint32_t node;
-	uint32_t next_edge;  /* 0 is `ref`, then come the items */
-	uint32_t aggregates; /* on the stack, up to and with this one */
-	d2c_id knot;
-};
-
 struct d2c_interner {
 	struct d2c_memo memo;
 	struct d2c_shape_set set;
@@ -48,14 +36,4 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struc
 static inline d2c_id d2c_shape_at(const struct d2c_tree *tree, d2c_handle handle)
 {
 	return tree->index.at[handle] & ~D2C_INDEX_SHAPE;
-}
-
-/* For the descent: interns a node whose edges all lead to shapes, as that knot unless it is 0. */
-bool d2c_intern_ready_node(struct d2c_interner *interner, const struct d2c_node *node, d2c_id knot);
-
-static inline void d2c_settle_node(struct d2c_interner *interner, const struct d2c_node *node,
-				   d2c_id shape)
-{
-	interner->tree->index.at[node->handle] = D2C_INDEX_SHAPE | shape;
-	d2c_shape_set_add(&interner->set, shape);
 }

@@ -1,0 +1,13 @@
+/* The second reader: libdwarf decodes the DIEs, so that it checks the native reader's work. */
+#pragma once
+
+#include "dwarf/build/builder.h"
+
+struct d2c_libdwarf;
+
+/*
+ * Feeds the started builder, and leaves any failure in it. `cache` has an entry for each role of
+ * source, at first NULL, which d2c_libdwarf_free() releases.
+ */
+void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder);
+void d2c_libdwarf_free(struct d2c_libdwarf *libdwarf);
