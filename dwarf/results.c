@@ -4,28 +4,29 @@
 
 #include <stdlib.h>
 
-struct d2c_yield_mark d2c_yield_mark(const struct d2c_yield *yield)
+struct d2c_results_mark d2c_results_mark(const struct d2c_worker_results *results)
 {
-	const struct d2c_definitions *definitions = &yield->definitions;
+	const struct d2c_definitions *definitions = &results->definitions;
 
-	return (struct d2c_yield_mark){ definitions->functions.count, definitions->variables.count,
-					definitions->tags.count, yield->units.count };
+	return (struct d2c_results_mark){ definitions->functions.count,
+					  definitions->variables.count, definitions->tags.count,
+					  results->units.count };
 }
 
-void d2c_yield_free(struct d2c_yield *yield)
+void d2c_worker_results_free(struct d2c_worker_results *results)
 {
-	d2c_definitions_free(&yield->definitions);
-	d2c_arena_free(&yield->unit_memory);
-	free(yield->units.at);
+	d2c_definitions_free(&results->definitions);
+	d2c_arena_free(&results->unit_memory);
+	free(results->units.at);
 }
 
-bool d2c_reserve_for_yields(const struct d2c_yield *yields, size_t count, struct d2c_shapes *shapes,
-			    struct d2c_definitions *definitions)
+bool d2c_results_reserve(const struct d2c_worker_results *results, size_t count,
+			 struct d2c_shapes *shapes, struct d2c_definitions *definitions)
 {
-	struct d2c_yield_mark total = { 0 };
+	struct d2c_results_mark total = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		struct d2c_yield_mark end = d2c_yield_mark(&yields[i]);
+		struct d2c_results_mark end = d2c_results_mark(&results[i]);
 
 		total.functions += end.functions;
 		total.variables += end.variables;
@@ -51,11 +52,11 @@ static void collect_definitions(d2c_definition_list *to, const d2c_definition_li
 	}
 }
 
-void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark start,
-		       struct d2c_yield_mark end, struct d2c_shapes *shapes,
-		       struct d2c_definitions *definitions)
+void d2c_results_collect(const struct d2c_worker_results *results, struct d2c_results_mark start,
+			 struct d2c_results_mark end, struct d2c_shapes *shapes,
+			 struct d2c_definitions *definitions)
 {
-	const struct d2c_definitions *from = &yield->definitions;
+	const struct d2c_definitions *from = &results->definitions;
 	uint32_t unit_shift = (uint32_t)(shapes->units.count - start.units);
 	uint32_t tag_shift = (uint32_t)(definitions->tags.count - start.tags);
 
@@ -68,22 +69,22 @@ void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark star
 	for (size_t i = start.units; i < end.units; i++) {
 		definitions->unit_names.at[definitions->unit_names.count++] =
 			from->unit_names.at[i];
-		shapes->units.at[shapes->units.count++] = yield->units.at[i];
+		shapes->units.at[shapes->units.count++] = results->units.at[i];
 	}
 }
 
-struct d2c_scan_report d2c_report_yields(const struct d2c_yield *yields, size_t count,
-					 const struct d2c_scan_options *options)
+struct d2c_scan_report d2c_results_report(const struct d2c_worker_results *results, size_t count,
+					  const struct d2c_scan_options *options)
 {
 	const unsigned both_placements = D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE;
 	struct d2c_scan_report report = { 0 };
 	unsigned placements = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		report.units += yields[i].report.units;
-		report.excluded_units += yields[i].report.excluded_units;
-		report.dwarf_bytes += yields[i].report.dwarf_bytes;
-		placements |= yields[i].placements_seen;
+		report.units += results[i].report.units;
+		report.excluded_units += results[i].report.excluded_units;
+		report.dwarf_bytes += results[i].report.dwarf_bytes;
+		placements |= results[i].placements_seen;
 	}
 	report.ambiguous_pointer_tags =
 		placements == both_placements && options->pointer_tags == D2C_TAGS_ON_POINTEE;

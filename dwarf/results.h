@@ -1,7 +1,7 @@
 /*
- * What one thread's units yield, until the scan collects it in the order of the file.
+ * The results of one thread's units, until the scan collects them in the order of the file.
  *
- * A definition's `unit` and `first_tag` count within its yield. A zeroed yield is empty.
+ * A definition's `unit` and `first_tag` count within these results. A zeroed struct is empty.
  */
 #pragma once
 
@@ -17,7 +17,7 @@ struct d2c_scan_report {
 	bool ambiguous_pointer_tags;
 };
 
-struct d2c_yield {
+struct d2c_worker_results {
 	struct d2c_definitions definitions;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
 	struct d2c_arena unit_memory;
@@ -25,22 +25,22 @@ struct d2c_yield {
 	unsigned placements_seen; /* enum d2c_placement_seen */
 };
 
-/* Positions in a yield's lists. */
-struct d2c_yield_mark {
+/* Positions in the lists of a worker's results. */
+struct d2c_results_mark {
 	size_t functions, variables, tags, units;
 };
 
 /* Where the lists end now. */
-struct d2c_yield_mark d2c_yield_mark(const struct d2c_yield *yield);
-void d2c_yield_free(struct d2c_yield *yield);
+struct d2c_results_mark d2c_results_mark(const struct d2c_worker_results *results);
+void d2c_worker_results_free(struct d2c_worker_results *results);
 
-/* Makes room for all that the yields hold. False without memory. */
-bool d2c_reserve_for_yields(const struct d2c_yield *yields, size_t count, struct d2c_shapes *shapes,
-			    struct d2c_definitions *definitions);
-/* Appends what lies between the marks to the results, which have the room and `unit_memory`. */
-void d2c_collect_yield(const struct d2c_yield *yield, struct d2c_yield_mark start,
-		       struct d2c_yield_mark end, struct d2c_shapes *shapes,
-		       struct d2c_definitions *definitions);
-/* Adds up the yields' reports. */
-struct d2c_scan_report d2c_report_yields(const struct d2c_yield *yields, size_t count,
-					 const struct d2c_scan_options *options);
+/* Makes room for all that the workers found. False without memory. */
+bool d2c_results_reserve(const struct d2c_worker_results *results, size_t count,
+			 struct d2c_shapes *shapes, struct d2c_definitions *definitions);
+/* Appends what lies between the marks to the outputs, which have the room and `unit_memory`. */
+void d2c_results_collect(const struct d2c_worker_results *results, struct d2c_results_mark start,
+			 struct d2c_results_mark end, struct d2c_shapes *shapes,
+			 struct d2c_definitions *definitions);
+/* Adds up the workers' reports. */
+struct d2c_scan_report d2c_results_report(const struct d2c_worker_results *results, size_t count,
+					  const struct d2c_scan_options *options);

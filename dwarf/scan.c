@@ -1,6 +1,6 @@
 /*
  * The scan runs in rounds: first the main file's units, then those of other files that a unit
- * turned out to want. What each unit yields is collected in that order, whichever thread read it.
+ * turned out to want. The units' results are collected in that order, whichever thread read them.
  */
 #include "dwarf/scan.h"
 
@@ -18,9 +18,9 @@ enum {
 };
 
 struct job {
-	struct d2c_unit *unit; /* NULL for the side task, which yields nothing */
+	struct d2c_unit *unit; /* NULL for the side task, which has no results */
 	unsigned worker;
-	struct d2c_yield_mark start, end;
+	struct d2c_results_mark start, end;
 };
 
 struct scan {
@@ -55,7 +55,7 @@ void d2c_scan_cache_free(struct d2c_scan_cache *cache)
 	free(cache);
 }
 
-static struct d2c_worker *hire(const struct d2c_scan_context *context)
+static struct d2c_worker *acquire_worker(const struct d2c_scan_context *context)
 {
 	struct d2c_scan_cache *cache = context->options->cache;
 	struct d2c_worker *worker = NULL;
@@ -72,7 +72,8 @@ static struct d2c_worker *hire(const struct d2c_scan_context *context)
 }
 
 /* The memory of a large scan is of more use to the stages that follow it. */
-static void dismiss(struct d2c_worker *worker, uint64_t bytes_read, struct d2c_scan_cache *cache)
+static void release_worker(struct d2c_worker *worker, uint64_t bytes_read,
+			   struct d2c_scan_cache *cache)
 {
 	bool kept = false;
 
@@ -86,7 +87,7 @@ static void dismiss(struct d2c_worker *worker, uint64_t bytes_read, struct d2c_s
 		d2c_worker_free(worker);
 }
 
-static bool open_shared_source(struct scan *scan, struct d2c_error *err)
+static bool open_shared_file(struct scan *scan, struct d2c_error *err)
 {
 	struct d2c_scan_context *context = &scan->context;
 	struct d2c_object *object;
@@ -97,35 +98,35 @@ static bool open_shared_source(struct scan *scan, struct d2c_error *err)
 		return false;
 	if (!object)
 		return true;
-	ok = d2c_source_open(&context->shared, object, D2C_SOURCE_SHARED, scan->threads, err);
+	ok = d2c_dwarf_file_open(&context->shared, object, D2C_DWARF_SHARED, scan->threads, err);
 	context->shared.owned_object = object;
 	context->main.shared = &context->shared;
 	return ok || d2c_fail_within(err, "%s", object->path);
 }
 
-static bool open_sources(struct scan *scan, const struct d2c_object *object, struct d2c_error *err)
+static bool open_files(struct scan *scan, const struct d2c_object *object, struct d2c_error *err)
 {
-	struct d2c_source *main = &scan->context.main;
+	struct d2c_dwarf_file *main = &scan->context.main;
 
-	if (!d2c_source_open(main, object, D2C_SOURCE_MAIN, scan->threads, err))
+	if (!d2c_dwarf_file_open(main, object, D2C_DWARF_MAIN, scan->threads, err))
 		return false;
 	if (!main->units.count)
 		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
 	/* A skeleton keeps its addresses in the main file, so only then can there be a package. */
-	return open_shared_source(scan, err) &&
+	return open_shared_file(scan, err) &&
 	       (!main->sections[D2C_DEBUG_ADDR].size ||
 		d2c_open_package(object, &scan->context.package, err));
 }
 
 /* These sections are read once from start to end, so their pages need not stay mapped. */
-static void release_pages(const struct d2c_source *source)
+static void release_pages(const struct d2c_dwarf_file *file)
 {
-	static const enum d2c_debug_section passing[] = { D2C_DEBUG_ABBREV, D2C_DEBUG_LOC,
-							  D2C_DEBUG_LOCLISTS, D2C_DEBUG_RANGES,
-							  D2C_DEBUG_RNGLISTS };
+	static const enum d2c_debug_section read_once[] = { D2C_DEBUG_ABBREV, D2C_DEBUG_LOC,
+							    D2C_DEBUG_LOCLISTS, D2C_DEBUG_RANGES,
+							    D2C_DEBUG_RNGLISTS };
 
-	for (size_t i = 0; i < D2C_COUNT_OF(passing); i++)
-		d2c_object_release_pages(source->object, source->sections[passing[i]]);
+	for (size_t i = 0; i < D2C_COUNT_OF(read_once); i++)
+		d2c_object_release_pages(file->object, file->sections[read_once[i]]);
 }
 
 static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
@@ -141,24 +142,24 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 	}
 	if (sequence % UNITS_BETWEEN_RELEASES == 0)
 		release_pages(&scan->context.main);
-	if (!*worker && !(*worker = hire(&scan->context)))
+	if (!*worker && !(*worker = acquire_worker(&scan->context)))
 		return d2c_fail_memory(err);
 	job->worker = worker_number;
-	job->start = d2c_yield_mark(&(*worker)->yield);
+	job->start = d2c_results_mark(&(*worker)->results);
 	if (!d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err))
 		return false;
-	job->end = d2c_yield_mark(&(*worker)->yield);
+	job->end = d2c_results_mark(&(*worker)->results);
 	return true;
 }
 
-static bool queue_units(struct scan *scan, struct d2c_source *source)
+static bool queue_units(struct scan *scan, struct d2c_dwarf_file *file)
 {
-	for (size_t i = 0; i < source->units.count; i++) {
-		struct d2c_unit *unit = &source->units.at[i];
-		bool has_skeleton = source->role == D2C_SOURCE_SPLIT && unit->type != DW_UT_type;
+	for (size_t i = 0; i < file->units.count; i++) {
+		struct d2c_unit *unit = &file->units.at[i];
+		bool has_skeleton = file->role == D2C_DWARF_SPLIT && unit->type != DW_UT_type;
 
 		if (unit->queued || has_skeleton ||
-		    (source->role != D2C_SOURCE_MAIN && !atomic_load(&unit->wanted)))
+		    (file->role != D2C_DWARF_MAIN && !atomic_load(&unit->wanted)))
 			continue;
 		unit->queued = true;
 		if (!D2C_PUSH(&scan->jobs, (struct job){ .unit = unit }))
@@ -192,29 +193,30 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 {
 	const struct d2c_scan_options *options = scan->context.options;
 	size_t count = scan->workers.count;
-	struct d2c_yield *yields = calloc(count, sizeof(*yields));
+	struct d2c_worker_results *results = calloc(count, sizeof(*results));
 	bool ok;
 
-	if (!yields)
+	if (!results)
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		struct d2c_worker *worker = scan->workers.at[i];
 
 		if (!worker)
 			continue;
-		yields[i] = d2c_worker_take_yield(worker);
-		dismiss(worker, yields[i].report.dwarf_bytes, options->cache);
-		d2c_arena_absorb(&shapes->unit_memory, &yields[i].unit_memory);
+		results[i] = d2c_worker_take_results(worker);
+		release_worker(worker, results[i].report.dwarf_bytes, options->cache);
+		d2c_arena_absorb(&shapes->unit_memory, &results[i].unit_memory);
 	}
 	scan->workers.count = 0;
-	*report = d2c_report_yields(yields, count, options);
-	ok = d2c_reserve_for_yields(yields, count, shapes, definitions);
+	*report = d2c_results_report(results, count, options);
+	ok = d2c_results_reserve(results, count, shapes, definitions);
 	for (const struct job *job = scan->jobs.at; ok && job < scan->jobs.at + scan->jobs.count;
 	     job++)
-		d2c_collect_yield(&yields[job->worker], job->start, job->end, shapes, definitions);
+		d2c_results_collect(&results[job->worker], job->start, job->end, shapes,
+				    definitions);
 	for (size_t i = 0; i < count; i++)
-		d2c_yield_free(&yields[i]);
-	free(yields);
+		d2c_worker_results_free(&results[i]);
+	free(results);
 	return ok;
 }
 
@@ -238,16 +240,16 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 
 static void release(struct scan *scan)
 {
-	struct d2c_source *sources[] = { &scan->context.main, &scan->context.shared,
-					 &scan->context.package };
+	struct d2c_dwarf_file *files[] = { &scan->context.main, &scan->context.shared,
+					   &scan->context.package };
 
 	for (size_t i = 0; i < scan->workers.count; i++)
 		d2c_worker_free(scan->workers.at[i]);
 	free((void *)scan->workers.at);
 	free(scan->jobs.at);
-	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
-		d2c_free_shared_trees(sources[i]);
-		d2c_source_close(sources[i]);
+	for (size_t i = 0; i < D2C_COUNT_OF(files); i++) {
+		d2c_free_shared_trees(files[i]);
+		d2c_dwarf_file_close(files[i]);
 	}
 }
 
@@ -256,7 +258,7 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		    struct d2c_scan_report *report, struct d2c_error *err)
 {
 	struct scan scan = { .context.options = options, .threads = D2C_MAX(options->threads, 1) };
-	bool ok = open_sources(&scan, object, err);
+	bool ok = open_files(&scan, object, err);
 
 	*report = (struct d2c_scan_report){ 0 };
 	if (ok) {

@@ -19,14 +19,14 @@ enum column {
 };
 
 struct package_index {
-	struct d2c_source *package;
+	struct d2c_dwarf_file *package;
 	const char *name;
 	uint32_t columns, rows, slots;
 	const uint8_t *signatures, *row_numbers, *offsets; /* the first row of offsets names them */
 	bool big_endian;
 };
 
-static bool open_split_file(const char *path, struct d2c_source *source, struct d2c_error *err)
+static bool open_split_file(const char *path, struct d2c_dwarf_file *file, struct d2c_error *err)
 {
 	struct d2c_object *object;
 	bool ok;
@@ -35,15 +35,15 @@ static bool open_split_file(const char *path, struct d2c_source *source, struct 
 		err->code = D2C_ERROR_OTHER;
 		return d2c_fail_within(err, "%s", path);
 	}
-	ok = d2c_source_open(source, object, D2C_SOURCE_SPLIT, 1, err);
-	source->owned_object = object;
+	ok = d2c_dwarf_file_open(file, object, D2C_DWARF_SPLIT, 1, err);
+	file->owned_object = object;
 	return ok || d2c_fail_within(err, "%s", path);
 }
 
 static bool place_unit(const struct package_index *index, uint64_t signature, uint32_t row,
 		       struct d2c_error *err)
 {
-	struct d2c_source *package = index->package;
+	struct d2c_dwarf_file *package = index->package;
 	const char *section = ".debug_info.dwo";
 	uint32_t starts[COLUMN_COUNT] = { 0 };
 	struct d2c_unit *unit;
@@ -60,8 +60,8 @@ static bool place_unit(const struct package_index *index, uint64_t signature, ui
 				d2c_load32(index->offsets + 4 * ((size_t)row * index->columns + i),
 					   index->big_endian);
 	}
-	unit = d2c_source_unit_at(package, d2c_object_debug_section(package->object, section, NULL),
-				  starts[COLUMN_INFO]);
+	unit = d2c_unit_at(package, d2c_object_debug_section(package->object, section, NULL),
+			   starts[COLUMN_INFO]);
 	if (!unit)
 		return d2c_fail(err, "%s: row %u names no unit", index->name, row);
 	unit->abbrev_start += starts[COLUMN_ABBREV];
@@ -74,7 +74,7 @@ static bool place_unit(const struct package_index *index, uint64_t signature, ui
 	       d2c_fail_memory(err);
 }
 
-static bool read_index(struct d2c_source *package, enum d2c_debug_section section,
+static bool read_index(struct d2c_dwarf_file *package, enum d2c_debug_section section,
 		       struct d2c_error *err)
 {
 	struct package_index index = { .package = package,
@@ -105,7 +105,7 @@ static bool read_index(struct d2c_source *package, enum d2c_debug_section sectio
 	return true;
 }
 
-bool d2c_open_package(const struct d2c_object *object, struct d2c_source *package,
+bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
 		      struct d2c_error *err)
 {
 	struct d2c_buffer path = { 0 };
@@ -123,7 +123,7 @@ bool d2c_open_package(const struct d2c_object *object, struct d2c_source *packag
 	return ok;
 }
 
-struct d2c_unit *d2c_package_unit(const struct d2c_source *package, uint64_t dwo_id)
+struct d2c_unit *d2c_package_unit(const struct d2c_dwarf_file *package, uint64_t dwo_id)
 {
 	uint32_t position = d2c_map_get(&package->split_units, dwo_id);
 
@@ -143,7 +143,7 @@ static bool exists(struct d2c_buffer *path, const char *root, const char *direct
 }
 
 bool d2c_open_dwo(const struct d2c_object *object, const char *root, const char *directory,
-		  const char *name, struct d2c_source *dwo, struct d2c_error *err)
+		  const char *name, struct d2c_dwarf_file *dwo, struct d2c_error *err)
 {
 	const char *last_slash = strrchr(object->path, '/');
 	size_t beside = last_slash ? D2C_MAX((size_t)(last_slash - object->path), 1) : 0;

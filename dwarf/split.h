@@ -3,15 +3,15 @@
 
 #include "dwarf/unit/tree.h"
 
-/* Opens PATH.dwp beside the object, if there is one; else leaves the source zeroed. */
-bool d2c_open_package(const struct d2c_object *object, struct d2c_source *package,
+/* Opens PATH.dwp beside the object, if there is one; else leaves the file zeroed. */
+bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
 		      struct d2c_error *err);
 /* The package's unit of that id, or NULL. */
-struct d2c_unit *d2c_package_unit(const struct d2c_source *package, uint64_t dwo_id);
+struct d2c_unit *d2c_package_unit(const struct d2c_dwarf_file *package, uint64_t dwo_id);
 
 /*
  * Opens the .dwo file of a skeleton: where it was compiled, under `root` if that is not NULL, or
- * beside the object. On failure too, the caller closes the source.
+ * beside the object. On failure too, the caller closes the file.
  */
 bool d2c_open_dwo(const struct d2c_object *object, const char *root, const char *directory,
-		  const char *name, struct d2c_source *dwo, struct d2c_error *err);
+		  const char *name, struct d2c_dwarf_file *dwo, struct d2c_error *err);

@@ -8,12 +8,13 @@
 
 #include <stdlib.h>
 
-struct visitor {
-	struct d2c_unit *home;
+/* An instance whose origin is in another compile unit, as under LTO. */
+struct foreign_instance {
+	struct d2c_unit *origin_unit;
 	uint32_t instance;
 };
 
-typedef D2C_ARRAY(struct visitor) visitor_list;
+typedef D2C_ARRAY(struct foreign_instance) foreign_instance_list;
 
 struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
 {
@@ -45,18 +46,18 @@ void d2c_worker_free(struct d2c_worker *worker)
 	d2c_interner_free(&worker->interner);
 	d2c_name_cache_free(&worker->names);
 	d2c_tree_free(&worker->tree);
-	d2c_tree_free(&worker->home_tree);
-	d2c_yield_free(&worker->yield);
+	d2c_tree_free(&worker->origin_scope);
+	d2c_worker_results_free(&worker->results);
 	free(worker);
 }
 
-struct d2c_yield d2c_worker_take_yield(struct d2c_worker *worker)
+struct d2c_worker_results d2c_worker_take_results(struct d2c_worker *worker)
 {
-	struct d2c_yield yield = worker->yield;
+	struct d2c_worker_results results = worker->results;
 
-	yield.placements_seen = worker->reader.builder.placements_seen;
-	worker->yield = (struct d2c_yield){ 0 };
-	return yield;
+	results.placements_seen = worker->reader.builder.placements_seen;
+	worker->results = (struct d2c_worker_results){ 0 };
+	return results;
 }
 
 /* Keys that wait to be replaced, where they lie, by names. */
@@ -86,8 +87,8 @@ static void pool_later(struct name_batch *batch, d2c_key *place)
 }
 
 /* Replaces the keys and handles of the definitions from `first` on by names and shapes. */
-static void settle_definitions(struct name_batch *batch, const struct d2c_tree *scope,
-			       uint32_t unit, d2c_definition_list *list, size_t first)
+static void resolve_definitions(struct name_batch *batch, const struct d2c_tree *scope,
+				uint32_t unit, d2c_definition_list *list, size_t first)
 {
 	for (size_t i = first; i < list->count; i++) {
 		pool_later(batch, &list->at[i].name);
@@ -108,14 +109,14 @@ static void settle_definitions(struct name_batch *batch, const struct d2c_tree *
 
 /* Interns a tree as one unit, with the definitions that were added since `mark`. */
 static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
-			 struct d2c_yield_mark mark, struct d2c_error *err)
+			 struct d2c_results_mark mark, struct d2c_error *err)
 {
-	struct d2c_definitions *definitions = &worker->yield.definitions;
+	struct d2c_definitions *definitions = &worker->results.definitions;
 	struct name_batch batch = { .keys = &worker->context->keys };
 	uint32_t unit = (uint32_t)mark.units;
 
-	if (!D2C_EXTEND(&worker->yield.units, mark.units + 1) ||
-	    !D2C_PUSH(&definitions->unit_names, scope->facts.name))
+	if (!D2C_EXTEND(&worker->results.units, mark.units + 1) ||
+	    !D2C_PUSH(&definitions->unit_names, scope->root.name))
 		return d2c_fail_memory(err);
 	if (!d2c_import_types(&worker->reader, scope, err))
 		return false;
@@ -124,77 +125,79 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 		return d2c_fail_memory(err);
 	if (!d2c_intern_tree(&worker->interner, scope, err))
 		return false;
-	if (!d2c_shape_set_store(&worker->interner.set, &worker->yield.units.at[unit],
-				 &worker->yield.unit_memory))
+	if (!d2c_shape_set_store(&worker->interner.set, &worker->results.units.at[unit],
+				 &worker->results.unit_memory))
 		return d2c_fail_memory(err);
 	pool_later(&batch, &definitions->unit_names.at[unit]);
 	for (size_t i = mark.tags; i < definitions->tags.count; i++)
 		pool_later(&batch, &definitions->tags.at[i].text);
-	settle_definitions(&batch, scope, unit, &definitions->functions, mark.functions);
-	settle_definitions(&batch, scope, unit, &definitions->variables, mark.variables);
+	resolve_definitions(&batch, scope, unit, &definitions->functions, mark.functions);
+	resolve_definitions(&batch, scope, unit, &definitions->variables, mark.variables);
 	return true;
 }
 
-static int compare_visitors(const void *left, const void *right)
+static int compare_foreign_instances(const void *left, const void *right)
 {
-	const struct visitor *a = left, *b = right;
-	uint64_t first = (uint64_t)d2c_unit_number(a->home) << 32 | a->instance;
-	uint64_t second = (uint64_t)d2c_unit_number(b->home) << 32 | b->instance;
+	const struct foreign_instance *a = left, *b = right;
+	uint64_t first = (uint64_t)d2c_unit_number(a->origin_unit) << 32 | a->instance;
+	uint64_t second = (uint64_t)d2c_unit_number(b->origin_unit) << 32 | b->instance;
 
 	return (first > second) - (first < second);
 }
 
-/* Defines the instances that have one home, as a unit of their own. */
-static bool define_in_home(struct d2c_worker *worker, const struct visitor *visitors, size_t count,
-			   struct d2c_error *err)
+/* Defines the instances that have their origins in one unit, as a unit of their own. */
+static bool define_in_origin_unit(struct d2c_worker *worker,
+				  const struct foreign_instance *instances, size_t count,
+				  struct d2c_error *err)
 {
-	const struct d2c_tree *home = d2c_shared_tree(&worker->reader, visitors->home, err);
-	struct d2c_yield_mark mark = d2c_yield_mark(&worker->yield);
-	struct d2c_tree *tree = &worker->tree, *scope = &worker->home_tree;
+	const struct d2c_tree *origin =
+		d2c_shared_tree(&worker->reader, instances->origin_unit, err);
+	struct d2c_results_mark mark = d2c_results_mark(&worker->results);
+	struct d2c_tree *tree = &worker->tree, *scope = &worker->origin_scope;
 
-	if (!home)
+	if (!origin)
 		return false;
-	if (d2c_language_is_excluded(worker->context->options, home->facts.language))
+	if (d2c_language_is_excluded(worker->context->options, origin->root.language))
 		return true;
 	if (!d2c_tree_start(scope, NULL))
 		return d2c_fail_memory(err);
-	scope->facts.name = home->facts.name;
+	scope->root.name = origin->root.name;
 	for (size_t i = 0; i < count; i++)
 		if (!d2c_define_instance(&worker->reader, tree,
-					 &tree->instances.at[visitors[i].instance], scope,
-					 &worker->yield.definitions, err))
+					 &tree->instances.at[instances[i].instance], scope,
+					 &worker->results.definitions, err))
 			return false;
 	return finish_scope(worker, scope, mark, err);
 }
 
-/* Defines the instances whose home is another unit, and takes them off the tree's list. */
-static bool define_visitors(struct d2c_worker *worker, visitor_list *visitors,
-			    struct d2c_error *err)
+/* Defines the instances whose origins are in another unit, and takes them off the tree's list. */
+static bool define_foreign_instances(struct d2c_worker *worker, foreign_instance_list *instances,
+				     struct d2c_error *err)
 {
 	struct d2c_tree *tree = &worker->tree;
 	size_t kept = 0, next = 0;
 
 	for (uint32_t i = 0; i < tree->instances.count; i++) {
-		struct visitor visitor = { .instance = i };
+		struct foreign_instance foreign = { .instance = i };
 
-		if (!d2c_foreign_home(&worker->reader, tree, &tree->instances.at[i], &visitor.home,
-				      err))
+		if (!d2c_foreign_origin_unit(&worker->reader, tree, &tree->instances.at[i],
+					     &foreign.origin_unit, err))
 			return false;
-		if (visitor.home && !D2C_PUSH(visitors, visitor))
+		if (foreign.origin_unit && !D2C_PUSH(instances, foreign))
 			return d2c_fail_memory(err);
 	}
-	if (!visitors->count)
+	if (!instances->count)
 		return true;
-	qsort(visitors->at, visitors->count, sizeof(*visitors->at), compare_visitors);
-	for (size_t first = 0; first < visitors->count; first = next) {
-		while (next < visitors->count &&
-		       visitors->at[next].home == visitors->at[first].home)
+	qsort(instances->at, instances->count, sizeof(*instances->at), compare_foreign_instances);
+	for (size_t first = 0; first < instances->count; first = next) {
+		while (next < instances->count &&
+		       instances->at[next].origin_unit == instances->at[first].origin_unit)
 			next++;
-		if (!define_in_home(worker, &visitors->at[first], next - first, err))
+		if (!define_in_origin_unit(worker, &instances->at[first], next - first, err))
 			return false;
 	}
-	for (size_t i = 0; i < visitors->count; i++)
-		tree->instances.at[visitors->at[i].instance].declaration = UINT32_MAX;
+	for (size_t i = 0; i < instances->count; i++)
+		tree->instances.at[instances->at[i].instance].declaration = UINT32_MAX;
 	for (size_t i = 0; i < tree->instances.count; i++)
 		if (tree->instances.at[i].declaration != UINT32_MAX)
 			tree->instances.at[kept++] = tree->instances.at[i];
@@ -217,46 +220,46 @@ static bool add_declared_functions(struct d2c_tree *tree)
 static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 {
 	struct d2c_tree *tree = &worker->tree;
-	visitor_list visitors = { 0 };
-	struct d2c_yield_mark mark;
+	foreign_instance_list instances = { 0 };
+	struct d2c_results_mark mark;
 	bool ok;
 
 	if (worker->reader.builder.excluded) {
-		worker->yield.report.excluded_units++;
+		worker->results.report.excluded_units++;
 		return true;
 	}
-	worker->yield.report.units++;
+	worker->results.report.units++;
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);
-	ok = !tree->foreign.count || define_visitors(worker, &visitors, err);
-	free(visitors.at);
-	mark = d2c_yield_mark(&worker->yield);
+	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);
+	free(instances.at);
+	mark = d2c_results_mark(&worker->results);
 	for (size_t i = 0; ok && i < tree->instances.count; i++)
 		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
-					 &worker->yield.definitions, err);
+					 &worker->results.definitions, err);
 	return ok && finish_scope(worker, tree, mark, err);
 }
 
 /* `skeleton` is NULL unless the unit is a split one. */
 static bool read_unit(struct d2c_worker *worker, struct d2c_unit *unit,
-		      const struct d2c_unit_facts *skeleton, struct d2c_error *err)
+		      const struct d2c_unit_root *skeleton, struct d2c_error *err)
 {
-	struct d2c_unit_facts *facts = &worker->tree.facts;
+	struct d2c_unit_root *root = &worker->tree.root;
 
 	if (!d2c_tree_start(&worker->tree, unit))
 		return d2c_fail_memory(err);
 	if (skeleton) {
-		facts->addresses = skeleton->addresses;
-		facts->addr_base = skeleton->addr_base;
-		facts->split_ranges_base = skeleton->split_ranges_base;
-		facts->low_pc = skeleton->low_pc;
+		root->addresses = skeleton->addresses;
+		root->addr_base = skeleton->addr_base;
+		root->split_ranges_base = skeleton->split_ranges_base;
+		root->low_pc = skeleton->low_pc;
 	}
-	worker->yield.report.dwarf_bytes += unit->size;
+	worker->results.report.dwarf_bytes += unit->size;
 	return d2c_read_unit(&worker->reader, &worker->tree, false, err);
 }
 
-static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_source *dwo,
-			   const struct d2c_unit_facts *skeleton, struct d2c_error *err)
+static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_dwarf_file *dwo,
+			   const struct d2c_unit_root *skeleton, struct d2c_error *err)
 {
 	bool found = false;
 
@@ -268,7 +271,7 @@ static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_source *d
 			continue;
 		if (!read_unit(worker, unit, skeleton, err))
 			return false;
-		if (!is_types && worker->tree.facts.dwo_id != skeleton->dwo_id)
+		if (!is_types && worker->tree.root.dwo_id != skeleton->dwo_id)
 			continue;
 		found |= !is_types;
 		if (!finish_unit(worker, err))
@@ -277,12 +280,12 @@ static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_source *d
 	return found || d2c_fail(err, "it is from another compilation; rebuild both");
 }
 
-static bool scan_dwo(struct d2c_worker *worker, const struct d2c_unit_facts *skeleton,
+static bool scan_dwo(struct d2c_worker *worker, const struct d2c_unit_root *skeleton,
 		     struct d2c_error *err)
 {
 	const struct d2c_scan_context *context = worker->context;
 	struct d2c_pending_name scratch[2];
-	struct d2c_source dwo = { 0 };
+	struct d2c_dwarf_file dwo = { 0 };
 	bool ok;
 
 	ok = d2c_open_dwo(context->main.object, context->options->root,
@@ -293,25 +296,25 @@ static bool scan_dwo(struct d2c_worker *worker, const struct d2c_unit_facts *ske
 	      d2c_fail_within(err, "%s", dwo.object->path));
 	d2c_reader_forget(&worker->reader);
 	d2c_free_shared_trees(&dwo);
-	d2c_source_close(&dwo);
+	d2c_dwarf_file_close(&dwo);
 	return ok;
 }
 
 static bool within_file_of(const struct d2c_unit *unit, struct d2c_error *err)
 {
-	return unit->source->role != D2C_SOURCE_MAIN &&
-	       d2c_fail_within(err, "%s", unit->source->object->path);
+	return unit->file->role != D2C_DWARF_MAIN &&
+	       d2c_fail_within(err, "%s", unit->file->object->path);
 }
 
 bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t sequence,
 		     struct d2c_error *err)
 {
-	struct d2c_unit_facts skeleton;
+	struct d2c_unit_root skeleton;
 
 	worker->interner.seen = (uint64_t)sequence << 32;
 	if (!read_unit(worker, unit, NULL, err))
 		return within_file_of(unit, err);
-	skeleton = worker->tree.facts;
+	skeleton = worker->tree.root;
 	if (!skeleton.dwo_name || worker->reader.builder.excluded)
 		return finish_unit(worker, err) || within_file_of(unit, err);
 	unit = d2c_package_unit(&worker->context->package, skeleton.dwo_id);

@@ -205,7 +205,7 @@ static bool may_have_symbol(const struct d2c_builder *builder, const struct d2c_
 	return !d2c_die_has(die, D2C_FIELD_LOCATION) &&
 	       (d2c_die_constant(die, D2C_FIELD_EXTERNAL) ||
 		(d2c_die_has(die, D2C_FIELD_SPECIFICATION) &&
-		 d2c_language_is_c(builder->tree->facts.language)));
+		 d2c_language_is_c(builder->tree->root.language)));
 }
 
 static struct d2c_owner build_variable(struct d2c_builder *builder, const struct d2c_die *die)
@@ -227,17 +227,17 @@ static struct d2c_owner build_variable(struct d2c_builder *builder, const struct
 }
 
 /* What the value of a declaration's parameter says of it. */
-static uint64_t parameter_facts(struct d2c_builder *builder, const struct d2c_die *die)
+static uint64_t parameter_flags(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	uint64_t facts = die->offset;
+	uint64_t flags = die->offset;
 
 	if (d2c_die_constant(die, D2C_FIELD_ARTIFICIAL))
-		facts |= D2C_PARAMETER_ARTIFICIAL;
+		flags |= D2C_PARAMETER_ARTIFICIAL;
 	if (!builder->top.has_code || builder->for_others || die->tag != DW_TAG_formal_parameter)
-		return facts;
+		return flags;
 	if (!d2c_die_has(die, D2C_FIELD_LOCATION))
-		return facts | D2C_PARAMETER_DEAD;
-	return facts | d2c_parameter_location(builder, die);
+		return flags | D2C_PARAMETER_DEAD;
+	return flags | d2c_parameter_location(builder, die);
 }
 
 static struct d2c_owner build_parameter(struct d2c_builder *builder, const struct d2c_die *die)
@@ -246,7 +246,7 @@ static struct d2c_owner build_parameter(struct d2c_builder *builder, const struc
 	enum d2c_field edge = D2C_FIELD_TYPE;
 
 	if (builder->top.owner.kind == D2C_OWNER_DECLARATION) {
-		parameter.value = parameter_facts(builder, die);
+		parameter.value = parameter_flags(builder, die);
 		if (d2c_die_has(die, D2C_FIELD_ABSTRACT_ORIGIN)) {
 			parameter.value |= D2C_PARAMETER_CONCRETE;
 			edge = D2C_FIELD_ABSTRACT_ORIGIN;
@@ -258,9 +258,9 @@ static struct d2c_owner build_parameter(struct d2c_builder *builder, const struc
 
 /* Types, and their members, enumerators and dimensions. */
 
-struct d2c_type_tag d2c_describe_type_tag(uint32_t tag)
+struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag)
 {
-	static const struct d2c_type_tag tags[] = {
+	static const struct d2c_tag_traits tags[] = {
 		[DW_TAG_base_type] = { D2C_NODE_BASE, .named = true, .sized = true },
 		[DW_TAG_structure_type] = { D2C_STRUCT, D2C_MEMBERS, .named = true, .sized = true },
 		[DW_TAG_class_type] = { D2C_STRUCT, D2C_MEMBERS, .named = true, .sized = true },
@@ -293,7 +293,7 @@ struct d2c_type_tag d2c_describe_type_tag(uint32_t tag)
 
 	if (tag == D2C_TAG_LLVM_PTRAUTH_TYPE)
 		tag = DW_TAG_atomic_type;
-	return tag < D2C_COUNT_OF(tags) ? tags[tag] : (struct d2c_type_tag){ 0 };
+	return tag < D2C_COUNT_OF(tags) ? tags[tag] : (struct d2c_tag_traits){ 0 };
 }
 
 static d2c_key qualified_name(struct d2c_builder *builder, const struct d2c_die *die)
@@ -328,14 +328,14 @@ static bool is_nullptr_type(struct d2c_builder *builder, const struct d2c_die *d
 
 static bool has_other_byte_order(const struct d2c_builder *builder, const struct d2c_die *die)
 {
-	bool big_endian = builder->tree->unit->source->object->big_endian;
+	bool big_endian = builder->tree->unit->file->object->big_endian;
 
 	return d2c_die_constant(die, D2C_FIELD_ENDIANITY) ==
 	       (big_endian ? DW_END_little : DW_END_big);
 }
 
-/* The name of a stand-in for a type that C would misread; else NULL. */
-static const char *stand_in_for(const struct d2c_builder *builder, const struct d2c_die *die)
+/* The name of a placeholder for a type that C would misread; else NULL. */
+static const char *placeholder_for(const struct d2c_builder *builder, const struct d2c_die *die)
 {
 	if (has_other_byte_order(builder, die))
 		return "byte_swapped";
@@ -358,15 +358,15 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 {
 	uint64_t encoding = d2c_die_constant(die, D2C_FIELD_ENCODING);
 	uint64_t size = d2c_die_constant(die, D2C_FIELD_BYTE_SIZE);
-	const char *stand_in = stand_in_for(builder, die);
+	const char *placeholder = placeholder_for(builder, die);
 
 	if (d2c_die_has(die, D2C_FIELD_SIGNATURE)) {
 		/* The name stays, for the scope of the declarations inside. */
 		*type = (struct d2c_type){ .kind = D2C_NODE_ALIAS, .name = type->name };
 		type->ref = d2c_field_handle(builder, die, D2C_FIELD_SIGNATURE);
-	} else if (stand_in) {
+	} else if (placeholder) {
 		*type = (struct d2c_type){ D2C_OPAQUE, .size = size };
-		type->name = d2c_key_of_text(builder->keys, stand_in, strlen(stand_in));
+		type->name = d2c_key_of_text(builder->keys, placeholder, strlen(placeholder));
 	} else if (is_forward(die, type->kind, size)) {
 		*type = (struct d2c_type){ D2C_FORWARD, .name = type->name, .detail = type->kind };
 	} else if (type->kind == D2C_NODE_BASE) {
@@ -390,19 +390,19 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 
 static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	struct d2c_type_tag described = d2c_describe_type_tag(die->tag);
-	struct d2c_type type = { .kind = described.kind };
+	struct d2c_tag_traits traits = d2c_traits_of_tag(die->tag);
+	struct d2c_type type = { .kind = traits.kind };
 	struct d2c_tree *tree = builder->tree;
 	d2c_handle handle = die->offset;
 	struct d2c_node *node;
 
-	if (!described.kind)
+	if (!traits.kind)
 		return (struct d2c_owner){ 0 };
-	if (described.named)
+	if (traits.named)
 		type.name = qualified_name(builder, die);
-	if (described.sized)
+	if (traits.sized)
 		type.size = d2c_die_constant(die, D2C_FIELD_BYTE_SIZE);
-	if (described.refers)
+	if (traits.refers)
 		type.ref = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	refine(builder, die, &type);
 	/* In Go a function type has a size: a value of it is a pointer. */
@@ -454,7 +454,7 @@ static uint64_t bits_into_storage_unit(struct d2c_builder *builder, const struct
 {
 	uint64_t from_top = d2c_die_constant(die, D2C_FIELD_BIT_OFFSET);
 
-	if (builder->tree->unit->source->object->big_endian)
+	if (builder->tree->unit->file->object->big_endian)
 		return from_top;
 	if (!d2c_die_has_constant(die, D2C_FIELD_BYTE_SIZE))
 		d2c_builder_fail(builder, die->offset, "the bit-field states no storage size");
@@ -506,7 +506,7 @@ static struct d2c_owner build_enumerator(struct d2c_builder *builder, const stru
 
 	/* A value of 128 bits keeps its low half; the enum's size tells the formats of the loss. */
 	if (d2c_die_has(die, D2C_FIELD_CONST_VALUE) && value->class == D2C_VALUE_BLOCK) {
-		bool big_endian = builder->tree->unit->source->object->big_endian;
+		bool big_endian = builder->tree->unit->file->object->big_endian;
 		size_t kept = D2C_MIN(value->number, 8);
 
 		enumerator.value = d2c_load(value->bytes + (big_endian ? value->number - kept : 0),
@@ -521,7 +521,7 @@ static uint64_t dimension_length(const struct d2c_builder *builder, const struct
 {
 	const struct d2c_tree *tree = builder->tree;
 	uint64_t highest = d2c_highest_address(tree->unit);
-	uint64_t lower = d2c_language_lower_bound(tree->facts.language);
+	uint64_t lower = d2c_language_lower_bound(tree->root.language);
 	uint64_t length = d2c_die_constant(die, D2C_FIELD_COUNT);
 
 	if (d2c_die_has_constant(die, D2C_FIELD_UPPER_BOUND)) {
@@ -541,7 +541,7 @@ static struct d2c_owner build_dimension(struct d2c_builder *builder, const struc
 	struct d2c_item dimension = { .value = dimension_length(builder, die) };
 
 	/* dwz's units state no language, so only the index's type tells where the array starts. */
-	if (!builder->tree->facts.language && d2c_die_has_constant(die, D2C_FIELD_UPPER_BOUND) &&
+	if (!builder->tree->root.language && d2c_die_has_constant(die, D2C_FIELD_UPPER_BOUND) &&
 	    !d2c_die_has(die, D2C_FIELD_LOWER_BOUND))
 		dimension.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	add_item(builder, &dimension);
@@ -585,34 +585,33 @@ static uint64_t base(const struct d2c_die *die, enum d2c_field field, uint64_t o
 
 static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	struct d2c_unit_facts *facts = &builder->tree->facts;
+	struct d2c_unit_root *root = &builder->tree->root;
 	const struct d2c_unit *unit = builder->tree->unit;
 	/* A split unit states no bases: its tables start just behind their headers. */
 	uint64_t length_size = unit->offset_size == 8 ? 12 : 4;
 	uint64_t strings_header = unit->version >= 5 ? length_size + 4 : 0;
 	uint64_t lists_header = length_size + 8;
 
-	facts->tag = die->tag;
-	facts->str_offsets_base =
+	root->tag = die->tag;
+	root->str_offsets_base =
 		unit->str_offsets_start + base(die, D2C_FIELD_STR_OFFSETS_BASE, strings_header);
-	facts->loclists_base =
+	root->loclists_base =
 		unit->locations_start + base(die, D2C_FIELD_LOCLISTS_BASE, lists_header);
-	facts->rnglists_base =
-		unit->ranges_start + base(die, D2C_FIELD_RNGLISTS_BASE, lists_header);
-	facts->addr_base = base(die, D2C_FIELD_ADDR_BASE, facts->addr_base);
-	facts->split_ranges_base = base(die, D2C_FIELD_GNU_RANGES_BASE, facts->split_ranges_base);
-	facts->dwo_id = base(die, D2C_FIELD_DWO_ID, unit->signature);
-	facts->language = (uint32_t)d2c_die_constant(die, D2C_FIELD_LANGUAGE);
-	facts->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
+	root->rnglists_base = unit->ranges_start + base(die, D2C_FIELD_RNGLISTS_BASE, lists_header);
+	root->addr_base = base(die, D2C_FIELD_ADDR_BASE, root->addr_base);
+	root->split_ranges_base = base(die, D2C_FIELD_GNU_RANGES_BASE, root->split_ranges_base);
+	root->dwo_id = base(die, D2C_FIELD_DWO_ID, unit->signature);
+	root->language = (uint32_t)d2c_die_constant(die, D2C_FIELD_LANGUAGE);
+	root->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
 	if (builder->for_others)
 		return;
 	if (d2c_die_has(die, D2C_FIELD_LOW_PC))
-		facts->low_pc = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
-	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->source->role == D2C_SOURCE_MAIN) {
-		facts->dwo_name = d2c_field_key(builder, die, D2C_FIELD_DWO_NAME);
-		facts->directory = d2c_field_key(builder, die, D2C_FIELD_COMP_DIR);
+		root->low_pc = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
+	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->file->role == D2C_DWARF_MAIN) {
+		root->dwo_name = d2c_field_key(builder, die, D2C_FIELD_DWO_NAME);
+		root->directory = d2c_field_key(builder, die, D2C_FIELD_COMP_DIR);
 	}
-	if (d2c_language_is_excluded(builder->options, facts->language))
+	if (d2c_language_is_excluded(builder->options, root->language))
 		builder->excluded = builder->stopped = true;
 }
 
@@ -720,7 +719,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 	const struct d2c_tree *tree = builder->tree;
 	bool is_pack = die->tag == DW_TAG_GNU_formal_parameter_pack &&
 		       d2c_builder_takes(builder, D2C_PARAMETERS);
-	bool has_scopes = !d2c_language_is_c(tree->facts.language);
+	bool has_scopes = !d2c_language_is_c(tree->root.language);
 	enum d2c_item_class takes = D2C_NO_ITEMS;
 
 	builder->depth++;
@@ -734,14 +733,14 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		builder->top.has_code =
 			d2c_die_has(die, D2C_FIELD_LOW_PC) || d2c_die_has(die, D2C_FIELD_RANGES);
 	} else if (owner.kind) {
-		struct d2c_type_tag described = d2c_describe_type_tag(die->tag);
+		struct d2c_tag_traits traits = d2c_traits_of_tag(die->tag);
 
 		/* A forward or a stub may have children too, but they are not its members. */
-		if (described.kind && owner.kind == D2C_OWNER_NODE &&
-		    tree->nodes.at[owner.position].type.kind == described.kind)
-			takes = described.takes;
+		if (traits.kind && owner.kind == D2C_OWNER_NODE &&
+		    tree->nodes.at[owner.position].type.kind == traits.kind)
+			takes = traits.takes;
 		d2c_builder_open(builder, owner, takes);
-		if (d2c_is_aggregate(described.kind) && has_scopes)
+		if (d2c_is_aggregate(traits.kind) && has_scopes)
 			enter_scope(builder, die, owner);
 	}
 }

@@ -48,7 +48,7 @@ struct d2c_frame {
 };
 
 /* The node that a tag makes, where the tag alone decides. */
-struct d2c_type_tag {
+struct d2c_tag_traits {
 	uint8_t kind;  /* D2C_VOID: the tag is no type */
 	uint8_t takes; /* enum d2c_item_class */
 	bool named, sized, refers;
@@ -94,9 +94,9 @@ bool d2c_builder_finish(struct d2c_builder *builder);
 		 : (void)d2c_fail_in_unit((builder)->err, (builder)->tree->unit, __VA_ARGS__), \
 	 (void)((builder)->failed = (builder)->stopped = true))
 
-/* What follows is for the builder's own files, and for the native reader's short cuts. */
+/* What follows is for the builder's own files, and for the native reader's fast paths. */
 
-struct d2c_type_tag d2c_describe_type_tag(uint32_t tag);
+struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag);
 /* Call when `depth` is already that of the children. */
 void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 		      enum d2c_item_class takes);

@@ -12,7 +12,7 @@ enum {
 static struct d2c_cursor cursor_in(const struct d2c_unit *unit, struct d2c_bytes bytes,
 				   uint64_t offset)
 {
-	return d2c_cursor_at(bytes, offset, unit->source->object->big_endian);
+	return d2c_cursor_at(bytes, offset, unit->file->object->big_endian);
 }
 
 /* A cursor at the list that the value names, by offset or by index from `base`. */
@@ -28,10 +28,10 @@ static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes
 	return cursor_in(unit, section, base + entry);
 }
 
-static bool first_old_range(const struct d2c_tree *tree, struct d2c_cursor *in, uint64_t *address)
+static bool first_v4_range(const struct d2c_tree *tree, struct d2c_cursor *in, uint64_t *address)
 {
 	size_t size = tree->unit->address_size;
-	uint64_t base = tree->facts.low_pc;
+	uint64_t base = tree->root.low_pc;
 
 	for (;;) {
 		uint64_t start = d2c_take_uint(in, size), end = d2c_take_uint(in, size);
@@ -48,7 +48,7 @@ static bool first_range(struct d2c_builder *builder, const struct d2c_die *die,
 			struct d2c_cursor *in, uint64_t *address)
 {
 	size_t size = builder->tree->unit->address_size;
-	uint64_t base = builder->tree->facts.low_pc;
+	uint64_t base = builder->tree->root.low_pc;
 
 	for (;;) {
 		switch (d2c_take8(in)) {
@@ -89,15 +89,15 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	}
 	/* Compilers list the part with the entry first, and the cold part after it. */
 	if (unit->version >= 5) {
-		in = open_list(unit, unit->source->sections[D2C_DEBUG_RNGLISTS], ranges,
-			       unit->ranges_start, tree->facts.rnglists_base);
+		in = open_list(unit, unit->file->sections[D2C_DEBUG_RNGLISTS], ranges,
+			       unit->ranges_start, tree->root.rnglists_base);
 		found = first_range(builder, die, &in, address);
 	} else {
-		bool split = unit->source->role == D2C_SOURCE_SPLIT;
+		bool split = unit->file->role == D2C_DWARF_SPLIT;
 
-		in = cursor_in(unit, tree->facts.addresses->sections[D2C_DEBUG_RANGES],
-			       ranges->number + (split ? tree->facts.split_ranges_base : 0));
-		found = first_old_range(tree, &in, address);
+		in = cursor_in(unit, tree->root.addresses->sections[D2C_DEBUG_RANGES],
+			       ranges->number + (split ? tree->root.split_ranges_base : 0));
+		found = first_v4_range(tree, &in, address);
 	}
 	if (in.overrun)
 		d2c_builder_fail(builder, die->offset,
@@ -198,8 +198,8 @@ static bool is_constant(struct d2c_cursor in)
 		(operation >= DW_OP_lit0 && operation <= DW_OP_lit31));
 }
 
-/* Passes the addresses of a DWARF 4 entry. False at the end of the list. */
-static bool pass_old_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
+/* Skips the addresses of a DWARF 4 entry. False at the end of the list. */
+static bool skip_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 {
 	for (;;) {
 		uint64_t start = d2c_take_uint(in, unit->address_size);
@@ -211,7 +211,7 @@ static bool pass_old_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 }
 
 /* The same for DWARF 5, and for split DWARF 4, whose first four kinds are nearly the same. */
-static bool pass_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
+static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 {
 	for (;;) {
 		uint8_t kind = d2c_take8(in);
@@ -251,10 +251,10 @@ static bool pass_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 			  struct d2c_cursor *expression)
 {
-	bool old = unit->version < 5 && unit->source->role != D2C_SOURCE_SPLIT;
+	bool is_v4 = unit->version < 5 && unit->file->role != D2C_DWARF_SPLIT;
 	uint64_t size;
 
-	if (!(old ? pass_old_bounds(unit, list) : pass_bounds(unit, list)))
+	if (!(is_v4 ? skip_v4_bounds(unit, list) : skip_bounds(unit, list)))
 		return false;
 	size = unit->version >= 5 ? d2c_take_uleb128(list) : d2c_take16(list);
 	*expression = *list;
@@ -263,7 +263,7 @@ static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 	return !list->overrun;
 }
 
-static uint64_t facts_of_first_location(struct d2c_cursor expression)
+static uint64_t flags_of_first_location(struct d2c_cursor expression)
 {
 	uint64_t number = whole_register(expression);
 
@@ -279,13 +279,13 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 	const struct d2c_value *location = &die->values[D2C_FIELD_LOCATION];
 	const struct d2c_unit *unit = builder->tree->unit;
 	enum d2c_debug_section section = unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC;
-	uint64_t facts = D2C_PARAMETER_DEAD;
+	uint64_t flags = D2C_PARAMETER_DEAD;
 	struct d2c_cursor list, expression;
 
 	if (location->class == D2C_VALUE_BLOCK)
-		return facts_of_first_location(open_expression(builder, location));
-	list = open_list(unit, unit->source->sections[section], location, unit->locations_start,
-			 builder->tree->facts.loclists_base);
+		return flags_of_first_location(open_expression(builder, location));
+	list = open_list(unit, unit->file->sections[section], location, unit->locations_start,
+			 builder->tree->root.loclists_base);
 	d2c_prefetch_lines(list.at, 8);
 	/* The first location may come after a move; an entry value settles the matter. */
 	for (int i = 0; i < MAX_LOCATIONS_READ && next_location(unit, &list, &expression); i++) {
@@ -294,8 +294,8 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 		if (number)
 			return number << D2C_PARAMETER_REGISTER_SHIFT;
 		if (i == 0)
-			facts = facts_of_first_location(expression);
+			flags = flags_of_first_location(expression);
 	}
 	/* Types do not depend on locations, so a damaged list only leaves the register unknown. */
-	return list.overrun ? 0 : facts;
+	return list.overrun ? 0 : flags;
 }

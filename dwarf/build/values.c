@@ -7,8 +7,7 @@ bool d2c_table_entry(const struct d2c_unit *unit, struct d2c_bytes section, uint
 {
 	if (index > UINT32_MAX || !d2c_in_bounds(base, (index + 1) * size, section.size))
 		return false;
-	*entry = d2c_load(section.data + base + index * size, size,
-			  unit->source->object->big_endian);
+	*entry = d2c_load(section.data + base + index * size, size, unit->file->object->big_endian);
 	return true;
 }
 
@@ -21,16 +20,16 @@ static uint64_t string_offset(const struct d2c_tree *tree, const struct d2c_valu
 	if (value->class == D2C_VALUE_STRING_OFFSET)
 		return value->number;
 	if (value->class == D2C_VALUE_STRING_INDEX)
-		d2c_table_entry(unit, unit->source->sections[D2C_DEBUG_STR_OFFSETS],
-				tree->facts.str_offsets_base, value->number, unit->offset_size,
+		d2c_table_entry(unit, unit->file->sections[D2C_DEBUG_STR_OFFSETS],
+				tree->root.str_offsets_base, value->number, unit->offset_size,
 				&offset);
 	return offset;
 }
 
-static const struct d2c_source *shared_source(struct d2c_builder *builder,
-					      const struct d2c_die *die)
+static const struct d2c_dwarf_file *shared_file(struct d2c_builder *builder,
+						const struct d2c_die *die)
 {
-	const struct d2c_source *shared = builder->tree->unit->source->shared;
+	const struct d2c_dwarf_file *shared = builder->tree->unit->file->shared;
 
 	if (!shared)
 		d2c_builder_fail(builder, die->offset,
@@ -41,7 +40,7 @@ static const struct d2c_source *shared_source(struct d2c_builder *builder,
 const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *die,
 			   const struct d2c_value *value)
 {
-	const struct d2c_source *source = builder->tree->unit->source;
+	const struct d2c_dwarf_file *file = builder->tree->unit->file;
 	const char *text = NULL;
 
 	switch (value->class) {
@@ -49,16 +48,16 @@ const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *di
 		return (const char *)value->bytes;
 	case D2C_VALUE_STRING_OFFSET:
 	case D2C_VALUE_STRING_INDEX:
-		text = d2c_string_at(source->sections[D2C_DEBUG_STR],
+		text = d2c_string_at(file->sections[D2C_DEBUG_STR],
 				     string_offset(builder->tree, value));
 		break;
 	case D2C_VALUE_LINE_STRING_OFFSET:
-		text = d2c_string_at(source->sections[D2C_DEBUG_LINE_STR], value->number);
+		text = d2c_string_at(file->sections[D2C_DEBUG_LINE_STR], value->number);
 		break;
 	case D2C_VALUE_SHARED_STRING_OFFSET:
-		source = shared_source(builder, die);
-		if (source)
-			text = d2c_string_at(source->sections[D2C_DEBUG_STR], value->number);
+		file = shared_file(builder, die);
+		if (file)
+			text = d2c_string_at(file->sections[D2C_DEBUG_STR], value->number);
 		break;
 	default:
 		d2c_builder_fail(builder, die->offset, "an attribute that must be a string is not");
@@ -75,7 +74,7 @@ d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, en
 
 	if (!d2c_die_has(die, field))
 		return 0;
-	if (builder->tree->unit->source->role == D2C_SOURCE_MAIN) {
+	if (builder->tree->unit->file->role == D2C_DWARF_MAIN) {
 		uint64_t offset = string_offset(builder->tree, value);
 
 		if (offset < builder->keys->strings.size)
@@ -88,32 +87,32 @@ d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, en
 static struct d2c_unit *type_unit(struct d2c_builder *builder, const struct d2c_die *die,
 				  uint64_t signature)
 {
-	const struct d2c_source *source = builder->tree->unit->source;
-	uint32_t position = d2c_map_get(&source->type_units, signature);
+	const struct d2c_dwarf_file *file = builder->tree->unit->file;
+	uint32_t position = d2c_map_get(&file->type_units, signature);
 
 	if (position)
-		return &source->units.at[position - 1];
+		return &file->units.at[position - 1];
 	d2c_builder_fail(builder, die->offset, "no type unit has the signature %#" PRIx64,
 			 signature);
 	return NULL;
 }
 
 /* A reference from .debug_types, or into the shared file, leads into .debug_info. */
-static struct d2c_unit *unit_in_info(const struct d2c_source *source, const struct d2c_unit *from,
+static struct d2c_unit *unit_in_info(const struct d2c_dwarf_file *file, const struct d2c_unit *from,
 				     uint64_t offset)
 {
 	const struct d2c_section *section = from->section;
 
-	if (source != from->source || d2c_unit_is_in_types_section(from))
-		section = d2c_object_debug_section(source->object, ".debug_info", NULL);
-	return d2c_source_unit_at(source, section, offset);
+	if (file != from->file || d2c_unit_is_in_types_section(from))
+		section = d2c_object_debug_section(file->object, ".debug_info", NULL);
+	return d2c_unit_at(file, section, offset);
 }
 
 struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_die *die,
 				  const struct d2c_value *value, uint32_t *offset)
 {
 	struct d2c_unit *from = builder->tree->unit, *unit = NULL;
-	const struct d2c_source *source = from->source;
+	const struct d2c_dwarf_file *file = from->file;
 	uint64_t place = value->number;
 
 	switch (value->class) {
@@ -127,13 +126,13 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 	case D2C_VALUE_SHARED_REFERENCE:
 	case D2C_VALUE_SECTION_REFERENCE:
 		if (value->class == D2C_VALUE_SHARED_REFERENCE)
-			source = shared_source(builder, die);
-		else if (source->has_lto_dwarf)
+			file = shared_file(builder, die);
+		else if (file->has_lto_dwarf)
 			d2c_builder_fail(
 				builder, die->offset,
 				"its types are still in gcc's LTO sections; convert the linked "
 				"file, or link it with -flinker-output=nolto-rel");
-		unit = source ? unit_in_info(source, from, place) : NULL;
+		unit = file ? unit_in_info(file, from, place) : NULL;
 		place -= unit ? unit->offset : 0;
 		break;
 	default:
@@ -162,8 +161,8 @@ uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *
 	const struct d2c_tree *tree = builder->tree;
 	uint64_t address = 0;
 
-	if (!d2c_table_entry(tree->unit, tree->facts.addresses->sections[D2C_DEBUG_ADDR],
-			     tree->facts.addr_base, index, tree->unit->address_size, &address))
+	if (!d2c_table_entry(tree->unit, tree->root.addresses->sections[D2C_DEBUG_ADDR],
+			     tree->root.addr_base, index, tree->unit->address_size, &address))
 		d2c_builder_fail(builder, die->offset, "an address lies outside .debug_addr");
 	return address;
 }

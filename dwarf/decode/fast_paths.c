@@ -11,21 +11,21 @@
 	 FIELD(ANNOTATION))
 
 enum {
-	MAX_QUICK_SIZE = 64,
+	MAX_FAST_SIZE = 64,
 };
 
-static bool has(const struct d2c_layout *layout, enum d2c_field field)
+static bool has(const struct d2c_abbrev_layout *layout, enum d2c_field field)
 {
 	return layout->present & D2C_FIELD_BIT(field);
 }
 
-static bool has_only(const struct d2c_layout *layout, uint64_t fields)
+static bool has_only(const struct d2c_abbrev_layout *layout, uint64_t fields)
 {
 	return !(layout->present & ~fields);
 }
 
 /* Whether the field is absent, or set without taking a byte. */
-static bool is_plain_flag(const struct d2c_layout *layout, enum d2c_field field)
+static bool is_plain_flag(const struct d2c_abbrev_layout *layout, enum d2c_field field)
 {
 	const struct d2c_field_place *place = &layout->places[field];
 
@@ -52,7 +52,7 @@ static bool gather(struct d2c_plan *plan, const struct d2c_field_place *place, s
 	return true;
 }
 
-static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
+static bool plan_name(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, size_t at)
 {
 	const struct d2c_field_place *place = &layout->places[D2C_FIELD_NAME];
 
@@ -70,7 +70,7 @@ static bool plan_name(struct d2c_plan *plan, const struct d2c_layout *layout, si
 	return layout->string_keys && gather(plan, place, at, sizeof(d2c_key));
 }
 
-static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, size_t at)
+static bool plan_type(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, size_t at)
 {
 	const struct d2c_field_place *place = &layout->places[D2C_FIELD_TYPE];
 
@@ -78,7 +78,7 @@ static bool plan_type(struct d2c_plan *plan, const struct d2c_layout *layout, si
 						gather(plan, place, at, sizeof(d2c_handle)));
 }
 
-static bool plan_constant(struct d2c_plan *plan, const struct d2c_layout *layout,
+static bool plan_constant(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
 			  enum d2c_field field, size_t at, size_t size)
 {
 	const struct d2c_field_place *place = &layout->places[field];
@@ -87,14 +87,14 @@ static bool plan_constant(struct d2c_plan *plan, const struct d2c_layout *layout
 	       (place->form.class <= D2C_VALUE_SIGNED && gather(plan, place, at, size));
 }
 
-static bool plan_parameter(struct d2c_plan *plan, const struct d2c_layout *layout,
+static bool plan_parameter(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
 			   uint64_t more_fields)
 {
 	return has_only(layout, FIELD(NAME) | FIELD(TYPE) | more_fields) &&
 	       plan_name(plan, layout, IN_ITEM(name)) && plan_type(plan, layout, IN_ITEM(type));
 }
 
-static bool plan_member(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_member(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	bool in_bits = has(layout, D2C_FIELD_DATA_BIT_OFFSET);
 	enum d2c_field offset = in_bits ? D2C_FIELD_DATA_BIT_OFFSET : D2C_FIELD_MEMBER_LOCATION;
@@ -106,7 +106,7 @@ static bool plan_member(struct d2c_plan *plan, const struct d2c_layout *layout)
 	       plan_constant(plan, layout, D2C_FIELD_BIT_SIZE, IN_ITEM(value) + 6, 2);
 }
 
-static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	struct d2c_form form = layout->places[D2C_FIELD_CONST_VALUE].form;
 
@@ -120,7 +120,7 @@ static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_layout *layo
 }
 
 /* An upper bound means a length only where arrays start at 0, which the reader checks. */
-static bool plan_dimension(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_dimension(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	enum d2c_field length =
 		has(layout, D2C_FIELD_COUNT) ? D2C_FIELD_COUNT : D2C_FIELD_UPPER_BOUND;
@@ -132,7 +132,7 @@ static bool plan_dimension(struct d2c_plan *plan, const struct d2c_layout *layou
 	return true;
 }
 
-static bool plan_size(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_size(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	const struct d2c_field_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
 
@@ -147,13 +147,14 @@ static bool plan_size(struct d2c_plan *plan, const struct d2c_layout *layout)
 	return true;
 }
 
-static void plan_kind(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+static void plan_kind(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, unsigned kind)
 {
 	add_constant(plan, IN_TYPE(kind), 2, kind);
 	plan->node_class = d2c_class_of_node(kind, has(layout, D2C_FIELD_NAME));
 }
 
-static bool plan_forward(struct d2c_plan *plan, const struct d2c_layout *layout, unsigned kind)
+static bool plan_forward(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
+			 unsigned kind)
 {
 	plan_kind(plan, layout, D2C_FORWARD);
 	add_constant(plan, IN_TYPE(detail), 4, kind);
@@ -162,43 +163,44 @@ static bool plan_forward(struct d2c_plan *plan, const struct d2c_layout *layout,
 	       plan_name(plan, layout, IN_TYPE(name));
 }
 
-static bool plan_quick_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_fast_type(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
-	struct d2c_type_tag described = d2c_describe_type_tag(plan->tag);
+	struct d2c_tag_traits traits = d2c_traits_of_tag(plan->tag);
 	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
 
-	plan->item_class = described.takes;
+	plan->item_class = traits.takes;
 	if (plan->tag == DW_TAG_unspecified_type)
 		return false;
-	if (d2c_is_declarable(described.kind) && has(layout, D2C_FIELD_DECLARATION))
-		return plan_forward(plan, layout, described.kind);
-	plan_kind(plan, layout, described.kind);
-	if (described.sized || described.kind == D2C_POINTER)
+	if (d2c_is_declarable(traits.kind) && has(layout, D2C_FIELD_DECLARATION))
+		return plan_forward(plan, layout, traits.kind);
+	plan_kind(plan, layout, traits.kind);
+	if (traits.sized || traits.kind == D2C_POINTER)
 		understood |= FIELD(BYTE_SIZE);
-	if (described.kind == D2C_NODE_BASE ||
-	    (described.kind == D2C_ENUM && has(layout, D2C_FIELD_TYPE)))
+	if (traits.kind == D2C_NODE_BASE ||
+	    (traits.kind == D2C_ENUM && has(layout, D2C_FIELD_TYPE)))
 		understood |= FIELD(ENCODING);
-	if (described.kind == D2C_PROTO && has(layout, D2C_FIELD_PROTOTYPED)) {
+	if (traits.kind == D2C_PROTO && has(layout, D2C_FIELD_PROTOTYPED)) {
 		understood |= FIELD(PROTOTYPED);
 		add_constant(plan, IN_TYPE(flags), 2, D2C_NODE_STATED);
 	}
 	return has_only(layout, understood) && is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
-	       (described.named || !has(layout, D2C_FIELD_NAME)) &&
+	       (traits.named || !has(layout, D2C_FIELD_NAME)) &&
 	       plan_name(plan, layout, IN_TYPE(name)) &&
-	       (!described.refers || plan_type(plan, layout, IN_TYPE(ref))) &&
-	       (!described.sized || plan_size(plan, layout)) &&
-	       (described.kind != D2C_NODE_BASE ||
+	       (!traits.refers || plan_type(plan, layout, IN_TYPE(ref))) &&
+	       (!traits.sized || plan_size(plan, layout)) &&
+	       (traits.kind != D2C_NODE_BASE ||
 		plan_constant(plan, layout, D2C_FIELD_ENCODING, IN_TYPE(detail), 4));
 }
 
-static bool plan_declared_name_and_type(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_declared_name_and_type(struct d2c_plan *plan,
+					const struct d2c_abbrev_layout *layout)
 {
 	return plan_name(plan, layout, IN_DECLARATION(name)) &&
 	       plan_type(plan, layout, IN_DECLARATION(type));
 }
 
 /* A function or variable that defines nothing, and is kept only in case a definition cites it. */
-static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_declaration(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	bool is_function = plan->tag == DW_TAG_subprogram;
 	bool external = has(layout, D2C_FIELD_EXTERNAL);
@@ -219,34 +221,34 @@ static bool plan_declaration(struct d2c_plan *plan, const struct d2c_layout *lay
 }
 
 /* A header's `static const`, which has no symbol either. */
-static bool plan_constant_variable(struct d2c_plan *plan, const struct d2c_layout *layout)
+static bool plan_constant_variable(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	return !plan->has_children && !layout->has_trailing_leb &&
 	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(CONST_VALUE)) &&
 	       plan_declared_name_and_type(plan, layout);
 }
 
-static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bool quick,
+static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bool fast,
 			    enum d2c_action otherwise)
 {
 	plan->item_class = class;
 	plan->is_plain =
 		plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb && !plan->leb_mask;
-	plan->action = quick && !plan->has_children ? D2C_QUICK_ITEM : otherwise;
+	plan->action = fast && !plan->has_children ? D2C_FAST_ITEM : otherwise;
 }
 
-static enum d2c_action action_for_variable(struct d2c_plan *plan, const struct d2c_layout *layout,
-					   bool may_be_quick)
+static enum d2c_action action_for_variable(struct d2c_plan *plan,
+					   const struct d2c_abbrev_layout *layout, bool may_be_fast)
 {
 	struct d2c_form location = layout->places[D2C_FIELD_LOCATION].form;
 
 	if (has(layout, D2C_FIELD_DECLARATION))
-		return may_be_quick && plan_declaration(plan, layout) ? D2C_QUICK_DECLARATION
-								      : D2C_BUILD;
+		return may_be_fast && plan_declaration(plan, layout) ? D2C_FAST_DECLARATION
+								     : D2C_BUILD;
 	if (has(layout, D2C_FIELD_LOCATION) && location.class == D2C_VALUE_BLOCK)
 		return D2C_BUILD;
-	return may_be_quick && plan_constant_variable(plan, layout) ? D2C_QUICK_CONSTANT
-								    : D2C_SKIP_LOCAL;
+	return may_be_fast && plan_constant_variable(plan, layout) ? D2C_FAST_CONSTANT
+								   : D2C_SKIP_LOCAL;
 }
 
 static bool is_built(uint32_t tag)
@@ -266,14 +268,13 @@ static bool is_built(uint32_t tag)
 	}
 }
 
-void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout)
+void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
-	bool quick =
-		layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_QUICK_SIZE;
+	bool fast = layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_FAST_SIZE;
 
 	memset(plan->record.from, D2C_GATHER_ZERO, sizeof(plan->record.from));
 	plan->size = (uint8_t)layout->fixed_size;
-	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_QUICK_SIZE;
+	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_FAST_SIZE;
 	if (layout->ignored_leb_end) {
 		plan->leb_at = (uint8_t)(layout->ignored_leb_end - 1);
 		plan->leb_mask = 0x80;
@@ -283,33 +284,33 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout)
 		return;
 	switch (plan->tag) {
 	case DW_TAG_member:
-		choose_for_item(plan, D2C_MEMBERS, quick && plan_member(plan, layout),
+		choose_for_item(plan, D2C_MEMBERS, fast && plan_member(plan, layout),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_enumerator:
-		choose_for_item(plan, D2C_ENUMERATORS, quick && plan_enumerator(plan, layout),
+		choose_for_item(plan, D2C_ENUMERATORS, fast && plan_enumerator(plan, layout),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_formal_parameter:
 	case DW_TAG_unspecified_parameters:
-		choose_for_item(plan, D2C_PARAMETERS, quick && plan_parameter(plan, layout, 0),
+		choose_for_item(plan, D2C_PARAMETERS, fast && plan_parameter(plan, layout, 0),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_subrange_type:
-		choose_for_item(plan, D2C_DIMENSIONS, quick && plan_dimension(plan, layout),
+		choose_for_item(plan, D2C_DIMENSIONS, fast && plan_dimension(plan, layout),
 				D2C_BUILD);
 		break;
 	case DW_TAG_subprogram:
-		if (quick && plan_declaration(plan, layout))
-			plan->action = D2C_QUICK_DECLARATION;
+		if (fast && plan_declaration(plan, layout))
+			plan->action = D2C_FAST_DECLARATION;
 		break;
 	case DW_TAG_variable:
-		plan->action = action_for_variable(plan, layout, quick);
+		plan->action = action_for_variable(plan, layout, fast);
 		break;
 	default:
-		if (!d2c_describe_type_tag(plan->tag).kind)
+		if (!d2c_traits_of_tag(plan->tag).kind)
 			plan->action = is_built(plan->tag) ? D2C_BUILD : D2C_SKIP;
-		else if (quick && plan_quick_type(plan, layout))
-			plan->action = D2C_QUICK_TYPE;
+		else if (fast && plan_fast_type(plan, layout))
+			plan->action = D2C_FAST_TYPE;
 	}
 }

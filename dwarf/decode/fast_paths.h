@@ -1,4 +1,4 @@
-/* What a plan says of its DIEs: which are skipped, and which get a short cut. */
+/* What a plan says of its DIEs: which are skipped, and which get a fast path. */
 #pragma once
 
 #include "dwarf/build/builder.h"
@@ -11,11 +11,11 @@ enum d2c_action {
 	D2C_SKIP,	/* means nothing to us */
 	D2C_SKIP_LOCAL, /* a variable without an address: skip in a function, else build */
 	D2C_BUILD_ITEM, /* build if its parent takes it, else skip */
-	/* The short cuts. */
-	D2C_QUICK_ITEM,
-	D2C_QUICK_TYPE,
-	D2C_QUICK_DECLARATION,
-	D2C_QUICK_CONSTANT, /* as D2C_SKIP_LOCAL, but a quick declaration outside functions */
+	/* The fast paths. */
+	D2C_FAST_ITEM,
+	D2C_FAST_TYPE,
+	D2C_FAST_DECLARATION,
+	D2C_FAST_CONSTANT, /* as D2C_SKIP_LOCAL, but a fast declaration outside functions */
 };
 
 enum d2c_name_form {
@@ -24,8 +24,8 @@ enum d2c_name_form {
 	D2C_NAME_INLINE, /* it comes first, and the offsets count from its end */
 };
 
-/* No short cut reads further than this from its DIE's start. */
-#define D2C_QUICK_REACH 192
+/* No fast path reads further than this from its DIE's start. */
+#define D2C_FAST_REACH 192
 
 struct d2c_plan {
 	/* An item, or the first 16 bytes of a type or of a declaration. */
@@ -35,7 +35,7 @@ struct d2c_plan {
 	uint8_t node_class;
 	uint8_t name_form;
 	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
-	uint8_t size;	      /* of the fixed fields, unless that is beyond a short cut's reach */
+	uint8_t size;	      /* of the fixed fields, unless that is beyond a fast path's reach */
 	bool is_fixed;	      /* all its attributes take `size` bytes */
 	bool is_plain;	      /* an item that is gathered whole */
 	bool has_children;
@@ -53,7 +53,7 @@ struct d2c_plan {
 _Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
 
 /* Where an abbreviation puts its fields. */
-struct d2c_layout {
+struct d2c_abbrev_layout {
 	uint64_t present; /* a bit for each field; only those have a place */
 	struct d2c_field_place {
 		uint64_t implicit;
@@ -69,4 +69,4 @@ struct d2c_layout {
 };
 
 /* The plan has its tag, `has_children` and steps, and is otherwise zeroed. */
-void d2c_choose_action(struct d2c_plan *plan, const struct d2c_layout *layout);
+void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout);

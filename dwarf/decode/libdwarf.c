@@ -22,21 +22,20 @@ typedef Dwarf_Obj_Access_Interface_a access_interface;
 typedef Dwarf_Obj_Access_Interface access_interface;
 #endif
 
-struct offered_section {
+struct named_section {
 	const char *name;
 	struct d2c_bytes bytes;
 };
 
 struct d2c_libdwarf {
 	const struct d2c_unit *unit; /* the first that it was opened for */
-	struct offered_section
-		sections[D2C_DEBUG_SECTION_COUNT + 3]; /* the first is the null one */
+	struct named_section sections[D2C_DEBUG_SECTION_COUNT + 3]; /* the first is the null one */
 	unsigned section_count;
 	access_interface interface;
 	Dwarf_Debug debug;
 };
 
-static const struct offered_section *offered(void *object, Dwarf_Unsigned index)
+static const struct named_section *section_at(void *object, Dwarf_Unsigned index)
 {
 	return &((const struct d2c_libdwarf *)object)->sections[index];
 }
@@ -58,7 +57,7 @@ static Dwarf_Unsigned section_count(void *object)
 
 static bool is_big_endian(void *object)
 {
-	return ((const struct d2c_libdwarf *)object)->unit->source->object->big_endian;
+	return ((const struct d2c_libdwarf *)object)->unit->file->object->big_endian;
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): libdwarf sets these signatures. */
@@ -67,8 +66,8 @@ static int describe_section(void *object, Dwarf_Unsigned index, Dwarf_Obj_Access
 			    int *error)
 {
 	(void)error;
-	*section = (Dwarf_Obj_Access_Section_a){ .as_name = offered(object, index)->name,
-						 .as_size = offered(object, index)->bytes.size };
+	*section = (Dwarf_Obj_Access_Section_a){ .as_name = section_at(object, index)->name,
+						 .as_size = section_at(object, index)->bytes.size };
 	return DW_DLV_OK;
 }
 
@@ -77,14 +76,14 @@ static Dwarf_Small byte_order(void *object)
 	return is_big_endian(object) ? DW_END_big : DW_END_little;
 }
 
-/* A package's index has 32-bit offsets into sections that are not offered. They must fit too. */
+/* A package's index has 32-bit offsets into sections that it is not given. They must fit too. */
 static Dwarf_Unsigned file_size(void *object)
 {
-	const struct d2c_source *source = ((const struct d2c_libdwarf *)object)->unit->source;
-	Dwarf_Unsigned size = source->sections[D2C_DEBUG_CU_INDEX].size ? UINT32_MAX : 1;
+	const struct d2c_dwarf_file *file = ((const struct d2c_libdwarf *)object)->unit->file;
+	Dwarf_Unsigned size = file->sections[D2C_DEBUG_CU_INDEX].size ? UINT32_MAX : 1;
 
 	for (Dwarf_Unsigned i = 0; i < section_count(object); i++)
-		size += offered(object, i)->bytes.size;
+		size += section_at(object, i)->bytes.size;
 	return size;
 }
 
@@ -94,8 +93,8 @@ static int describe_section(void *object, Dwarf_Half index, Dwarf_Obj_Access_Sec
 			    int *error)
 {
 	(void)error;
-	*section = (Dwarf_Obj_Access_Section){ .name = offered(object, index)->name,
-					       .size = offered(object, index)->bytes.size };
+	*section = (Dwarf_Obj_Access_Section){ .name = section_at(object, index)->name,
+					       .size = section_at(object, index)->bytes.size };
 	return DW_DLV_OK;
 }
 
@@ -110,10 +109,10 @@ typedef Dwarf_Half section_index;
 static int load_section(void *object, section_index index, Dwarf_Small **data, int *error)
 {
 	(void)error;
-	/* For a section that was not offered it asks for the null one. */
+	/* For a section that it was not given it asks for the null one. */
 	if (HAS_NEW_ACCESS && !index)
 		return DW_DLV_NO_ENTRY;
-	*data = (Dwarf_Small *)offered(object, index)->bytes.data;
+	*data = (Dwarf_Small *)section_at(object, index)->bytes.data;
 	return DW_DLV_OK;
 }
 /* NOLINTEND(readability-non-const-parameter) */
@@ -155,35 +154,37 @@ static int start(struct d2c_libdwarf *libdwarf, Dwarf_Error *error)
 				   &libdwarf->debug, error);
 }
 
-static void offer(struct d2c_libdwarf *libdwarf, const char *name, struct d2c_bytes bytes)
+static void add_section(struct d2c_libdwarf *libdwarf, const char *name, struct d2c_bytes bytes)
 {
 	if (name && bytes.size)
 		libdwarf->sections[libdwarf->section_count++] =
-			(struct offered_section){ name, bytes };
+			(struct named_section){ name, bytes };
 }
 
-static void offer_sections(struct d2c_libdwarf *libdwarf)
+static void add_sections(struct d2c_libdwarf *libdwarf)
 {
 	const struct d2c_unit *unit = libdwarf->unit;
-	const struct d2c_source *source = unit->source;
-	bool split = source->has_split_names;
+	const struct d2c_dwarf_file *file = unit->file;
+	bool split = file->has_split_names;
 
 	libdwarf->sections[libdwarf->section_count++].name = "";
 	if (d2c_unit_is_in_types_section(unit))
-		offer(libdwarf, split ? ".debug_types.dwo" : ".debug_types", unit->section_bytes);
+		add_section(libdwarf, split ? ".debug_types.dwo" : ".debug_types",
+			    unit->section_bytes);
 	else
-		offer(libdwarf, split ? ".debug_info.dwo" : ".debug_info", unit->section_bytes);
+		add_section(libdwarf, split ? ".debug_info.dwo" : ".debug_info",
+			    unit->section_bytes);
 	/* It is never asked for a list, but would parse them all; 20210528 crashes on bad ones. */
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++)
 		if (i != D2C_DEBUG_LOCLISTS && i != D2C_DEBUG_RNGLISTS)
-			offer(libdwarf, d2c_debug_section_name(i, source), source->sections[i]);
+			add_section(libdwarf, d2c_debug_section_name(i, file), file->sections[i]);
 }
 
 /* A handle that can read the unit. The cache keeps it for that section's next unit. */
 static bool open_handle(struct d2c_libdwarf **cache, const struct d2c_unit *unit,
 			Dwarf_Debug *debug, struct d2c_error *err)
 {
-	struct d2c_libdwarf **slot = &cache[unit->source->role];
+	struct d2c_libdwarf **slot = &cache[unit->file->role];
 	Dwarf_Error error = NULL;
 	int result;
 
@@ -193,7 +194,7 @@ static bool open_handle(struct d2c_libdwarf **cache, const struct d2c_unit *unit
 		if (!*slot)
 			return d2c_fail_memory(err);
 		(*slot)->unit = unit;
-		offer_sections(*slot);
+		add_sections(*slot);
 		result = start(*slot, &error);
 		if (result != DW_DLV_OK) {
 			d2c_fail(err, "libdwarf: %s",
@@ -304,7 +305,7 @@ static int read_text(struct walk *walk, Dwarf_Attribute attribute, struct d2c_va
 
 static int read_signature(struct walk *walk, Dwarf_Attribute attribute, struct d2c_value *value)
 {
-	bool big_endian = walk->builder->tree->unit->source->object->big_endian;
+	bool big_endian = walk->builder->tree->unit->file->object->big_endian;
 	Dwarf_Sig8 signature = { 0 };
 	int result = dwarf_formsig8(attribute, &signature, &walk->error);
 

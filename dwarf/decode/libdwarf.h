@@ -7,7 +7,7 @@ struct d2c_libdwarf;
 
 /*
  * Feeds the started builder, and leaves any failure in it. `cache` has an entry for each role of
- * source, at first NULL, which d2c_libdwarf_free() releases.
+ * file, at first NULL, which d2c_libdwarf_free() releases.
  */
 void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder);
 void d2c_libdwarf_free(struct d2c_libdwarf *libdwarf);

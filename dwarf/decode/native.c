@@ -1,8 +1,8 @@
 /*
- * Nine DIEs in ten take a short cut, which writes straight into the tree. Short cuts are taken only
- * inside a stretch that ends D2C_QUICK_REACH bytes before the unit does, and for which the tree's
+ * Nine DIEs in ten take a fast path, which writes straight into the tree. Fast paths are taken only
+ * inside a chunk that ends D2C_FAST_REACH bytes before the unit does, and for which the tree's
  * arrays have room: one comparison a DIE is then the whole bounds check. The references and
- * string offsets that they load are checked together, by their maximum, when the stretch ends.
+ * string offsets that they load are checked together, by their maximum, when the chunk ends.
  */
 #include "dwarf/decode/native.h"
 
@@ -14,8 +14,8 @@
 #define ALWAYS_INLINE D2C_GATHERS static inline __attribute__((always_inline))
 
 enum {
-	STRETCH_SIZE = 4 * 1024,
-	MAX_QUICK_NAME = 64,
+	CHUNK_SIZE = 4 * 1024,
+	MAX_FAST_NAME = 64,
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 	MAX_COPIED_UNIT = 4 * 1024 * 1024,
 };
@@ -25,13 +25,13 @@ struct walk {
 	struct d2c_builder *builder;
 	struct d2c_tree *tree;
 	const uint8_t *start, *end; /* of the unit */
-	const uint8_t *limit;	    /* of the stretch */
+	const uint8_t *limit;	    /* of the chunk */
 	const uint8_t *string_offsets;
 	size_t string_count;
 	size_t node_room; /* how many nodes there is room for in all */
 	/* The highest of each lane of all that was gathered, for items and for other records. */
 	d2c_lanes highest_in_items, highest_in_records;
-	bool short_cuts;
+	bool fast_types;
 };
 
 /* Where a name and an edge lie among the lanes. */
@@ -47,7 +47,7 @@ static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
 	return (uint32_t)(at - walk->start);
 }
 
-/* Every record of a short cut takes at least a byte, so this is room for that many bytes. */
+/* Every record of a fast path takes at least a byte, so this is room for that many bytes. */
 static bool make_room(struct d2c_tree *tree, size_t records)
 {
 	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
@@ -60,7 +60,7 @@ static bool make_room(struct d2c_tree *tree, size_t records)
 }
 
 /* The builder may add more nodes and items than a DIE has bytes. */
-ALWAYS_INLINE void end_stretch_if_full(struct walk *walk, const uint8_t *at)
+ALWAYS_INLINE void end_chunk_if_full(struct walk *walk, const uint8_t *at)
 {
 	size_t left = at < walk->limit ? (size_t)(walk->limit - at) : 0;
 
@@ -69,10 +69,10 @@ ALWAYS_INLINE void end_stretch_if_full(struct walk *walk, const uint8_t *at)
 		walk->limit = at;
 }
 
-/* Gives where the fixed fields start, or NULL if the name is too long for a short cut. */
+/* Gives where the fixed fields start, or NULL if the name is too long for a fast path. */
 static const uint8_t *read_long_name(const struct d2c_keys *keys, const uint8_t *at, d2c_key *name)
 {
-	const uint8_t *nul = memchr(at, 0, MAX_QUICK_NAME);
+	const uint8_t *nul = memchr(at, 0, MAX_FAST_NAME);
 
 	if (!nul)
 		return NULL;
@@ -109,7 +109,7 @@ ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const str
 
 /*
  * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
- * or NULL if the short cut cannot be taken after all. `name` is a constant at each use.
+ * or NULL if the fast path cannot be taken after all. `name` is a constant at each use.
  */
 ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
 				    const uint8_t *at, enum lane name, void *record)
@@ -153,7 +153,7 @@ ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct
 	return in.overrun ? NULL : in.at;
 }
 
-/* Appends the run of short-cut items at `at`, and gives the first DIE that is not one. */
+/* Appends the run of fast-path items at `at`, and gives the first DIE that is not one. */
 ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class class,
 					bool with_offsets, const uint8_t *at)
 {
@@ -203,8 +203,8 @@ ALWAYS_INLINE const uint8_t *read_type_children(struct walk *walk, const struct 
 	return end_run(walk, at, owner, plan->item_class);
 }
 
-ALWAYS_INLINE const uint8_t *quick_type(struct walk *walk, const struct d2c_plan *plan,
-					const uint8_t *die, const uint8_t *at)
+ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan *plan,
+				       const uint8_t *die, const uint8_t *at)
 {
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
@@ -227,8 +227,8 @@ ALWAYS_INLINE const uint8_t *quick_type(struct walk *walk, const struct d2c_plan
 	return plan->has_children ? read_type_children(walk, plan, node, at) : at;
 }
 
-ALWAYS_INLINE const uint8_t *quick_declaration(struct walk *walk, const struct d2c_plan *plan,
-					       const uint8_t *die, const uint8_t *at)
+ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2c_plan *plan,
+					      const uint8_t *die, const uint8_t *at)
 {
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_owner owner = { D2C_OWNER_DECLARATION, (uint32_t)tree->declarations.count, 0 };
@@ -260,12 +260,12 @@ ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan
 	tree->items.count++;
 	at = read_items(walk, plan->item_class, false, at);
 	d2c_builder_claim_items(walk->builder, (uint32_t)(tree->items.count - first));
-	end_stretch_if_full(walk, at);
+	end_chunk_if_full(walk, at);
 	return at;
 }
 
-/* Passes what bodies of functions are made of: short expressions, names and small numbers. */
-ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2c_plan *plan,
+/* Skips what bodies of functions are made of: short expressions, names and small numbers. */
+ALWAYS_INLINE const uint8_t *skip_steps(const struct walk *walk, const struct d2c_plan *plan,
 					const uint8_t *at)
 {
 	const struct d2c_step *step = walk->reader->plans.steps.at + plan->first_step;
@@ -291,10 +291,10 @@ ALWAYS_INLINE const uint8_t *pass_steps(const struct walk *walk, const struct d2
 }
 
 /* Gives the next DIE, or NULL. */
-ALWAYS_INLINE const uint8_t *quick_skip(struct walk *walk, const struct d2c_plan *plan,
-					const uint8_t *at)
+ALWAYS_INLINE const uint8_t *fast_skip(struct walk *walk, const struct d2c_plan *plan,
+				       const uint8_t *at)
 {
-	at = plan->is_fixed ? at + plan->size : pass_steps(walk, plan, at);
+	at = plan->is_fixed ? at + plan->size : skip_steps(walk, plan, at);
 	walk->builder->depth += at && plan->has_children;
 	return at;
 }
@@ -305,10 +305,10 @@ static inline bool is_skipped(const struct d2c_builder *builder, const struct d2
 	case D2C_SKIP:
 		return true;
 	case D2C_SKIP_LOCAL:
-	case D2C_QUICK_CONSTANT:
+	case D2C_FAST_CONSTANT:
 		return builder->open_functions && !builder->for_others;
 	case D2C_BUILD_ITEM:
-	case D2C_QUICK_ITEM:
+	case D2C_FAST_ITEM:
 		return plan->item_class != D2C_DIMENSIONS &&
 		       !d2c_builder_takes(builder, plan->item_class);
 	default:
@@ -332,11 +332,11 @@ static bool read_steps(struct d2c_native_reader *reader, const struct d2c_plan *
 }
 
 /* Reads any DIE or null entry with every check. Gives the next, or the end after a failure. */
-static const uint8_t *read_carefully(struct d2c_native_reader *reader, struct d2c_builder *builder,
+static const uint8_t *take_slow_path(struct d2c_native_reader *reader, struct d2c_builder *builder,
 				     const uint8_t *start, const uint8_t *at, const uint8_t *end)
 {
 	const struct d2c_unit *unit = builder->tree->unit;
-	struct d2c_cursor in = { at, end, unit->source->object->big_endian, false };
+	struct d2c_cursor in = { at, end, unit->file->object->big_endian, false };
 	uint32_t offset = (uint32_t)(at - start);
 	uint64_t code = d2c_take_uleb128(&in);
 	const struct d2c_plan *plan = code ? d2c_plan_for(&reader->plans, code) : NULL;
@@ -361,8 +361,8 @@ static const uint8_t *read_carefully(struct d2c_native_reader *reader, struct d2
 	return builder->stopped ? end : in.at;
 }
 
-/* Takes the DIE's short cut, if it has one. Gives the next DIE, or NULL. */
-ALWAYS_INLINE const uint8_t *take_short_cut(struct walk *walk, const uint8_t *die)
+/* Takes the DIE's fast path, if it has one. Gives the next DIE, or NULL. */
+ALWAYS_INLINE const uint8_t *take_fast_path(struct walk *walk, const uint8_t *die)
 {
 	const struct d2c_plans *plans = &walk->reader->plans;
 	const uint8_t *at = die + 1;
@@ -375,22 +375,22 @@ ALWAYS_INLINE const uint8_t *take_short_cut(struct walk *walk, const uint8_t *di
 			return NULL;
 	}
 	plan = &plans->by_code.at[code];
-	if (plan->action == D2C_QUICK_TYPE)
-		return walk->short_cuts ? quick_type(walk, plan, die, at) : NULL;
-	if (plan->action == D2C_QUICK_DECLARATION)
-		return quick_declaration(walk, plan, die, at);
+	if (plan->action == D2C_FAST_TYPE)
+		return walk->fast_types ? fast_type(walk, plan, die, at) : NULL;
+	if (plan->action == D2C_FAST_DECLARATION)
+		return fast_declaration(walk, plan, die, at);
 	if (is_skipped(walk->builder, plan))
-		return quick_skip(walk, plan, at);
-	if (plan->action == D2C_QUICK_CONSTANT && !walk->builder->open_functions)
-		return quick_declaration(walk, plan, die, at);
-	if (plan->action == D2C_QUICK_ITEM &&
+		return fast_skip(walk, plan, at);
+	if (plan->action == D2C_FAST_CONSTANT && !walk->builder->open_functions)
+		return fast_declaration(walk, plan, die, at);
+	if (plan->action == D2C_FAST_ITEM &&
 	    (plan->item_class == D2C_MEMBERS || plan->item_class == D2C_ENUMERATORS))
 		return resume_run(walk, plan, at);
 	return NULL;
 }
 
-/* A short cut's loads went unchecked until now. Nothing has followed them yet. */
-ALWAYS_INLINE void check_stretch(const struct walk *walk, const uint8_t *from)
+/* A fast path's loads went unchecked until now. Nothing has followed them yet. */
+ALWAYS_INLINE void check_chunk(const struct walk *walk, const uint8_t *from)
 {
 	uint32_t edge =
 		D2C_MAX(walk->highest_in_items[ITEM_EDGE], walk->highest_in_records[RECORD_EDGE]);
@@ -406,7 +406,7 @@ ALWAYS_INLINE void check_stretch(const struct walk *walk, const uint8_t *from)
 }
 
 /* Takes the walk by value, so that its fields can live in registers. */
-D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *from)
+D2C_GATHERS static const uint8_t *read_chunk(struct walk walk, const uint8_t *from)
 {
 	struct d2c_builder *builder = walk.builder;
 	const uint8_t *at = from;
@@ -419,23 +419,23 @@ D2C_GATHERS static const uint8_t *read_stretch(struct walk walk, const uint8_t *
 
 			d2c_builder_end_children(builder);
 			if (adds_nodes)
-				end_stretch_if_full(&walk, at);
+				end_chunk_if_full(&walk, at);
 			at++;
-		} else if ((next = take_short_cut(&walk, at))) {
+		} else if ((next = take_fast_path(&walk, at))) {
 			at = next;
 		} else {
-			at = read_carefully(walk.reader, builder, walk.start, at, walk.end);
-			end_stretch_if_full(&walk, at);
+			at = take_slow_path(walk.reader, builder, walk.start, at, walk.end);
+			end_chunk_if_full(&walk, at);
 		}
 	}
-	check_stretch(&walk, from);
+	check_chunk(&walk, from);
 	return at;
 }
 
 /* A copy is cheaper than mapping the pages, lands in the cache, and does not add to the RSS. */
 static const uint8_t *unit_bytes(struct d2c_native_reader *reader, const struct d2c_unit *unit)
 {
-	const struct d2c_object *object = unit->source->object;
+	const struct d2c_object *object = unit->file->object;
 
 	if (unit->size <= MAX_COPIED_UNIT && d2c_section_is_in_file(object, unit->section) &&
 	    d2c_buffer_reserve(&reader->unit_copy, unit->size) &&
@@ -448,8 +448,8 @@ static const uint8_t *unit_bytes(struct d2c_native_reader *reader, const struct 
 static void find_string_offsets(struct walk *walk)
 {
 	const struct d2c_unit *unit = walk->tree->unit;
-	struct d2c_bytes table = unit->source->sections[D2C_DEBUG_STR_OFFSETS];
-	uint64_t base = walk->tree->facts.str_offsets_base;
+	struct d2c_bytes table = unit->file->sections[D2C_DEBUG_STR_OFFSETS];
+	uint64_t base = walk->tree->root.str_offsets_base;
 
 	if (unit->offset_size == 4 && base < table.size) {
 		walk->string_offsets = table.data + base;
@@ -464,7 +464,7 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 {
 	struct d2c_tree *tree = builder->tree;
 	const struct d2c_unit *unit = tree->unit;
-	bool string_keys = unit->source->role == D2C_SOURCE_MAIN && builder->keys->strings.size;
+	bool string_keys = unit->file->role == D2C_DWARF_MAIN && builder->keys->strings.size;
 	struct walk walk = { .reader = reader, .builder = builder, .tree = tree };
 	const uint8_t *at;
 
@@ -476,21 +476,20 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	walk.end = walk.start + unit->size;
 	at = walk.start + unit->header_size;
 	if (at < walk.end)
-		at = read_carefully(reader, builder, walk.start, at, walk.end);
+		at = take_slow_path(reader, builder, walk.start, at, walk.end);
 	find_string_offsets(&walk);
 	/* Only in C are a type's name and length what its own DIE says. */
-	walk.short_cuts = d2c_language_is_c(tree->facts.language);
-	while (d2c_can_gather() && walk.end - at > D2C_QUICK_REACH && !builder->stopped) {
-		size_t size =
-			D2C_MIN((size_t)(walk.end - at) - D2C_QUICK_REACH, (size_t)STRETCH_SIZE);
+	walk.fast_types = d2c_language_is_c(tree->root.language);
+	while (d2c_can_gather() && walk.end - at > D2C_FAST_REACH && !builder->stopped) {
+		size_t size = D2C_MIN((size_t)(walk.end - at) - D2C_FAST_REACH, (size_t)CHUNK_SIZE);
 
 		walk.limit = at + size;
 		walk.node_room = tree->nodes.count + size;
 		if (make_room(tree, size + 1))
-			at = read_stretch(walk, at);
+			at = read_chunk(walk, at);
 		else
 			tree->failed = builder->stopped = true;
 	}
 	while (at < walk.end && !builder->stopped)
-		at = read_carefully(reader, builder, walk.start, at, walk.end);
+		at = take_slow_path(reader, builder, walk.start, at, walk.end);
 }

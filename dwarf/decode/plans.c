@@ -34,20 +34,20 @@ struct batch {
 struct compiler {
 	struct d2c_plans *plans;
 	const struct d2c_unit *unit;
-	struct d2c_layout layout;
+	struct d2c_abbrev_layout layout;
 	struct d2c_error *err;
 	size_t installed;
 };
 
 static bool fail(const struct compiler *compiler, const char *cause)
 {
-	const struct d2c_source *source = compiler->unit->source;
+	const struct d2c_dwarf_file *file = compiler->unit->file;
 
-	return d2c_fail_at(compiler->err, d2c_debug_section_name(D2C_DEBUG_ABBREV, source),
+	return d2c_fail_at(compiler->err, d2c_debug_section_name(D2C_DEBUG_ABBREV, file),
 			   compiler->unit->abbrev_start, "%s", cause);
 }
 
-static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is_first)
+static void place_field(struct d2c_abbrev_layout *layout, struct d2c_step step, bool is_first)
 {
 	bool is_leb = d2c_form_is_leb(step.form);
 
@@ -71,7 +71,7 @@ static void place_field(struct d2c_layout *layout, struct d2c_step step, bool is
 static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_t count,
 			 struct d2c_plan *plan)
 {
-	struct d2c_layout *layout = &compiler->layout;
+	struct d2c_abbrev_layout *layout = &compiler->layout;
 	struct d2c_plans *plans = compiler->plans;
 
 	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
@@ -240,7 +240,7 @@ static bool install(struct compiler *compiler, const struct abbreviation *abbrev
 	if (!plan)
 		return d2c_fail_memory(compiler->err);
 	*plan = *known;
-	if (code < 0x80 && plan->action == D2C_QUICK_ITEM)
+	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
 	return true;
 }
@@ -263,23 +263,23 @@ static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
 		       struct d2c_error *err)
 {
-	bool big_endian = unit->source->object->big_endian;
+	bool big_endian = unit->file->object->big_endian;
 	struct compiler compiler = { plans,
 				     unit,
 				     { .string_keys = string_keys,
 				       .can_gather = !big_endian && d2c_can_gather() },
 				     .err = err };
 	struct d2c_cursor in =
-		d2c_cursor_at(unit->source->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
-	uint32_t dialect = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
-			   (uint32_t)(unit->version == 2) << 16 | (uint32_t)unit->offset_size << 8 |
-			   unit->address_size;
+		d2c_cursor_at(unit->file->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
+	uint32_t unit_format = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
+			       (uint32_t)(unit->version == 2) << 16 |
+			       (uint32_t)unit->offset_size << 8 | unit->address_size;
 
-	if (in.at == plans->compiled_from && dialect == plans->dialect && !in.overrun)
+	if (in.at == plans->compiled_from && unit_format == plans->unit_format && !in.overrun)
 		return true;
 	d2c_plans_forget(plans);
-	if (dialect != plans->dialect) {
-		plans->dialect = dialect;
+	if (unit_format != plans->unit_format) {
+		plans->unit_format = unit_format;
 		plans->known.count = plans->steps.count = 0;
 		d2c_table_free(&plans->known_index);
 	}

@@ -2,7 +2,7 @@
  * Each abbreviation is compiled once into a plan: what to do with its DIEs, and where their
  * fields lie.
  *
- * Any DIE can be read by its plan's steps. The common ones also get a short cut, whose fields lie
+ * Any DIE can be read by its plan's steps. The common ones also get a fast path, whose fields lie
  * at fixed offsets and are gathered into their record with no test of what is present.
  */
 #pragma once
@@ -21,12 +21,12 @@ struct d2c_plans {
 	D2C_ARRAY(struct d2c_plan) by_code; /* has at least 256, so any byte is an index */
 	D2C_ARRAY(struct d2c_plan) sparse;  /* for codes far past the others */
 	struct d2c_map sparse_by_code;
-	/* By class and first byte: the whole size of a short-cut item of that class; else 0. */
+	/* By class and first byte: the whole size of a fast-path item of that class; else 0. */
 	uint8_t item_sizes[D2C_ITEM_CLASSES][256];
 	const uint8_t *compiled_from; /* units may share one table */
 
 	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */
-	uint32_t dialect;
+	uint32_t unit_format;
 	D2C_ARRAY(uint64_t) known; /* each plan, followed by its abbreviation */
 	struct d2c_table known_index;
 	D2C_ARRAY(uint64_t) words; /* of the abbreviations being looked up */

@@ -76,7 +76,7 @@ void d2c_reader_forget(struct d2c_reader *reader)
 {
 	for (; reader; reader = reader->inner) {
 		d2c_plans_forget(&reader->native.plans);
-		for (size_t role = 0; role < D2C_SOURCE_ROLES; role++) {
+		for (size_t role = 0; role < D2C_DWARF_ROLES; role++) {
 			d2c_libdwarf_free(reader->libdwarf[role]);
 			reader->libdwarf[role] = NULL;
 		}
@@ -153,8 +153,8 @@ const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_uni
 	return earlier;
 }
 
-void d2c_free_shared_trees(struct d2c_source *source)
+void d2c_free_shared_trees(struct d2c_dwarf_file *file)
 {
-	for (size_t i = 0; i < source->units.count; i++)
-		free_tree(atomic_exchange(&source->units.at[i].shared_tree, NULL));
+	for (size_t i = 0; i < file->units.count; i++)
+		free_tree(atomic_exchange(&file->units.at[i].shared_tree, NULL));
 }

@@ -9,7 +9,7 @@ struct d2c_reader {
 	struct d2c_reader *inner;   /* reads another unit in the middle of one; made when needed */
 	unsigned nesting;
 	struct d2c_native_reader native;
-	struct d2c_libdwarf *libdwarf[D2C_SOURCE_ROLES];
+	struct d2c_libdwarf *libdwarf[D2C_DWARF_ROLES];
 };
 
 /* False without memory. Free the reader even then. */
@@ -19,7 +19,7 @@ void d2c_reader_free(struct d2c_reader *reader);
 /* For another scan. */
 void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
 			const struct d2c_keys *keys);
-/* Call before a source is closed. */
+/* Call before a file is closed. */
 void d2c_reader_forget(struct d2c_reader *reader);
 
 /* Decodes the unit that the tree was started for, by the reader that the options name. */
@@ -29,4 +29,4 @@ bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, bool for_ot
 /* The unit's shared tree, decoded by `reader` if this is the first call. NULL on failure. */
 const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
 				       struct d2c_error *err);
-void d2c_free_shared_trees(struct d2c_source *source);
+void d2c_free_shared_trees(struct d2c_dwarf_file *file);

@@ -90,11 +90,11 @@ static uint32_t original_parameter(const struct chain *chain, size_t link,
 }
 
 /* Notes what the code's own parameter says: where it arrives, and whether it does. */
-static void note_location(struct d2c_definition *definition, uint32_t position, uint64_t facts)
+static void note_location(struct d2c_definition *definition, uint32_t position, uint64_t flags)
 {
-	unsigned number = (uint8_t)(facts >> D2C_PARAMETER_REGISTER_SHIFT);
+	unsigned number = (uint8_t)(flags >> D2C_PARAMETER_REGISTER_SHIFT);
 
-	if (facts & D2C_PARAMETER_DEAD)
+	if (flags & D2C_PARAMETER_DEAD)
 		definition->flags |= D2C_DEAD_PARAMETER;
 	if (number && position < D2C_TRACKED_PARAMETERS)
 		definition->registers[position] = (uint8_t)(number - 1);
@@ -193,8 +193,8 @@ static bool add_tags(const struct chain *chain, struct d2c_definition *definitio
 static uint32_t language_of(const struct chain *chain)
 {
 	for (size_t i = chain->length; i-- > 0;)
-		if (chain->links[i].tree->facts.language)
-			return chain->links[i].tree->facts.language;
+		if (chain->links[i].tree->root.language)
+			return chain->links[i].tree->root.language;
 	return 0;
 }
 
@@ -265,21 +265,21 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 	       d2c_fail_memory(err);
 }
 
-bool d2c_foreign_home(struct d2c_reader *reader, const struct d2c_tree *tree,
-		      const struct d2c_instance *instance, struct d2c_unit **home,
-		      struct d2c_error *err)
+bool d2c_foreign_origin_unit(struct d2c_reader *reader, const struct d2c_tree *tree,
+			     const struct d2c_instance *instance, struct d2c_unit **origin_unit,
+			     struct d2c_error *err)
 {
 	const struct d2c_declaration *declaration = &tree->declarations.at[instance->declaration];
 	const struct d2c_foreign *origin = d2c_tree_foreign(tree, declaration->origin);
 	const struct d2c_tree *origin_tree;
 
-	*home = NULL;
+	*origin_unit = NULL;
 	if (!origin || declaration->type || !(declaration->flags & D2C_DECLARED_CONCRETE))
 		return true;
 	origin_tree = d2c_shared_tree(reader, origin->unit, err);
 	/* Only a declaration there keeps the instance's own handles out of the other scope. */
-	if (origin_tree && origin_tree->facts.tag == DW_TAG_compile_unit &&
+	if (origin_tree && origin_tree->root.tag == DW_TAG_compile_unit &&
 	    d2c_tree_declaration(origin_tree, origin->there))
-		*home = origin->unit;
+		*origin_unit = origin->unit;
 	return origin_tree != NULL;
 }

@@ -7,9 +7,9 @@
  * The compile unit that holds all that the source says of the instance, if that is not the
  * instance's own, as under LTO. Its types are then read in that unit's scope.
  */
-bool d2c_foreign_home(struct d2c_reader *reader, const struct d2c_tree *tree,
-		      const struct d2c_instance *instance, struct d2c_unit **home,
-		      struct d2c_error *err);
+bool d2c_foreign_origin_unit(struct d2c_reader *reader, const struct d2c_tree *tree,
+			     const struct d2c_instance *instance, struct d2c_unit **origin_unit,
+			     struct d2c_error *err);
 
 /*
  * Appends the definition of an instance of `tree`, if it has one, with keys for its names and

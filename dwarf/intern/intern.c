@@ -316,7 +316,7 @@ static bool break_cycle(struct d2c_interner *interner, const struct d2c_open_nod
 	struct d2c_type opaque = { D2C_OPAQUE, .name = target->type.name };
 	d2c_handle handle;
 
-	if (tree->facts.language != DW_LANG_Go || !tree->unit)
+	if (tree->root.language != DW_LANG_Go || !tree->unit)
 		return fail_at_node(interner, target, "is defined in terms of itself");
 	opaque.size = tree->unit->address_size;
 	handle = d2c_tree_synthesise(tree, &opaque);
@@ -539,8 +539,8 @@ static void start_again(struct d2c_interner *interner)
 
 bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struct d2c_error *err)
 {
-	/* Setting one apart can show that others differ. After a few rounds, stop hoping. */
-	const unsigned hopeful_rounds = 3;
+	/* Setting one apart can show that others differ. After a few rounds, assume that all do. */
+	const unsigned optimistic_rounds = 3;
 	unsigned round = 0;
 
 	interner->tree = tree;
@@ -550,7 +550,7 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struc
 		bool clashed = false;
 
 		if (!cut_at_names(interner) || !intern_uncut_nodes(interner) ||
-		    !intern_definitions(interner, round >= hopeful_rounds, &clashed))
+		    !intern_definitions(interner, round >= optimistic_rounds, &clashed))
 			return false;
 		if (!clashed)
 			break;

@@ -17,7 +17,7 @@ struct d2c_memo_record {
 	struct d2c_item items[];
 };
 
-/* Short cuts past the hash table, by shape. */
+/* What is known by shape, with no search of the hash table. */
 struct d2c_shape_notes {
 	d2c_id derived[2]; /* a pointer to it, and it made const */
 	/* For a stub: where the definition that it had last lies in `records`, */

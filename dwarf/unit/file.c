@@ -29,10 +29,10 @@ static const struct {
 	[D2C_DEBUG_TU_INDEX] = { NULL, ".debug_tu_index" },
 };
 
-const char *d2c_debug_section_name(enum d2c_debug_section section, const struct d2c_source *source)
+const char *d2c_debug_section_name(enum d2c_debug_section section,
+				   const struct d2c_dwarf_file *file)
 {
-	return source->has_split_names ? section_names[section].split
-				       : section_names[section].plain;
+	return file->has_split_names ? section_names[section].split : section_names[section].plain;
 }
 
 struct load {
@@ -58,18 +58,18 @@ static bool list_unit_sections(struct loads *loads, const char *name, bool holds
 	return true;
 }
 
-static bool list_sections(struct d2c_source *source, struct loads *loads)
+static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 {
-	bool split = source->has_split_names;
+	bool split = file->has_split_names;
 
 	if (!list_unit_sections(loads, split ? ".debug_info.dwo" : ".debug_info", false) ||
 	    !list_unit_sections(loads, split ? ".debug_types.dwo" : ".debug_types", true))
 		return false;
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++) {
-		const char *name = d2c_debug_section_name(i, source);
-		struct load load = { .destination = &source->sections[i] };
+		const char *name = d2c_debug_section_name(i, file);
+		struct load load = { .destination = &file->sections[i] };
 
-		load.section = name ? d2c_object_debug_section(source->object, name, NULL) : NULL;
+		load.section = name ? d2c_object_debug_section(file->object, name, NULL) : NULL;
 		if (load.section && !D2C_PUSH(&loads->list, load))
 			return false;
 	}
@@ -92,7 +92,7 @@ static bool load_section(void *context, unsigned worker, size_t index, struct d2
 /* Touching the mapping for each header would map most of a large section, a few pages at a time. */
 static struct d2c_bytes peek_header(const struct d2c_unit *unit, uint8_t copy[LONGEST_HEADER])
 {
-	const struct d2c_object *object = unit->source->object;
+	const struct d2c_object *object = unit->file->object;
 	size_t size = D2C_MIN(unit->section_bytes.size - unit->offset, (size_t)LONGEST_HEADER);
 
 	if (d2c_section_is_in_file(object, unit->section) &&
@@ -129,7 +129,7 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 {
 	uint8_t copy[LONGEST_HEADER];
 	struct d2c_bytes header = peek_header(unit, copy);
-	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->source->object->big_endian);
+	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->file->object->big_endian);
 	uint64_t length = d2c_take32(&in);
 	size_t length_size;
 	unsigned version;
@@ -164,31 +164,31 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 	return true;
 }
 
-static bool add_unit(struct d2c_source *source, const struct d2c_unit *unit)
+static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 {
 	uint32_t *by_signature;
 
-	if (source->units.count >= UINT32_MAX >> ROLE_BITS || !D2C_PUSH(&source->units, *unit))
+	if (file->units.count >= UINT32_MAX >> ROLE_BITS || !D2C_PUSH(&file->units, *unit))
 		return false;
 	if (unit->type != DW_UT_type)
 		return true;
-	by_signature = d2c_map_slot(&source->type_units, unit->signature);
+	by_signature = d2c_map_slot(&file->type_units, unit->signature);
 	if (by_signature && !*by_signature)
-		*by_signature = (uint32_t)source->units.count;
+		*by_signature = (uint32_t)file->units.count;
 	return by_signature != NULL;
 }
 
-static bool list_units(struct d2c_source *source, const struct load *load, struct d2c_error *err)
+static bool list_units(struct d2c_dwarf_file *file, const struct load *load, struct d2c_error *err)
 {
 	for (uint64_t offset = 0; offset < load->bytes.size;) {
-		struct d2c_unit unit = { .source = source,
+		struct d2c_unit unit = { .file = file,
 					 .section = load->section,
 					 .section_bytes = load->bytes,
 					 .offset = offset };
 
 		if (!read_header(&unit, load->holds_types, err))
 			return false;
-		if (unit.version && !add_unit(source, &unit))
+		if (unit.version && !add_unit(file, &unit))
 			return d2c_fail_memory(err);
 		offset += unit.size;
 	}
@@ -210,42 +210,42 @@ static bool is_module(const struct d2c_object *object)
 	       !d2c_object_debug_section(object, ".debug_info.dwo", NULL);
 }
 
-bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
-		     enum d2c_source_role role, unsigned threads, struct d2c_error *err)
+bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, const struct d2c_object *object,
+			 enum d2c_dwarf_role role, unsigned threads, struct d2c_error *err)
 {
 	struct loads loads = { .object = object };
 	bool ok;
 
-	*source = (struct d2c_source){ .object = object, .role = role };
-	source->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
-	source->has_split_names = role == D2C_SOURCE_SPLIT && !is_module(object);
-	ok = (list_sections(source, &loads) || d2c_fail_memory(err)) &&
+	*file = (struct d2c_dwarf_file){ .object = object, .role = role };
+	file->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
+	file->has_split_names = role == D2C_DWARF_SPLIT && !is_module(object);
+	ok = (list_sections(file, &loads) || d2c_fail_memory(err)) &&
 	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
 	if (ok && loads.list.count)
 		qsort(loads.list.at, loads.list.count, sizeof(*loads.list.at), compare_loads);
 	for (size_t i = 0; ok && i < loads.list.count; i++)
-		ok = loads.list.at[i].destination || list_units(source, &loads.list.at[i], err);
+		ok = loads.list.at[i].destination || list_units(file, &loads.list.at[i], err);
 	free(loads.list.at);
 	return ok;
 }
 
-void d2c_source_close(struct d2c_source *source)
+void d2c_dwarf_file_close(struct d2c_dwarf_file *file)
 {
-	free(source->units.at);
-	d2c_map_free(&source->type_units);
-	d2c_map_free(&source->split_units);
-	d2c_object_close(source->owned_object);
-	*source = (struct d2c_source){ 0 };
+	free(file->units.at);
+	d2c_map_free(&file->type_units);
+	d2c_map_free(&file->split_units);
+	d2c_object_close(file->owned_object);
+	*file = (struct d2c_dwarf_file){ 0 };
 }
 
-struct d2c_unit *d2c_source_unit_at(const struct d2c_source *source,
-				    const struct d2c_section *section, uint64_t offset)
+struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c_section *section,
+			     uint64_t offset)
 {
-	size_t low = 0, high = section ? source->units.count : 0;
+	size_t low = 0, high = section ? file->units.count : 0;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		struct d2c_unit *unit = &source->units.at[middle];
+		struct d2c_unit *unit = &file->units.at[middle];
 
 		if (unit->section != section ? unit->section->index > section->index
 					     : unit->offset > offset)
@@ -265,5 +265,5 @@ bool d2c_unit_is_in_types_section(const struct d2c_unit *unit)
 
 uint32_t d2c_unit_number(const struct d2c_unit *unit)
 {
-	return (uint32_t)(unit - unit->source->units.at) << ROLE_BITS | unit->source->role;
+	return (uint32_t)(unit - unit->file->units.at) << ROLE_BITS | unit->file->role;
 }

@@ -1,5 +1,5 @@
 /*
- * A source is one file's DWARF: its sections and the list of its units.
+ * One file's DWARF: its sections and the list of its units.
  *
  * - Every unit lies within its section, and has a header that we can read.
  * - Once open, only its units' atomic fields and `queued` change.
@@ -11,12 +11,12 @@
 
 #include <stdatomic.h>
 
-/* A scan has at most one source of each role open for any unit. */
-enum d2c_source_role {
-	D2C_SOURCE_MAIN,
-	D2C_SOURCE_SHARED, /* what dwz set aside */
-	D2C_SOURCE_SPLIT,  /* a .dwo or .dwp file, or one of clang's modules */
-	D2C_SOURCE_ROLES,
+/* A scan has at most one file of each role open for any unit. */
+enum d2c_dwarf_role {
+	D2C_DWARF_MAIN,
+	D2C_DWARF_SHARED, /* what dwz set aside */
+	D2C_DWARF_SPLIT,  /* a .dwo or .dwp file, or one of clang's modules */
+	D2C_DWARF_ROLES,
 };
 
 enum d2c_debug_section {
@@ -37,7 +37,7 @@ enum d2c_debug_section {
 #define D2C_MAX_UNIT_SIZE (UINT32_C(1) << 31)
 
 struct d2c_unit {
-	struct d2c_source *source;
+	struct d2c_dwarf_file *file;
 	const struct d2c_section *section;
 	struct d2c_bytes section_bytes;
 	uint64_t offset; /* of the header, in the section */
@@ -53,30 +53,31 @@ struct d2c_unit {
 	bool queued;			      /* between rounds of the scan: it has had its turn */
 };
 
-struct d2c_source {
+struct d2c_dwarf_file {
 	const struct d2c_object *object;
 	struct d2c_object *owned_object;
-	enum d2c_source_role role;
+	enum d2c_dwarf_role role;
 	bool has_lto_dwarf;   /* gcc keeps DWARF for a later link in sections of its own */
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */
 	struct d2c_map split_units;	  /* the same, in a package */
-	struct d2c_source *shared;	  /* borrowed; may be NULL */
+	struct d2c_dwarf_file *shared;	  /* borrowed; may be NULL */
 };
 
-/* On failure too, the caller closes the source. */
-bool d2c_source_open(struct d2c_source *source, const struct d2c_object *object,
-		     enum d2c_source_role role, unsigned threads, struct d2c_error *err);
-/* Accepts a zeroed source. The units' shared trees must have been freed. */
-void d2c_source_close(struct d2c_source *source);
+/* On failure too, the caller closes the file. */
+bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, const struct d2c_object *object,
+			 enum d2c_dwarf_role role, unsigned threads, struct d2c_error *err);
+/* Accepts a zeroed file. The units' shared trees must have been freed. */
+void d2c_dwarf_file_close(struct d2c_dwarf_file *file);
 
-/* The section's name in such a source; NULL if it has no such section. */
-const char *d2c_debug_section_name(enum d2c_debug_section section, const struct d2c_source *source);
+/* The section's name in such a file; NULL if it has no such section. */
+const char *d2c_debug_section_name(enum d2c_debug_section section,
+				   const struct d2c_dwarf_file *file);
 /* The unit that holds that offset of the section, or NULL. */
-struct d2c_unit *d2c_source_unit_at(const struct d2c_source *source,
-				    const struct d2c_section *section, uint64_t offset);
+struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c_section *section,
+			     uint64_t offset);
 bool d2c_unit_is_in_types_section(const struct d2c_unit *unit);
 /* Unique among the units that any one unit can reach. */
 uint32_t d2c_unit_number(const struct d2c_unit *unit);

@@ -33,7 +33,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 		tree->classes[i].count = 0;
 	d2c_map_free(&tree->foreign_handles);
 	tree->unit = unit;
-	tree->facts = (struct d2c_unit_facts){ .addresses = unit ? unit->source : NULL };
+	tree->root = (struct d2c_unit_root){ .addresses = unit ? unit->file : NULL };
 	tree->nodes.count = tree->items.count = tree->declarations.count = 0;
 	tree->instances.count = tree->tags.count = tree->foreign.count = tree->index.count = 0;
 	tree->failed = handles + handles / 16 >= tree->index.capacity &&

@@ -38,7 +38,7 @@ enum {
 	D2C_NODE_COLUMN_MAJOR = 1 << 14,
 };
 
-/* In a member's value: the offset counts bytes, so that a short cut need not multiply it. */
+/* In a member's value: the offset counts bytes, so that a fast path need not multiply it. */
 #define D2C_OFFSET_IN_BYTES (UINT64_C(1) << 47)
 
 /* Nodes are listed by how they are interned, so that each loop's branches are predictable. */
@@ -121,19 +121,19 @@ struct d2c_foreign {
 };
 
 /* What the root DIE says, and in a split unit what its skeleton's does. */
-struct d2c_unit_facts {
+struct d2c_unit_root {
 	uint32_t tag, language;
 	d2c_key name, directory, dwo_name;
 	uint64_t dwo_id;
 	uint64_t low_pc;
 	uint64_t str_offsets_base, addr_base, loclists_base, rnglists_base;
-	uint64_t split_ranges_base;	    /* for the split unit of a DWARF 4 skeleton */
-	const struct d2c_source *addresses; /* the source with .debug_addr and .debug_ranges */
+	uint64_t split_ranges_base;		/* for the split unit of a DWARF 4 skeleton */
+	const struct d2c_dwarf_file *addresses; /* the file with .debug_addr and .debug_ranges */
 };
 
 struct d2c_tree {
 	struct d2c_unit *unit; /* NULL in a tree that holds only what it imports */
-	struct d2c_unit_facts facts;
+	struct d2c_unit_root root;
 	D2C_ARRAY(struct d2c_node) nodes;
 	d2c_node_list classes[D2C_NODE_CLASSES];
 	D2C_ARRAY(struct d2c_item) items;
