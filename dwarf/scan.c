@@ -66,9 +66,11 @@ static struct d2c_worker *acquire_worker(const struct d2c_scan_context *context)
 		pthread_mutex_unlock(&cache->lock);
 	}
 	if (!worker)
-		return d2c_worker_new(context);
-	d2c_worker_restart(worker, context);
-	return worker;
+		worker = calloc(1, sizeof(*worker));
+	if (worker && d2c_worker_start(worker, context))
+		return worker;
+	d2c_worker_free(worker);
+	return NULL;
 }
 
 /* The memory of a large scan is of more use to the stages that follow it. */

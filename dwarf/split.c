@@ -1,9 +1,9 @@
 #include "dwarf/split.h"
 
-#include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
 #include "support/buffer.h"
 #include "support/cursor.h"
+#include "support/texts.h"
 
 #include <unistd.h>
 
@@ -147,14 +147,13 @@ bool d2c_open_dwo(const struct d2c_object *object, const char *root, const char 
 {
 	const char *last_slash = strrchr(object->path, '/');
 	size_t beside = last_slash ? D2C_MAX((size_t)(last_slash - object->path), 1) : 0;
-	const char *base_name = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
 	struct d2c_buffer path = { 0 };
 	bool ok;
 
 	if ((root && exists(&path, root, directory, strlen(directory), name)) ||
 	    exists(&path, "", directory, strlen(directory), name) ||
 	    exists(&path, "", object->path, beside, name) ||
-	    exists(&path, "", object->path, beside, base_name))
+	    exists(&path, "", object->path, beside, d2c_base_name(name)))
 		ok = open_split_file((const char *)path.data, dwo, err);
 	else
 		ok = d2c_fail(err,

@@ -1,7 +1,7 @@
 /* Split DWARF: finding the unit that a skeleton stands for, in a .dwo or a .dwp file. */
 #pragma once
 
-#include "dwarf/unit/tree.h"
+#include "dwarf/unit/file.h"
 
 /* Opens PATH.dwp beside the object, if there is one; else leaves the file zeroed. */
 bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,

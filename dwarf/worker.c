@@ -16,26 +16,12 @@ struct foreign_instance {
 
 typedef D2C_ARRAY(struct foreign_instance) foreign_instance_list;
 
-struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context)
-{
-	struct d2c_worker *worker = calloc(1, sizeof(*worker));
-
-	if (!worker)
-		return NULL;
-	worker->context = context;
-	if (d2c_interner_init(&worker->interner, &context->keys) &&
-	    d2c_reader_init(&worker->reader, context->options, &context->keys))
-		return worker;
-	d2c_worker_free(worker);
-	return NULL;
-}
-
-void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context)
+bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *context)
 {
 	worker->context = context;
-	d2c_reader_restart(&worker->reader, context->options, &context->keys);
-	d2c_interner_restart(&worker->interner, &context->keys);
+	d2c_reader_start(&worker->reader, context->options, &context->keys);
 	d2c_name_cache_restart(&worker->names);
+	return d2c_interner_start(&worker->interner, &context->keys);
 }
 
 void d2c_worker_free(struct d2c_worker *worker)

@@ -23,10 +23,11 @@ struct d2c_worker {
 	struct d2c_worker_results results;
 };
 
-/* NULL without memory. */
-struct d2c_worker *d2c_worker_new(const struct d2c_scan_context *context);
-/* After a scan that succeeded and took its results, for another whose pool has the same base. */
-void d2c_worker_restart(struct d2c_worker *worker, const struct d2c_scan_context *context);
+/*
+ * The worker is zeroed, or left by a scan that succeeded and whose pool had the same base.
+ * False without memory.
+ */
+bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *context);
 void d2c_worker_free(struct d2c_worker *worker);
 
 /* The caller then owns them. */

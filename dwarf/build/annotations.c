@@ -5,8 +5,6 @@
 #include "dwarf/unit/codes.h"
 #include "support/texts.h"
 
-#include <stdlib.h>
-
 #define WHITE_SPACE " \t\n\v\f\r"
 
 enum {
@@ -24,45 +22,13 @@ enum meaning {
 	CHAIN,
 };
 
-struct annotation {
+struct d2c_annotation {
 	struct d2c_owner owner;
 	enum meaning meaning;
 	d2c_key text;
 	uint32_t offset;
 	uint32_t chain; /* the offset of the next of GCC's annotation DIEs, or 0 */
 };
-
-struct d2c_annotations {
-	D2C_ARRAY(struct annotation) owned; /* innermost first */
-	/* Annotation DIEs that others may refer to, and where each lies in that list, from 1. */
-	D2C_ARRAY(struct annotation) referable;
-	struct d2c_map referable_by_offset;
-	bool has_chained_declaration_tags;
-	D2C_ARRAY(uint32_t) node_offsets; /* each node's handle before any tag took it over */
-};
-
-struct d2c_annotations *d2c_annotations_new(void)
-{
-	return calloc(1, sizeof(struct d2c_annotations));
-}
-
-void d2c_annotations_free(struct d2c_annotations *annotations)
-{
-	if (!annotations)
-		return;
-	d2c_annotations_reset(annotations);
-	free(annotations->owned.at);
-	free(annotations->referable.at);
-	free(annotations->node_offsets.at);
-	free(annotations);
-}
-
-void d2c_annotations_reset(struct d2c_annotations *annotations)
-{
-	annotations->owned.count = annotations->referable.count = 0;
-	annotations->has_chained_declaration_tags = false;
-	d2c_map_free(&annotations->referable_by_offset);
-}
 
 static struct d2c_node *owner_node(const struct d2c_builder *builder, struct d2c_owner owner)
 {
@@ -76,10 +42,10 @@ static bool is_pointer(const struct d2c_builder *builder, struct d2c_owner owner
 	return node && node->type.kind == D2C_POINTER;
 }
 
-static void note(struct d2c_builder *builder, struct annotation annotation)
+static void note(struct d2c_builder *builder, struct d2c_annotation annotation)
 {
 	if (annotation.meaning != IGNORED && annotation.owner.kind &&
-	    !D2C_PUSH(&builder->annotations->owned, annotation))
+	    !D2C_PUSH(&builder->annotations.owned, annotation))
 		builder->tree->failed = true;
 }
 
@@ -101,9 +67,9 @@ static enum meaning meaning_of(const char *name, size_t length)
 	return IGNORED;
 }
 
-static void note_referable(struct d2c_builder *builder, struct annotation annotation)
+static void note_referable(struct d2c_builder *builder, struct d2c_annotation annotation)
 {
-	struct d2c_annotations *annotations = builder->annotations;
+	struct d2c_annotations *annotations = &builder->annotations;
 
 	if (!D2C_PUSH(&annotations->referable, annotation) ||
 	    !d2c_map_set(&annotations->referable_by_offset, annotation.offset,
@@ -124,7 +90,7 @@ static uint32_t chain_start(struct d2c_builder *builder, const struct d2c_die *d
 
 /* Solution 1: the DIE is a link in a chain of types. */
 static void add_type_link(struct d2c_builder *builder, const struct d2c_die *die,
-			  struct annotation annotation, bool on_demand)
+			  struct d2c_annotation annotation, bool on_demand)
 {
 	struct d2c_type link = { .kind = D2C_NODE_ALIAS };
 	struct d2c_node *node;
@@ -134,7 +100,7 @@ static void add_type_link(struct d2c_builder *builder, const struct d2c_die *die
 		link.kind = D2C_TYPE_TAG;
 		link.name = annotation.text;
 	} else if (annotation.meaning == TAGS_DECLARATION && !on_demand) {
-		builder->annotations->has_chained_declaration_tags = true;
+		builder->annotations.has_chained_declaration_tags = true;
 		note_referable(builder, annotation);
 	}
 	node = d2c_tree_add_node(builder->tree, die->offset, &link);
@@ -143,7 +109,7 @@ static void add_type_link(struct d2c_builder *builder, const struct d2c_die *die
 }
 
 /* clang's placement and Solution 2: the DIE says something of its parent. */
-static void add_child(struct d2c_builder *builder, struct annotation annotation)
+static void add_child(struct d2c_builder *builder, struct d2c_annotation annotation)
 {
 	if (annotation.meaning == TAGS_TYPE_OR_POINTEE) {
 		bool ambiguous = is_pointer(builder, annotation.owner);
@@ -158,7 +124,7 @@ static void add_child(struct d2c_builder *builder, struct annotation annotation)
 
 void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	struct annotation annotation = { .offset = die->offset };
+	struct d2c_annotation annotation = { .offset = die->offset };
 	bool is_child;
 
 	if (d2c_die_has(die, D2C_FIELD_NAME)) {
@@ -190,7 +156,7 @@ void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die
 }
 
 /* Solutions 3a and 3b. */
-static void add_attribute(struct d2c_builder *builder, struct annotation annotation,
+static void add_attribute(struct d2c_builder *builder, struct d2c_annotation annotation,
 			  const char *name, size_t name_length, const char *value)
 {
 	annotation.meaning = meaning_of(name, name_length);
@@ -201,7 +167,7 @@ static void add_attribute(struct d2c_builder *builder, struct annotation annotat
 	note(builder, annotation);
 }
 
-static void add_joined_attribute(struct d2c_builder *builder, struct annotation annotation,
+static void add_joined_attribute(struct d2c_builder *builder, struct d2c_annotation annotation,
 				 const char *joined)
 {
 	size_t length = strcspn(joined, WHITE_SPACE);
@@ -218,7 +184,7 @@ static void add_joined_attribute(struct d2c_builder *builder, struct annotation 
 void d2c_annotations_add_attributes(struct d2c_builder *builder, const struct d2c_die *die,
 				    struct d2c_owner owner)
 {
-	struct annotation annotation = { .owner = owner, .offset = die->offset };
+	struct d2c_annotation annotation = { .owner = owner, .offset = die->offset };
 	const char *name = NULL, *value = NULL;
 	bool unpaired = false;
 
@@ -234,8 +200,9 @@ void d2c_annotations_add_attributes(struct d2c_builder *builder, const struct d2
 		const char **half = field == D2C_FIELD_ANNOTATION_TAG ? &name : &value;
 
 		if (field == D2C_FIELD_GNU_ANNOTATION) {
-			note(builder, (struct annotation){ owner, CHAIN, 0, die->offset,
-							   chain_start(builder, die, attribute) });
+			note(builder,
+			     (struct d2c_annotation){ owner, CHAIN, 0, die->offset,
+						      chain_start(builder, die, attribute) });
 		} else if (field == D2C_FIELD_ANNOTATION) {
 			add_joined_attribute(builder, annotation,
 					     d2c_value_text(builder, die, attribute));
@@ -257,9 +224,9 @@ void d2c_annotations_add_attributes(struct d2c_builder *builder, const struct d2
 
 /* The unit has ended: from here on, the notes change its tree. */
 
-static const struct annotation *referable_at(const struct d2c_builder *builder, uint32_t offset)
+static const struct d2c_annotation *referable_at(const struct d2c_builder *builder, uint32_t offset)
 {
-	const struct d2c_annotations *annotations = builder->annotations;
+	const struct d2c_annotations *annotations = &builder->annotations;
 	uint32_t position = d2c_map_get(&annotations->referable_by_offset, offset);
 
 	return position ? &annotations->referable.at[position - 1] : NULL;
@@ -322,7 +289,8 @@ static void tag_declaration(struct d2c_builder *builder, struct d2c_owner owner,
 }
 
 /* One pass applies the type tags and another the rest, which must see the final handles. */
-static void apply(struct d2c_builder *builder, const struct annotation *annotation, bool type_tags)
+static void apply(struct d2c_builder *builder, const struct d2c_annotation *annotation,
+		  bool type_tags)
 {
 	struct d2c_owner owner = annotation->owner;
 
@@ -335,14 +303,15 @@ static void apply(struct d2c_builder *builder, const struct annotation *annotati
 		 owner.component)
 		tag_edge(builder, owner, annotation->text);
 	else
-		tag_whole_type(builder, builder->annotations->node_offsets.at[owner.position],
+		tag_whole_type(builder, builder->annotations.node_offsets.at[owner.position],
 			       annotation->text);
 }
 
 /* GCC's chain starts with the outermost tag, so it is applied from its end. */
-static void apply_chain(struct d2c_builder *builder, const struct annotation *head, bool type_tags)
+static void apply_chain(struct d2c_builder *builder, const struct d2c_annotation *head,
+			bool type_tags)
 {
-	const struct annotation *links[MAX_CHAIN_LENGTH];
+	const struct d2c_annotation *links[MAX_CHAIN_LENGTH];
 	size_t length = 0;
 
 	for (uint32_t next = head->chain; next; next = links[length++]->chain) {
@@ -354,7 +323,7 @@ static void apply_chain(struct d2c_builder *builder, const struct annotation *he
 		links[length] = referable_at(builder, next);
 	}
 	while (length > 0) {
-		struct annotation link = *links[--length];
+		struct d2c_annotation link = *links[--length];
 
 		link.owner = head->owner;
 		if (link.meaning == TAGS_TYPE_OR_POINTEE)
@@ -388,7 +357,7 @@ static struct d2c_owner taggable_target(const struct d2c_builder *builder, d2c_h
 static void note_links_from(struct d2c_builder *builder, struct d2c_owner owner)
 {
 	d2c_handle handle = *type_edge(builder, owner);
-	const struct annotation *link;
+	const struct d2c_annotation *link;
 
 	if (!referable_at(builder, handle) || taggable_target(builder, handle).kind)
 		return;
@@ -398,7 +367,7 @@ static void note_links_from(struct d2c_builder *builder, struct d2c_owner owner)
 		if (!node)
 			return;
 		note(builder,
-		     (struct annotation){ owner, link->meaning, link->text, link->offset, 0 });
+		     (struct d2c_annotation){ owner, link->meaning, link->text, link->offset, 0 });
 		handle = node->type.ref;
 	}
 }
@@ -406,7 +375,7 @@ static void note_links_from(struct d2c_builder *builder, struct d2c_owner owner)
 /* Solution 1 for declaration tags. */
 static void note_chained_declaration_tags(struct d2c_builder *builder)
 {
-	const struct d2c_annotations *annotations = builder->annotations;
+	const struct d2c_annotations *annotations = &builder->annotations;
 	const struct d2c_tree *tree = builder->tree;
 
 	for (uint32_t i = 0; i < tree->nodes.count; i++)
@@ -417,7 +386,7 @@ static void note_chained_declaration_tags(struct d2c_builder *builder)
 			note_links_from(builder,
 					(struct d2c_owner){ D2C_OWNER_DECLARATION, i, item });
 	for (size_t i = 0; i < annotations->referable.count; i++) {
-		struct annotation link = annotations->referable.at[i];
+		struct d2c_annotation link = annotations->referable.at[i];
 		struct d2c_node *node = d2c_tree_node(tree, link.offset);
 
 		if (!node)
@@ -430,7 +399,7 @@ static void note_chained_declaration_tags(struct d2c_builder *builder)
 
 void d2c_annotations_apply(struct d2c_builder *builder)
 {
-	struct d2c_annotations *annotations = builder->annotations;
+	struct d2c_annotations *annotations = &builder->annotations;
 	struct d2c_tree *tree = builder->tree;
 
 	if (annotations->has_chained_declaration_tags)
@@ -445,7 +414,7 @@ void d2c_annotations_apply(struct d2c_builder *builder)
 		annotations->node_offsets.at[i] = tree->nodes.at[i].handle;
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = 0; i < annotations->owned.count; i++) {
-			const struct annotation *annotation = &annotations->owned.at[i];
+			const struct d2c_annotation *annotation = &annotations->owned.at[i];
 
 			if (annotation->meaning == CHAIN)
 				apply_chain(builder, annotation, pass == 0);

@@ -6,12 +6,6 @@
 
 #include "dwarf/build/builder.h"
 
-/* NULL without memory. */
-struct d2c_annotations *d2c_annotations_new(void);
-void d2c_annotations_free(struct d2c_annotations *annotations);
-/* Forgets the last unit's. */
-void d2c_annotations_reset(struct d2c_annotations *annotations);
-
 /* Notes a DIE that is an annotation. */
 void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die *die);
 /* Notes the annotations among a DIE's attributes. */

@@ -11,23 +11,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define NOTHING ((struct d2c_owner){ 0 })
+
 enum {
 	/* Each name repeats its scope, so an unbounded one would cost quadratic memory. */
 	MAX_SCOPE_LENGTH = 16 * 1024,
 };
 
-bool d2c_builder_init(struct d2c_builder *builder, const struct d2c_scan_options *options,
-		      const struct d2c_keys *keys)
-{
-	*builder = (struct d2c_builder){ .options = options,
-					 .keys = keys,
-					 .annotations = d2c_annotations_new() };
-	return builder->annotations != NULL;
-}
-
 void d2c_builder_free(struct d2c_builder *builder)
 {
-	d2c_annotations_free(builder->annotations);
+	free(builder->annotations.owned.at);
+	free(builder->annotations.referable.at);
+	d2c_map_free(&builder->annotations.referable_by_offset);
+	free(builder->annotations.node_offsets.at);
 	free(builder->outer.at);
 	d2c_buffer_free(&builder->scope);
 }
@@ -42,7 +38,9 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 	builder->depth = builder->open_functions = 0;
 	builder->top = (struct d2c_frame){ .child_depth = UINT32_MAX };
 	builder->outer.count = builder->scope.size = 0;
-	d2c_annotations_reset(builder->annotations);
+	builder->annotations.owned.count = builder->annotations.referable.count = 0;
+	builder->annotations.has_chained_declaration_tags = false;
+	d2c_map_free(&builder->annotations.referable_by_offset);
 }
 
 /* The open DIEs, and their items. */
@@ -123,7 +121,7 @@ struct d2c_owner d2c_builder_claim_items(struct d2c_builder *builder, uint32_t a
 	}
 	if (!join_items(builder, first, *count, added)) {
 		tree->failed = true;
-		return (struct d2c_owner){ 0 };
+		return NOTHING;
 	}
 	owner.component = *count += added;
 	return owner;
@@ -136,7 +134,7 @@ static struct d2c_owner add_item(struct d2c_builder *builder, const struct d2c_i
 	if (tree->items.count < UINT32_MAX && D2C_PUSH(&tree->items, *item))
 		return d2c_builder_claim_items(builder, 1);
 	tree->failed = true;
-	return (struct d2c_owner){ 0 };
+	return NOTHING;
 }
 
 /* Functions, their parameters, and variables. */
@@ -161,7 +159,7 @@ static struct d2c_owner add_declaration(struct d2c_builder *builder, const struc
 		declaration.flags |= D2C_ARTIFICIAL;
 	if (!D2C_PUSH(&tree->declarations, declaration)) {
 		tree->failed = true;
-		return (struct d2c_owner){ 0 };
+		return NOTHING;
 	}
 	return (struct d2c_owner){ D2C_OWNER_DECLARATION, (uint32_t)tree->declarations.count - 1,
 				   0 };
@@ -219,7 +217,7 @@ static struct d2c_owner build_variable(struct d2c_builder *builder, const struct
 		instance.flags = d2c_variable_address(builder, die, &instance.address);
 	/* Another unit may give a function's static variable its address, as under LTO. */
 	if (local && !instance.flags && !declared && !builder->for_others)
-		return (struct d2c_owner){ 0 };
+		return NOTHING;
 	owner = add_declaration(builder, die, local && !declared ? D2C_FUNCTION_LOCAL : 0);
 	if (instance.flags || (!declared && may_have_symbol(builder, die)))
 		add_instance(builder, owner, instance);
@@ -326,18 +324,12 @@ static bool is_nullptr_type(struct d2c_builder *builder, const struct d2c_die *d
 	       strstr(d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]), "nullptr");
 }
 
-static bool has_other_byte_order(const struct d2c_builder *builder, const struct d2c_die *die)
-{
-	bool big_endian = builder->tree->unit->file->object->big_endian;
-
-	return d2c_die_constant(die, D2C_FIELD_ENDIANITY) ==
-	       (big_endian ? DW_END_little : DW_END_big);
-}
-
 /* The name of a placeholder for a type that C would misread; else NULL. */
 static const char *placeholder_for(const struct d2c_builder *builder, const struct d2c_die *die)
 {
-	if (has_other_byte_order(builder, die))
+	unsigned other_order = builder->tree->unit->big_endian ? DW_END_little : DW_END_big;
+
+	if (d2c_die_constant(die, D2C_FIELD_ENDIANITY) == other_order)
 		return "byte_swapped";
 	if (die->tag != DW_TAG_array_type)
 		return NULL;
@@ -397,7 +389,7 @@ static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c
 	struct d2c_node *node;
 
 	if (!traits.kind)
-		return (struct d2c_owner){ 0 };
+		return NOTHING;
 	if (traits.named)
 		type.name = qualified_name(builder, die);
 	if (traits.sized)
@@ -413,19 +405,15 @@ static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c
 	}
 	node = d2c_tree_add_node(tree, handle, &type);
 	if (!node)
-		return (struct d2c_owner){ 0 };
+		return NOTHING;
 	node->marks = builder->open_functions ? D2C_MARK_IN_FUNCTION : 0;
 	return (struct d2c_owner){ D2C_OWNER_NODE, (uint32_t)(node - tree->nodes.at), 0 };
 }
 
-static struct d2c_type *open_type(const struct d2c_builder *builder)
+static struct d2c_owner leave_out_member(struct d2c_builder *builder)
 {
-	return &builder->tree->nodes.at[builder->top.owner.position].type;
-}
-
-static void mark_partial(struct d2c_builder *builder)
-{
-	open_type(builder)->flags |= D2C_PARTIAL;
+	builder->tree->nodes.at[builder->top.owner.position].type.flags |= D2C_PARTIAL;
+	return NOTHING;
 }
 
 /* False if the offset is computed at run time, as that of a virtual base is. */
@@ -454,7 +442,7 @@ static uint64_t bits_into_storage_unit(struct d2c_builder *builder, const struct
 {
 	uint64_t from_top = d2c_die_constant(die, D2C_FIELD_BIT_OFFSET);
 
-	if (builder->tree->unit->file->object->big_endian)
+	if (builder->tree->unit->big_endian)
 		return from_top;
 	if (!d2c_die_has_constant(die, D2C_FIELD_BYTE_SIZE))
 		d2c_builder_fail(builder, die->offset, "the bit-field states no storage size");
@@ -480,17 +468,13 @@ static struct d2c_owner build_member(struct d2c_builder *builder, const struct d
 	if (d2c_die_constant(die, D2C_FIELD_DECLARATION) ||
 	    d2c_die_constant(die, D2C_FIELD_EXTERNAL))
 		return build_variable(builder, die);
-	if (!member_byte_offset(die, &bytes) || width > D2C_MAX_MEMBER_WIDTH) {
-		mark_partial(builder);
-		return (struct d2c_owner){ 0 };
-	}
+	if (!member_byte_offset(die, &bytes) || width > D2C_MAX_MEMBER_WIDTH)
+		return leave_out_member(builder);
 	bits = 8 * bytes + d2c_die_constant(die, D2C_FIELD_DATA_BIT_OFFSET);
 	if (d2c_die_has_constant(die, D2C_FIELD_BIT_OFFSET))
 		bits += bits_into_storage_unit(builder, die, width);
-	if (bits >= D2C_OFFSET_IN_BYTES) {
-		mark_partial(builder);
-		return (struct d2c_owner){ 0 };
-	}
+	if (bits >= D2C_OFFSET_IN_BYTES)
+		return leave_out_member(builder);
 	member.name = die->tag == DW_TAG_inheritance ? base_class_name(builder)
 						     : d2c_field_key(builder, die, D2C_FIELD_NAME);
 	member.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
@@ -506,14 +490,14 @@ static struct d2c_owner build_enumerator(struct d2c_builder *builder, const stru
 
 	/* A value of 128 bits keeps its low half; the enum's size tells the formats of the loss. */
 	if (d2c_die_has(die, D2C_FIELD_CONST_VALUE) && value->class == D2C_VALUE_BLOCK) {
-		bool big_endian = builder->tree->unit->file->object->big_endian;
+		bool big_endian = builder->tree->unit->big_endian;
 		size_t kept = D2C_MIN(value->number, 8);
 
 		enumerator.value = d2c_load(value->bytes + (big_endian ? value->number - kept : 0),
 					    kept, big_endian);
 	}
 	add_item(builder, &enumerator);
-	return (struct d2c_owner){ 0 };
+	return NOTHING;
 }
 
 /* 0 where the length is unknown, or known only at run time. */
@@ -545,7 +529,7 @@ static struct d2c_owner build_dimension(struct d2c_builder *builder, const struc
 	    !d2c_die_has(die, D2C_FIELD_LOWER_BOUND))
 		dimension.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	add_item(builder, &dimension);
-	return (struct d2c_owner){ 0 };
+	return NOTHING;
 }
 
 /* Gives the array the length of the item at that position, and keeps an item that has a type. */
@@ -666,24 +650,21 @@ static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
 
 static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	struct d2c_owner nothing = { 0 };
-
 	switch (die->tag) {
 	case DW_TAG_member:
 	case DW_TAG_inheritance:
 		return d2c_builder_takes(builder, D2C_MEMBERS) ? build_member(builder, die)
-							       : nothing;
+							       : NOTHING;
 	case DW_TAG_variant_part:
-		if (d2c_builder_takes(builder, D2C_MEMBERS))
-			mark_partial(builder);
-		return nothing;
+		return d2c_builder_takes(builder, D2C_MEMBERS) ? leave_out_member(builder)
+							       : NOTHING;
 	case DW_TAG_enumerator:
 		return d2c_builder_takes(builder, D2C_ENUMERATORS) ? build_enumerator(builder, die)
-								   : nothing;
+								   : NOTHING;
 	case DW_TAG_formal_parameter:
 	case DW_TAG_unspecified_parameters:
 		return d2c_builder_takes(builder, D2C_PARAMETERS) ? build_parameter(builder, die)
-								  : nothing;
+								  : NOTHING;
 	case DW_TAG_subrange_type:
 		return d2c_builder_takes(builder, D2C_DIMENSIONS) ? build_dimension(builder, die)
 								  : build_type(builder, die);
@@ -693,11 +674,11 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 		return build_variable(builder, die);
 	case DW_TAG_imported_unit:
 		want_imported_unit(builder, die);
-		return nothing;
+		return NOTHING;
 	case D2C_TAG_LLVM_ANNOTATION:
 	case D2C_TAG_GNU_ANNOTATION:
 		d2c_annotations_add_entry(builder, die);
-		return nothing;
+		return NOTHING;
 	default:
 		return build_type(builder, die);
 	}

@@ -54,12 +54,20 @@ struct d2c_tag_traits {
 	bool named, sized, refers;
 };
 
-struct d2c_annotations;
+/* What is noted while a unit is read, to be applied when it ends. */
+struct d2c_annotations {
+	D2C_ARRAY(struct d2c_annotation) owned; /* innermost first */
+	/* Annotation DIEs that others may refer to, and where each lies in that list, from 1. */
+	D2C_ARRAY(struct d2c_annotation) referable;
+	struct d2c_map referable_by_offset;
+	bool has_chained_declaration_tags;
+	D2C_ARRAY(uint32_t) node_offsets; /* each node's handle before any tag took it over */
+};
 
+/* A zeroed builder needs only its first three fields set. */
 struct d2c_builder {
 	const struct d2c_scan_options *options;
 	const struct d2c_keys *keys;
-	struct d2c_annotations *annotations;
 	/* Gives another unit's tree while this one is being read; NULL, and stops, on failure. */
 	const struct d2c_tree *(*peek)(struct d2c_builder *builder, struct d2c_unit *unit);
 	struct d2c_tree *tree;
@@ -75,10 +83,9 @@ struct d2c_builder {
 	struct d2c_frame top; /* at first one that no depth matches */
 	D2C_ARRAY(struct d2c_frame) outer;
 	struct d2c_buffer scope; /* "space::Class::" */
+	struct d2c_annotations annotations;
 };
 
-bool d2c_builder_init(struct d2c_builder *builder, const struct d2c_scan_options *options,
-		      const struct d2c_keys *keys);
 void d2c_builder_free(struct d2c_builder *builder);
 
 /* The tree has just been started. */
@@ -94,7 +101,7 @@ bool d2c_builder_finish(struct d2c_builder *builder);
 		 : (void)d2c_fail_in_unit((builder)->err, (builder)->tree->unit, __VA_ARGS__), \
 	 (void)((builder)->failed = (builder)->stopped = true))
 
-/* What follows is for the builder's own files, and for the native reader's fast paths. */
+/* What follows is for the native reader, whose fast paths write into the tree. */
 
 struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag);
 /* Call when `depth` is already that of the children. */

@@ -12,7 +12,7 @@ enum {
 static struct d2c_cursor cursor_in(const struct d2c_unit *unit, struct d2c_bytes bytes,
 				   uint64_t offset)
 {
-	return d2c_cursor_at(bytes, offset, unit->file->object->big_endian);
+	return d2c_cursor_at(bytes, offset, unit->big_endian);
 }
 
 /* A cursor at the list that the value names, by offset or by index from `base`. */

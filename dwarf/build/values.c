@@ -7,7 +7,7 @@ bool d2c_table_entry(const struct d2c_unit *unit, struct d2c_bytes section, uint
 {
 	if (index > UINT32_MAX || !d2c_in_bounds(base, (index + 1) * size, section.size))
 		return false;
-	*entry = d2c_load(section.data + base + index * size, size, unit->file->object->big_endian);
+	*entry = d2c_load(section.data + base + index * size, size, unit->big_endian);
 	return true;
 }
 

@@ -40,24 +40,24 @@ static const struct named_section *section_at(void *object, Dwarf_Unsigned index
 	return &((const struct d2c_libdwarf *)object)->sections[index];
 }
 
+static const struct d2c_unit *unit_of(void *object)
+{
+	return ((const struct d2c_libdwarf *)object)->unit;
+}
+
 static Dwarf_Small offset_size(void *object)
 {
-	return ((const struct d2c_libdwarf *)object)->unit->offset_size;
+	return unit_of(object)->offset_size;
 }
 
 static Dwarf_Small pointer_size(void *object)
 {
-	return ((const struct d2c_libdwarf *)object)->unit->address_size;
+	return unit_of(object)->address_size;
 }
 
 static Dwarf_Unsigned section_count(void *object)
 {
 	return ((const struct d2c_libdwarf *)object)->section_count;
-}
-
-static bool is_big_endian(void *object)
-{
-	return ((const struct d2c_libdwarf *)object)->unit->file->object->big_endian;
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): libdwarf sets these signatures. */
@@ -73,13 +73,13 @@ static int describe_section(void *object, Dwarf_Unsigned index, Dwarf_Obj_Access
 
 static Dwarf_Small byte_order(void *object)
 {
-	return is_big_endian(object) ? DW_END_big : DW_END_little;
+	return unit_of(object)->big_endian ? DW_END_big : DW_END_little;
 }
 
 /* A package's index has 32-bit offsets into sections that it is not given. They must fit too. */
 static Dwarf_Unsigned file_size(void *object)
 {
-	const struct d2c_dwarf_file *file = ((const struct d2c_libdwarf *)object)->unit->file;
+	const struct d2c_dwarf_file *file = unit_of(object)->file;
 	Dwarf_Unsigned size = file->sections[D2C_DEBUG_CU_INDEX].size ? UINT32_MAX : 1;
 
 	for (Dwarf_Unsigned i = 0; i < section_count(object); i++)
@@ -100,7 +100,7 @@ static int describe_section(void *object, Dwarf_Half index, Dwarf_Obj_Access_Sec
 
 static Dwarf_Endianness byte_order(void *object)
 {
-	return is_big_endian(object) ? DW_OBJECT_MSB : DW_OBJECT_LSB;
+	return unit_of(object)->big_endian ? DW_OBJECT_MSB : DW_OBJECT_LSB;
 }
 
 typedef Dwarf_Half section_index;
@@ -305,7 +305,7 @@ static int read_text(struct walk *walk, Dwarf_Attribute attribute, struct d2c_va
 
 static int read_signature(struct walk *walk, Dwarf_Attribute attribute, struct d2c_value *value)
 {
-	bool big_endian = walk->builder->tree->unit->file->object->big_endian;
+	bool big_endian = walk->builder->tree->unit->big_endian;
 	Dwarf_Sig8 signature = { 0 };
 	int result = dwarf_formsig8(attribute, &signature, &walk->error);
 

@@ -336,7 +336,7 @@ static const uint8_t *take_slow_path(struct d2c_native_reader *reader, struct d2
 				     const uint8_t *start, const uint8_t *at, const uint8_t *end)
 {
 	const struct d2c_unit *unit = builder->tree->unit;
-	struct d2c_cursor in = { at, end, unit->file->object->big_endian, false };
+	struct d2c_cursor in = { at, end, unit->big_endian, false };
 	uint32_t offset = (uint32_t)(at - start);
 	uint64_t code = d2c_take_uleb128(&in);
 	const struct d2c_plan *plan = code ? d2c_plan_for(&reader->plans, code) : NULL;

@@ -263,7 +263,7 @@ static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
 		       struct d2c_error *err)
 {
-	bool big_endian = unit->file->object->big_endian;
+	bool big_endian = unit->big_endian;
 	struct compiler compiler = { plans,
 				     unit,
 				     { .string_keys = string_keys,

@@ -9,67 +9,43 @@ enum {
 static const struct d2c_tree *peek(struct d2c_builder *builder, struct d2c_unit *unit)
 {
 	struct d2c_reader *reader = (struct d2c_reader *)builder;
+	const struct d2c_tree *tree;
 
-	if (!reader->inner && reader->nesting < MAX_NESTING) {
-		struct d2c_reader *inner = malloc(sizeof(*inner));
-
-		if (!inner || !d2c_reader_init(inner, builder->options, builder->keys)) {
-			builder->tree->failed = true;
-			free(inner);
-			return NULL;
-		}
-		inner->nesting = reader->nesting + 1;
-		reader->inner = inner;
+	if (reader->nesting == MAX_NESTING) {
+		d2c_builder_fail(builder, 0, "type units enclose each other over %d deep",
+				 MAX_NESTING);
+		return NULL;
 	}
-	if (reader->inner) {
-		const struct d2c_tree *tree = d2c_shared_tree(reader->inner, unit, builder->err);
-
-		if (!tree)
-			builder->failed = builder->stopped = true;
-		return tree;
+	if (!reader->inner && !(reader->inner = calloc(1, sizeof(*reader)))) {
+		builder->tree->failed = true;
+		return NULL;
 	}
-	d2c_builder_fail(builder, 0, "type units enclose each other over %d deep", MAX_NESTING);
-	return NULL;
+	reader->inner->nesting = reader->nesting + 1;
+	d2c_reader_start(reader->inner, builder->options, builder->keys);
+	tree = d2c_shared_tree(reader->inner, unit, builder->err);
+	if (!tree)
+		builder->failed = builder->stopped = true;
+	return tree;
 }
 
-bool d2c_reader_init(struct d2c_reader *reader, const struct d2c_scan_options *options,
-		     const struct d2c_keys *keys)
+void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *options,
+		      const struct d2c_keys *keys)
 {
-	*reader = (struct d2c_reader){ 0 };
-	if (!d2c_builder_init(&reader->builder, options, keys))
-		return false;
+	reader->builder.options = options;
+	reader->builder.keys = keys;
 	reader->builder.peek = peek;
-	return true;
-}
-
-static void free_own(struct d2c_reader *reader)
-{
-	d2c_builder_free(&reader->builder);
-	d2c_plans_free(&reader->native.plans);
-	d2c_buffer_free(&reader->native.unit_copy);
+	reader->builder.placements_seen = 0;
 }
 
 void d2c_reader_free(struct d2c_reader *reader)
 {
 	d2c_reader_forget(reader);
-	while (reader->inner) {
-		struct d2c_reader *inner = reader->inner;
-
-		reader->inner = inner->inner;
-		free_own(inner);
-		free(inner);
-	}
-	free_own(reader);
-}
-
-void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
-			const struct d2c_keys *keys)
-{
-	for (; reader; reader = reader->inner) {
-		reader->builder.options = options;
-		reader->builder.keys = keys;
-		reader->builder.placements_seen = 0;
-	}
+	if (reader->inner)
+		d2c_reader_free(reader->inner);
+	free(reader->inner);
+	d2c_builder_free(&reader->builder);
+	d2c_plans_free(&reader->native.plans);
+	d2c_buffer_free(&reader->native.unit_copy);
 }
 
 void d2c_reader_forget(struct d2c_reader *reader)

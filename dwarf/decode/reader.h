@@ -12,13 +12,10 @@ struct d2c_reader {
 	struct d2c_libdwarf *libdwarf[D2C_DWARF_ROLES];
 };
 
-/* False without memory. Free the reader even then. */
-bool d2c_reader_init(struct d2c_reader *reader, const struct d2c_scan_options *options,
-		     const struct d2c_keys *keys);
+/* Readies a zeroed reader for a scan, or a used one for another. */
+void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *options,
+		      const struct d2c_keys *keys);
 void d2c_reader_free(struct d2c_reader *reader);
-/* For another scan. */
-void d2c_reader_restart(struct d2c_reader *reader, const struct d2c_scan_options *options,
-			const struct d2c_keys *keys);
 /* Call before a file is closed. */
 void d2c_reader_forget(struct d2c_reader *reader);
 

@@ -31,18 +31,12 @@ struct d2c_open_node {
 	d2c_id knot;
 };
 
-bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys)
+bool d2c_interner_start(struct d2c_interner *interner, const struct d2c_keys *keys)
 {
-	*interner = (struct d2c_interner){ 0 };
-	return d2c_memo_init(&interner->memo, keys, &interner->set);
-}
-
-void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys)
-{
-	d2c_memo_restart(&interner->memo, keys);
 	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
 		d2c_table_clear(&interner->stubs[i]);
 	interner->last_found = 0;
+	return d2c_memo_start(&interner->memo, keys, &interner->set);
 }
 
 void d2c_interner_free(struct d2c_interner *interner)

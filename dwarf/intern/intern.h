@@ -23,10 +23,8 @@ struct d2c_interner {
 	struct d2c_error *err;
 };
 
-/* False without memory. Free the interner even then. */
-bool d2c_interner_init(struct d2c_interner *interner, const struct d2c_keys *keys);
-/* Forgets every shape, for another scan, and keeps the memory. */
-void d2c_interner_restart(struct d2c_interner *interner, const struct d2c_keys *keys);
+/* Readies a zeroed interner for a scan, or a used one for another. False without memory. */
+bool d2c_interner_start(struct d2c_interner *interner, const struct d2c_keys *keys);
 void d2c_interner_free(struct d2c_interner *interner);
 
 /* The tree has its imports. Afterwards its index gives shapes, and the caller stores the `set`. */

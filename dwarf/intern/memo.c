@@ -6,21 +6,14 @@
 
 #include <stdlib.h>
 
-bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set)
-{
-	*memo = (struct d2c_memo){ .keys = keys, .set = set };
-	return D2C_EXTEND(&memo->records, d2c_memo_words(0)) && D2C_EXTEND(&memo->notes, 1) &&
-	       d2c_shape_set_reserve(set, 0);
-}
-
-void d2c_memo_restart(struct d2c_memo *memo, const struct d2c_keys *keys)
+bool d2c_memo_start(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set)
 {
 	memo->keys = keys;
-	memo->records.count = d2c_memo_words(0);
-	d2c_memo_at(memo, 0)->successor = 0;
+	memo->set = set;
+	memo->records.count = memo->notes.count = 0;
 	d2c_table_clear(&memo->index);
-	memo->notes.count = 1;
-	memo->notes.at[0] = (struct d2c_shape_notes){ 0 };
+	return D2C_EXTEND(&memo->records, d2c_memo_words(0)) && D2C_EXTEND(&memo->notes, 1) &&
+	       d2c_shape_set_reserve(set, 0);
 }
 
 void d2c_memo_free(struct d2c_memo *memo)

@@ -36,9 +36,8 @@ struct d2c_memo {
 	D2C_ARRAY(struct d2c_pending_name) names;
 };
 
-/* False without memory. Free the memo even then. */
-bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set);
-void d2c_memo_restart(struct d2c_memo *memo, const struct d2c_keys *keys);
+/* Empties a zeroed or used memo for a scan. False without memory. */
+bool d2c_memo_start(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set);
 void d2c_memo_free(struct d2c_memo *memo);
 
 static inline struct d2c_memo_record *d2c_memo_at(const struct d2c_memo *memo, size_t position)

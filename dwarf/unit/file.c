@@ -129,7 +129,7 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 {
 	uint8_t copy[LONGEST_HEADER];
 	struct d2c_bytes header = peek_header(unit, copy);
-	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->file->object->big_endian);
+	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->big_endian);
 	uint64_t length = d2c_take32(&in);
 	size_t length_size;
 	unsigned version;
@@ -184,7 +184,8 @@ static bool list_units(struct d2c_dwarf_file *file, const struct load *load, str
 		struct d2c_unit unit = { .file = file,
 					 .section = load->section,
 					 .section_bytes = load->bytes,
-					 .offset = offset };
+					 .offset = offset,
+					 .big_endian = file->object->big_endian };
 
 		if (!read_header(&unit, load->holds_types, err))
 			return false;

@@ -43,6 +43,7 @@ struct d2c_unit {
 	uint64_t offset; /* of the header, in the section */
 	uint32_t size, header_size;
 	uint8_t version, type, offset_size, address_size;
+	bool big_endian;
 	uint32_t type_offset; /* in a type unit, where its type lies */
 	uint64_t signature;   /* of a type unit's type, or of a split unit */
 	/* Where its part of each section starts. Outside a .dwp file only the first is not 0. */
