@@ -137,7 +137,7 @@ void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die
 			d2c_builder_fail(builder, die->offset, "the annotation has no value");
 		annotation.text = d2c_field_key(builder, die, D2C_FIELD_CONST_VALUE);
 	}
-	if (die->tag == D2C_TAG_GNU_ANNOTATION) {
+	if (die->tag == DW_TAG_GNU_annotation) {
 		if (die->annotation_count && die->annotations[0].field == D2C_FIELD_GNU_ANNOTATION)
 			annotation.chain = chain_start(builder, die, &die->annotations[0].value);
 		note_referable(builder, annotation);

@@ -182,7 +182,7 @@ static struct d2c_owner build_function(struct d2c_builder *builder, const struct
 
 	if (d2c_die_constant(die, D2C_FIELD_PROTOTYPED))
 		flags |= D2C_DECLARED_PROTOTYPED;
-	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == D2C_CC_NOCALL)
+	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_nocall)
 		flags |= D2C_NO_CALL;
 	owner = add_declaration(builder, die, flags);
 	if (builder->for_others || d2c_die_constant(die, D2C_FIELD_DECLARATION))
@@ -289,7 +289,7 @@ struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag)
 		[DW_TAG_coarray_type] = { D2C_OPAQUE, .named = true, .sized = true },
 	};
 
-	if (tag == D2C_TAG_LLVM_PTRAUTH_TYPE)
+	if (tag == DW_TAG_LLVM_ptrauth_type)
 		tag = DW_TAG_atomic_type;
 	return tag < D2C_COUNT_OF(tags) ? tags[tag] : (struct d2c_tag_traits){ 0 };
 }
@@ -675,8 +675,8 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 	case DW_TAG_imported_unit:
 		want_imported_unit(builder, die);
 		return NOTHING;
-	case D2C_TAG_LLVM_ANNOTATION:
-	case D2C_TAG_GNU_ANNOTATION:
+	case DW_TAG_LLVM_annotation:
+	case DW_TAG_GNU_annotation:
 		d2c_annotations_add_entry(builder, die);
 		return NOTHING;
 	default:
@@ -734,7 +734,7 @@ void d2c_builder_add(struct d2c_builder *builder, const struct d2c_die *die)
 		read_root(builder, die);
 	else
 		owner = build(builder, die);
-	if (die->annotation_count && die->tag != D2C_TAG_GNU_ANNOTATION)
+	if (die->annotation_count && die->tag != DW_TAG_GNU_annotation)
 		d2c_annotations_add_attributes(builder, die, owner);
 	if (die->has_children)
 		open_children(builder, die, owner);

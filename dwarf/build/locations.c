@@ -223,7 +223,7 @@ static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 		case DW_LLE_base_address:
 			d2c_take(in, unit->address_size);
 			break;
-		case D2C_LLE_GNU_VIEW_PAIR:
+		case DW_LLE_GNU_view_pair:
 		case DW_LLE_startx_endx:
 		case DW_LLE_startx_length:
 		case DW_LLE_offset_pair:
@@ -232,7 +232,7 @@ static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 				d2c_take32(in);
 			else
 				d2c_take_uleb128(in);
-			if (kind != D2C_LLE_GNU_VIEW_PAIR)
+			if (kind != DW_LLE_GNU_view_pair)
 				return true;
 			break;
 		case DW_LLE_start_end:

@@ -260,8 +260,8 @@ static bool is_built(uint32_t tag)
 	case DW_TAG_module:
 	case DW_TAG_imported_unit:
 	case DW_TAG_GNU_formal_parameter_pack:
-	case D2C_TAG_LLVM_ANNOTATION:
-	case D2C_TAG_GNU_ANNOTATION:
+	case DW_TAG_LLVM_annotation:
+	case DW_TAG_GNU_annotation:
 		return true;
 	default:
 		return false;

@@ -1,6 +1,7 @@
 /* Hands libdwarf the sections that object/ has decompressed and relocated, and walks its DIEs. */
 #include "dwarf/decode/libdwarf.h"
 
+#if D2C_HAVE_LIBDWARF
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/forms.h"
 
@@ -457,3 +458,17 @@ void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *bui
 					&root, &walk.error)))
 		walk_tree(&walk, root);
 }
+#else
+void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder)
+{
+	(void)cache;
+	d2c_fail(builder->err, "this build has no libdwarf reader; use --reader native, or rebuild "
+			       "with -Dlibdwarf=enabled");
+	builder->failed = builder->stopped = true;
+}
+
+void d2c_libdwarf_free(struct d2c_libdwarf *libdwarf)
+{
+	(void)libdwarf;
+}
+#endif

@@ -59,13 +59,13 @@ enum d2c_field d2c_field_of_attribute(uint64_t attribute)
 		return D2C_FIELD_ADDR_BASE;
 	case DW_AT_GNU_ranges_base:
 		return D2C_FIELD_GNU_RANGES_BASE;
-	case D2C_AT_GNU_ANNOTATION:
+	case DW_AT_GNU_annotation:
 		return D2C_FIELD_GNU_ANNOTATION;
-	case D2C_AT_ANNOTATION_TAG:
+	case DW_AT_annotation_tag:
 		return D2C_FIELD_ANNOTATION_TAG;
-	case D2C_AT_ANNOTATION_VALUE:
+	case DW_AT_annotation_value:
 		return D2C_FIELD_ANNOTATION_VALUE;
-	case D2C_AT_ANNOTATION:
+	case DW_AT_annotation:
 		return D2C_FIELD_ANNOTATION;
 	default:
 		return D2C_FIELD_NONE;

@@ -66,7 +66,7 @@ static struct d2c_form vendor_form(uint64_t form)
 		return standard_forms[DW_FORM_strp_sup];
 	case DW_FORM_GNU_ref_alt:
 		return (struct d2c_form){ OFFSET_SIZED, D2C_VALUE_SHARED_REFERENCE };
-	case D2C_FORM_LLVM_ADDRX_OFFSET:
+	case DW_FORM_LLVM_addrx_offset:
 		return (struct d2c_form){ D2C_STORED_INDEX_AND_ADDEND, D2C_VALUE_ADDRESS_INDEX };
 	default:
 		return (struct d2c_form){ 0, 0 };

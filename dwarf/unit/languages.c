@@ -13,61 +13,61 @@ enum {
 	CALLS_LIKE_C = 1 << 2, /* implied by LIKE_C */
 };
 
-/* A language is asked for by its own name, which is pahole's, or by its family's. */
+/* By DW_LANG_ code. One is asked for by its own name, which is pahole's, or by its family's. */
 static const struct {
 	const char *name, *family;
 	unsigned traits;
 } languages[] = {
-	[DW_LANG_C89] = { "c89", "c", LIKE_C },
-	[DW_LANG_C] = { "c", "c", LIKE_C },
-	[DW_LANG_C99] = { "c99", "c", LIKE_C },
-	[DW_LANG_C11] = { "c11", "c", LIKE_C },
-	[D2C_LANG_C17] = { "c17", "c", LIKE_C },
-	[D2C_LANG_C23] = { "c23", "c", LIKE_C },
-	[DW_LANG_C_plus_plus] = { "c++", "c++", CALLS_LIKE_C },
-	[DW_LANG_C_plus_plus_03] = { "c++03", "c++", CALLS_LIKE_C },
-	[DW_LANG_C_plus_plus_11] = { "c++11", "c++", CALLS_LIKE_C },
-	[DW_LANG_C_plus_plus_14] = { "c++14", "c++", CALLS_LIKE_C },
-	[0x2a] = { "c++17", "c++", CALLS_LIKE_C },
-	[0x2b] = { "c++20", "c++", CALLS_LIKE_C },
-	[0x3a] = { "c++23", "c++", CALLS_LIKE_C },
-	[DW_LANG_Ada83] = { "ada83", "ada", LOWER_BOUND_ONE },
-	[DW_LANG_Ada95] = { "ada95", "ada", LOWER_BOUND_ONE },
-	[0x2e] = { "ada2005", "ada", LOWER_BOUND_ONE },
-	[0x2f] = { "ada2012", "ada", LOWER_BOUND_ONE },
-	[DW_LANG_Cobol74] = { "cobol74", "cobol", LOWER_BOUND_ONE },
-	[DW_LANG_Cobol85] = { "cobol85", "cobol", LOWER_BOUND_ONE },
-	[DW_LANG_Fortran77] = { "fortran77", "fortran", LOWER_BOUND_ONE },
-	[DW_LANG_Fortran90] = { "fortran90", "fortran", LOWER_BOUND_ONE },
-	[DW_LANG_Fortran95] = { "fortran95", "fortran", LOWER_BOUND_ONE },
-	[DW_LANG_Fortran03] = { "fortran03", "fortran", LOWER_BOUND_ONE },
-	[DW_LANG_Fortran08] = { "fortran08", "fortran", LOWER_BOUND_ONE },
-	[0x2d] = { "fortran18", "fortran", LOWER_BOUND_ONE },
-	[DW_LANG_Pascal83] = { "pascal83", "pascal", LOWER_BOUND_ONE },
-	[DW_LANG_Modula2] = { "modula2", "modula", LOWER_BOUND_ONE },
-	[DW_LANG_Modula3] = { "modula3", "modula", LOWER_BOUND_ONE },
-	[DW_LANG_PLI] = { "pli", "pl1", LOWER_BOUND_ONE },
-	[DW_LANG_Julia] = { "julia", "julia", LOWER_BOUND_ONE },
-	[DW_LANG_Java] = { "java", "java", 0 },
-	[DW_LANG_ObjC] = { "objc", "objc", LIKE_C },
-	[DW_LANG_ObjC_plus_plus] = { "objc++", "objc++", CALLS_LIKE_C },
-	[DW_LANG_UPC] = { "upc", "upc", LIKE_C },
-	[DW_LANG_OpenCL] = { "opencl", "opencl", LIKE_C },
-	[DW_LANG_D] = { "d", "d", 0 },
-	[DW_LANG_Python] = { "python", "python", 0 },
+	[0x01] = { "c89", "c", LIKE_C },
+	[0x02] = { "c", "c", LIKE_C },
+	[0x03] = { "ada83", "ada", LOWER_BOUND_ONE },
+	[0x04] = { "c++", "c++", CALLS_LIKE_C },
+	[0x05] = { "cobol74", "cobol", LOWER_BOUND_ONE },
+	[0x06] = { "cobol85", "cobol", LOWER_BOUND_ONE },
+	[0x07] = { "fortran77", "fortran", LOWER_BOUND_ONE },
+	[0x08] = { "fortran90", "fortran", LOWER_BOUND_ONE },
+	[0x09] = { "pascal83", "pascal", LOWER_BOUND_ONE },
+	[0x0a] = { "modula2", "modula", LOWER_BOUND_ONE },
+	[0x0b] = { "java", "java", 0 },
+	[0x0c] = { "c99", "c", LIKE_C },
+	[0x0d] = { "ada95", "ada", LOWER_BOUND_ONE },
+	[0x0e] = { "fortran95", "fortran", LOWER_BOUND_ONE },
+	[0x0f] = { "pli", "pl1", LOWER_BOUND_ONE },
+	[0x10] = { "objc", "objc", LIKE_C },
+	[0x11] = { "objc++", "objc++", CALLS_LIKE_C },
+	[0x12] = { "upc", "upc", LIKE_C },
+	[0x13] = { "d", "d", 0 },
+	[0x14] = { "python", "python", 0 },
+	[0x15] = { "opencl", "opencl", LIKE_C },
 	[DW_LANG_Go] = { "go", "go", 0 },
+	[0x17] = { "modula3", "modula", LOWER_BOUND_ONE },
 	[0x18] = { "haskell", "haskell", 0 },
-	[DW_LANG_OCaml] = { "ocaml", "ocaml", 0 },
+	[0x19] = { "c++03", "c++", CALLS_LIKE_C },
+	[0x1a] = { "c++11", "c++", CALLS_LIKE_C },
+	[0x1b] = { "ocaml", "ocaml", 0 },
 	[DW_LANG_Rust] = { "rust", "rust", CALLS_LIKE_C },
-	[DW_LANG_Swift] = { "swift", "swift", 0 },
-	[DW_LANG_Dylan] = { "dylan", "dylan", 0 },
-	[DW_LANG_RenderScript] = { "renderscript", "renderscript", CALLS_LIKE_C },
-	[DW_LANG_BLISS] = { "bliss", "bliss", 0 },
+	[0x1d] = { "c11", "c", LIKE_C },
+	[0x1e] = { "swift", "swift", 0 },
+	[0x1f] = { "julia", "julia", LOWER_BOUND_ONE },
+	[0x20] = { "dylan", "dylan", 0 },
+	[0x21] = { "c++14", "c++", CALLS_LIKE_C },
+	[0x22] = { "fortran03", "fortran", LOWER_BOUND_ONE },
+	[0x23] = { "fortran08", "fortran", LOWER_BOUND_ONE },
+	[0x24] = { "renderscript", "renderscript", CALLS_LIKE_C },
+	[0x25] = { "bliss", "bliss", 0 },
 	[0x26] = { "kotlin", "kotlin", 0 },
 	[0x27] = { "zig", "zig", 0 },
 	[0x28] = { "crystal", "crystal", 0 },
+	[0x2a] = { "c++17", "c++", CALLS_LIKE_C },
+	[0x2b] = { "c++20", "c++", CALLS_LIKE_C },
+	[0x2c] = { "c17", "c", LIKE_C },
+	[0x2d] = { "fortran18", "fortran", LOWER_BOUND_ONE },
+	[0x2e] = { "ada2005", "ada", LOWER_BOUND_ONE },
+	[0x2f] = { "ada2012", "ada", LOWER_BOUND_ONE },
 	[0x30] = { "hip", "hip", CALLS_LIKE_C },
-	[D2C_LANG_ASSEMBLY] = { "asm", "assembly", CALLS_LIKE_C },
+	[DW_LANG_Assembly] = { "asm", "assembly", CALLS_LIKE_C },
+	[0x3a] = { "c++23", "c++", CALLS_LIKE_C },
+	[0x3e] = { "c23", "c", LIKE_C },
 };
 
 static unsigned traits(uint32_t language)
@@ -110,7 +110,7 @@ bool d2c_languages_add(struct d2c_languages *set, const char *list, struct d2c_e
 static bool contains(const struct d2c_languages *set, uint32_t language)
 {
 	if (d2c_language_is_assembly(language))
-		language = D2C_LANG_ASSEMBLY;
+		language = DW_LANG_Assembly;
 	return language < STANDARD_CODES && set->codes[language / 64] >> language % 64 & 1;
 }
 
@@ -135,7 +135,7 @@ bool d2c_language_calls_like_c(uint32_t language)
 
 bool d2c_language_is_assembly(uint32_t language)
 {
-	return language == D2C_LANG_ASSEMBLY || language == DW_LANG_Mips_Assembler ||
+	return language == DW_LANG_Assembly || language == DW_LANG_Mips_Assembler ||
 	       language == DW_LANG_SUN_Assembler;
 }
 
