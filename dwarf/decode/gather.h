@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "dwarf/unit/tree.h"
 #include "support/bytes.h"
 
 /* Marks a byte of a record that takes nothing from the DIE. */
@@ -11,6 +12,35 @@
 
 /* Sixteen bytes of a record. */
 typedef uint32_t d2c_lanes __attribute__((vector_size(16)));
+
+/* Where a name and an edge lie among the lanes. */
+enum d2c_lane {
+	D2C_ITEM_NAME = 0,
+	D2C_ITEM_EDGE = 1,
+	D2C_RECORD_NAME = 1,
+	D2C_RECORD_EDGE = 2,
+};
+
+#define D2C_LIES_AT(record, field, offset, size)                              \
+	_Static_assert(offsetof(struct record, field) == (size_t)(offset) &&  \
+			       sizeof(((struct record *)0)->field) == (size), \
+		       "gathering relies on the place of " #record "." #field)
+
+/* An item is gathered whole, and a node's type or a declaration as far as its first 16 bytes. */
+_Static_assert(sizeof(struct d2c_item) == sizeof(d2c_lanes), "an item is gathered whole");
+D2C_LIES_AT(d2c_item, name, 4 * D2C_ITEM_NAME, 4);
+D2C_LIES_AT(d2c_item, type, 4 * D2C_ITEM_EDGE, 4);
+D2C_LIES_AT(d2c_item, value, 8, 8);
+D2C_LIES_AT(d2c_node, type, 0, 32);
+D2C_LIES_AT(d2c_type, kind, 0, 2);
+D2C_LIES_AT(d2c_type, flags, 2, 2);
+D2C_LIES_AT(d2c_type, name, 4 * D2C_RECORD_NAME, 4);
+D2C_LIES_AT(d2c_type, ref, 4 * D2C_RECORD_EDGE, 4);
+D2C_LIES_AT(d2c_type, detail, 12, 4);
+D2C_LIES_AT(d2c_declaration, flags, 0, 4);
+D2C_LIES_AT(d2c_declaration, name, 4 * D2C_RECORD_NAME, 4);
+D2C_LIES_AT(d2c_declaration, type, 4 * D2C_RECORD_EDGE, 4);
+D2C_LIES_AT(d2c_declaration, linkage_name, 12, 4);
 
 struct d2c_gather {
 	uint8_t from[16]; /* for each byte of the record, which of the DIE's first 16 it takes */

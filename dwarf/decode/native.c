@@ -34,14 +34,6 @@ struct walk {
 	bool fast_types;
 };
 
-/* Where a name and an edge lie among the lanes. */
-enum lane {
-	ITEM_NAME = 0,
-	ITEM_EDGE = 1,
-	RECORD_NAME = 1,
-	RECORD_EDGE = 2,
-};
-
 static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
 {
 	return (uint32_t)(at - walk->start);
@@ -112,10 +104,10 @@ ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const str
  * or NULL if the fast path cannot be taken after all. `name` is a constant at each use.
  */
 ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
-				    const uint8_t *at, enum lane name, void *record)
+				    const uint8_t *at, enum d2c_lane name, void *record)
 {
 	d2c_lanes *highest =
-		name == ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
+		name == D2C_ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
 	d2c_key inline_name;
 	d2c_lanes lanes;
 
@@ -143,7 +135,7 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct d2c_plan *plan,
 						 const uint8_t *at, struct d2c_item *item)
 {
-	const uint8_t *fields = gather(walk, plan, at, ITEM_NAME, item);
+	const uint8_t *fields = gather(walk, plan, at, D2C_ITEM_NAME, item);
 	struct d2c_cursor in;
 
 	if (!fields || !plan->trailing_leb)
@@ -211,7 +203,7 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	d2c_node_list *class = &tree->classes[plan->node_class];
 	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die);
 
-	if (!(at = gather(walk, plan, at, RECORD_NAME, node)))
+	if (!(at = gather(walk, plan, at, D2C_RECORD_NAME, node)))
 		return NULL;
 	node->type.size =
 		(d2c_load32(at + plan->size_at, false) & plan->size_mask) + plan->size_base;
@@ -236,7 +228,7 @@ ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2
 
 	*declaration = (struct d2c_declaration){ .offset = offset_of(walk, die),
 						 .first_item = (uint32_t)tree->items.count };
-	if (!(at = gather(walk, plan, at, RECORD_NAME, declaration)))
+	if (!(at = gather(walk, plan, at, D2C_RECORD_NAME, declaration)))
 		return NULL;
 	tree->declarations.count++;
 	at += plan->size;
@@ -392,10 +384,10 @@ ALWAYS_INLINE const uint8_t *take_fast_path(struct walk *walk, const uint8_t *di
 /* A fast path's loads went unchecked until now. Nothing has followed them yet. */
 ALWAYS_INLINE void check_chunk(const struct walk *walk, const uint8_t *from)
 {
-	uint32_t edge =
-		D2C_MAX(walk->highest_in_items[ITEM_EDGE], walk->highest_in_records[RECORD_EDGE]);
-	uint32_t name =
-		D2C_MAX(walk->highest_in_items[ITEM_NAME], walk->highest_in_records[RECORD_NAME]);
+	uint32_t edge = D2C_MAX(walk->highest_in_items[D2C_ITEM_EDGE],
+				walk->highest_in_records[D2C_RECORD_EDGE]);
+	uint32_t name = D2C_MAX(walk->highest_in_items[D2C_ITEM_NAME],
+				walk->highest_in_records[D2C_RECORD_NAME]);
 
 	if (edge >= walk->tree->unit->size)
 		d2c_builder_fail(walk->builder, offset_of(walk, from),
