@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "dwarf/build/builder.h"
+#include "dwarf/build/state.h"
 
 /* Notes a DIE that is an annotation. */
 void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die *die);

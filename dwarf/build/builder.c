@@ -562,7 +562,7 @@ void d2c_builder_finish_array(struct d2c_builder *builder, uint32_t position)
 
 /* The unit as a whole: its root, its scopes, and where each DIE goes. */
 
-static uint64_t base(const struct d2c_die *die, enum d2c_field field, uint64_t otherwise)
+static uint64_t number_or(const struct d2c_die *die, enum d2c_field field, uint64_t otherwise)
 {
 	return d2c_die_has(die, field) ? die->values[field].number : otherwise;
 }
@@ -577,14 +577,16 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 	uint64_t lists_header = length_size + 8;
 
 	root->tag = die->tag;
-	root->str_offsets_base =
-		unit->str_offsets_start + base(die, D2C_FIELD_STR_OFFSETS_BASE, strings_header);
+	root->str_offsets_base = unit->str_offsets_start +
+				 number_or(die, D2C_FIELD_STR_OFFSETS_BASE, strings_header);
 	root->loclists_base =
-		unit->locations_start + base(die, D2C_FIELD_LOCLISTS_BASE, lists_header);
-	root->rnglists_base = unit->ranges_start + base(die, D2C_FIELD_RNGLISTS_BASE, lists_header);
-	root->addr_base = base(die, D2C_FIELD_ADDR_BASE, root->addr_base);
-	root->split_ranges_base = base(die, D2C_FIELD_GNU_RANGES_BASE, root->split_ranges_base);
-	root->dwo_id = base(die, D2C_FIELD_DWO_ID, unit->signature);
+		unit->locations_start + number_or(die, D2C_FIELD_LOCLISTS_BASE, lists_header);
+	root->rnglists_base =
+		unit->ranges_start + number_or(die, D2C_FIELD_RNGLISTS_BASE, lists_header);
+	root->addr_base = number_or(die, D2C_FIELD_ADDR_BASE, root->addr_base);
+	root->split_ranges_base =
+		number_or(die, D2C_FIELD_GNU_RANGES_BASE, root->split_ranges_base);
+	root->dwo_id = number_or(die, D2C_FIELD_DWO_ID, unit->signature);
 	root->language = (uint32_t)d2c_die_constant(die, D2C_FIELD_LANGUAGE);
 	root->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
 	if (builder->for_others)

@@ -1,7 +1,7 @@
 /* Where functions, variables and parameters lie: expressions, range lists and location lists. */
 #pragma once
 
-#include "dwarf/build/builder.h"
+#include "dwarf/build/state.h"
 
 /* The function's entry. False if it has no code. */
 bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die,

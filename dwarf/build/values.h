@@ -1,7 +1,7 @@
 /* Following an attribute's value into other sections and units. Faults stop the builder. */
 #pragma once
 
-#include "dwarf/build/builder.h"
+#include "dwarf/build/state.h"
 
 /* "" on failure. Valid while the unit is being read. */
 const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *die,

@@ -39,8 +39,8 @@ static void add_constant(struct d2c_plan *plan, size_t at, size_t size, uint64_t
 }
 
 /* Gathers a field into `size` bytes at `at` in the record. False if it does not fit. */
-static bool gather(struct d2c_plan *plan, const struct d2c_field_place *place, size_t at,
-		   size_t size)
+static bool plan_field(struct d2c_plan *plan, const struct d2c_field_place *place, size_t at,
+		       size_t size)
 {
 	if (place->form.storage > size ||
 	    place->at + place->form.storage > sizeof(plan->record.from) ||
@@ -67,7 +67,7 @@ static bool plan_name(struct d2c_plan *plan, const struct d2c_abbrev_layout *lay
 	else if (place->form.class != D2C_VALUE_STRING_OFFSET)
 		return false;
 	add_constant(plan, at, sizeof(d2c_key), 1);
-	return layout->string_keys && gather(plan, place, at, sizeof(d2c_key));
+	return layout->string_keys && plan_field(plan, place, at, sizeof(d2c_key));
 }
 
 static bool plan_type(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, size_t at)
@@ -75,7 +75,7 @@ static bool plan_type(struct d2c_plan *plan, const struct d2c_abbrev_layout *lay
 	const struct d2c_field_place *place = &layout->places[D2C_FIELD_TYPE];
 
 	return !has(layout, D2C_FIELD_TYPE) || (place->form.class == D2C_VALUE_UNIT_REFERENCE &&
-						gather(plan, place, at, sizeof(d2c_handle)));
+						plan_field(plan, place, at, sizeof(d2c_handle)));
 }
 
 static bool plan_constant(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
@@ -84,7 +84,7 @@ static bool plan_constant(struct d2c_plan *plan, const struct d2c_abbrev_layout 
 	const struct d2c_field_place *place = &layout->places[field];
 
 	return !has(layout, field) ||
-	       (place->form.class <= D2C_VALUE_SIGNED && gather(plan, place, at, size));
+	       (place->form.class <= D2C_VALUE_SIGNED && plan_field(plan, place, at, size));
 }
 
 static bool plan_parameter(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,

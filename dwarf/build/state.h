@@ -1,0 +1,86 @@
+/*
+ * Where the building of a tree stands: all that the code for one DIE may read and change.
+ *
+ * A failure is recorded in `err` and sets `stopped`; later calls are harmless, and the first
+ * error stays.
+ */
+#pragma once
+
+#include "dwarf/unit/die.h"
+#include "dwarf/unit/options.h"
+#include "dwarf/unit/tree.h"
+#include "support/buffer.h"
+
+enum d2c_owner_kind {
+	D2C_OWNER_NONE,
+	D2C_OWNER_NODE,
+	D2C_OWNER_DECLARATION,
+};
+
+/* What a DIE became. */
+struct d2c_owner {
+	enum d2c_owner_kind kind;
+	uint32_t position;  /* among the tree's nodes or declarations */
+	uint32_t component; /* 0: that itself; n: its nth item */
+};
+
+/* Which DIEs are the items of an owner. */
+enum d2c_item_class {
+	D2C_NO_ITEMS,
+	D2C_MEMBERS,
+	D2C_ENUMERATORS,
+	D2C_DIMENSIONS,
+	D2C_PARAMETERS,
+	D2C_ITEM_CLASSES,
+};
+
+/* An open DIE whose children matter. */
+struct d2c_frame {
+	uint32_t child_depth;
+	enum d2c_item_class takes;
+	struct d2c_owner owner;
+	uint32_t spare_items; /* room left behind the owner's items */
+	uint32_t outer_scope_length;
+	uint32_t bases;	   /* base classes so far */
+	bool shares_items; /* a parameter pack: the items are the enclosing frame's */
+	bool has_code;	   /* a function with an address */
+};
+
+/* What is noted while a unit is read, to be applied when it ends. */
+struct d2c_annotations {
+	D2C_ARRAY(struct d2c_annotation) owned; /* innermost first */
+	/* Annotation DIEs that others may refer to, and where each lies in that list, from 1. */
+	D2C_ARRAY(struct d2c_annotation) referable;
+	struct d2c_map referable_by_offset;
+	bool has_chained_declaration_tags;
+	D2C_ARRAY(uint32_t) node_offsets; /* each node's handle before any tag took it over */
+};
+
+/* A zeroed builder needs only its first three fields set. */
+struct d2c_builder {
+	const struct d2c_scan_options *options;
+	const struct d2c_keys *keys;
+	/* Gives another unit's tree while this one is being read; NULL, and stops, on failure. */
+	const struct d2c_tree *(*peek)(struct d2c_builder *builder, struct d2c_unit *unit);
+	struct d2c_tree *tree;
+	struct d2c_error *err;
+	/* The tree is for units that refer to this one: all declarations, and no instances. */
+	bool for_others;
+	bool stopped, failed;
+	unsigned placements_seen; /* in all units so far: enum d2c_placement_seen */
+	bool excluded;		  /* by its language */
+
+	uint32_t depth; /* of the next DIE */
+	uint32_t open_functions;
+	struct d2c_frame top; /* at first one that no depth matches */
+	D2C_ARRAY(struct d2c_frame) outer;
+	struct d2c_buffer scope; /* "space::Class::" */
+	struct d2c_annotations annotations;
+};
+
+/* (builder, offset in the unit, format, ...) */
+#define d2c_builder_fail(builder, ...)                                                         \
+	((builder)->failed                                                                     \
+		 ? (void)0                                                                     \
+		 : (void)d2c_fail_in_unit((builder)->err, (builder)->tree->unit, __VA_ARGS__), \
+	 (void)((builder)->failed = (builder)->stopped = true))
