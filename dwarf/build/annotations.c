@@ -124,14 +124,11 @@ static void add_child(struct d2c_builder *builder, struct d2c_annotation annotat
 
 void d2c_annotations_add_entry(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	struct d2c_annotation annotation = { .offset = die->offset };
+	const char *name = d2c_die_name(builder, die);
+	struct d2c_annotation annotation = { .meaning = meaning_of(name, strlen(name)),
+					     .offset = die->offset };
 	bool is_child;
 
-	if (d2c_die_has(die, D2C_FIELD_NAME)) {
-		const char *name = d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]);
-
-		annotation.meaning = meaning_of(name, strlen(name));
-	}
 	if (annotation.meaning != IGNORED) {
 		if (!d2c_die_has(die, D2C_FIELD_CONST_VALUE))
 			d2c_builder_fail(builder, die->offset, "the annotation has no value");

@@ -311,17 +311,11 @@ static d2c_key qualified_name(struct d2c_builder *builder, const struct d2c_die 
 	}
 	if (!scope_length || die->tag == DW_TAG_base_type || !d2c_die_has(die, D2C_FIELD_NAME))
 		return d2c_field_key(builder, die, D2C_FIELD_NAME);
-	name = d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]);
+	name = d2c_die_name(builder, die);
 	d2c_put_bytes(scope, name, strlen(name));
 	key = *name ? d2c_key_of_text(builder->keys, (const char *)scope->data, scope->size) : 0;
 	scope->size = scope_length;
 	return key;
-}
-
-static bool is_nullptr_type(struct d2c_builder *builder, const struct d2c_die *die)
-{
-	return die->tag == DW_TAG_unspecified_type && d2c_die_has(die, D2C_FIELD_NAME) &&
-	       strstr(d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]), "nullptr");
 }
 
 /* The name of a placeholder for a type that C would misread; else NULL. */
@@ -375,7 +369,8 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 		type->detail = size <= UINT32_MAX ? (uint32_t)size : 0;
 		if (d2c_die_constant(die, D2C_FIELD_ORDERING) == DW_ORD_col_major)
 			type->flags = D2C_NODE_COLUMN_MAJOR;
-	} else if (is_nullptr_type(builder, die)) {
+	} else if (die->tag == DW_TAG_unspecified_type &&
+		   strstr(d2c_die_name(builder, die), "nullptr")) {
 		type->kind = D2C_POINTER;
 	}
 }
@@ -631,7 +626,7 @@ static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
 			struct d2c_owner owner)
 {
 	struct d2c_pending_name scratch;
-	const char *name = NULL;
+	const char *name;
 
 	if (owner.kind == D2C_OWNER_NODE) {
 		name = d2c_key_text(
@@ -641,8 +636,8 @@ static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
 		if (name && builder->scope.size &&
 		    strncmp(name, (const char *)builder->scope.data, builder->scope.size) == 0)
 			name += builder->scope.size;
-	} else if (d2c_die_has(die, D2C_FIELD_NAME)) {
-		name = d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME]);
+	} else {
+		name = d2c_die_name(builder, die);
 	}
 	if (!name || !*name || builder->scope.size > MAX_SCOPE_LENGTH)
 		return;

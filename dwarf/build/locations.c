@@ -28,18 +28,17 @@ static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes
 	return cursor_in(unit, section, base + entry);
 }
 
-static bool first_v4_range(const struct d2c_tree *tree, struct d2c_cursor *in, uint64_t *address)
+/* Reads an entry of a DWARF 4 list, of ranges or of locations. False at the list's end. */
+static bool read_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in, uint64_t base,
+			   uint64_t *address)
 {
-	size_t size = tree->unit->address_size;
-	uint64_t base = tree->root.low_pc;
-
 	for (;;) {
-		uint64_t start = d2c_take_uint(in, size), end = d2c_take_uint(in, size);
+		uint64_t start = d2c_take_uint(in, unit->address_size);
+		uint64_t end = d2c_take_uint(in, unit->address_size);
 
-		if (start != d2c_highest_address(tree->unit)) {
-			*address = base + start;
+		*address = base + start;
+		if (start != d2c_highest_address(unit))
 			return start || end;
-		}
 		base = end;
 	}
 }
@@ -97,7 +96,7 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 
 		in = cursor_in(unit, tree->root.addresses->sections[D2C_DEBUG_RANGES],
 			       ranges->number + (split ? tree->root.split_ranges_base : 0));
-		found = first_v4_range(tree, &in, address);
+		found = read_v4_bounds(unit, &in, tree->root.low_pc, address);
 	}
 	if (in.overrun)
 		d2c_builder_fail(builder, die->offset,
@@ -198,19 +197,7 @@ static bool is_constant(struct d2c_cursor in)
 		(operation >= DW_OP_lit0 && operation <= DW_OP_lit31));
 }
 
-/* Skips the addresses of a DWARF 4 entry. False at the end of the list. */
-static bool skip_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
-{
-	for (;;) {
-		uint64_t start = d2c_take_uint(in, unit->address_size);
-		uint64_t end = d2c_take_uint(in, unit->address_size);
-
-		if (start != d2c_highest_address(unit))
-			return start || end;
-	}
-}
-
-/* The same for DWARF 5, and for split DWARF 4, whose first four kinds are nearly the same. */
+/* Skips an entry's addresses; false at the list's end. Split DWARF 4 is nearly DWARF 5 here. */
 static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 {
 	for (;;) {
@@ -252,9 +239,9 @@ static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 			  struct d2c_cursor *expression)
 {
 	bool is_v4 = unit->version < 5 && unit->file->role != D2C_DWARF_SPLIT;
-	uint64_t size;
+	uint64_t start, size;
 
-	if (!(is_v4 ? skip_v4_bounds(unit, list) : skip_bounds(unit, list)))
+	if (!(is_v4 ? read_v4_bounds(unit, list, 0, &start) : skip_bounds(unit, list)))
 		return false;
 	size = unit->version >= 5 ? d2c_take_uleb128(list) : d2c_take16(list);
 	*expression = *list;

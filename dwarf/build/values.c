@@ -67,6 +67,13 @@ const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *di
 	return text ? text : "";
 }
 
+const char *d2c_die_name(struct d2c_builder *builder, const struct d2c_die *die)
+{
+	return d2c_die_has(die, D2C_FIELD_NAME)
+		       ? d2c_value_text(builder, die, &die->values[D2C_FIELD_NAME])
+		       : "";
+}
+
 d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, enum d2c_field field)
 {
 	const struct d2c_value *value = &die->values[field];

@@ -6,6 +6,8 @@
 /* "" on failure. Valid while the unit is being read. */
 const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *die,
 			   const struct d2c_value *value);
+/* "" too if it has none. */
+const char *d2c_die_name(struct d2c_builder *builder, const struct d2c_die *die);
 /* These give 0 for an absent field. */
 d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, enum d2c_field field);
 d2c_handle d2c_field_handle(struct d2c_builder *builder, const struct d2c_die *die,

@@ -110,7 +110,7 @@ typedef Dwarf_Half section_index;
 static int load_section(void *object, section_index index, Dwarf_Small **data, int *error)
 {
 	(void)error;
-	/* For a section that it was not given it asks for the null one. */
+	/* For a section that it was not given, it asks for the null one. */
 	if (HAS_NEW_ACCESS && !index)
 		return DW_DLV_NO_ENTRY;
 	*data = (Dwarf_Small *)section_at(object, index)->bytes.data;
@@ -242,33 +242,6 @@ static bool found(struct walk *walk, int result)
 	return result == DW_DLV_OK;
 }
 
-static int read_unsigned(struct walk *walk, Dwarf_Attribute attribute, Dwarf_Half form,
-			 struct d2c_value *value)
-{
-	Dwarf_Unsigned number = 0;
-	Dwarf_Bool flag = 0;
-	int result;
-
-	if (form == DW_FORM_flag)
-		result = dwarf_formflag(attribute, &flag, &walk->error);
-	else
-		result = dwarf_formudata(attribute, &number, &walk->error);
-	value->number = flag ? 1 : number;
-	return result;
-}
-
-static int read_signed(struct walk *walk, Dwarf_Attribute attribute, Dwarf_Half form,
-		       struct d2c_value *value)
-{
-	Dwarf_Signed number = 1;
-	int result = DW_DLV_OK;
-
-	if (form != DW_FORM_flag_present)
-		result = dwarf_formsdata(attribute, &number, &walk->error);
-	value->number = (uint64_t)number;
-	return result;
-}
-
 static int read_block(struct walk *walk, Dwarf_Attribute attribute, Dwarf_Half form,
 		      struct d2c_value *value)
 {
@@ -293,77 +266,60 @@ static int read_block(struct walk *walk, Dwarf_Attribute attribute, Dwarf_Half f
 	return result;
 }
 
-static int read_text(struct walk *walk, Dwarf_Attribute attribute, struct d2c_value *value)
-{
-	char *text = NULL;
-	int result = dwarf_formstring(attribute, &text, &walk->error);
-
-	value->class = D2C_VALUE_TEXT;
-	value->bytes = (const uint8_t *)text;
-	value->number = text ? strlen(text) : 0;
-	return result;
-}
-
-static int read_signature(struct walk *walk, Dwarf_Attribute attribute, struct d2c_value *value)
-{
-	bool big_endian = walk->builder->tree->unit->big_endian;
-	Dwarf_Sig8 signature = { 0 };
-	int result = dwarf_formsig8(attribute, &signature, &walk->error);
-
-	value->number = d2c_load64((const uint8_t *)signature.signature, big_endian);
-	return result;
-}
-
 /* Indexes and offsets that lead into other sections or files are left for the builder to follow. */
-static int read_number(struct walk *walk, Dwarf_Attribute attribute, struct d2c_value *value)
-{
-	Dwarf_Unsigned number = 0;
-	int result;
-
-	switch (value->class) {
-	case D2C_VALUE_ADDRESS:
-		result = dwarf_formaddr(attribute, &number, &walk->error);
-		break;
-	case D2C_VALUE_ADDRESS_INDEX:
-		result = dwarf_get_debug_addr_index(attribute, &number, &walk->error);
-		break;
-	case D2C_VALUE_STRING_INDEX:
-		result = dwarf_get_debug_str_index(attribute, &number, &walk->error);
-		break;
-	case D2C_VALUE_LIST_INDEX:
-		result = dwarf_formudata(attribute, &number, &walk->error);
-		break;
-	default:
-		result = dwarf_global_formref(attribute, &number, &walk->error);
-	}
-	if (value->class == D2C_VALUE_UNIT_REFERENCE)
-		number -= walk->builder->tree->unit->offset;
-	value->number = number;
-	return result;
-}
-
 static int read_value(struct walk *walk, Dwarf_Attribute attribute, Dwarf_Half form,
 		      struct d2c_value *value)
 {
-	*value = (struct d2c_value){
-		.class = d2c_describe_form(form, walk->builder->tree->unit).class
-	};
+	const struct d2c_unit *unit = walk->builder->tree->unit;
+	Dwarf_Error *error = &walk->error;
+	Dwarf_Signed signed_number = 1;
+	Dwarf_Sig8 signature = { 0 };
+	Dwarf_Unsigned number = 0;
+	Dwarf_Bool flag = 0;
+	char *text = NULL;
+	int result;
+
+	*value = (struct d2c_value){ .class = d2c_describe_form(form, unit).class };
 	switch (value->class) {
-	case D2C_VALUE_UNSIGNED:
-		return read_unsigned(walk, attribute, form, value);
-	case D2C_VALUE_SIGNED:
-		return read_signed(walk, attribute, form, value);
 	case D2C_VALUE_BLOCK:
 		return read_block(walk, attribute, form, value);
+	case D2C_VALUE_UNSIGNED:
+	case D2C_VALUE_LIST_INDEX:
+		result = form == DW_FORM_flag ? dwarf_formflag(attribute, &flag, error)
+					      : dwarf_formudata(attribute, &number, error);
+		number |= flag != 0;
+		break;
+	case D2C_VALUE_SIGNED:
+		result = form == DW_FORM_flag_present
+				 ? DW_DLV_OK
+				 : dwarf_formsdata(attribute, &signed_number, error);
+		number = (Dwarf_Unsigned)signed_number;
+		break;
 	case D2C_VALUE_TEXT:
 	case D2C_VALUE_STRING_OFFSET:
 	case D2C_VALUE_LINE_STRING_OFFSET:
-		return read_text(walk, attribute, value);
+		result = dwarf_formstring(attribute, &text, error);
+		*value = (struct d2c_value){ D2C_VALUE_TEXT, .bytes = (const uint8_t *)text };
+		number = text ? strlen(text) : 0;
+		break;
 	case D2C_VALUE_SIGNATURE:
-		return read_signature(walk, attribute, value);
+		result = dwarf_formsig8(attribute, &signature, error);
+		number = d2c_load64((const uint8_t *)signature.signature, unit->big_endian);
+		break;
+	case D2C_VALUE_ADDRESS:
+		result = dwarf_formaddr(attribute, &number, error);
+		break;
+	case D2C_VALUE_ADDRESS_INDEX:
+		result = dwarf_get_debug_addr_index(attribute, &number, error);
+		break;
+	case D2C_VALUE_STRING_INDEX:
+		result = dwarf_get_debug_str_index(attribute, &number, error);
+		break;
 	default:
-		return read_number(walk, attribute, value);
+		result = dwarf_global_formref(attribute, &number, error);
 	}
+	value->number = number - (value->class == D2C_VALUE_UNIT_REFERENCE ? unit->offset : 0);
+	return result;
 }
 
 static void read_attribute(struct walk *walk, Dwarf_Attribute attribute)

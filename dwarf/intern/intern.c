@@ -90,7 +90,7 @@ static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs,
 	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
 		draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
 						 .name = name, .detail = declared_kind(type) };
-		stub = d2c_memo_share(&interner->memo, interner->seen);
+		stub = d2c_memo_share(&interner->memo, 0, interner->seen);
 	}
 	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
 }
@@ -249,7 +249,7 @@ static inline enum outcome try_derived(struct d2c_interner *interner, const stru
 	shape = *note_for(interner, node->type.kind, target);
 	if (!shape) {
 		if (draft_node(interner, node) != DONE ||
-		    !(shape = d2c_memo_share(&interner->memo, interner->seen)))
+		    !(shape = d2c_memo_share(&interner->memo, 0, interner->seen)))
 			return out_of_memory(interner);
 		*note_for(interner, node->type.kind, target) = shape;
 	}
@@ -346,7 +346,7 @@ static bool close_top(struct d2c_interner *interner)
 	node->open_depth = 0;
 	if (!top.knot)
 		return try_node(interner, node) == DONE;
-	if (draft_node(interner, node) != DONE || !d2c_memo_tie_knot(&interner->memo, top.knot))
+	if (draft_node(interner, node) != DONE || !d2c_memo_share(&interner->memo, top.knot, 0))
 		return d2c_fail_memory(interner->err);
 	set_shape(interner, node, top.knot);
 	return true;

@@ -54,7 +54,7 @@ static bool prepare(struct d2c_memo *memo, const struct d2c_memo_record *draft)
 	return true;
 }
 
-static d2c_id share(struct d2c_memo *memo, d2c_id knot, uint64_t seen)
+d2c_id d2c_memo_share(struct d2c_memo *memo, d2c_id knot, uint64_t seen)
 {
 	const struct d2c_memo_record *draft = d2c_memo_at(memo, memo->records.count);
 	struct d2c_shapes *shapes = memo->keys->shapes;
@@ -81,7 +81,7 @@ static uint32_t keep_draft(struct d2c_memo *memo, uint32_t hash, uint64_t seen)
 	size_t position = memo->records.count;
 	struct d2c_memo_record *draft = d2c_memo_at(memo, position);
 
-	draft->shape = share(memo, 0, seen);
+	draft->shape = d2c_memo_share(memo, 0, seen);
 	draft->successor = 0;
 	if (!draft->shape || position > UINT32_MAX ||
 	    !d2c_table_add(&memo->index, hash, (uint32_t)position))
@@ -106,11 +106,6 @@ uint32_t d2c_memo_find(struct d2c_memo *memo, uint64_t seen)
 	return keep_draft(memo, hash, seen);
 }
 
-d2c_id d2c_memo_share(struct d2c_memo *memo, uint64_t seen)
-{
-	return share(memo, 0, seen);
-}
-
 d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen)
 {
 	struct d2c_shapes *shapes = memo->keys->shapes;
@@ -120,9 +115,4 @@ d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen)
 	knot = d2c_shapes_open_knot(shapes, seen);
 	pthread_mutex_unlock(&shapes->lock);
 	return make_room_for(memo, knot);
-}
-
-d2c_id d2c_memo_tie_knot(struct d2c_memo *memo, d2c_id knot)
-{
-	return share(memo, knot, 0);
 }

@@ -60,8 +60,7 @@ static inline struct d2c_memo_record *d2c_memo_draft(struct d2c_memo *memo, uint
 
 /* The position of the record that equals the draft, which is kept if new. 0 without memory. */
 uint32_t d2c_memo_find(struct d2c_memo *memo, uint64_t seen);
-/* The draft's shape, for a record that is unlikely to come again. 0 without memory. */
-d2c_id d2c_memo_share(struct d2c_memo *memo, uint64_t seen);
-/* These give a knot's id, or 0 without memory. The draft is the knot's record. */
+/* The draft's shape, with no record kept; with `knot`, it ties that knot. 0 without memory. */
+d2c_id d2c_memo_share(struct d2c_memo *memo, d2c_id knot, uint64_t seen);
+/* A new knot's id, or 0 without memory. */
 d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen);
-d2c_id d2c_memo_tie_knot(struct d2c_memo *memo, d2c_id knot);

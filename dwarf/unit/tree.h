@@ -68,8 +68,8 @@ enum d2c_node_mark {
 };
 
 struct d2c_node {
-	struct d2c_type
-		type; /* an enum's `ref` is its underlying type, an array's `detail` its size */
+	/* An enum's `ref` is its underlying type, and an array's `detail` its size. */
+	struct d2c_type type;
 	d2c_handle handle;
 	uint32_t marks : 4;
 	uint32_t open_depth : 28; /* while it is being interned: its place on the stack, from 1 */
