@@ -9,7 +9,6 @@
 #include "dwarf/unit/languages.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #define ALWAYS_INLINE D2C_GATHERS static inline __attribute__((always_inline))
 
@@ -427,14 +426,11 @@ D2C_GATHERS static const uint8_t *read_chunk(struct walk walk, const uint8_t *fr
 /* A copy is cheaper than mapping the pages, lands in the cache, and does not add to the RSS. */
 static const uint8_t *unit_bytes(struct d2c_native_reader *reader, const struct d2c_unit *unit)
 {
-	const struct d2c_object *object = unit->file->object;
+	bool copy =
+		unit->size <= MAX_COPIED_UNIT && d2c_buffer_reserve(&reader->unit_copy, unit->size);
 
-	if (unit->size <= MAX_COPIED_UNIT && d2c_section_is_in_file(object, unit->section) &&
-	    d2c_buffer_reserve(&reader->unit_copy, unit->size) &&
-	    pread(object->fd, reader->unit_copy.data, unit->size,
-		  (off_t)(unit->section->offset + unit->offset)) == (ssize_t)unit->size)
-		return reader->unit_copy.data;
-	return unit->section_bytes.data + unit->offset;
+	return d2c_section_read(unit->file->object, unit->section, unit->offset, unit->size,
+				copy ? reader->unit_copy.data : NULL);
 }
 
 static void find_string_offsets(struct walk *walk)

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
 	LONGEST_HEADER = 40,
@@ -89,19 +88,6 @@ static bool load_section(void *context, unsigned worker, size_t index, struct d2
 	return true;
 }
 
-/* Touching the mapping for each header would map most of a large section, a few pages at a time. */
-static struct d2c_bytes peek_header(const struct d2c_unit *unit, uint8_t copy[LONGEST_HEADER])
-{
-	const struct d2c_object *object = unit->file->object;
-	size_t size = D2C_MIN(unit->section_bytes.size - unit->offset, (size_t)LONGEST_HEADER);
-
-	if (d2c_section_is_in_file(object, unit->section) &&
-	    pread(object->fd, copy, size, (off_t)(unit->section->offset + unit->offset)) ==
-		    (ssize_t)size)
-		return (struct d2c_bytes){ copy, size };
-	return (struct d2c_bytes){ unit->section_bytes.data + unit->offset, size };
-}
-
 static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, bool holds_types)
 {
 	if (unit->version >= 5) {
@@ -128,7 +114,11 @@ static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, boo
 static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_error *err)
 {
 	uint8_t copy[LONGEST_HEADER];
-	struct d2c_bytes header = peek_header(unit, copy);
+	size_t size = D2C_MIN(unit->section_bytes.size - unit->offset, sizeof(copy));
+	/* In place, the headers would map most of a large section, a few pages at a time. */
+	struct d2c_bytes header = {
+		d2c_section_read(unit->file->object, unit->section, unit->offset, size, copy), size
+	};
 	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->big_endian);
 	uint64_t length = d2c_take32(&in);
 	size_t length_size;
