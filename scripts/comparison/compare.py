@@ -136,12 +136,17 @@ def run_case(case: str, inputs: Path, environment: dict[str, str], scratch: Path
             "files": files}
 
 
+def options_in(help: str) -> set[str]:
+    help = re.sub(r"--\[no-\]([\w-]+)", r"--\1 --no-\1", help)
+    help = re.sub(r"(--\w+)\{(.*?)\}", lambda m: m[1] + m[2].replace(",", f" {m[1]}"), help)
+    return set(OPTION.findall(help))
+
+
 def differences(old: Outcome, new: Outcome) -> Iterator[str]:
     if old["stdout"].startswith("Usage: "):
         # Help may be laid out anew, but must name the same options.
-        before, after = (set(OPTION.findall(side["stdout"].replace("--[no-]", "--")))
-                         for side in (old, new))
-        yield from (f"  the help no longer names {option}" for option in sorted(before - after))
+        missing = options_in(old["stdout"]) - options_in(new["stdout"])
+        yield from (f"  the help no longer names {option}" for option in sorted(missing))
         new = {**new, "stdout": old["stdout"]}
     for part in (part for part in old if old[part] != new[part]):
         lines = [TIMES.sub(" TIME", side[part]).split("\n") for side in (old, new)]
@@ -150,8 +155,8 @@ def differences(old: Outcome, new: Outcome) -> Iterator[str]:
         first = next((number for number, (a, b) in pairs if a != b), None)
         if first is not None:
             yield f"  {part}, from line {first + 1}:"
-            windows = (side[first:first + SHOWN_LINES] for side in lines)
-            yield from (f"    {line[:200]}" for line in difflib.ndiff(*windows) if line[0] in "+-")
+            shown = difflib.ndiff(lines[0][first:][:SHOWN_LINES], lines[1][first:][:SHOWN_LINES])
+            yield from (f"    {line[:200]}" for line in shown if line[0] in "+-")
 
 
 def parse_arguments(groups: list[str]) -> argparse.Namespace:
