@@ -16,32 +16,32 @@ cli_library = static_library('d2c-cli',
 cli = declare_dependency(link_with: cli_library, dependencies: core)
 
 dwarf2ctf = executable('dwarf2ctf',
-  'convert.c',
-  'diff.c',
-  'dump.c',
-  'fdpic.c',
+  'commands/convert.c',
+  'commands/diff.c',
+  'commands/dump.c',
+  'commands/fdpic.c',
   'fdpic_resolve.c',
   'fdpic_show.c',
-  'labels.c',
+  'commands/labels.c',
   'labels_read.c',
-  'main.c',
+  'commands/main.c',
   'report.c',
-  'show.c',
+  'commands/show.c',
   'source_options.c',
   'subcommand.c',
-  'symmeta.c',
+  'commands/symmeta.c',
   'symmeta_link.c',
   'symmeta_report.c',
-  'verify.c',
+  'commands/verify.c',
   dependencies: cli,
   install: true)
 
 foreach tool : ['ctfconvert', 'ctfmerge', 'ctfdump']
-  executable('dwarf2ctf-' + tool, tool + '.c', dependencies: cli, install: true)
+  executable('dwarf2ctf-' + tool, 'frontends' / tool + '.c', dependencies: cli, install: true)
 endforeach
 
 executable('dwarf2ctf-pahole',
-  'pahole.c',
+  'frontends/pahole.c',
   'pahole_flags.c',
   dependencies: cli,
   install: true)

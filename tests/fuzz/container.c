@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 #define SEPARATOR "==child=="
 

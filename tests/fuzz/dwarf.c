@@ -1,7 +1,7 @@
 /* Converts an object's DWARF to both formats, and reads them back. */
 #include "fuzz.h"
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "converter/load.h"
 
 #include <elf.h>

@@ -1,5 +1,5 @@
 #include "inspect/show/show.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "inspect/verify/verify.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/source_options.h"
 #include "inspect/text.h"
 

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/conversion.h"
 
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "cli/symmeta.h"
 
 #include "abi/symmeta/edit.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "support/number.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 
 #include "abi/labels/layout.h"
 #include "abi/labels/provider.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/report.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 #include "inspect/diff/diff.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/source_options.h"
 #include "inspect/select.h"
 

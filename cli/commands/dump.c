@@ -1,5 +1,5 @@
 #include "inspect/dump/dump.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
 static const char help[] =

@@ -1,7 +1,7 @@
 #include "cli/fdpic.h"
 
 #include "abi/fdpic/check.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/report.h"
 
 #include <limits.h>
