@@ -9,9 +9,6 @@ cli_library = static_library('d2c-cli',
   'options.c',
   'progress.c',
   'summary.c',
-  'summary_json.c',
-  'summary_messages.c',
-  'summary_text.c',
   dependencies: core)
 cli = declare_dependency(link_with: cli_library, dependencies: core)
 
@@ -20,18 +17,13 @@ dwarf2ctf = executable('dwarf2ctf',
   'commands/diff.c',
   'commands/dump.c',
   'commands/fdpic.c',
-  'fdpic_resolve.c',
-  'fdpic_show.c',
   'commands/labels.c',
-  'labels_read.c',
   'commands/main.c',
   'report.c',
   'commands/show.c',
   'source_options.c',
   'subcommand.c',
   'commands/symmeta.c',
-  'symmeta_link.c',
-  'symmeta_report.c',
   'commands/verify.c',
   dependencies: cli,
   install: true)
@@ -42,6 +34,5 @@ endforeach
 
 executable('dwarf2ctf-pahole',
   'frontends/pahole.c',
-  'pahole_flags.c',
   dependencies: cli,
   install: true)

@@ -1,5 +1,11 @@
+/* Adds up a batch, and reports it as messages, as text and as JSON. */
 #include "cli/summary.h"
 
+#include "cli/cli.h"
+#include "inspect/text.h"
+#include "support/json.h"
+
+#include <inttypes.h>
 #include <string.h>
 
 bool d2c_summary_add_up(struct d2c_summary *summary, const struct d2c_batch *batch,
@@ -19,7 +25,7 @@ bool d2c_summary_add_up(struct d2c_summary *summary, const struct d2c_batch *bat
 	return true;
 }
 
-const char *d2c_stage_name(enum d2c_stage stage)
+static const char *stage_name(enum d2c_stage stage)
 {
 	static const char *const names[D2C_STAGE_COUNT] = {
 		[D2C_STAGE_OPEN] = "open",	   [D2C_STAGE_SCAN] = "scan",
@@ -32,7 +38,7 @@ const char *d2c_stage_name(enum d2c_stage stage)
 	return names[stage];
 }
 
-double d2c_stage_seconds(const struct d2c_result *result, enum d2c_stage stage)
+static double stage_seconds(const struct d2c_result *result, enum d2c_stage stage)
 {
 	return result->seconds[stage] + result->formats[D2C_FORMAT_CTF].seconds[stage] +
 	       result->formats[D2C_FORMAT_BTF].seconds[stage];
@@ -56,4 +62,292 @@ bool d2c_next_loss_group(const struct d2c_losses *losses, struct d2c_loss_group 
 		group->count += order <= 0;
 	}
 	return group->count > 0;
+}
+
+static void print_warnings(const char *path, const struct d2c_result *result)
+{
+	if (result->scan.ambiguous_pointer_tags)
+		d2c_print_warning(path,
+				  "a btf_type_tag under a pointer was taken to tag the pointee, "
+				  "as clang means it; give --pointer-tags self if it tags the "
+				  "pointer");
+}
+
+void d2c_print_remarks(const char *path, const struct d2c_result *result)
+{
+	const char *why_not_ctf2 = result->formats[D2C_FORMAT_CTF].why_not_ctf2;
+
+	print_warnings(path, result);
+	if (result->kept_btf)
+		d2c_print_note(path,
+			       "kept its .BTF, which is in use; see --btf-file and --replace-btf");
+	if (*why_not_ctf2)
+		d2c_print_note(path, "wrote CTF version 3: %s", why_not_ctf2);
+}
+
+void d2c_print_messages(const struct d2c_summary *summary, bool quiet)
+{
+	bool notes_by_file = summary->converted == 1 || summary->verbose;
+	size_t kept_btf = 0, outgrew_ctf2 = 0;
+
+	for (size_t i = 0; i < summary->batch->files.count; i++) {
+		const struct d2c_batch_file *file = &summary->batch->files.at[i];
+
+		if (file->error)
+			d2c_print_error(file->path, file->error);
+		if (!file->result || quiet)
+			continue;
+		if (notes_by_file) {
+			d2c_print_remarks(file->path, file->result);
+			continue;
+		}
+		print_warnings(file->path, file->result);
+		kept_btf += file->result->kept_btf;
+		outgrew_ctf2 += *file->result->formats[D2C_FORMAT_CTF].why_not_ctf2 != '\0';
+	}
+	if (kept_btf)
+		d2c_print_note(NULL,
+			       "kept the .BTF of %zu file%s, as it is in use; see --replace-btf",
+			       kept_btf, d2c_plural(kept_btf));
+	if (outgrew_ctf2)
+		d2c_print_note(NULL, "wrote CTF version 3 for %zu file%s too large for version 2",
+			       outgrew_ctf2, d2c_plural(outgrew_ctf2));
+}
+
+static void print_count(FILE *out, const char *before, uint64_t count, const char *noun)
+{
+	fprintf(out, "%s%" PRIu64 " %s%s", before, count, noun, d2c_plural(count));
+}
+
+static void print_size(FILE *out, uint64_t bytes)
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
+	double amount = (double)bytes / 1024;
+	size_t unit = 0;
+
+	if (bytes < 1024) {
+		print_count(out, "", bytes, "byte");
+		return;
+	}
+	for (; amount >= 1024 && unit + 1 < D2C_COUNT_OF(units); unit++)
+		amount /= 1024;
+	fprintf(out, "%.1f %s", amount, units[unit]);
+}
+
+static void print_heading(FILE *out, const struct d2c_summary *summary)
+{
+	const struct d2c_result *total = &summary->total;
+
+	if (summary->one_file) {
+		d2c_print_text(out, summary->batch->files.at[0].path);
+		print_count(out, ": converted ", total->scan.units, "unit");
+	} else {
+		print_count(out, "converted ", summary->converted, "file");
+	}
+	fprintf(out, " in %.2f s", summary->seconds);
+	if (summary->skipped)
+		fprintf(out, ", skipped %zu", summary->skipped);
+	if (summary->failed)
+		fprintf(out, ", %zu failed", summary->failed);
+	if (total->scan.excluded_units)
+		print_count(out, ", excluded ", total->scan.excluded_units, "unit");
+	if (total->objects_without_dwarf) {
+		print_count(out, ", passed over ", total->objects_without_dwarf, "member");
+		fputs(" without DWARF", out);
+	}
+	fputc('\n', out);
+}
+
+static void print_losses(FILE *out, const struct d2c_losses *losses, bool verbose)
+{
+	struct d2c_loss_group group = { 0 };
+
+	while (d2c_next_loss_group(losses, &group)) {
+		fprintf(out, "       %s: %zu\n", group.reason, group.count);
+		for (size_t i = 0; verbose && i < losses->list.count; i++) {
+			if (strcmp(losses->list.at[i].reason, group.reason) != 0)
+				continue;
+			fputs("         ", out);
+			d2c_print_text(out, losses->list.at[i].subject);
+			fputc('\n', out);
+		}
+	}
+}
+
+static void print_format(FILE *out, const struct d2c_summary *summary, enum d2c_format format)
+{
+	const struct d2c_format_result *result = &summary->total.formats[format];
+
+	if (!result->written)
+		return;
+	fprintf(out, "  %s  ", d2c_format_name(format));
+	print_size(out, result->bytes);
+	print_count(out, ": ", result->types, "type");
+	print_count(out, ", ", result->functions, "function");
+	print_count(out, ", ", result->variables, "variable");
+	if (format == D2C_FORMAT_CTF && summary->total.objects == 1)
+		fprintf(out, " (version %u)", result->version);
+	fputc('\n', out);
+	print_losses(out, &result->losses, summary->verbose);
+}
+
+static void print_stage(FILE *out, const struct d2c_result *total, enum d2c_stage stage)
+{
+	fprintf(out, "  %-9s%9.1f ms", stage_name(stage), 1000 * stage_seconds(total, stage));
+	if (stage == D2C_STAGE_SCAN) {
+		print_count(out, "  ", total->scan.units, "unit");
+		fputs(" in ", out);
+		print_size(out, total->scan.dwarf_bytes);
+		print_count(out, " of DWARF, ", total->shapes, "distinct record");
+	}
+	if (stage == D2C_STAGE_DEDUP)
+		print_count(out, "  ", total->types, "type");
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		if (total->formats[format].seconds[stage] > 0)
+			fprintf(out, "  %s %.1f", d2c_format_name(format),
+				1000 * total->formats[format].seconds[stage]);
+	fputc('\n', out);
+}
+
+static void print_stages(FILE *out, const struct d2c_summary *summary)
+{
+	fputs("time by stage, where work in parallel adds up:\n", out);
+	if (stage_seconds(&summary->total, D2C_STAGE_SUBTRACT) > 0)
+		fprintf(out, "  %-9s%9.1f ms\n", "parent", 1000 * summary->parent_seconds);
+	for (int stage = 0; stage < D2C_STAGE_COUNT; stage++)
+		if (stage_seconds(&summary->total, stage) > 0)
+			print_stage(out, &summary->total, stage);
+}
+
+static void print_skipped(FILE *out, const struct d2c_batch *batch)
+{
+	for (size_t i = 0; i < batch->files.count; i++) {
+		if (!batch->files.at[i].skipped)
+			continue;
+		d2c_print_text(out, batch->files.at[i].path);
+		fprintf(out, ": skipped: %s\n", batch->files.at[i].skipped);
+	}
+}
+
+void d2c_print_summary(FILE *out, const struct d2c_summary *summary)
+{
+	const struct d2c_format_result *formats = summary->total.formats;
+
+	if (summary->one_file && summary->failed)
+		return;
+	if (summary->verbose)
+		print_skipped(out, summary->batch);
+	print_heading(out, summary);
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		print_format(out, summary, format);
+	if (summary->verbose && summary->converted)
+		print_stages(out, summary);
+	else if (formats[D2C_FORMAT_CTF].losses.list.count +
+		 formats[D2C_FORMAT_BTF].losses.list.count)
+		fputs("  -v names each loss\n", out);
+}
+
+static void write_losses(struct d2c_json *json, const struct d2c_losses *losses, bool with_subjects)
+{
+	struct d2c_loss_group group = { 0 };
+
+	d2c_json_open_array(json, "losses");
+	while (d2c_next_loss_group(losses, &group)) {
+		d2c_json_open_object(json, NULL);
+		d2c_json_string(json, "reason", group.reason);
+		d2c_json_uint(json, "count", group.count);
+		if (with_subjects) {
+			d2c_json_open_array(json, "subjects");
+			for (size_t i = 0; i < losses->list.count; i++)
+				if (strcmp(losses->list.at[i].reason, group.reason) == 0)
+					d2c_json_string(json, NULL, losses->list.at[i].subject);
+			d2c_json_close_array(json);
+		}
+		d2c_json_close_object(json);
+	}
+	d2c_json_close_array(json);
+}
+
+static void write_format(struct d2c_json *json, const char *key,
+			 const struct d2c_format_result *result, bool with_subjects)
+{
+	if (!result->written) {
+		d2c_json_null(json, key);
+		return;
+	}
+	d2c_json_open_object(json, key);
+	d2c_json_uint(json, "version", result->version);
+	d2c_json_uint(json, "bytes", result->bytes);
+	d2c_json_uint(json, "types", result->types);
+	d2c_json_uint(json, "functions", result->functions);
+	d2c_json_uint(json, "variables", result->variables);
+	write_losses(json, &result->losses, with_subjects);
+	d2c_json_close_object(json);
+}
+
+static void write_result(struct d2c_json *json, const struct d2c_result *result, bool with_subjects)
+{
+	d2c_json_uint(json, "objects", result->objects);
+	d2c_json_uint(json, "objects_without_dwarf", result->objects_without_dwarf);
+	d2c_json_uint(json, "units", result->scan.units);
+	d2c_json_uint(json, "excluded_units", result->scan.excluded_units);
+	d2c_json_uint(json, "dwarf_bytes", result->scan.dwarf_bytes);
+	d2c_json_bool(json, "kept_btf", result->kept_btf);
+	d2c_json_bool(json, "ambiguous_pointer_tags", result->scan.ambiguous_pointer_tags);
+	write_format(json, "ctf", &result->formats[D2C_FORMAT_CTF], with_subjects);
+	write_format(json, "btf", &result->formats[D2C_FORMAT_BTF], with_subjects);
+}
+
+static void write_file(struct d2c_json *json, const struct d2c_batch_file *file, bool verbose)
+{
+	d2c_json_open_object(json, NULL);
+	d2c_json_string(json, "path", file->path);
+	if (file->result) {
+		d2c_json_string(json, "status", "converted");
+		write_result(json, file->result, verbose);
+	} else if (file->error) {
+		d2c_json_string(json, "status", "failed");
+		d2c_json_string(json, "error", file->error->text);
+	} else {
+		d2c_json_string(json, "status", "skipped");
+		d2c_json_string(json, "reason", file->skipped);
+	}
+	d2c_json_close_object(json);
+}
+
+void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary)
+{
+	struct d2c_json json = { .out = out, .indent = 2 };
+
+	d2c_json_open_object(&json, NULL);
+	d2c_json_uint(&json, "converted", summary->converted);
+	d2c_json_uint(&json, "skipped", summary->skipped);
+	d2c_json_uint(&json, "failed", summary->failed);
+	d2c_json_uint(&json, "threads", summary->threads);
+	d2c_json_real(&json, "seconds", summary->seconds);
+
+	d2c_json_open_object(&json, "stages");
+	d2c_json_real(&json, "parent", summary->parent_seconds);
+	for (int stage = 0; stage < D2C_STAGE_COUNT; stage++)
+		d2c_json_real(&json, stage_name(stage), stage_seconds(&summary->total, stage));
+	d2c_json_close_object(&json);
+
+	d2c_json_open_object(&json, "total");
+	write_result(&json, &summary->total, false);
+	d2c_json_close_object(&json);
+
+	d2c_json_open_array(&json, "files");
+	for (size_t i = 0; i < summary->batch->files.count; i++)
+		write_file(&json, &summary->batch->files.at[i], summary->verbose);
+	d2c_json_close_array(&json);
+	d2c_json_close_object(&json);
+}
+
+void d2c_print_failure_json(FILE *out, const struct d2c_error *err)
+{
+	struct d2c_json json = { .out = out, .indent = 2 };
+
+	d2c_json_open_object(&json, NULL);
+	d2c_json_string(&json, "error", err->text);
+	d2c_json_close_object(&json);
 }

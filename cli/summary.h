@@ -29,11 +29,6 @@ void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary);
 /* For a run that failed before it came to any file. */
 void d2c_print_failure_json(FILE *out, const struct d2c_error *err);
 
-/* "scan", "dedup" and so on. */
-const char *d2c_stage_name(enum d2c_stage stage);
-/* The seconds spent in a stage, for both formats together. */
-double d2c_stage_seconds(const struct d2c_result *result, enum d2c_stage stage);
-
 /* The losses that have one reason. Start with a zeroed group. */
 struct d2c_loss_group {
 	const char *reason;

@@ -1,10 +1,259 @@
-#include "cli/symmeta.h"
-
+/* dwarf2ctf symmeta: prints, checks, links and edits symbol meta-information. */
+#include "abi/symmeta/driver.h"
 #include "abi/symmeta/edit.h"
+#include "abi/symmeta/link.h"
+#include "abi/symmeta/rules.h"
 #include "cli/commands/commands.h"
+#include "cli/report.h"
+#include "cli/subcommand.h"
+#include "inspect/text.h"
+#include "object/write/file.h"
 #include "support/number.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
+
+static void print_table(const struct d2c_meta_table *table)
+{
+	if (table->object->member) {
+		d2c_print_text(stdout, table->object->member);
+		puts(":");
+	}
+	puts("SYMBOL META-INFORMATION TABLE:\n"
+	     "Idx  Kind            Value               Sym idx  Name");
+	for (size_t i = 0; i < table->entries.count; i++) {
+		const struct d2c_meta_entry *entry = &table->entries.at[i];
+		char index[24], room[16];
+
+		snprintf(index, sizeof(index), "%zu:", i);
+		printf("%-4s %-15s 0x%-17" PRIx64 " %-8" PRIu32 " ", index,
+		       d2c_meta_kind_name(entry->kind, room), entry->value, entry->symbol);
+		d2c_print_text(stdout, d2c_symtab_get(&table->symbols, entry->symbol).name);
+		if (entry->text) {
+			fputs("  \"", stdout);
+			d2c_print_text(stdout, entry->text);
+			putchar('"');
+		}
+		putchar('\n');
+	}
+}
+
+static void write_table(struct d2c_json *json, const struct d2c_meta_table *table)
+{
+	d2c_json_open_object(json, NULL);
+	d2c_json_string(json, "member", table->object->member);
+	if (table->version)
+		d2c_json_uint(json, "version", table->version);
+	else
+		d2c_json_null(json, "version");
+	d2c_json_open_array(json, "entries");
+	for (size_t i = 0; i < table->entries.count; i++) {
+		const struct d2c_meta_entry *entry = &table->entries.at[i];
+		char room[16];
+
+		d2c_json_open_object(json, NULL);
+		d2c_json_string(json, "kind", d2c_meta_kind_name(entry->kind, room));
+		d2c_json_uint(json, "value", entry->value);
+		if (entry->text)
+			d2c_json_string(json, "specifiers", entry->text);
+		d2c_json_uint(json, "symbol_index", entry->symbol);
+		d2c_json_string(json, "symbol",
+				d2c_symtab_get(&table->symbols, entry->symbol).name);
+		d2c_json_close_object(json);
+	}
+	d2c_json_close_array(json);
+	d2c_json_close_object(json);
+}
+
+/* Reads each table of the file, and either dumps it or checks its entries. */
+static bool visit_tables(const struct d2c_file *file, struct d2c_json *json, bool dump,
+			 size_t *count, struct d2c_findings *findings, struct d2c_error *err)
+{
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < d2c_file_image_count(file); i++) {
+		const struct d2c_object *object = d2c_file_image(file, i);
+		struct d2c_meta_table table;
+
+		if (!d2c_meta_is_present(object))
+			continue;
+		++*count;
+		findings->place = object->member;
+		ok = d2c_meta_read(object, &table, findings, err);
+		if (ok && !dump)
+			d2c_meta_check(&table, findings);
+		else if (ok && json)
+			write_table(json, &table);
+		else if (ok)
+			print_table(&table);
+		d2c_meta_free(&table);
+	}
+	return ok && d2c_findings_ok(findings, err);
+}
+
+static int dump_file(const struct d2c_file *file, const char *path, struct d2c_json *json,
+		     struct d2c_findings *findings)
+{
+	struct d2c_error err;
+	size_t count = 0;
+	bool ok;
+
+	d2c_begin_report(json, path);
+	if (json)
+		d2c_json_open_array(json, "tables");
+	ok = visit_tables(file, json, true, &count, findings, &err);
+	if (json) {
+		d2c_json_close_array(json);
+		d2c_json_close_object(json);
+	} else if (ok && !count) {
+		d2c_print_note(path, "it has no symbol meta-information");
+	}
+	return ok && d2c_findings_none(findings, &err) ? D2C_EXIT_DONE
+						       : d2c_print_error(path, &err);
+}
+
+static int check_file(const struct d2c_file *file, const char *path, struct d2c_json *json,
+		      struct d2c_findings *findings)
+{
+	struct d2c_error err;
+	size_t count = 0;
+
+	if (!visit_tables(file, json, false, &count, findings, &err))
+		return d2c_print_error(path, &err);
+	d2c_begin_report(json, path);
+	if (json)
+		d2c_json_uint(json, "tables", count);
+	else if (!count)
+		d2c_print_note(path, "it has no symbol meta-information");
+	return d2c_end_check(json, path, findings);
+}
+
+static int report(const struct d2c_invocation *call, bool dump)
+{
+	struct d2c_file_options options = { .read_only = true };
+	const char *path = call->operands[0];
+	struct d2c_findings findings = { 0 };
+	struct d2c_file *file;
+	struct d2c_error err;
+	int status;
+
+	if (!d2c_file_open(path, &options, &file, &err))
+		return d2c_print_error(path, &err);
+	status = (dump ? dump_file : check_file)(file, path, call->json, &findings);
+	d2c_findings_free(&findings);
+	d2c_file_close(file);
+	return status;
+}
+
+static int run_dump(const struct d2c_invocation *call)
+{
+	return report(call, true);
+}
+
+static int run_check(const struct d2c_invocation *call)
+{
+	return report(call, false);
+}
+
+static void report_link(const struct d2c_invocation *call, const struct d2c_link_options *options,
+			const struct d2c_link_result *result)
+{
+	const char *variant =
+		options->variant_count ? options->variants[result->variant].path : NULL;
+	struct d2c_json *json = call->json;
+
+	if (json) {
+		d2c_json_open_object(json, NULL);
+		d2c_json_uint(json, "entries", result->entries);
+		d2c_json_uint(json, "stripped_entries", result->stripped_entries);
+		d2c_json_bool(json, "dropped_pie", result->dropped_pie);
+		d2c_json_string(json, "printf_variant", variant);
+		d2c_json_string(json, "printf_specifiers", variant ? result->specifiers : NULL);
+		d2c_json_close_object(json);
+	}
+	for (size_t i = 0; i < result->warnings.list.count; i++)
+		d2c_print_warning(NULL, "%s", result->warnings.list.at[i].text);
+	if (!d2c_option_value(call, "verbose"))
+		return;
+	if (result->dropped_pie)
+		d2c_print_note(NULL, "linked without -pie, since a symbol has a fixed address");
+	if (variant)
+		d2c_print_note(NULL, "linked %s for the specifiers \"%s\"", variant,
+			       result->specifiers);
+	d2c_print_note(NULL, "entries in the output: %zu; stripped with their symbols: %zu",
+		       result->entries, result->stripped_entries);
+}
+
+/* A list of specifiers has no '=', but a path may. */
+static struct d2c_printf_variant parse_variant(char *text)
+{
+	char *equals = strrchr(text, '=');
+
+	if (!equals || (equals[1] && equals[1] != '%'))
+		return (struct d2c_printf_variant){ text, NULL };
+	*equals = '\0';
+	return (struct d2c_printf_variant){ text, equals + 1 };
+}
+
+static bool run_linker(const struct d2c_invocation *call, struct d2c_error *err)
+{
+	struct d2c_printf_variant *variants = calloc(call->options.count + 1, sizeof(*variants));
+	struct d2c_link_options options = { variants,
+					    .may_drop_pie = d2c_option_value(call, "drop-pie") };
+	struct d2c_link_result result;
+	bool ok;
+
+	if (!variants)
+		return d2c_fail_memory(err);
+	for (size_t i = 0; i < call->options.count; i++)
+		if (d2c_is_option(&call->options.at[i], "printf"))
+			variants[options.variant_count++] =
+				parse_variant((char *)call->options.at[i].value);
+	ok = d2c_meta_link(call->operands, &options, &result, err);
+	if (ok)
+		report_link(call, &options, &result);
+	d2c_findings_free(&result.warnings);
+	free(variants);
+	return ok;
+}
+
+/* The driver's linker is this program again, with the same options. */
+static bool run_driver(const struct d2c_invocation *call, struct d2c_error *err)
+{
+	struct d2c_words self = { 0 };
+	char program[PATH_MAX];
+	bool ok;
+
+	if (!realpath("/proc/self/exe", program))
+		return d2c_fail_errno(err, "cannot find this program through /proc/self/exe");
+	d2c_words_add(&self, program);
+	d2c_words_add(&self, "symmeta");
+	d2c_words_add(&self, "link");
+	d2c_words_add(&self, "--linker");
+	if (call->json)
+		d2c_words_add(&self, "--json");
+	if (d2c_option_value(call, "verbose"))
+		d2c_words_add(&self, "-v");
+	for (size_t i = 0; i < call->options.count; i++) {
+		if (d2c_is_option(&call->options.at[i], "printf")) {
+			d2c_words_add(&self, "--printf");
+			d2c_words_add(&self, call->options.at[i].value);
+		}
+	}
+	ok = d2c_run_driver(call->operands, &self, "--drop-pie", err);
+	d2c_words_free(&self);
+	return ok;
+}
+
+static int run_link(const struct d2c_invocation *call)
+{
+	bool is_linker = d2c_option_value(call, "linker") || d2c_is_linker_name(call->operands[0]);
+	struct d2c_error err;
+
+	return (is_linker ? run_linker : run_driver)(call, &err) ? D2C_EXIT_DONE
+								 : d2c_print_error(NULL, &err);
+}
 
 static const char help[] =
 	"Usage: dwarf2ctf symmeta add [-o OUT] [--table-version 1|2] FILE SYMBOL KIND VALUE\n"
@@ -79,9 +328,9 @@ int d2c_command_symmeta(int argc, char **argv)
 	static const struct d2c_subcommand subcommands[] = {
 		{ "add", run_add, "FILE SYMBOL KIND VALUE", 4, 4, "output|table-version" },
 		{ "remove", run_remove, "FILE SYMBOL [KIND], or --all FILE", 1, 3, "output|all" },
-		{ "dump", d2c_symmeta_run_dump, "one FILE", 1, 1, "json" },
-		{ "check", d2c_symmeta_run_check, "one FILE", 1, 1, "json" },
-		{ "link", d2c_symmeta_run_link, "a command: -- CC ARG...", 1, INT_MAX,
+		{ "dump", run_dump, "one FILE", 1, 1, "json" },
+		{ "check", run_check, "one FILE", 1, 1, "json" },
+		{ "link", run_link, "a command: -- CC ARG...", 1, INT_MAX,
 		  "json|verbose|printf|linker|drop-pie" },
 		{ 0 },
 	};
