@@ -4,7 +4,6 @@
  * - Results go to standard output, messages to standard error, each as one line:
  *   "PROGRAM: FILE: TEXT".
  * - `command` is a command's name, such as "dump"; it is NULL for convert and in a front end.
- * - Every main() starts with d2c_cli_start() and returns d2c_cli_finish(status).
  */
 #pragma once
 

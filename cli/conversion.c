@@ -1,16 +1,35 @@
 #include "cli/conversion.h"
 
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "cli/heap.h"
 #include "cli/jobserver.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "converter/options.h"
 #include "support/clock.h"
 #include "support/files.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define AT(field) offsetof(struct d2c_convert_arguments, field)
+
+static const struct d2c_option rows[] = {
+	{ "quiet", 'q', .set = d2c_set_flag, AT(quiet), "Print only errors." },
+	{ "verbose", 'v', .set = d2c_set_flag, AT(verbose),
+	  "Name each loss and each skipped file, and give times and counts by stage." },
+	{ "json", .set = d2c_set_flag, AT(json), "Print the summary as JSON." },
+	{ "help", 'h', .set = d2c_set_flag, AT(help), D2C_HELP_ON_HELP },
+	{ "version", 'V', .set = d2c_set_flag, AT(version), "Print the version." },
+	{ 0 },
+};
+
+const struct d2c_option_group d2c_conversion_groups[] = {
+	{ .groups = d2c_convert_groups, .offset = AT(options) },
+	{ .rows = rows },
+	{ 0 },
+};
 
 static bool is_stdout(const char *path)
 {

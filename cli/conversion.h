@@ -1,7 +1,20 @@
-/* Carrying out the convert command, which the pahole front end does too. */
+/* The arguments and the work of the convert command, which the pahole front end shares. */
 #pragma once
 
-#include "cli/convert_arguments.h"
+#include "converter/converter.h"
+#include "support/options.h"
+
+struct d2c_convert_arguments {
+	struct d2c_convert_options options;
+	bool quiet, verbose, json, help, version;
+	/* As a step of a build: no summary unless asked, and a file without DWARF is no failure. */
+	bool in_build;
+	char **paths;
+	size_t path_count;
+};
+
+/* For that struct. */
+extern const struct d2c_option_group d2c_conversion_groups[];
 
 /* What is wrong with the way the arguments combine, or NULL. */
 const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *arguments);

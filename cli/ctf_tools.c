@@ -2,47 +2,44 @@
 
 #include "cli/summary.h"
 #include "inspect/text.h"
-#include "support/threads.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define FLAVOR_VARIABLE "DWARF2CTF_FLAVOR"
 #define FREEBSD_MISSING_LABEL "*** No Label Provided ***"
+#define AT(field) offsetof(struct d2c_ctf_arguments, field)
+
+const char d2c_flavor_notes[] =
+	"DWARF2CTF_FLAVOR=illumos writes version 2; freebsd writes version 3 and removes\n"
+	"the debug sections. Unset, it is as illumos, with version 3 where 2 is too small.\n";
 
 bool d2c_read_flavor(enum d2c_flavor *flavor)
 {
 	const char *value = getenv(FLAVOR_VARIABLE);
 	unsigned choice = D2C_FLAVOR_DEFAULT;
+	struct d2c_error err;
 
 	if (value && *value &&
-	    !d2c_parse_choice(NULL, FLAVOR_VARIABLE, value, "illumos|freebsd", &choice))
+	    !d2c_parse_choice("illumos|freebsd", value, strlen(value), &choice, &err)) {
+		d2c_value_error(NULL, FLAVOR_VARIABLE, &err);
 		return false;
+	}
 	*flavor = choice;
 	return true;
 }
 
-int d2c_next_ctf_option(int argc, char **argv, const char *letters, const char *help)
+static bool answer_version(const struct d2c_setting *s)
 {
-	enum {
-		HELP = D2C_OPTION_ANSWERED + 1,
-		VERSION
-	};
-	static const struct option long_options[] = {
-		{ "help", no_argument, NULL, HELP },
-		{ "version", no_argument, NULL, VERSION },
-		{ 0 },
-	};
-	int option = d2c_next_option(NULL, argc, argv, letters, long_options);
-
-	if (option == HELP)
-		fputs(help, stdout);
-	else if (option == VERSION)
-		d2c_print_version();
-	else
-		return option;
-	return D2C_OPTION_ANSWERED;
+	return d2c_end_call(s, d2c_print_version());
 }
+
+const struct d2c_option d2c_ctf_help_rows[] = {
+	{ "help", .set = d2c_answer_help, .help = D2C_HELP_ON_HELP },
+	{ "version", .set = answer_version, .help = "Print the version." },
+	{ 0 },
+};
 
 bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments)
 {
@@ -61,33 +58,39 @@ bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments)
 	return true;
 }
 
-bool d2c_ctf_arguments_take(struct d2c_ctf_arguments *arguments, int option)
+static bool take_label_from_variable(const struct d2c_setting *s)
 {
-	struct d2c_convert_options *options = &arguments->options;
+	struct d2c_ctf_arguments *arguments = s->options;
+	const char *label = getenv(s->value);
 
-	switch (option) {
-	case 'g':
-		options->strip_debug = false;
-		return true;
-	case 'j':
-		return d2c_parse_number(NULL, "-j", optarg, 1, D2C_MAX_THREADS, &options->threads);
-	case 'l':
-		options->label = optarg;
-		return true;
-	case 'L':
-		options->label = getenv(optarg);
-		if (!options->label || !*options->label)
-			options->label = arguments->flavor == D2C_FLAVOR_FREEBSD
-						 ? FREEBSD_MISSING_LABEL
-						 : NULL;
-		return true;
-	case 'v':
-		arguments->verbose = true;
-		return true;
-	default:
-		return false;
-	}
+	if (!label || !*label)
+		label = arguments->flavor == D2C_FLAVOR_FREEBSD ? FREEBSD_MISSING_LABEL : NULL;
+	arguments->options.label = label;
+	return true;
 }
+
+static bool clear_flag(const struct d2c_setting *s)
+{
+	*(bool *)s->field = false;
+	return true;
+}
+
+const struct d2c_option d2c_ctf_tool_rows[] = {
+	{ .letter = 'l', "LABEL", d2c_set_text, AT(options.label), "Label the CTF." },
+	{ .letter = 'L',
+	  "VARIABLE",
+	  take_label_from_variable,
+	  .help = "Take the label from that environment variable." },
+	{ .letter = 'g',
+	  .set = clear_flag,
+	  AT(options.strip_debug),
+	  "For FreeBSD, keep the debug sections." },
+	{ .letter = 'v',
+	  .set = d2c_set_flag,
+	  AT(verbose),
+	  "Say what was written, and name each loss." },
+	{ 0 },
+};
 
 void d2c_print_ctf_result(const struct d2c_ctf_arguments *arguments, const char *path,
 			  const struct d2c_result *result)

@@ -1,64 +1,85 @@
 #include "cli/source_options.h"
 
-#include "cli/convert_arguments.h"
+#include "converter/options.h"
 #include "support/texts.h"
 
 #define SYSFS_BTF "/sys/kernel/btf/"
+#define AT(field) offsetof(struct d2c_source_arguments, field)
 
-int d2c_print_source_help(const char *help)
+static bool set_source(const struct d2c_setting *s)
 {
-	fputs(help, stdout);
-	fputs("      --parent FILE     the parent of a child container, in an object or bare\n"
-	      "  -h, --help            print this help\n"
-	      "\n"
-	      "These are as for 'convert', and matter where DWARF is read:\n"
-	      "  --debug-file FILE, --debug-dir DIR, --root DIR, --reader native|libdwarf,\n"
-	      "  --pointer-tags pointee|self, --lang LIST, --lang-exclude LIST\n",
-	      stdout);
-	return D2C_EXIT_DONE;
+	struct d2c_source_arguments *arguments = s->options;
+	enum d2c_source source = s->option->constant;
+	const struct d2c_call *call = s->context;
+
+	if (!arguments->first_source)
+		arguments->first_source = source;
+	if (source != arguments->first_source && !arguments->allows_several)
+		return d2c_end_call(
+			s, d2c_usage_error(call->name, "choose one of --dwarf, --ctf and --btf"));
+	arguments->load.source = source;
+	arguments->named |= 1U << source;
+	return true;
 }
 
-bool d2c_set_source_option(const char *command, int option, const char *value,
-			   struct d2c_load_options *load)
-{
-	enum d2c_source source = D2C_SOURCE_DWARF + option - D2C_OPTION_DWARF;
+static const struct d2c_option dwarf_rows[] = {
+	{ "dwarf", .set = set_source, .constant = D2C_SOURCE_DWARF },
+	{ 0 },
+};
 
-	switch (option) {
-	case D2C_OPTION_DWARF:
-	case D2C_OPTION_CTF:
-	case D2C_OPTION_BTF:
-		if (load->source && load->source != source) {
-			d2c_usage_error(command, "choose one of --dwarf, --ctf and --btf");
-			return false;
-		}
-		load->source = source;
-		return true;
-	case D2C_OPTION_PARENT:
-		load->parent = value;
-		return true;
-	case D2C_OPTION_DEBUG_FILE:
-		load->debug_file = value;
-		return true;
-	case D2C_OPTION_DEBUG_DIR:
-		load->scan.debug_dir = value;
-		return true;
-	case D2C_OPTION_ROOT:
-		load->scan.root = value;
-		return true;
-	case D2C_OPTION_READER:
-		return d2c_parse_scan_option(command, "reader", value, &load->scan);
-	case D2C_OPTION_POINTER_TAGS:
-		return d2c_parse_scan_option(command, "pointer-tags", value, &load->scan);
-	case D2C_OPTION_LANG:
-		return d2c_parse_scan_option(command, "lang", value, &load->scan);
-	case D2C_OPTION_LANG_EXCLUDE:
-		return d2c_parse_scan_option(command, "lang-exclude", value, &load->scan);
-	default:
-		return false;
-	}
+const struct d2c_option d2c_container_rows[] = {
+	{ "ctf", .set = set_source, .constant = D2C_SOURCE_CTF },
+	{ "btf", .set = set_source, .constant = D2C_SOURCE_BTF },
+	{ 0 },
+};
+
+const struct d2c_option_group d2c_source_groups[] = {
+	{ .rows = dwarf_rows },
+	{ .rows = d2c_container_rows,
+	  .help = "Choose what to read. The default is the first that the file holds of BTF, CTF "
+		  "and DWARF." },
+	{ 0 },
+};
+
+static bool set_parent(const struct d2c_setting *s)
+{
+	struct d2c_source_arguments *arguments = s->options;
+
+	if (!arguments->first_parent)
+		arguments->first_parent = s->value;
+	return d2c_set_text(s);
 }
 
-bool d2c_parse_colour(const char *command, const char *value, bool *colour)
+static bool set_debug_file(const struct d2c_setting *s)
+{
+	struct d2c_source_arguments *arguments = s->options;
+
+	if (!arguments->first_debug_file)
+		arguments->first_debug_file = s->value;
+	return d2c_set_text(s);
+}
+
+static const struct d2c_option parent_rows[] = {
+	{ "parent", .takes = "FILE", set_parent, AT(load.parent),
+	  "The parent of a child container, in an object or bare." },
+	{ 0 },
+};
+
+static const struct d2c_option debug_file_rows[] = {
+	{ "debug-file", .takes = "FILE", set_debug_file, AT(load.debug_file),
+	  "Take the DWARF from FILE." },
+	{ 0 },
+};
+
+const struct d2c_option_group d2c_load_groups[] = {
+	{ .rows = parent_rows },
+	{ .rows = d2c_help_rows },
+	{ "Where DWARF is read", .rows = debug_file_rows },
+	{ .rows = d2c_scan_rows, AT(load.scan) },
+	{ 0 },
+};
+
+static bool set_colour(const struct d2c_setting *s)
 {
 	enum {
 		NEVER,
@@ -67,11 +88,17 @@ bool d2c_parse_colour(const char *command, const char *value, bool *colour)
 	};
 	unsigned choice;
 
-	if (!d2c_parse_choice(command, "--color", value, "never|always|auto", &choice))
+	if (!d2c_parse_choice(s->option->takes, s->value, strlen(s->value), &choice, s->err))
 		return false;
-	*colour = choice == AUTO ? d2c_wants_colour(stdout) : choice == ALWAYS;
+	*(bool *)s->field = choice == AUTO ? d2c_wants_colour(stdout) : choice == ALWAYS;
 	return true;
 }
+
+const struct d2c_option d2c_colour_rows[] = {
+	{ "color", .takes = "never|always|auto", set_colour,
+	  .help = "The default, 'auto', uses colour on a terminal unless NO_COLOR is set." },
+	{ 0 },
+};
 
 struct d2c_load_options d2c_options_for(const char *path, const struct d2c_load_options *load)
 {

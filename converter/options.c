@@ -1,173 +1,181 @@
 #include "converter/options.h"
 
-#include "support/texts.h"
 #include "support/threads.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
-struct d2c_setting {
-	struct d2c_convert_options *options;
-	void *field;
-	const char *value, *choices;
-	struct d2c_error *err;
+#define AT(field) offsetof(struct d2c_convert_options, field)
+#define IN_SCAN(field) offsetof(struct d2c_scan_options, field)
+#define IN_RECORDS(field) offsetof(struct d2c_record_options, field)
+
+static const struct d2c_option format_rows[] = {
+	{ "ctf", .set = d2c_set_flag, AT(formats[D2C_FORMAT_CTF].wanted) },
+	{ "btf", .set = d2c_set_flag, AT(formats[D2C_FORMAT_BTF].wanted) },
+	{ 0 },
 };
 
-static bool set_flag(const struct d2c_setting *s)
-{
-	*(bool *)s->field = true;
-	return true;
-}
-
-static bool set_text(const struct d2c_setting *s)
-{
-	*(const char **)s->field = s->value;
-	return true;
-}
+static const struct d2c_option bare_file_rows[] = {
+	{ "ctf-file", .takes = "OUT", d2c_set_text, AT(formats[D2C_FORMAT_CTF].file) },
+	{ "btf-file", .takes = "OUT", d2c_set_text, AT(formats[D2C_FORMAT_BTF].file) },
+	{ 0 },
+};
 
 static bool set_parents(const struct d2c_setting *s)
 {
-	s->options->formats[D2C_FORMAT_CTF].parent = s->value;
-	return set_text(s);
-}
+	struct d2c_convert_options *options = s->options;
 
-/* What follows the first separator in the text; NULL if there is none. */
-static const char *after(const char *text, char separator)
-{
-	const char *found = strchr(text, separator);
-
-	return found ? found + 1 : NULL;
-}
-
-static bool find_choice(const struct d2c_setting *s, const char *word, size_t length,
-			unsigned *position)
-{
-	int found = d2c_find_choice(s->choices, '|', word, length);
-
-	if (found < 0)
-		return d2c_fail(s->err, "takes %s, not '%.*s'", s->choices, (int)length, word);
-	*position = (unsigned)found;
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+		options->formats[format].parent = s->value;
 	return true;
 }
 
-/* The field is an enum whose values are in the order of the choices. */
-static bool set_choice(const struct d2c_setting *s)
-{
-	return find_choice(s, s->value, strlen(s->value), s->field);
-}
+static const struct d2c_option output_rows[] = {
+	{ "output", 'o', "OUT", d2c_set_text, AT(output),
+	  .help = "Write a changed copy, and leave FILE alone." },
+	{ "parent", .takes = "FILE", set_parents, AT(formats[0].parent),
+	  "Write children of the containers stored in FILE, an object or a bare container. A child "
+	  "holds only the types that its parent lacks." },
+	{ "strip-signature", .set = d2c_set_flag, AT(strip_signature),
+	  "Allow a change to a signed module, and drop the signature that it voids." },
+	{ 0 },
+};
 
 static bool set_ctf_version(const struct d2c_setting *s)
 {
 	static const unsigned versions[] = { 0, 2, 3 };
-	unsigned choice;
+	unsigned *version = s->field;
 
-	if (!find_choice(s, s->value, strlen(s->value), &choice))
+	if (!d2c_set_choice(s))
 		return false;
-	*(unsigned *)s->field = versions[choice];
+	*version = versions[*version];
 	return true;
 }
 
-static bool set_flattening(const struct d2c_setting *s)
+static const struct d2c_option ctf_rows[] = {
+	{ "label", .takes = "LABEL", d2c_set_text, AT(label),
+	  "The default is the parent's label, or 'dwarf2ctf'.", .noun = "a text" },
+	{ "ctf-version", .takes = "auto|2|3", set_ctf_version, AT(ctf_version),
+	  "The default, 'auto', takes the parent's version; without a parent it is 2 where all "
+	  "fits, else 3." },
+	{ "no-compress", .set = d2c_set_flag, AT(no_compress),
+	  "Leave the container uncompressed." },
+	{ "dynsym", .set = d2c_set_flag, AT(dynsym),
+	  "Follow .dynsym rather than .symtab. This is automatic in a file without .symtab." },
+	{ 0 },
+};
+
+static bool leave_out_of_btf(const struct d2c_setting *s)
 {
-	*(enum d2c_flattening *)s->field = D2C_FLATTEN_ALWAYS;
+	struct d2c_convert_options *options = s->options;
+	struct d2c_btf_options *btf = &options->btf;
+	bool *const flags[] = { &btf->no_floats, &btf->no_enum64, &btf->no_type_tags,
+				&btf->no_decl_tags, &options->records.no_kfunc_tags };
+	const char *list = s->value;
+
+	do {
+		size_t length = strcspn(list, ",");
+		unsigned choice;
+
+		if (!d2c_parse_choice(s->option->takes, list, length, &choice, s->err))
+			return false;
+		*flags[choice] = true;
+		list += length;
+	} while (*list++);
 	return true;
 }
 
-static bool set_no_flattening(const struct d2c_setting *s)
-{
-	*(enum d2c_flattening *)s->field = D2C_FLATTEN_NEVER;
-	return true;
-}
+static const struct d2c_option btf_rows[] = {
+	{ "replace-btf", .set = d2c_set_flag, AT(replace_btf),
+	  "Replace a .BTF that is in use: one in a Linux kernel or module, or beside a .BTF.ext. "
+	  "Other sections and files hold its type ids, so by default it is kept, and --btf is an "
+	  "error. That of a linked vmlinux can never be replaced." },
+	{ "distill-base", .set = d2c_set_flag, AT(distill_base),
+	  "With --parent, also write .BTF.base, so that an out-of-tree module loads on a later "
+	  "build of its kernel." },
+	{ "flatten-arrays", .set = d2c_set_constant, AT(flattening),
+	  .constant = D2C_FLATTEN_ALWAYS },
+	{ "no-flatten-arrays", .set = d2c_set_constant, AT(flattening),
+	  "Whether to write [2][3] as [6], as BPF programs expect of a kernel. The default "
+	  "flattens only in a Linux kernel or module.",
+	  .constant = D2C_FLATTEN_NEVER },
+	{ "btf-without", .takes = "float|enum64|type-tag|decl-tag|kfunc-tag", leave_out_of_btf,
+	  .help = "Leave out what an old kernel refuses.", .is_list = true },
+	{ 0 },
+};
 
-static bool add_languages(const struct d2c_setting *s)
+static const struct d2c_option record_rows[] = {
+	{ "vars", .takes = "all|percpu|none", d2c_set_choice, IN_RECORDS(variables),
+	  "Which variables are described. The default is 'all'." },
+	{ "symbol-rules", .takes = "auto|exact|kernel", d2c_set_choice, IN_RECORDS(rules),
+	  "Which functions and variables get a record: all whose type is certain, or those that "
+	  "Linux expects. The default, 'auto', is 'kernel' for a kernel or module." },
+	{ "kfunc-attributes", .set = d2c_set_flag, IN_RECORDS(kfunc_attributes),
+	  "Tag the arena pointers of kfuncs. Older kernels refuse such BTF." },
+	{ 0 },
+};
+
+static const struct d2c_option input_rows[] = {
+	{ "debug-file", .takes = "FILE", d2c_set_text, AT(debug_file),
+	  "Take the DWARF from FILE. One from another build is refused." },
+	{ 0 },
+};
+
+bool d2c_add_languages(const struct d2c_setting *s)
 {
 	return d2c_languages_add(s->field, s->value, s->err);
 }
 
-static bool leave_out_of_btf(const struct d2c_setting *s)
-{
-	struct d2c_btf_options *btf = s->field;
-	bool *const flags[] = { &btf->no_floats, &btf->no_enum64, &btf->no_type_tags,
-				&btf->no_decl_tags, &s->options->records.no_kfunc_tags };
-
-	for (const char *word = s->value; word; word = after(word, ',')) {
-		unsigned choice;
-
-		if (!find_choice(s, word, strcspn(word, ","), &choice))
-			return false;
-		*flags[choice] = true;
-	}
-	return true;
-}
-
-static bool set_threads(const struct d2c_setting *s)
-{
-	char *end;
-	unsigned long count = strtoul(s->value, &end, 10);
-
-	if (!isdigit((unsigned char)*s->value) || *end || count < 1 || count > D2C_MAX_THREADS)
-		return d2c_fail(s->err, "takes a number from 1 to %d, not '%s'", D2C_MAX_THREADS,
-				s->value);
-	*(unsigned *)s->field = (unsigned)count;
-	return true;
-}
-
-#define AT(field) offsetof(struct d2c_convert_options, field)
-
-const struct d2c_option d2c_options[D2C_OPTION_COUNT] = {
-	{ "btf", NULL, AT(formats[D2C_FORMAT_BTF].wanted), set_flag },
-	{ "btf-file", "a path", AT(formats[D2C_FORMAT_BTF].file), set_text },
-	{ "btf-without", "float|enum64|type-tag|decl-tag|kfunc-tag", AT(btf), leave_out_of_btf },
-	{ "ctf", NULL, AT(formats[D2C_FORMAT_CTF].wanted), set_flag },
-	{ "ctf-file", "a path", AT(formats[D2C_FORMAT_CTF].file), set_text },
-	{ "ctf-version", "auto|2|3", AT(ctf_version), set_ctf_version },
-	{ "debug-dir", "a path", AT(scan.debug_dir), set_text },
-	{ "debug-file", "a path", AT(debug_file), set_text },
-	{ "distill-base", NULL, AT(distill_base), set_flag },
-	{ "dynsym", NULL, AT(dynsym), set_flag },
-	{ "flatten-arrays", NULL, AT(flattening), set_flattening },
-	{ "jobs", "a number", AT(threads), set_threads },
-	{ "kfunc-attributes", NULL, AT(records.kfunc_attributes), set_flag },
-	{ "label", "a text", AT(label), set_text },
-	{ "lang", "a list of languages", AT(scan.only_languages), add_languages },
-	{ "lang-exclude", "a list of languages", AT(scan.excluded_languages), add_languages },
-	{ "no-compress", NULL, AT(no_compress), set_flag },
-	{ "no-flatten-arrays", NULL, AT(flattening), set_no_flattening },
-	{ "output", "a path", AT(output), set_text },
-	{ "parent", "a path", AT(formats[D2C_FORMAT_BTF].parent), set_parents },
-	{ "pointer-tags", "pointee|self", AT(scan.pointer_tags), set_choice },
-	{ "reader", "native|libdwarf", AT(scan.reader), set_choice },
-	{ "replace-btf", NULL, AT(replace_btf), set_flag },
-	{ "root", "a path", AT(scan.root), set_text },
-	{ "strip-signature", NULL, AT(strip_signature), set_flag },
-	{ "symbol-rules", "auto|exact|kernel", AT(records.rules), set_choice },
-	{ "vars", "all|percpu|none", AT(records.variables), set_choice },
+const struct d2c_option d2c_scan_rows[] = {
+	{ "debug-dir", .takes = "DIR", d2c_set_text, IN_SCAN(debug_dir),
+	  "Where a stripped file's DWARF is looked for, by build id or debug link. The default is "
+	  "/usr/lib/debug." },
+	{ "root", .takes = "DIR", d2c_set_text, IN_SCAN(root),
+	  "Put DIR before the paths of debug files, as for a package's build root." },
+	{ "lang", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages, IN_SCAN(only_languages),
+	  .is_list = true, .noun = "a list of languages" },
+	{ "lang-exclude", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages,
+	  IN_SCAN(excluded_languages), "Read only, or leave out, the units in these languages.",
+	  .is_list = true, .noun = "a list of languages" },
+	{ "pointer-tags", .takes = "pointee|self", d2c_set_choice, IN_SCAN(pointer_tags),
+	  "What a btf_type_tag annotation under a pointer applies to. The default is 'pointee', as "
+	  "clang means it." },
+	{ "reader", .takes = "native|libdwarf", d2c_set_choice, IN_SCAN(reader),
+	  "The DWARF reader. Both give the same bytes; 'libdwarf' is far slower, and serves as a "
+	  "check." },
+	{ 0 },
 };
 
-const struct d2c_option *d2c_find_option(const char *name)
-{
-	for (size_t i = 0; i < D2C_OPTION_COUNT; i++)
-		if (strcmp(d2c_options[i].name, name) == 0)
-			return &d2c_options[i];
-	return NULL;
-}
+static const struct d2c_option general_rows[] = {
+	{ "jobs", 'j', "N", d2c_set_number, AT(threads),
+	  "Use N threads. The default is one for each CPU that the process may use. The bytes "
+	  "written never depend on it.",
+	  .lowest = 1, .highest = D2C_MAX_THREADS, .noun = "a number" },
+	{ 0 },
+};
 
-bool d2c_set_option(struct d2c_convert_options *options, const struct d2c_option *option,
-		    const char *value, struct d2c_error *err)
-{
-	if (!value != !option->takes)
-		return d2c_fail(err, "takes %s", option->takes ? option->takes : "no value");
-	return option->set(&(struct d2c_setting){ options, (char *)options + option->offset, value,
-						  option->takes, err });
-}
+const struct d2c_option_group d2c_convert_groups[] = {
+	{ "Output", format_rows,
+	  .help = "Write only that format. With neither or both, both are written." },
+	{ .rows = bare_file_rows,
+	  .help = "Write the bare container to OUT, not into the object. '-' is standard output. "
+		  "The other format is written only if it is asked for too." },
+	{ .rows = output_rows },
+	{ "CTF", .rows = ctf_rows },
+	{ "BTF", .rows = btf_rows },
+	{ .rows = record_rows, AT(records) },
+	{ "Input", .rows = input_rows },
+	{ .rows = d2c_scan_rows, AT(scan) },
+	{ "General", .rows = general_rows },
+	{ 0 },
+};
 
 const char *d2c_option_text(const struct d2c_convert_options *options,
-			    const struct d2c_option *option)
+			    const struct d2c_listed_option *option)
 {
+	const char *field = (const char *)options + option->offset + option->row->offset;
 	const char *text = NULL;
 
-	if (option->set == set_text || option->set == set_parents)
-		memcpy((void *)&text, (const char *)options + option->offset, sizeof(text));
+	if (option->row->set == d2c_set_text || option->row->set == set_parents)
+		memcpy((void *)&text, field, sizeof(text));
 	return text;
 }

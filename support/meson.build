@@ -6,6 +6,7 @@ core_sources += files(
   'error.c',
   'json.c',
   'map.c',
+  'options.c',
   'sort.c',
   'table.c',
   'threads.c',

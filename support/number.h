@@ -1,4 +1,4 @@
-/* Numbers as users write addresses. */
+/* Numbers as users write them. */
 #pragma once
 
 #include <ctype.h>

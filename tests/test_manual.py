@@ -11,8 +11,7 @@ from harness import ROOT, run
 COMMANDS = ["convert", "dump", "show", "diff", "verify", "symmeta", "fdpic", "labels"]
 FRONT_ENDS = ["pahole", "ctfconvert", "ctfmerge", "ctfdump"]
 OPTION = re.compile(r"(?<![\w-])(--[a-z][\w-]*|-[A-Za-z](?![\w-]))")
-# What a help text mentions of other programs' options.
-FOREIGN = {"dump": {"-j"}, "symmeta": {"--gc-sections"}, "pahole": {"--ctf"}}
+SPELLING = re.compile(r"^ {2,6}(-\S+(?: --\S+)?)", re.M)
 COMPLETE = """
 source "$1"; shift
 COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -27,13 +26,11 @@ def words_for(tool):
 
 def help_of(tool):
     name, *arguments = words_for(tool)
-    text = run(harness.program(name), *arguments, "--help").stdout
-    text = re.sub(r"--\[no-\]([\w-]+)", r"--\1 --no-\1", text)
-    return re.sub(r"(--\w+)\{(.*?)\}", lambda m: m[1] + m[2].replace(",", f" {m[1]}"), text)
+    return run(harness.program(name), *arguments, "--help").stdout
 
 
 def options_of(tool):
-    return set(OPTION.findall(help_of(tool))) - FOREIGN.get(tool, set())
+    return set(OPTION.findall(" ".join(SPELLING.findall(help_of(tool)))))
 
 
 def options_in(page):
@@ -48,6 +45,10 @@ def page_of(tool):
 def complete(*words, cwd=None):
     script = ROOT / "packaging/completion" / "dwarf2ctf.bash"
     return set(run("bash", "-uc", COMPLETE, "bash", script, *words, cwd=cwd).stdout.split())
+
+
+def test_the_pages_and_the_completion_are_not_stale():
+    run(ROOT / "scripts/manual", "--check")
 
 
 def test_no_command_or_front_end_is_missing_here(tmp_path):
@@ -76,11 +77,8 @@ def test_every_installed_program_has_an_installed_page():
     assert not {page_of(tool).stem for tool in COMMANDS} - pages
 
 
-def test_the_help_and_the_docs_have_every_option_of_a_conversion():
-    table = (ROOT / "converter/options.c").read_text()
-    options = {f"--{name}" for name in re.findall(r'{ "([a-z-]+)", ', table)}
-    assert "--parent" in options
-    assert not options - options_of("convert")
+def test_the_docs_have_every_option_of_a_conversion():
+    assert "--parent" in options_of("convert")
     assert not options_of("convert") - options_in(ROOT / "docs/convert.md")
 
 
@@ -95,9 +93,9 @@ def test_h_is_offered_only_where_it_is_taken(tool):
 @pytest.mark.parametrize("tool", COMMANDS + FRONT_ENDS)
 def test_completion_has_every_option_and_choice_and_no_other(tool):
     words = words_for(tool)
-    assert complete(*words, "-") | {"-h", "--help"} == options_of(tool) | {"-h", "--help"}
-    for option, choices in re.findall(r"(--[\w-]+) ([a-z0-9]+(?:\|[a-z0-9]+)+)", help_of(tool)):
-        assert complete(*words, option, "") == set(choices.split("|"))
+    assert complete(*words, "-") == options_of(tool)
+    for option, choices in re.findall(r"(--[\w-]+) ([\w+-]+(?:\|[\w+-]+)+)", help_of(tool)):
+        assert complete(*words, option, "") == set(choices.split("|")) - {"NAME"}
 
 
 def test_the_pages_format_without_warnings():

@@ -1,3 +1,4 @@
+/* dwarf2ctf diff: compares the types of two files. */
 #include "inspect/diff/diff.h"
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
@@ -6,25 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf diff [OPTION]... A B [NAME]...\n"
-	"Print what differs between the types, functions and variables of two files, by name.\n"
-	"A change is reported once, where it was made. NAMEs are as for 'show'.\n"
-	"Exit status: 0 if nothing differs, 1 if something does, 2 on any trouble.\n"
-	"\n"
-	"  -a, --all             give every change a line, even where many names have the same\n"
-	"      --json            print every change as JSON\n"
-	"  -q, --quiet           print nothing\n"
-	"      --color WHEN      'auto' (on a terminal, unless NO_COLOR is set), 'always' or "
-	"'never'\n"
-	"      --dwarf, --ctf, --btf\n"
-	"                        what to read; default: the first there of BTF, CTF and DWARF.\n"
-	"                        Given twice, these, --parent and --debug-file are for A, then B:\n"
-	"                        'diff --dwarf --btf FILE' compares two parts of one file\n";
-
-enum {
-	OPTION_JSON = D2C_FIRST_OWN_OPTION,
-};
+	"Print what differs between the types, functions and variables of two files, by\n"
+	"name. A change is reported once, where it was made. NAMEs are as for 'show'.\n"
+	"Given twice, the choice of what to read, --parent and --debug-file are for A,\n"
+	"then B: 'diff --dwarf --btf FILE' compares two parts of one file.\n"
+	"Exit status: 0 if nothing differs, 1 if something does, 2 on any trouble.\n";
 
 enum {
 	EXIT_SAME,
@@ -33,41 +22,29 @@ enum {
 };
 
 struct arguments {
-	struct d2c_load_options loads[2];
+	struct d2c_source_arguments source;
 	struct d2c_diff_options diff;
 	struct d2c_report_options report;
 	bool json, quiet;
 };
 
-/* The first time, an option is for both files; after that, for the second. */
-static bool set_source_option(struct d2c_load_options loads[2], int option, const char *value)
-{
-	bool is_source = option >= D2C_OPTION_DWARF && option <= D2C_OPTION_BTF;
-	bool repeated = (is_source && loads[0].source) ||
-			(option == D2C_OPTION_PARENT && loads[0].parent) ||
-			(option == D2C_OPTION_DEBUG_FILE && loads[0].debug_file);
+#define AT(field) offsetof(struct arguments, field)
 
-	if (is_source)
-		loads[1].source = D2C_SOURCE_ANY;
-	return d2c_set_source_option("diff", option, value, &loads[1]) &&
-	       (repeated || d2c_set_source_option("diff", option, value, &loads[0]));
-}
+static const struct d2c_option rows[] = {
+	{ "all", 'a', .set = d2c_set_flag, AT(report.all),
+	  "Give every change a line, even where many names have the same." },
+	{ "json", .set = d2c_set_flag, AT(json), "Print every change as JSON." },
+	{ "quiet", 'q', .set = d2c_set_flag, AT(quiet), "Print nothing." },
+	{ 0 },
+};
 
-static bool set_option(struct arguments *arguments, int option, const char *value)
-{
-	switch (option) {
-	case 'a':
-		return arguments->report.all = true;
-	case 'q':
-		return arguments->quiet = true;
-	case OPTION_JSON:
-		return arguments->json = true;
-	case D2C_OPTION_COLOR:
-		return d2c_parse_colour("diff", value, &arguments->report.colour);
-	default:
-		return set_source_option(arguments->loads, option, value);
-	}
-}
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_colour_rows, AT(report.colour) },
+	{ .groups = d2c_source_groups, .offset = AT(source) },
+	{ .groups = d2c_load_groups, .offset = AT(source) },
+	{ 0 },
+};
 
 /* A misspelt name must not pass for one that has not changed. */
 static bool check_pattern(struct d2c_loaded *const loaded[2], char *const *pattern,
@@ -113,10 +90,15 @@ static int diff_files(struct arguments *arguments, const char *const paths[2])
 {
 	static const char *const sources[] = { NULL, "the DWARF", "the CTF", "the BTF" };
 	struct d2c_loaded *loaded[2] = { 0 };
+	struct d2c_load_options loads[2] = { arguments->source.load, arguments->source.load };
 	int status = EXIT_SAME;
 
+	/* The first time, these options are for both files; after that, for the second. */
+	loads[0].source = arguments->source.first_source;
+	loads[0].parent = arguments->source.first_parent;
+	loads[0].debug_file = arguments->source.first_debug_file;
 	for (unsigned s = 0; s < 2 && status == EXIT_SAME; s++) {
-		struct d2c_load_options load = d2c_options_for(paths[s], &arguments->loads[s]);
+		struct d2c_load_options load = d2c_options_for(paths[s], &loads[s]);
 		struct d2c_error err;
 
 		if (d2c_load_types(paths[s], &load, &loaded[s], &err)) {
@@ -135,31 +117,26 @@ static int diff_files(struct arguments *arguments, const char *const paths[2])
 	return status;
 }
 
-int d2c_command_diff(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
-	static const struct option long_options[] = {
-		{ "all", no_argument, NULL, 'a' },
-		{ "color", required_argument, NULL, D2C_OPTION_COLOR },
-		{ "json", no_argument, NULL, OPTION_JSON },
-		{ "quiet", no_argument, NULL, 'q' },
-		D2C_SOURCE_OPTIONS,
-		{ 0 },
-	};
-	struct arguments arguments = { .report.colour = d2c_wants_colour(stdout) };
-	int option, operands;
+	struct arguments arguments = { .source.allows_several = true,
+				       .report.colour = d2c_wants_colour(stdout) };
 
-	while ((option = d2c_next_option("diff", argc, argv, "ahq", long_options)) != -1) {
-		if (option == 'h')
-			return d2c_print_source_help(help);
-		if (!set_option(&arguments, option, optarg))
-			return EXIT_TROUBLE;
-	}
-	operands = argc - optind;
-	if (operands == 1 && arguments.loads[0].source != arguments.loads[1].source)
-		return diff_files(&arguments, (const char *const[]){ argv[optind], argv[optind] });
-	if (operands < 2)
+	if (!d2c_read_options(call, &arguments))
+		return call->status;
+
+	char **operands = call->operands;
+
+	if (call->operand_count == 1 &&
+	    arguments.source.first_source != arguments.source.load.source)
+		return diff_files(&arguments, (const char *const[]){ operands[0], operands[0] });
+	if (call->operand_count < 2)
 		return d2c_usage_error("diff", "two files are needed");
-	arguments.diff.patterns = argv + optind + 2;
-	arguments.diff.pattern_count = (size_t)operands - 2;
-	return diff_files(&arguments, (const char *const[]){ argv[optind], argv[optind + 1] });
+	arguments.diff.patterns = operands + 2;
+	arguments.diff.pattern_count = (size_t)call->operand_count - 2;
+	return diff_files(&arguments, (const char *const[]){ operands[0], operands[1] });
 }
+
+const struct d2c_command d2c_diff_command = { "diff",
+					      "print what differs between the types of two files",
+					      usage, groups, .run = run };

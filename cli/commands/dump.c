@@ -1,52 +1,63 @@
+/* dwarf2ctf dump: prints a file's type records. */
 #include "inspect/dump/dump.h"
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf dump [OPTION]... FILE [TYPE]...\n"
-	"Print a file's type records: all, or those whose names match a TYPE.\n"
-	"\n"
-	"  -f, --format raw      BTF and DWARF as bpftool prints BTF, CTF as ctfdump does "
-	"(default)\n"
-	"               json     in the shape of 'bpftool -j'\n"
-	"               c        a header with the same layouts; TYPEs come with all they need\n"
-	"  -p, --pretty          indented JSON\n"
-	"      --dwarf, --ctf, --btf\n"
-	"                        what to read; default: the first there of BTF, CTF and DWARF\n";
+	"Print a file's type records: all, or those whose names match a TYPE.\n";
 
-int d2c_command_dump(int argc, char **argv)
+struct arguments {
+	struct d2c_source_arguments source;
+	struct d2c_dump_options dump;
+};
+
+#define AT(field) offsetof(struct arguments, field)
+
+static bool set_pretty(const struct d2c_setting *s)
 {
-	static const struct option long_options[] = {
-		{ "format", required_argument, NULL, 'f' },
-		{ "pretty", no_argument, NULL, 'p' },
-		D2C_SOURCE_OPTIONS,
-		{ 0 },
-	};
-	struct d2c_dump_options options = { .on_terminal = d2c_is_terminal(stdout) };
-	unsigned format = D2C_DUMP_RAW;
-	struct d2c_error err;
-	int option;
+	struct d2c_dump_options *dump = s->field;
 
-	while ((option = d2c_next_option("dump", argc, argv, "f:hp", long_options)) != -1) {
-		if (option == 'h')
-			return d2c_print_source_help(help);
-		if (option == 'p') {
-			options.pretty = true;
-			format = D2C_DUMP_JSON;
-		} else if (option == 'f' ? !d2c_parse_choice("dump", "--format", optarg,
-							     "raw|json|c", &format)
-					 : !d2c_set_source_option("dump", option, optarg,
-								  &options.load)) {
-			return D2C_EXIT_USAGE;
-		}
-	}
-	if (optind == argc)
-		return d2c_usage_error("dump", "no file to dump");
-	options.format = format;
-	options.load = d2c_options_for(argv[optind], &options.load);
-	options.patterns = argv + optind + 1;
-	options.pattern_count = (size_t)(argc - optind - 1);
-	if (!d2c_dump(argv[optind], &options, stdout, &err))
-		return d2c_print_error(argv[optind], &err);
-	return D2C_EXIT_DONE;
+	dump->pretty = true;
+	dump->format = D2C_DUMP_JSON;
+	return true;
 }
+
+static const struct d2c_option rows[] = {
+	{ "format", 'f', "raw|json|c", d2c_set_choice, AT(dump.format),
+	  .help = "The default, 'raw', prints BTF and DWARF as bpftool prints BTF, and CTF as "
+		  "ctfdump does. 'json' has the shape of 'bpftool -j'. 'c' is a header that "
+		  "compiles to the same layouts, in which a TYPE comes with all that it needs." },
+	{ "pretty", 'p', .set = set_pretty, AT(dump), "Print indented JSON." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .groups = d2c_source_groups, .offset = AT(source) },
+	{ .groups = d2c_load_groups, .offset = AT(source) },
+	{ 0 },
+};
+
+static int run(struct d2c_call *call)
+{
+	struct arguments arguments = { .dump.on_terminal = d2c_is_terminal(stdout) };
+	struct d2c_dump_options *dump = &arguments.dump;
+	struct d2c_error err;
+
+	if (!d2c_read_options(call, &arguments))
+		return call->status;
+	if (!call->operand_count)
+		return d2c_usage_error("dump", "no file to dump");
+
+	const char *path = call->operands[0];
+
+	dump->load = d2c_options_for(path, &arguments.source.load);
+	dump->patterns = call->operands + 1;
+	dump->pattern_count = (size_t)call->operand_count - 1;
+	return d2c_dump(path, dump, stdout, &err) ? D2C_EXIT_DONE : d2c_print_error(path, &err);
+}
+
+const struct d2c_command d2c_dump_command = {
+	"dump", "print the type records: raw, as JSON or as a C header", usage, groups, .run = run
+};

@@ -4,7 +4,6 @@
 #include "abi/fdpic/resolve.h"
 #include "cli/commands/commands.h"
 #include "cli/report.h"
-#include "cli/subcommand.h"
 #include "inspect/text.h"
 #include "support/number.h"
 
@@ -12,22 +11,106 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static bool parse_search(const struct d2c_invocation *call, struct d2c_module_search *search,
-			 struct d2c_error *err)
+static const char usage[] =
+	"Usage: dwarf2ctf fdpic show [OPTION]... FILE\n"
+	"       dwarf2ctf fdpic check [--json] FILE\n"
+	"       dwarf2ctf fdpic resolve [OPTION]... FILE [ADDRESS]...\n"
+	"\n"
+	"In ARM FDPIC, segments move apart, and a function pointer points to a descriptor.\n"
+	"\n"
+	"  show      print the marks, segments, GOT, rofixups, relocations and descriptors\n"
+	"  check     exit 1 and name each rule that is broken\n"
+	"  resolve   give the symbol and type at each run-time address, or the function behind\n"
+	"            a descriptor; without an address, list the modules\n";
+
+struct arguments {
+	struct d2c_process_options process;
+	bool as_functions;
+};
+
+#define AT(field) offsetof(struct arguments, field)
+
+static bool parse_address(const char *text, uint32_t *address, struct d2c_error *err)
 {
-	*search = (struct d2c_module_search){ .sysroot = d2c_option_value(call, "sysroot") };
-	for (size_t i = 0; i < call->options.count; i++) {
-		const char *path = call->options.at[i].value;
+	uint64_t number;
+
+	if (!d2c_is_number(text, UINT32_MAX, &number))
+		return d2c_fail_as(err, D2C_ERROR_BAD_VALUE,
+				   "is a 32-bit number, such as 0x40001000, not '%s'", text);
+	*address = (uint32_t)number;
+	return true;
+}
+
+static bool set_address(const struct d2c_setting *s)
+{
+	return parse_address(s->value, s->field, s->err);
+}
+
+static bool add_dump(const struct d2c_setting *s)
+{
+	struct d2c_process_options *process = s->field;
+	uint64_t address;
+	const char *rest = d2c_scan_number(s->value, &address);
+
+	if (!rest || *rest != '=' || address > UINT32_MAX)
+		return d2c_fail_as(s->err, D2C_ERROR_BAD_VALUE, "takes ADDRESS=FILE, not '%s'",
+				   s->value);
+	return D2C_PUSH(&process->dumps, (struct d2c_memory_dump){ (uint32_t)address, rest + 1 }) ||
+	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+}
+
+static bool add_library_path(const struct d2c_setting *s)
+{
+	struct d2c_module_search *search = s->field;
+
+	return D2C_PUSH(&search->libraries, s->value) ||
+	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+}
+
+static const struct d2c_option search_rows[] = {
+	{ "library", .takes = "FILE", add_library_path, AT(process.search),
+	  "The file of another module. It may be repeated." },
+	{ "sysroot", .takes = "DIR", d2c_set_text, AT(process.search.sysroot),
+	  "Where the other modules' files are." },
+	{ 0 },
+};
+
+static const struct d2c_option resolve_rows[] = {
+	{ "core", .takes = "FILE", d2c_set_text, AT(process.core),
+	  "The process's memory and registers." },
+	{ "memory", .takes = "ADDRESS=FILE", add_dump, AT(process),
+	  "A raw dump of memory from that address. It may be repeated." },
+	{ "segments", .takes = "ADDRESS", d2c_set_text, AT(process.segments),
+	  "Where each loaded segment of FILE lies.", .is_list = true },
+	{ "load-map", .takes = "ADDRESS", set_address, AT(process.load_map),
+	  "Where its load map is, as r7 says at start-up. By default it is searched for." },
+	{ "load-map-file", .takes = "FILE", d2c_set_text, AT(process.load_map_file),
+	  "That struct, as a file." },
+	{ "r9", .takes = "ADDRESS", set_address, AT(process.r9),
+	  "Any module's GOT, which leads to the other modules." },
+	{ "r-debug", .takes = "ADDRESS", set_address, AT(process.r_debug),
+	  "The loader's r_debug, which does too." },
+	{ "function", 'f', .set = d2c_set_flag, AT(as_functions),
+	  "Take every ADDRESS as a function pointer, whatever it looks like." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = search_rows },
+	{ .rows = d2c_subcommand_rows },
+	{ "For resolve", .rows = resolve_rows },
+	{ 0 },
+};
+
+/* The search passes over what it cannot use, but a file that is named must do. */
+static bool check_libraries(const struct d2c_module_search *search, struct d2c_error *err)
+{
+	for (size_t i = 0; i < search->libraries.count; i++) {
 		struct d2c_fdpic_module *library;
 
-		if (!d2c_is_option(&call->options.at[i], "library"))
-			continue;
-		/* The search passes over what it cannot use, but a file that is named must do. */
-		if (!d2c_fdpic_open(path, &library, err))
-			return d2c_fail_within(err, "--library %s", path);
+		if (!d2c_fdpic_open(search->libraries.at[i], &library, err))
+			return d2c_fail_within(err, "--library %s", search->libraries.at[i]);
 		d2c_fdpic_close(library);
-		if (!D2C_PUSH(&search->libraries, path))
-			return d2c_fail_memory(err);
 	}
 	return true;
 }
@@ -339,86 +422,28 @@ static bool show_all(struct show *show, const char *path, struct d2c_error *err)
 	return !show->text.failed || d2c_fail_memory(err);
 }
 
-static int run_show(const struct d2c_invocation *call)
+static int run_show(const struct d2c_call *call)
 {
+	const struct arguments *arguments = call->arguments;
+	const struct d2c_module_search *search = &arguments->process.search;
 	const char *path = call->operands[0];
 	struct d2c_fdpic_module *module = NULL;
 	struct show show = { .json = call->json };
-	struct d2c_module_search search;
 	struct d2c_error err;
-	bool ok = parse_search(call, &search, &err) && d2c_fdpic_open(path, &module, &err);
+	bool ok = check_libraries(search, &err) && d2c_fdpic_open(path, &module, &err);
 
 	show.module = module;
 	if (ok && module->descriptors.count) {
 		load_types(module);
-		ok = open_libraries(&show, &search, &err);
+		ok = open_libraries(&show, search, &err);
 	}
 	ok = ok && show_all(&show, path, &err);
 	for (size_t i = 0; i < show.libraries.count; i++)
 		d2c_fdpic_close(show.libraries.at[i]);
 	free(show.libraries.at);
-	free(search.libraries.at);
 	d2c_buffer_free(&show.text);
 	d2c_fdpic_close(module);
 	return ok ? D2C_EXIT_DONE : d2c_print_error(path, &err);
-}
-
-/* Reports a usage error if the text is not an address. */
-static bool parse_address(const char *what, const char *text, uint32_t *address)
-{
-	uint64_t number;
-
-	if (!d2c_is_number(text, UINT32_MAX, &number)) {
-		d2c_usage_error("fdpic", "%s is a 32-bit number, such as 0x40001000, not '%s'",
-				what, text);
-		return false;
-	}
-	*address = (uint32_t)number;
-	return true;
-}
-
-static bool parse_dump(const char *text, struct d2c_memory_dump *dump)
-{
-	uint64_t address;
-	const char *rest = d2c_scan_number(text, &address);
-
-	if (!rest || *rest != '=' || address > UINT32_MAX) {
-		d2c_usage_error("fdpic", "--memory takes ADDRESS=FILE, not '%s'", text);
-		return false;
-	}
-	*dump = (struct d2c_memory_dump){ (uint32_t)address, rest + 1 };
-	return true;
-}
-
-/* `options->dumps` has room for every option. */
-static bool parse_options(const struct d2c_invocation *call, struct d2c_process_options *options)
-{
-	bool ok = true;
-	uint32_t address;
-
-	options->core = d2c_option_value(call, "core");
-	options->segments = d2c_option_value(call, "segments");
-	options->load_map_file = d2c_option_value(call, "load-map-file");
-	for (size_t i = 0; ok && i < call->options.count; i++) {
-		const struct d2c_given_option *given = &call->options.at[i];
-
-		if (d2c_is_option(given, "memory"))
-			ok = parse_dump(given->value, &options->dumps.at[options->dumps.count++]);
-		else if (d2c_is_option(given, "load-map"))
-			ok = parse_address("--load-map", given->value, &options->load_map);
-		else if (d2c_is_option(given, "r9"))
-			ok = parse_address("--r9", given->value, &options->r9);
-		else if (d2c_is_option(given, "r-debug"))
-			ok = parse_address("--r-debug", given->value, &options->r_debug);
-	}
-	for (int i = 1; ok && i < call->operand_count; i++)
-		ok = parse_address("ADDRESS", call->operands[i], &address);
-	if (ok && !!options->segments + !!options->load_map_file + !!options->load_map > 1) {
-		d2c_usage_error("fdpic",
-				"give only one of --segments, --load-map and --load-map-file");
-		return false;
-	}
-	return ok;
 }
 
 static void print_module(const struct d2c_loaded_module *module)
@@ -537,12 +562,13 @@ static void write_resolution(struct d2c_json *json, const struct d2c_resolution 
 	d2c_json_close_object(json);
 }
 
-static bool report_address(const struct d2c_invocation *call, const struct d2c_process *process,
+static bool report_address(const struct d2c_call *call, const struct d2c_process *process,
 			   uint32_t address, struct d2c_error *err)
 {
+	const struct arguments *arguments = call->arguments;
 	struct d2c_resolution found;
 	struct d2c_buffer text = { 0 };
-	bool ok = d2c_resolve(process, address, d2c_option_value(call, "function"), &found, err);
+	bool ok = d2c_resolve(process, address, arguments->as_functions, &found, err);
 
 	if (call->json) {
 		d2c_json_open_object(call->json, NULL);
@@ -560,7 +586,7 @@ static bool report_address(const struct d2c_invocation *call, const struct d2c_p
 	return ok;
 }
 
-static int report(const struct d2c_invocation *call, const struct d2c_process *process)
+static int report(const struct d2c_call *call, const struct d2c_process *process)
 {
 	const char *path = call->operands[0];
 	struct d2c_json *json = call->json;
@@ -581,7 +607,7 @@ static int report(const struct d2c_invocation *call, const struct d2c_process *p
 	for (size_t i = 0; !json && call->operand_count == 1 && i < process->modules.count; i++)
 		print_module(&process->modules.at[i]);
 	for (int i = 1; i < call->operand_count; i++)
-		if (parse_address("ADDRESS", call->operands[i], &address) &&
+		if (!parse_address(call->operands[i], &address, &err) ||
 		    !report_address(call, process, address, &err))
 			status = d2c_print_error(path, &err);
 	if (json) {
@@ -591,55 +617,32 @@ static int report(const struct d2c_invocation *call, const struct d2c_process *p
 	return status;
 }
 
-static int run_resolve(const struct d2c_invocation *call)
+static int run_resolve(const struct d2c_call *call)
 {
+	const struct arguments *arguments = call->arguments;
+	const struct d2c_process_options *options = &arguments->process;
 	const char *path = call->operands[0];
-	struct d2c_process_options options = { 0 };
 	struct d2c_process process = { 0 };
 	struct d2c_error err;
-	bool ok = D2C_RESERVE(&options.dumps, call->options.count) || d2c_fail_memory(&err);
+	uint32_t address;
 	int status;
 
-	if (ok && !parse_options(call, &options))
-		status = D2C_EXIT_USAGE;
-	else if (ok && parse_search(call, &options.search, &err) &&
-		 d2c_process_open(path, &options, &process, &err))
+	for (int i = 1; i < call->operand_count; i++)
+		if (!parse_address(call->operands[i], &address, &err))
+			return d2c_value_error("fdpic", "ADDRESS", &err);
+	if (!!options->segments + !!options->load_map_file + !!options->load_map > 1)
+		return d2c_usage_error(
+			"fdpic", "give only one of --segments, --load-map and --load-map-file");
+	if (check_libraries(&options->search, &err) &&
+	    d2c_process_open(path, options, &process, &err))
 		status = report(call, &process);
 	else
 		status = d2c_print_error(path, &err);
 	d2c_process_close(&process);
-	free(options.dumps.at);
-	free(options.search.libraries.at);
 	return status;
 }
 
-static const char help[] =
-	"Usage: dwarf2ctf fdpic show [OPTION]... FILE\n"
-	"       dwarf2ctf fdpic check [--json] FILE\n"
-	"       dwarf2ctf fdpic resolve [OPTION]... FILE [ADDRESS]...\n"
-	"\n"
-	"In ARM FDPIC, segments move apart, and a function pointer points to a descriptor.\n"
-	"\n"
-	"  show      print the marks, segments, GOT, rofixups, relocations and descriptors\n"
-	"  check     exit 1 and name each rule that is broken\n"
-	"  resolve   give the symbol and type at each run-time address, or the function behind\n"
-	"            a descriptor; without an address, list the modules\n"
-	"\n"
-	"Options:\n"
-	"  --json                   report as JSON\n"
-	"  --library FILE           the file of another module; may be repeated\n"
-	"  --sysroot DIR            where the other modules' files are\n"
-	"For resolve:\n"
-	"  --core FILE              the process's memory and registers\n"
-	"  --memory ADDRESS=FILE    a raw dump of memory from that address; may be repeated\n"
-	"  --segments ADDRESS,...   where each loaded segment of FILE lies\n"
-	"  --load-map ADDRESS       where its load map is: r7 at start-up (default: search)\n"
-	"  --load-map-file FILE     that struct, as a file\n"
-	"  --r9 ADDRESS             any module's GOT, which leads to the other modules\n"
-	"  --r-debug ADDRESS        the loader's r_debug, which does too\n"
-	"  -f, --function           every ADDRESS is a function pointer, whatever it looks like\n";
-
-static int run_check(const struct d2c_invocation *call)
+static int run_check(const struct d2c_call *call)
 {
 	const char *path = call->operands[0];
 	struct d2c_findings findings = { 0 };
@@ -656,7 +659,7 @@ static int run_check(const struct d2c_invocation *call)
 	return status;
 }
 
-int d2c_command_fdpic(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
 	static const struct d2c_subcommand subcommands[] = {
 		{ "show", run_show, "one FILE", 1, 1, "json|library|sysroot" },
@@ -666,24 +669,15 @@ int d2c_command_fdpic(int argc, char **argv)
 		  "function" },
 		{ 0 },
 	};
-	static const struct d2c_command_group group = {
-		.name = "fdpic",
-		.help = help,
-		.subcommands = subcommands,
-		.options = {
-			{ .name = "core", .has_value = true },
-			{ .name = "function", .letter = 'f' },
-			{ .name = "json" },
-			{ .name = "library", .has_value = true },
-			{ .name = "load-map", .has_value = true },
-			{ .name = "load-map-file", .has_value = true },
-			{ .name = "memory", .has_value = true },
-			{ .name = "r-debug", .has_value = true },
-			{ .name = "r9", .has_value = true },
-			{ .name = "segments", .has_value = true },
-			{ .name = "sysroot", .has_value = true },
-		},
-	};
+	struct arguments arguments = { 0 };
+	int status = d2c_run_subcommand(call, subcommands, &arguments);
 
-	return d2c_run_subcommand(&group, argc, argv);
+	free(arguments.process.dumps.at);
+	free(arguments.process.search.libraries.at);
+	return status;
 }
+
+const struct d2c_command d2c_fdpic_command = {
+	"fdpic", "show and check ARM FDPIC files, and resolve their addresses", usage, groups,
+	.run = run
+};

@@ -5,13 +5,23 @@
 #include "abi/labels/read.h"
 #include "cli/commands/commands.h"
 #include "cli/report.h"
-#include "cli/subcommand.h"
 #include "inspect/text.h"
 #include "support/utf8.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+	"Usage: dwarf2ctf labels check [--json] FILE\n"
+	"       dwarf2ctf labels read [--json] PID\n"
+	"\n"
+	"Custom labels are keys and values that a thread shows to a profiler.\n"
+	"\n"
+	"  check   check an executable or library against version 0 of the ABI, and print\n"
+	"          where a profiler finds its labels; exits 1 if a rule is broken\n"
+	"  read    print each thread's labels, stopping one thread at a time for a moment\n";
 
 /* How many bytes at `at` make one printable character. */
 static size_t printable_length(const uint8_t *at, size_t left)
@@ -118,7 +128,7 @@ static int report_threads(struct d2c_json *json, const char *process, const d2c_
 	return status;
 }
 
-static int run_read(const struct d2c_invocation *call)
+static int run_read(const struct d2c_call *call)
 {
 	struct d2c_labels_location location;
 	d2c_thread_ids threads = { 0 };
@@ -127,8 +137,8 @@ static int run_read(const struct d2c_invocation *call)
 	unsigned id;
 	int status;
 
-	if (!d2c_parse_number("labels", "PID", call->operands[0], 1, INT_MAX, &id))
-		return D2C_EXIT_USAGE;
+	if (!d2c_parse_decimal(call->operands[0], 1, INT_MAX, &id, &err))
+		return d2c_value_error("labels", "PID", &err);
 	snprintf(process, sizeof(process), "process %u", id);
 	if (d2c_list_threads((pid_t)id, &threads, &err) &&
 	    d2c_labels_locate(&threads, &location, &err))
@@ -138,16 +148,6 @@ static int run_read(const struct d2c_invocation *call)
 	free(threads.at);
 	return status;
 }
-
-static const char help[] =
-	"Usage: dwarf2ctf labels check [--json] FILE\n"
-	"       dwarf2ctf labels read [--json] PID\n"
-	"\n"
-	"Custom labels are keys and values that a thread shows to a profiler.\n"
-	"\n"
-	"  check   check an executable or library against version 0 of the ABI, and print\n"
-	"          where a profiler finds its labels; exits 1 if a rule is broken\n"
-	"  read    print each thread's labels, stopping one thread at a time for a moment\n";
 
 static void print_provider(const struct d2c_labels_provider *provider,
 			   const struct d2c_labels_sources *sources)
@@ -185,7 +185,7 @@ static void write_provider(struct d2c_json *json, const struct d2c_labels_provid
 	d2c_json_close_array(json);
 }
 
-static int run_check(const struct d2c_invocation *call)
+static int run_check(const struct d2c_call *call)
 {
 	const char *path = call->operands[0];
 	struct d2c_labels_sources sources = { 0 };
@@ -213,21 +213,23 @@ static int run_check(const struct d2c_invocation *call)
 	return status;
 }
 
-int d2c_command_labels(int argc, char **argv)
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = d2c_subcommand_rows },
+	{ 0 },
+};
+
+static int run(struct d2c_call *call)
 {
 	static const struct d2c_subcommand subcommands[] = {
 		{ "check", run_check, "one FILE", 1, 1, "json" },
 		{ "read", run_read, "one PID", 1, 1, "json" },
 		{ 0 },
 	};
-	static const struct d2c_command_group group = {
-		.name = "labels",
-		.help = help,
-		.subcommands = subcommands,
-		.options = {
-			{ .name = "json" },
-		},
-	};
+	char no_arguments;
 
-	return d2c_run_subcommand(&group, argc, argv);
+	return d2c_run_subcommand(call, subcommands, &no_arguments);
 }
+
+const struct d2c_command d2c_labels_command = {
+	"labels", "check for custom labels, and read those of a process", usage, groups, .run = run
+};

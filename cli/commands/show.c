@@ -1,30 +1,16 @@
+/* dwarf2ctf show: prints layouts. */
 #include "inspect/show/show.h"
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
 #include <stdlib.h>
 
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf show [OPTION]... FILE [NAME]...\n"
 	"Print types, functions and variables as C, with offsets, holes and cache lines.\n"
-	"A NAME may be a shell pattern, and may follow struct, union, enum, typedef, function or\n"
-	"variable: 'struct tcp_*'. Without one, every struct and union is shown.\n"
-	"\n"
-	"  -E, --expand          open embedded structs and unions, too\n"
-	"  -s, --sizes[=ORDER]   list them by 'size' (default) or by 'waste' instead\n"
-	"      --svg             draw them as an SVG picture instead\n"
-	"      --cache-line N    the size of a cache line, in bytes (default 64)\n"
-	"      --hex             offsets, sizes and values in hexadecimal\n"
-	"      --color WHEN      'auto' (on a terminal, unless NO_COLOR is set), 'always' or "
-	"'never'\n"
-	"      --dwarf, --ctf, --btf\n"
-	"                        what to read; default: the first there of BTF, CTF and DWARF\n";
-
-enum {
-	OPTION_CACHE_LINE = D2C_FIRST_OWN_OPTION,
-	OPTION_HEX,
-	OPTION_SVG,
-};
+	"A NAME may be a shell pattern, and may follow struct, union, enum, typedef,\n"
+	"function or variable: 'struct tcp_*'. Without one, every struct and union is\n"
+	"shown.\n";
 
 enum {
 	DEFAULT_CACHE_LINE = 64,
@@ -32,37 +18,45 @@ enum {
 };
 
 struct arguments {
-	struct d2c_load_options load;
+	struct d2c_source_arguments source;
 	struct d2c_show_options show;
 	bool sizes, svg;
 };
 
-static bool set_option(struct arguments *arguments, int option, const char *value)
-{
-	struct d2c_show_options *show = &arguments->show;
-	unsigned order = D2C_BY_SIZE;
+#define AT(field) offsetof(struct arguments, field)
 
-	switch (option) {
-	case 'E':
-		return show->expand = true;
-	case 's':
-		if (value && !d2c_parse_choice("show", "--sizes", value, "size|waste", &order))
-			return false;
-		show->order = order;
-		return arguments->sizes = true;
-	case OPTION_HEX:
-		return show->hex = true;
-	case OPTION_SVG:
-		return arguments->svg = true;
-	case OPTION_CACHE_LINE:
-		return d2c_parse_number("show", "--cache-line", value, 8, MAX_CACHE_LINE,
-					&show->cache_line);
-	case D2C_OPTION_COLOR:
-		return d2c_parse_colour("show", value, &show->colour);
-	default:
-		return d2c_set_source_option("show", option, value, &arguments->load);
-	}
+static bool set_sizes(const struct d2c_setting *s)
+{
+	struct arguments *arguments = s->options;
+
+	arguments->sizes = true;
+	arguments->show.order = D2C_BY_SIZE;
+	return !s->value || d2c_set_choice(s);
 }
+
+static const struct d2c_option rows[] = {
+	{ "expand", 'E', .set = d2c_set_flag, AT(show.expand),
+	  "Open embedded structs and unions, too." },
+	{ .letter = 's', .set = set_sizes }, /* apart, since it takes no value */
+	{ "sizes", .takes = "size|waste", set_sizes, AT(show.order),
+	  "List the types instead: by size, the default, or by wasted bytes.",
+	  .is_optional = true },
+	{ "svg", .set = d2c_set_flag, AT(svg), "Draw the layouts as an SVG picture instead." },
+	{ "cache-line", .takes = "N", d2c_set_number, AT(show.cache_line),
+	  "The size of a cache line in bytes. The default is 64.", .lowest = 8,
+	  .highest = MAX_CACHE_LINE },
+	{ "hex", .set = d2c_set_flag, AT(show.hex),
+	  "Print offsets, sizes and values in hexadecimal." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_colour_rows, AT(show.colour) },
+	{ .groups = d2c_source_groups, .offset = AT(source) },
+	{ .groups = d2c_load_groups, .offset = AT(source) },
+	{ 0 },
+};
 
 static bool show(const struct d2c_catalog *catalog, const struct arguments *arguments,
 		 char *const *names, size_t count, struct d2c_error *err)
@@ -85,7 +79,7 @@ static bool show(const struct d2c_catalog *catalog, const struct arguments *argu
 
 static int show_file(const struct arguments *arguments, char *const *operands, size_t count)
 {
-	struct d2c_load_options load = d2c_options_for(operands[0], &arguments->load);
+	struct d2c_load_options load = d2c_options_for(operands[0], &arguments->source.load);
 	struct d2c_catalog catalog = { 0 };
 	struct d2c_loaded *loaded;
 	struct d2c_error err;
@@ -98,32 +92,21 @@ static int show_file(const struct arguments *arguments, char *const *operands, s
 	return ok ? D2C_EXIT_DONE : d2c_print_error(operands[0], &err);
 }
 
-int d2c_command_show(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
-	static const struct option long_options[] = {
-		{ "cache-line", required_argument, NULL, OPTION_CACHE_LINE },
-		{ "color", required_argument, NULL, D2C_OPTION_COLOR },
-		{ "expand", no_argument, NULL, 'E' },
-		{ "hex", no_argument, NULL, OPTION_HEX },
-		{ "sizes", optional_argument, NULL, 's' },
-		{ "svg", no_argument, NULL, OPTION_SVG },
-		D2C_SOURCE_OPTIONS,
-		{ 0 },
-	};
 	struct arguments arguments = {
 		.show = { .cache_line = DEFAULT_CACHE_LINE, .colour = d2c_wants_colour(stdout) },
 	};
-	int option;
 
-	while ((option = d2c_next_option("show", argc, argv, "Ehs", long_options)) != -1) {
-		if (option == 'h')
-			return d2c_print_source_help(help);
-		if (!set_option(&arguments, option, optarg))
-			return D2C_EXIT_USAGE;
-	}
-	if (optind == argc)
+	if (!d2c_read_options(call, &arguments))
+		return call->status;
+	if (!call->operand_count)
 		return d2c_usage_error("show", "no file to show");
 	if (arguments.sizes && arguments.svg)
 		return d2c_usage_error("show", "choose one of --sizes and --svg");
-	return show_file(&arguments, argv + optind, (size_t)(argc - optind));
+	return show_file(&arguments, call->operands, (size_t)call->operand_count);
 }
+
+const struct d2c_command d2c_show_command = {
+	"show", "print layouts with their offsets, holes and cache lines", usage, groups, .run = run
+};

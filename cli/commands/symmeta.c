@@ -5,7 +5,6 @@
 #include "abi/symmeta/rules.h"
 #include "cli/commands/commands.h"
 #include "cli/report.h"
-#include "cli/subcommand.h"
 #include "inspect/text.h"
 #include "object/write/file.h"
 #include "support/number.h"
@@ -13,6 +12,70 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+	"Usage: dwarf2ctf symmeta add [-o OUT] [--table-version 1|2] FILE SYMBOL KIND VALUE\n"
+	"       dwarf2ctf symmeta remove [-o OUT] FILE SYMBOL [KIND]\n"
+	"       dwarf2ctf symmeta remove [-o OUT] --all FILE\n"
+	"       dwarf2ctf symmeta dump [--json] FILE\n"
+	"       dwarf2ctf symmeta check [--json] FILE\n"
+	"       dwarf2ctf symmeta link [-v] [--json] [--printf FILE[=SPECIFIERS]]... -- CC ARG...\n"
+	"\n"
+	"Symbol meta-information, in .symtab_meta, tells a linker more about a symbol.\n"
+	"\n"
+	"  add      add an entry; SYMBOL is a name, or an index in .symtab\n"
+	"  remove   remove a symbol's entry of one kind, all its entries, or the whole table\n"
+	"  dump     print the table\n"
+	"  check    exit 1 and name each rule that is broken\n"
+	"  link     link with GNU ld or lld so that the entries take effect, and write the\n"
+	"           merged table into the output; CC is gcc, clang or the linker itself\n"
+	"\n"
+	"KIND and VALUE:\n"
+	"  SMT_RETAIN 1            keep the symbol under --gc-sections\n"
+	"  SMT_LOCATION ADDRESS    put it at that address\n"
+	"  SMT_NOINIT 1            leave it out of start-up initialisation\n"
+	"  SMT_PRINTF_FMT FORMAT   the function prints with the specifiers of that format\n"
+	"  0xc0 to 0xff NUMBER     for a processor (to 0xdf) or a vendor\n";
+
+struct arguments {
+	const char *output, *table_version;
+	D2C_ARRAY(char *) printfs;
+	bool all, is_linker, drop_pie, verbose;
+};
+
+#define AT(field) offsetof(struct arguments, field)
+
+static bool add_printf(const struct d2c_setting *s)
+{
+	struct arguments *arguments = s->options;
+
+	return D2C_PUSH(&arguments->printfs, (char *)s->value) ||
+	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+}
+
+static const struct d2c_option rows[] = {
+	{ "output", 'o', "OUT", d2c_set_text, AT(output),
+	  .help = "Write a changed copy, and leave FILE alone." },
+	{ "table-version", .takes = "1|2", d2c_set_text, AT(table_version),
+	  "Version 2, the default for a new table, holds a hash of .symtab." },
+	{ "all", .set = d2c_set_flag, AT(all), "Remove the whole table." },
+	{ "printf", .takes = "FILE[=SPECIFIERS]", add_printf,
+	  .help = "Offer an object or archive with a printf that supports SPECIFIERS, such as "
+		  "'%d%s', or all. The smallest that will do is linked." },
+	{ "linker", .set = d2c_set_flag, AT(is_linker),
+	  "CC is a linker, though it is not called 'ld', 'ld.*' or '*-ld'." },
+	{ "drop-pie", .set = d2c_set_flag, AT(drop_pie),
+	  "With a linker, drop its -pie if a symbol has an address." },
+	{ "verbose", 'v', .set = d2c_set_flag, AT(verbose), "Say what the link did." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_subcommand_rows },
+	{ 0 },
+};
 
 static void print_table(const struct d2c_meta_table *table)
 {
@@ -129,7 +192,7 @@ static int check_file(const struct d2c_file *file, const char *path, struct d2c_
 	return d2c_end_check(json, path, findings);
 }
 
-static int report(const struct d2c_invocation *call, bool dump)
+static int report(const struct d2c_call *call, bool dump)
 {
 	struct d2c_file_options options = { .read_only = true };
 	const char *path = call->operands[0];
@@ -146,19 +209,20 @@ static int report(const struct d2c_invocation *call, bool dump)
 	return status;
 }
 
-static int run_dump(const struct d2c_invocation *call)
+static int run_dump(const struct d2c_call *call)
 {
 	return report(call, true);
 }
 
-static int run_check(const struct d2c_invocation *call)
+static int run_check(const struct d2c_call *call)
 {
 	return report(call, false);
 }
 
-static void report_link(const struct d2c_invocation *call, const struct d2c_link_options *options,
+static void report_link(const struct d2c_call *call, const struct d2c_link_options *options,
 			const struct d2c_link_result *result)
 {
+	const struct arguments *arguments = call->arguments;
 	const char *variant =
 		options->variant_count ? options->variants[result->variant].path : NULL;
 	struct d2c_json *json = call->json;
@@ -174,7 +238,7 @@ static void report_link(const struct d2c_invocation *call, const struct d2c_link
 	}
 	for (size_t i = 0; i < result->warnings.list.count; i++)
 		d2c_print_warning(NULL, "%s", result->warnings.list.at[i].text);
-	if (!d2c_option_value(call, "verbose"))
+	if (!arguments->verbose)
 		return;
 	if (result->dropped_pie)
 		d2c_print_note(NULL, "linked without -pie, since a symbol has a fixed address");
@@ -196,20 +260,19 @@ static struct d2c_printf_variant parse_variant(char *text)
 	return (struct d2c_printf_variant){ text, equals + 1 };
 }
 
-static bool run_linker(const struct d2c_invocation *call, struct d2c_error *err)
+static bool run_linker(const struct d2c_call *call, struct d2c_error *err)
 {
-	struct d2c_printf_variant *variants = calloc(call->options.count + 1, sizeof(*variants));
-	struct d2c_link_options options = { variants,
-					    .may_drop_pie = d2c_option_value(call, "drop-pie") };
+	const struct arguments *arguments = call->arguments;
+	struct d2c_printf_variant *variants =
+		calloc(arguments->printfs.count + 1, sizeof(*variants));
+	struct d2c_link_options options = { variants, .may_drop_pie = arguments->drop_pie };
 	struct d2c_link_result result;
 	bool ok;
 
 	if (!variants)
 		return d2c_fail_memory(err);
-	for (size_t i = 0; i < call->options.count; i++)
-		if (d2c_is_option(&call->options.at[i], "printf"))
-			variants[options.variant_count++] =
-				parse_variant((char *)call->options.at[i].value);
+	for (size_t i = 0; i < arguments->printfs.count; i++)
+		variants[options.variant_count++] = parse_variant(arguments->printfs.at[i]);
 	ok = d2c_meta_link(call->operands, &options, &result, err);
 	if (ok)
 		report_link(call, &options, &result);
@@ -219,8 +282,9 @@ static bool run_linker(const struct d2c_invocation *call, struct d2c_error *err)
 }
 
 /* The driver's linker is this program again, with the same options. */
-static bool run_driver(const struct d2c_invocation *call, struct d2c_error *err)
+static bool run_driver(const struct d2c_call *call, struct d2c_error *err)
 {
+	const struct arguments *arguments = call->arguments;
 	struct d2c_words self = { 0 };
 	char program[PATH_MAX];
 	bool ok;
@@ -233,72 +297,37 @@ static bool run_driver(const struct d2c_invocation *call, struct d2c_error *err)
 	d2c_words_add(&self, "--linker");
 	if (call->json)
 		d2c_words_add(&self, "--json");
-	if (d2c_option_value(call, "verbose"))
+	if (arguments->verbose)
 		d2c_words_add(&self, "-v");
-	for (size_t i = 0; i < call->options.count; i++) {
-		if (d2c_is_option(&call->options.at[i], "printf")) {
-			d2c_words_add(&self, "--printf");
-			d2c_words_add(&self, call->options.at[i].value);
-		}
+	for (size_t i = 0; i < arguments->printfs.count; i++) {
+		d2c_words_add(&self, "--printf");
+		d2c_words_add(&self, arguments->printfs.at[i]);
 	}
 	ok = d2c_run_driver(call->operands, &self, "--drop-pie", err);
 	d2c_words_free(&self);
 	return ok;
 }
 
-static int run_link(const struct d2c_invocation *call)
+static int run_link(const struct d2c_call *call)
 {
-	bool is_linker = d2c_option_value(call, "linker") || d2c_is_linker_name(call->operands[0]);
+	const struct arguments *arguments = call->arguments;
+	bool is_linker = arguments->is_linker || d2c_is_linker_name(call->operands[0]);
 	struct d2c_error err;
 
 	return (is_linker ? run_linker : run_driver)(call, &err) ? D2C_EXIT_DONE
 								 : d2c_print_error(NULL, &err);
 }
 
-static const char help[] =
-	"Usage: dwarf2ctf symmeta add [-o OUT] [--table-version 1|2] FILE SYMBOL KIND VALUE\n"
-	"       dwarf2ctf symmeta remove [-o OUT] FILE SYMBOL [KIND]\n"
-	"       dwarf2ctf symmeta remove [-o OUT] --all FILE\n"
-	"       dwarf2ctf symmeta dump [--json] FILE\n"
-	"       dwarf2ctf symmeta check [--json] FILE\n"
-	"       dwarf2ctf symmeta link [-v] [--json] [--printf FILE[=SPECIFIERS]]... -- CC ARG...\n"
-	"\n"
-	"Symbol meta-information, in .symtab_meta, tells a linker more about a symbol.\n"
-	"\n"
-	"  add      add an entry; SYMBOL is a name, or an index in .symtab\n"
-	"  remove   remove a symbol's entry of one kind, all its entries, or the whole table\n"
-	"  dump     print the table\n"
-	"  check    exit 1 and name each rule that is broken\n"
-	"  link     link with GNU ld or lld so that the entries take effect, and write the\n"
-	"           merged table into the output; CC is gcc, clang or the linker itself\n"
-	"\n"
-	"KIND and VALUE:\n"
-	"  SMT_RETAIN 1            keep the symbol under --gc-sections\n"
-	"  SMT_LOCATION ADDRESS    put it at that address\n"
-	"  SMT_NOINIT 1            leave it out of start-up initialisation\n"
-	"  SMT_PRINTF_FMT FORMAT   the function prints with the specifiers of that format\n"
-	"  0xc0 to 0xff NUMBER     for a processor (to 0xdf) or a vendor\n"
-	"\n"
-	"Options:\n"
-	"  -o, --output OUT        write a changed copy, and leave FILE as it is\n"
-	"  --table-version 1|2     2, the default for a new table, holds a hash of .symtab\n"
-	"  --printf FILE[=SPECS]   offer an object or archive with a printf that supports\n"
-	"                          SPECS, such as %d%s, or all; the smallest that will do is "
-	"linked\n"
-	"  --linker                CC is a linker, though not called ld, ld.* or *-ld\n"
-	"  --drop-pie              with a linker, drop its -pie if a symbol has an address\n"
-	"  -v, --verbose           say what the link did\n";
-
-static int run_add(const struct d2c_invocation *call)
+static int run_add(const struct d2c_call *call)
 {
-	const char *version = d2c_option_value(call, "table-version"), *value = call->operands[3];
-	struct d2c_meta_edit edit = { call->operands[0], d2c_option_value(call, "output"),
+	const struct arguments *arguments = call->arguments;
+	const char *version = arguments->table_version, *value = call->operands[3];
+	struct d2c_meta_edit edit = { call->operands[0], arguments->output,
 				      .symbol = call->operands[1] };
 	struct d2c_error err;
 
-	if (version && !d2c_parse_number("symmeta", "--table-version", version, 1,
-					 D2C_META_NEWEST_VERSION, &edit.version))
-		return D2C_EXIT_USAGE;
+	if (version && !d2c_parse_decimal(version, 1, D2C_META_NEWEST_VERSION, &edit.version, &err))
+		return d2c_value_error("symmeta", "--table-version", &err);
 	if (!d2c_meta_parse_kind(call->operands[2], &edit.kind, &err))
 		return d2c_usage_error("symmeta", "%s", err.text);
 	if (edit.kind == D2C_SMT_PRINTF_FMT)
@@ -309,13 +338,14 @@ static int run_add(const struct d2c_invocation *call)
 	return d2c_meta_add_to_file(&edit, &err) ? D2C_EXIT_DONE : d2c_print_error(edit.path, &err);
 }
 
-static int run_remove(const struct d2c_invocation *call)
+static int run_remove(const struct d2c_call *call)
 {
-	struct d2c_meta_edit edit = { call->operands[0], d2c_option_value(call, "output"),
+	const struct arguments *arguments = call->arguments;
+	struct d2c_meta_edit edit = { call->operands[0], arguments->output,
 				      .symbol = call->operands[1] };
 	struct d2c_error err;
 
-	if (!edit.symbol == !d2c_option_value(call, "all"))
+	if (!edit.symbol == !arguments->all)
 		return d2c_usage_error("symmeta", "symmeta remove takes either a SYMBOL or --all");
 	if (call->operand_count == 3 && !d2c_meta_parse_kind(call->operands[2], &edit.kind, &err))
 		return d2c_usage_error("symmeta", "%s", err.text);
@@ -323,7 +353,7 @@ static int run_remove(const struct d2c_invocation *call)
 						      : d2c_print_error(edit.path, &err);
 }
 
-int d2c_command_symmeta(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
 	static const struct d2c_subcommand subcommands[] = {
 		{ "add", run_add, "FILE SYMBOL KIND VALUE", 4, 4, "output|table-version" },
@@ -334,21 +364,13 @@ int d2c_command_symmeta(int argc, char **argv)
 		  "json|verbose|printf|linker|drop-pie" },
 		{ 0 },
 	};
-	static const struct d2c_command_group group = {
-		.name = "symmeta",
-		.help = help,
-		.subcommands = subcommands,
-		.options = {
-			{ .name = "all" },
-			{ .name = "drop-pie" },
-			{ .name = "json" },
-			{ .name = "linker" },
-			{ .name = "output", .has_value = true, .letter = 'o' },
-			{ .name = "printf", .has_value = true },
-			{ .name = "table-version", .has_value = true },
-			{ .name = "verbose", .letter = 'v' },
-		},
-	};
+	struct arguments arguments = { 0 };
+	int status = d2c_run_subcommand(call, subcommands, &arguments);
 
-	return d2c_run_subcommand(&group, argc, argv);
+	free(arguments.printfs.at);
+	return status;
 }
+
+const struct d2c_command d2c_symmeta_command = { "symmeta",
+						 "edit, check and link symbol meta-information",
+						 usage, groups, .run = run };

@@ -1,27 +1,44 @@
+/* dwarf2ctf verify: checks stored containers. */
 #include "inspect/verify/verify.h"
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 #include "inspect/text.h"
 
-#include <bpf/libbpf.h>
 #include <inttypes.h>
+#if D2C_HAVE_LIBBPF
+#include <bpf/libbpf.h>
+#endif
 
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf verify [OPTION]... FILE...\n"
-	"Check stored CTF and BTF: that it is well formed, that libbpf and the kernel take the "
-	"BTF,\n"
-	"that it fits its symbol table and its parent, and that it agrees with the DWARF as "
-	"libdwarf\n"
-	"reads it. Exit status: 0 if all is well or there are only warnings, else 1.\n"
-	"\n"
-	"  -q, --quiet           print only faults\n"
-	"      --ctf, --btf      check only that container, which must be there\n"
-	"      --dwarf           count it as a fault if there is no DWARF to compare with\n";
+	"Check stored CTF and BTF: that it is well formed, that libbpf and the kernel\n"
+	"take the BTF, that it fits its symbol table and its parent, and that it agrees\n"
+	"with the DWARF as libdwarf reads it.\n"
+	"Exit status: 0 if all is well or there are only warnings, else 1.\n";
 
 struct run {
+	struct d2c_source_arguments source;
 	const char *path;
 	bool quiet, needs_dwarf;
 	bool wanted[D2C_FORMAT_COUNT];
+};
+
+#define AT(field) offsetof(struct run, field)
+
+static const struct d2c_option rows[] = {
+	{ "quiet", 'q', .set = d2c_set_flag, AT(quiet), "Print only faults." },
+	{ "dwarf", .set = d2c_set_flag, AT(needs_dwarf),
+	  "Count it as a fault if there is no DWARF to compare with." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_container_rows,
+	  AT(source),
+	  "Check only that container, which must be there." },
+	{ .groups = d2c_load_groups, .offset = AT(source) },
+	{ 0 },
 };
 
 static void print_finding(void *context, enum d2c_severity severity, const char *text)
@@ -75,39 +92,31 @@ static bool verify_file(struct run *run, const struct d2c_load_options *load)
 	return ok;
 }
 
-int d2c_command_verify(int argc, char **argv)
+static int verify_files(struct d2c_call *call)
 {
-	static const struct option long_options[] = {
-		{ "quiet", no_argument, NULL, 'q' },
-		D2C_SOURCE_OPTIONS,
-		{ 0 },
-	};
-	struct d2c_load_options load = { .scan.reader = D2C_READER_LIBDWARF };
-	struct run run = { 0 };
+	struct run run = { .source.allows_several = true };
+	struct d2c_load_options *load = &run.source.load;
 	bool ok = true;
-	int option;
 
-	while ((option = d2c_next_option("verify", argc, argv, "hq", long_options)) != -1) {
-		if (option == 'h')
-			return d2c_print_source_help(help);
-		if (option == 'q')
-			run.quiet = true;
-		else if (option == D2C_OPTION_DWARF)
-			run.needs_dwarf = true;
-		else if (option == D2C_OPTION_CTF || option == D2C_OPTION_BTF)
-			run.wanted[option == D2C_OPTION_CTF ? D2C_FORMAT_CTF : D2C_FORMAT_BTF] =
-				true;
-		else if (!d2c_set_source_option("verify", option, optarg, &load))
-			return D2C_EXIT_USAGE;
-	}
-	if (optind == argc)
+	load->scan.reader = D2C_HAVE_LIBDWARF ? D2C_READER_LIBDWARF : D2C_READER_NATIVE;
+	if (!d2c_read_options(call, &run))
+		return call->status;
+	if (!call->operand_count)
 		return d2c_usage_error("verify", "no file to verify");
-	if (run.wanted[D2C_FORMAT_CTF] != run.wanted[D2C_FORMAT_BTF])
-		load.source = run.wanted[D2C_FORMAT_CTF] ? D2C_SOURCE_CTF : D2C_SOURCE_BTF;
+	run.wanted[D2C_FORMAT_CTF] = run.source.named & 1U << D2C_SOURCE_CTF;
+	run.wanted[D2C_FORMAT_BTF] = run.source.named & 1U << D2C_SOURCE_BTF;
+	if (run.source.named != 1U << load->source)
+		load->source = D2C_SOURCE_ANY;
+#if D2C_HAVE_LIBBPF
 	libbpf_set_print(NULL);
-	for (int i = optind; i < argc; i++) {
-		run.path = argv[i];
-		ok &= verify_file(&run, &load);
+#endif
+	for (int i = 0; i < call->operand_count; i++) {
+		run.path = call->operands[i];
+		ok &= verify_file(&run, load);
 	}
 	return ok ? D2C_EXIT_DONE : D2C_EXIT_FAILED;
 }
+
+const struct d2c_command d2c_verify_command = { "verify",
+						"check stored CTF and BTF, also against the DWARF",
+						usage, groups, .run = verify_files };

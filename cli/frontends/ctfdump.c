@@ -7,24 +7,11 @@
 #include "object/write/output.h"
 #include "support/files.h"
 
-/* In the order of the parts' bits. */
-#define PART_LETTERS "hldftsS"
-
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf-ctfdump [OPTION]... FILE\n"
-	"Print the CTF of an object or bare file, as the ctfdump of illumos or FreeBSD does.\n"
-	"\n"
-	"  -h         the header\n"
-	"  -l         the labels\n"
-	"  -d         the data objects\n"
-	"  -f         the functions\n"
-	"  -t         the types\n"
-	"  -s         the strings\n"
-	"  -S         statistics\n"
-	"  -c         the types as a C header, in place of the parts\n"
-	"  -p PARENT  take the names that a child needs from PARENT\n"
-	"  -u OUT     write the container to OUT, uncompressed\n"
-	"\n"
+	"Print the CTF of an object or bare file, as the ctfdump of illumos or FreeBSD does.\n";
+
+static const char notes[] =
 	"Without -u or a part, all parts are printed. The layout is that of illumos,\n"
 	"unless DWARF2CTF_FLAVOR=freebsd.\n";
 
@@ -32,6 +19,40 @@ struct request {
 	const char *path, *parent, *uncompressed;
 	bool as_c;
 	struct d2c_ctf_dump_options options;
+};
+
+#define AT(field) offsetof(struct request, field)
+#define PART(bit, text) .set = d2c_add_bits, AT(options.parts), text, bit
+
+static const struct d2c_option rows[] = {
+	{ .letter = 'h', PART(D2C_CTF_DUMP_HEADER, "Print the header.") },
+	{ .letter = 'l', PART(D2C_CTF_DUMP_LABELS, "Print the labels.") },
+	{ .letter = 'd', PART(D2C_CTF_DUMP_OBJECTS, "Print the data objects.") },
+	{ .letter = 'f', PART(D2C_CTF_DUMP_FUNCTIONS, "Print the functions.") },
+	{ .letter = 't', PART(D2C_CTF_DUMP_TYPES, "Print the types.") },
+	{ .letter = 's', PART(D2C_CTF_DUMP_STRINGS, "Print the strings.") },
+	{ .letter = 'S', PART(D2C_CTF_DUMP_STATISTICS, "Print statistics.") },
+	{ .letter = 'c',
+	  .set = d2c_set_flag,
+	  AT(as_c),
+	  "Print the types as a C header, in place of the parts." },
+	{ .letter = 'p',
+	  "PARENT",
+	  d2c_set_text,
+	  AT(parent),
+	  "Take the names that a child needs from PARENT." },
+	{ .letter = 'u',
+	  "OUT",
+	  d2c_set_text,
+	  AT(uncompressed),
+	  "Write the container to OUT, uncompressed." },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_ctf_help_rows },
+	{ 0 },
 };
 
 static bool open_ctf(struct d2c_parent *file, const char *path, struct d2c_error *err)
@@ -111,42 +132,23 @@ static bool dump_as_c(const struct request *request, struct d2c_error *err)
 	return d2c_dump(request->path, &options, stdout, err);
 }
 
-static int run(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
 	struct d2c_parent file = { 0 }, parent = { 0 };
 	struct request request = { 0 };
 	enum d2c_flavor flavor;
 	struct d2c_error err;
-	int option;
 
 	if (!d2c_read_flavor(&flavor))
 		return D2C_EXIT_USAGE;
 	request.options.flavor = flavor == D2C_FLAVOR_FREEBSD ? D2C_CTF_FREEBSD : D2C_CTF_ILLUMOS;
-	while ((option = d2c_next_ctf_option(argc, argv, PART_LETTERS "cp:u:", help)) != -1) {
-		switch (option) {
-		case D2C_OPTION_ANSWERED:
-			return D2C_EXIT_DONE;
-		case D2C_BAD_OPTION:
-			return D2C_EXIT_USAGE;
-		case 'c':
-			request.as_c = true;
-			break;
-		case 'p':
-			request.parent = optarg;
-			break;
-		case 'u':
-			request.uncompressed = optarg;
-			break;
-		default:
-			request.options.parts |=
-				1U << strcspn(PART_LETTERS, (char[]){ (char)option, '\0' });
-		}
-	}
-	if (argc - optind != 1)
+	if (!d2c_read_options(call, &request))
+		return call->status;
+	if (call->operand_count != 1)
 		return d2c_usage_error(NULL, "name one file to dump");
 	if (request.as_c && (request.options.parts || request.uncompressed))
 		return d2c_usage_error(NULL, "-c goes with no other option than -p");
-	request.path = argv[optind];
+	request.path = call->operands[0];
 
 	bool ok = request.as_c ? dump_as_c(&request, &err) : dump(&request, &file, &parent, &err);
 
@@ -157,6 +159,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	d2c_cli_start();
-	return d2c_cli_finish(run(argc, argv));
+	static const struct d2c_command command = { .usage = usage, groups, notes, run };
+
+	return d2c_main((struct d2c_call){ &command, argc, .argv = argv });
 }

@@ -1,25 +1,12 @@
 /* dwarf2ctf-ctfmerge takes the arguments of illumos's and FreeBSD's ctfmerge. */
 #include "cli/ctf_tools.h"
 #include "converter/ctftools/merge.h"
+#include "support/threads.h"
 
-static const char help[] =
+static const char usage[] =
 	"Usage: dwarf2ctf-ctfmerge [OPTION]... -o LINKED OBJECT...\n"
 	"Merge the CTF of objects and archives into the file that was linked from them,\n"
-	"as the ctfmerge of illumos or FreeBSD does.\n"
-	"\n"
-	"  -o LINKED  the existing ELF file that receives the CTF\n"
-	"  -l LABEL   label the CTF\n"
-	"  -L NAME    take the label from that environment variable\n"
-	"  -d PARENT  write a child, without the types that PARENT has\n"
-	"  -m         allow inputs without CTF\n"
-	"  -t         freebsd: insist that each C input has CTF, as illumos always does\n"
-	"  -g         freebsd: keep the debug sections\n"
-	"  -s         index .dynsym\n"
-	"  -v         say what was written, and name each loss\n"
-	"  -f, -j N   accepted and ignored: symbols that were made local always match\n"
-	"\n"
-	"DWARF2CTF_FLAVOR=illumos writes version 2; freebsd writes version 3 and removes\n"
-	"the debug sections. Unset, it is as illumos, with version 3 where 2 is too small.\n";
+	"as the ctfmerge of illumos or FreeBSD does.\n";
 
 struct arguments {
 	struct d2c_ctf_arguments common;
@@ -27,48 +14,74 @@ struct arguments {
 	bool insist, allow_missing;
 };
 
-static bool refuse(int option, const char *meaning, const char *advice)
-{
-	d2c_usage_error(NULL, "-%c (%s) is not supported; %s", option, meaning, advice);
-	return false;
-}
+#define AT(field) offsetof(struct arguments, field)
 
-static bool take_option(struct arguments *arguments, int option)
+static bool set_parent(const struct d2c_setting *s)
 {
-	struct d2c_convert_options *options = &arguments->common.options;
+	struct d2c_convert_options *options = s->field;
 
-	switch (option) {
-	case 'c':
-		return refuse(option, "copying CTF",
-			      "name the source as the only input, and the target with -o");
-	case 'D':
-		return refuse(option, "a parent's types up to a label", "-d alone uses them all");
-	case 'w':
-		return refuse(option, "an additive merge", "merge all the objects again");
-	case 'd':
-		options->formats[D2C_FORMAT_CTF].parent = optarg;
-		if (options->ctf_version == 3) /* FreeBSD reads both, so the parent may decide */
-			options->ctf_version = 0;
-		break;
-	case 'f':
-		break;
-	case 'm':
-		arguments->allow_missing = true;
-		break;
-	case 'o':
-		arguments->request.output = optarg;
-		break;
-	case 's':
-		options->dynsym = true;
-		break;
-	case 't':
-		arguments->insist = true;
-		break;
-	default:
-		return d2c_ctf_arguments_take(&arguments->common, option);
-	}
+	options->formats[D2C_FORMAT_CTF].parent = s->value;
+	if (options->ctf_version == 3) /* FreeBSD reads both, so the parent may decide */
+		options->ctf_version = 0;
 	return true;
 }
+
+/* The help of such a row, which is hidden, is the reason. */
+static bool refuse(const struct d2c_setting *s)
+{
+	return d2c_fail_as(s->err, D2C_ERROR_BAD_VALUE, "%s", s->option->help);
+}
+
+static const struct d2c_option rows[] = {
+	{ .letter = 'o',
+	  "LINKED",
+	  d2c_set_text,
+	  AT(request.output),
+	  "The existing ELF file that receives the CTF." },
+	{ .letter = 'd',
+	  "PARENT",
+	  set_parent,
+	  AT(common.options),
+	  "Write a child, without the types that PARENT has." },
+	{ .letter = 'm', .set = d2c_set_flag, AT(allow_missing), "Allow inputs without CTF." },
+	{ .letter = 't',
+	  .set = d2c_set_flag,
+	  AT(insist),
+	  "For FreeBSD, insist that each C input has CTF, as illumos always does." },
+	{ .letter = 's', .set = d2c_set_flag, AT(common.options.dynsym), "Index .dynsym." },
+	{ .letter = 'j',
+	  "N",
+	  d2c_set_number,
+	  AT(common.options.threads),
+	  .lowest = 1,
+	  .highest = D2C_MAX_THREADS },
+	{ .letter = 'f',
+	  .set = d2c_set_nothing,
+	  .help = "Accepted and ignored: symbols that were made local always match." },
+	{ .letter = 'c',
+	  .set = refuse,
+	  .is_hidden = true,
+	  .help = "(copying CTF) is not supported; name the source as the only input, and the "
+		  "target with -o" },
+	{ .letter = 'D',
+	  "LABEL",
+	  refuse,
+	  .is_hidden = true,
+	  .help = "(a parent's types up to a label) is not supported; -d alone uses them all" },
+	{ .letter = 'w',
+	  "FILE",
+	  refuse,
+	  .is_hidden = true,
+	  .help = "(an additive merge) is not supported; merge all the objects again" },
+	{ 0 },
+};
+
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ .rows = d2c_ctf_tool_rows, AT(common) },
+	{ .rows = d2c_ctf_help_rows },
+	{ 0 },
+};
 
 static int merge(struct arguments *arguments)
 {
@@ -95,31 +108,27 @@ static int merge(struct arguments *arguments)
 	return ok ? D2C_EXIT_DONE : d2c_print_error(NULL, &err);
 }
 
-static int run(int argc, char **argv)
+static int run(struct d2c_call *call)
 {
 	struct arguments arguments = { 0 };
-	int option;
 
 	if (!d2c_ctf_arguments_init(&arguments.common))
 		return D2C_EXIT_USAGE;
-	while ((option = d2c_next_ctf_option(argc, argv, "cd:D:fgj:l:L:mo:stvw:", help)) != -1) {
-		if (option == D2C_OPTION_ANSWERED)
-			return D2C_EXIT_DONE;
-		if (!take_option(&arguments, option))
-			return D2C_EXIT_USAGE;
-	}
+	if (!d2c_read_options(call, &arguments))
+		return call->status;
 	if (!arguments.request.output)
 		return d2c_usage_error(NULL, "name the linked file with -o");
-	if (optind == argc)
+	if (!call->operand_count)
 		return d2c_usage_error(NULL, "name the objects to merge");
 	d2c_names_init(&arguments.request.excused.base_names, NULL);
-	arguments.request.inputs = (const char *const *)argv + optind;
-	arguments.request.input_count = (size_t)(argc - optind);
+	arguments.request.inputs = (const char *const *)call->operands;
+	arguments.request.input_count = (size_t)call->operand_count;
 	return merge(&arguments);
 }
 
 int main(int argc, char **argv)
 {
-	d2c_cli_start();
-	return d2c_cli_finish(run(argc, argv));
+	static const struct d2c_command command = { .usage = usage, groups, d2c_flavor_notes, run };
+
+	return d2c_main((struct d2c_call){ &command, argc, .argv = argv });
 }

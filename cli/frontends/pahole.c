@@ -1,8 +1,7 @@
 /* dwarf2ctf-pahole: the convert command, under the arguments that Linux's build gives pahole. */
-#include "cli/cli.h"
+#include "cli/command.h"
 #include "cli/conversion.h"
-#include "cli/convert_arguments.h"
-#include "cli/options.h"
+#include "converter/options.h"
 #include "support/texts.h"
 #include "support/threads.h"
 
@@ -17,31 +16,19 @@
 #define PAHOLE_MAJOR "1"
 #define PAHOLE_MINOR "31"
 
-static const char help[] =
+#define FLAGS_VARIABLE "DWARF2CTF_FLAGS"
+
+static const char usage[] =
 	"Usage: dwarf2ctf-pahole -J [OPTION]... FILE\n"
 	"Write BTF from a file's DWARF, with the arguments that Linux's build gives pahole:\n"
-	"  make PAHOLE=dwarf2ctf-pahole\n"
-	"\n"
-	"  -J, --btf_encode             write a .BTF section into FILE\n"
-	"  --btf_encode_detached=OUT    write bare BTF to OUT instead\n"
-	"  --btf_base=BASE              write split BTF against an object or a bare file\n"
-	"  --btf_features=LIST          use only these features; +LIST adds to the default ones\n"
-	"  --btf_features_strict=LIST   the same, but fail on a feature that is not supported\n"
-	"  --supported_btf_features     list the features\n"
-	"  --lang=LIST                  read only the units in these languages\n"
-	"  --lang_exclude=LIST          leave out the units in these languages\n"
-	"  -j[N], --jobs[=N]            use at most N threads (default: one for each CPU)\n"
-	"  -V, --verbose                name all that is left out, and time each stage\n"
-	"  --version, --numeric_version the version of pahole that this stands in for\n"
-	"\n"
-	"The older flags work too: --btf_gen_floats, --btf_gen_all, --btf_gen_optimized,\n"
-	"--btf_attributes, --btf_encode_force, --reproducible_build, and\n"
-	"--skip_encoding_btf_{vars,decl_tag,type_tag,enum64,inconsistent_proto}.\n"
-	"DWARF2CTF_FLAGS may hold options of dwarf2ctf itself, such as --ctf.\n";
+	"  make PAHOLE=dwarf2ctf-pahole\n";
+
+static const char notes[] =
+	FLAGS_VARIABLE " may hold options of dwarf2ctf itself, such as --ctf.\n";
 
 /* What pahole exits with after a bad argument. */
 enum {
-	D2C_PAHOLE_EXIT_USAGE = 64
+	EXIT_MISUSE = 64
 };
 
 enum feature {
@@ -79,167 +66,141 @@ static const struct {
 	{ "attributes", ATTRIBUTES },
 };
 
-enum {
-	OPTION_BASE = D2C_FIRST_LONG_OPTION,
-	OPTION_DETACHED,
-	OPTION_FEATURES,
-	OPTION_FEATURES_STRICT,
-	OPTION_LANG,
-	OPTION_LANG_EXCLUDE,
-	OPTION_NUMERIC_VERSION,
-	OPTION_SUPPORTED,
-	OPTION_VERSION,
-	/* The older flags: one of these two, with the feature in the bits below. */
-	TURN_ON = 1 << 16,
-	TURN_OFF = 1 << 17,
-};
-
-static const struct option long_options[] = {
-	{ "btf_attributes", no_argument, NULL, TURN_ON | ATTRIBUTES },
-	{ "btf_base", required_argument, NULL, OPTION_BASE },
-	{ "btf_encode", no_argument, NULL, 'J' },
-	{ "btf_encode_detached", required_argument, NULL, OPTION_DETACHED },
-	{ "btf_encode_force", no_argument, NULL, TURN_ON | ALWAYS_ON },
-	{ "btf_features", required_argument, NULL, OPTION_FEATURES },
-	{ "btf_features_strict", required_argument, NULL, OPTION_FEATURES_STRICT },
-	{ "btf_gen_all", no_argument, NULL, TURN_ON | FLOAT },
-	{ "btf_gen_floats", no_argument, NULL, TURN_ON | FLOAT },
-	{ "btf_gen_optimized", no_argument, NULL, TURN_ON | ALWAYS_ON },
-	{ "help", no_argument, NULL, 'h' },
-	{ "jobs", optional_argument, NULL, 'j' },
-	{ "lang", required_argument, NULL, OPTION_LANG },
-	{ "lang_exclude", required_argument, NULL, OPTION_LANG_EXCLUDE },
-	{ "numeric_version", no_argument, NULL, OPTION_NUMERIC_VERSION },
-	{ "reproducible_build", no_argument, NULL, TURN_ON | ALWAYS_ON },
-	{ "skip_encoding_btf_decl_tag", no_argument, NULL, TURN_OFF | DECL_TAG },
-	{ "skip_encoding_btf_enum64", no_argument, NULL, TURN_OFF | ENUM64 },
-	{ "skip_encoding_btf_inconsistent_proto", no_argument, NULL, TURN_ON | ALWAYS_ON },
-	{ "skip_encoding_btf_type_tag", no_argument, NULL, TURN_OFF | TYPE_TAG },
-	{ "skip_encoding_btf_vars", no_argument, NULL, TURN_OFF | VAR },
-	{ "supported_btf_features", no_argument, NULL, OPTION_SUPPORTED },
-	{ "verbose", no_argument, NULL, 'V' },
-	{ "version", no_argument, NULL, OPTION_VERSION },
-	{ 0 },
-};
-
-struct reading {
-	struct d2c_convert_arguments *arguments;
+struct arguments {
+	struct d2c_convert_arguments convert;
 	unsigned features;
 	bool has_list, encodes;
 };
 
-/* What the functions below give when the command line goes on; else they give an exit status. */
-enum {
-	GO_ON = -1
-};
+#define AT(field) offsetof(struct arguments, field)
 
-static bool add_feature(struct reading *reading, const char *name, size_t length)
+static bool add_feature(struct arguments *arguments, const char *name, size_t length)
 {
 	/* pahole 1.26 called the default list "all". */
 	if (d2c_spells(name, length, "default") || d2c_spells(name, length, "all")) {
-		reading->features |= DEFAULT_LIST;
+		arguments->features |= DEFAULT_LIST;
 		return true;
 	}
 	for (size_t i = 0; i < D2C_COUNT_OF(features); i++)
 		if (d2c_spells(name, length, features[i].name)) {
-			reading->features |= features[i].bit;
+			arguments->features |= features[i].bit;
 			return true;
 		}
 	return false;
 }
 
 /* kbuild counts on unknown names being passed over, so that it need not test the version. */
-static int add_features(struct reading *reading, const char *list, bool strict)
+static bool add_features(const struct d2c_setting *s)
 {
-	if (!reading->has_list)
-		reading->features = 0;
-	reading->has_list = true;
+	struct arguments *arguments = s->options;
+	bool strict = s->option->constant;
+	const char *list = s->value;
+
+	if (!arguments->has_list)
+		arguments->features = 0;
+	arguments->has_list = true;
 	if (*list == '+') {
-		reading->features |= DEFAULT_LIST;
+		arguments->features |= DEFAULT_LIST;
 		list++;
 	}
 	for (size_t length; *(list += strspn(list, ",")); list += length) {
 		length = strcspn(list, ",");
-		if (!add_feature(reading, list, length) && strict)
-			return d2c_print_failure(
-				NULL,
-				"the feature '%.*s' is not supported; see --supported_btf_features",
-				(int)length, list);
+		if (!add_feature(arguments, list, length) && strict)
+			return d2c_end_call(
+				s, d2c_print_failure(NULL,
+						     "the feature '%.*s' is not supported; see "
+						     "--supported_btf_features",
+						     (int)length, list));
 	}
-	return GO_ON;
+	return true;
 }
 
-static int print_features(void)
+static bool remove_bits(const struct d2c_setting *s)
+{
+	*(unsigned *)s->field &= ~s->option->constant;
+	return true;
+}
+
+static bool set_detached(const struct d2c_setting *s)
+{
+	struct arguments *arguments = s->options;
+
+	arguments->encodes = true;
+	return d2c_set_text(s);
+}
+
+static bool answer_features(const struct d2c_setting *s)
 {
 	for (size_t i = 0; i < D2C_COUNT_OF(features); i++)
 		printf("%s%c", features[i].name, i + 1 < D2C_COUNT_OF(features) ? ',' : '\n');
-	return D2C_EXIT_DONE;
+	return d2c_end_call(s, D2C_EXIT_DONE);
 }
 
-static int answer(const char *text)
+static bool answer_version(const struct d2c_setting *s)
 {
-	fputs(text, stdout);
-	return D2C_EXIT_DONE;
+	bool is_numeric = s->option->constant;
+
+	puts(is_numeric ? PAHOLE_MAJOR PAHOLE_MINOR : "v" PAHOLE_MAJOR "." PAHOLE_MINOR);
+	return d2c_end_call(s, D2C_EXIT_DONE);
 }
 
-static int refuse(const char *why)
-{
-	d2c_usage_error(NULL, "%s", why);
-	return D2C_PAHOLE_EXIT_USAGE;
-}
+static const struct d2c_option rows[] = {
+	{ "btf_encode", 'J', .set = d2c_set_flag, AT(encodes), "Write a .BTF section into FILE." },
+	{ "btf_encode_detached", .takes = "OUT", set_detached,
+	  AT(convert.options.formats[D2C_FORMAT_BTF].file), "Write bare BTF to OUT instead." },
+	{ "btf_base", .takes = "BASE", d2c_set_text,
+	  AT(convert.options.formats[D2C_FORMAT_BTF].parent),
+	  "Write split BTF against an object or a bare file." },
+	{ "btf_features", .takes = "LIST", add_features,
+	  .help = "Use only these features. With '+' in front, add them to the default ones. "
+		  "Unknown names are ignored." },
+	{ "btf_features_strict", .takes = "LIST", add_features,
+	  .help = "The same, but fail on a feature that is not supported.", .constant = true },
+	{ "supported_btf_features", .set = answer_features, .help = "List the features." },
+	{ "lang", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages,
+	  AT(convert.options.scan.only_languages), .is_list = true },
+	{ "lang_exclude", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages,
+	  AT(convert.options.scan.excluded_languages),
+	  "Read only, or leave out, the units in these languages.", .is_list = true,
+	  .called = "--lang-exclude" },
+	/* kbuild repeats -j, and a bare one does not undo a count. */
+	{ "jobs", 'j', "N", d2c_set_number, AT(convert.options.threads),
+	  "Use at most N threads, as in -j4. The default is one for each CPU that the process may "
+	  "use.",
+	  .highest = UINT16_MAX, .is_optional = true, .called = "-j" },
+	{ "verbose", 'V', .set = d2c_set_flag, AT(convert.verbose),
+	  "Name all that is left out, and time each stage." },
+	{ "version", .set = answer_version },
+	{ "numeric_version", .set = answer_version,
+	  .help = "Print the version of pahole that this stands in for.", .constant = true },
+	{ "help", .set = d2c_answer_help, .help = D2C_HELP_ON_HELP },
+	{ 0 },
+};
 
-static int go_on_if(bool parsed)
-{
-	return parsed ? GO_ON : D2C_PAHOLE_EXIT_USAGE;
-}
+#define TURN_ON(feature) .set = d2c_add_bits, AT(features), .constant = feature
+#define TURN_OFF(feature) .set = remove_bits, AT(features), .constant = feature
 
-static int read_option(struct reading *reading, int option, const char *value)
-{
-	struct d2c_convert_options *options = &reading->arguments->options;
+static const struct d2c_option older_rows[] = {
+	{ "btf_gen_floats", TURN_ON(FLOAT) },
+	{ "btf_gen_all", TURN_ON(FLOAT), .help = "Turn on the feature 'float'." },
+	{ "btf_attributes", TURN_ON(ATTRIBUTES), .help = "Turn on the feature 'attributes'." },
+	{ "skip_encoding_btf_vars", TURN_OFF(VAR) },
+	{ "skip_encoding_btf_enum64", TURN_OFF(ENUM64) },
+	{ "skip_encoding_btf_decl_tag", TURN_OFF(DECL_TAG) },
+	{ "skip_encoding_btf_type_tag", TURN_OFF(TYPE_TAG),
+	  .help = "Turn off the feature 'var', 'enum64', 'decl_tag' or 'type_tag'." },
+	{ "btf_gen_optimized", .set = d2c_set_nothing },
+	{ "btf_encode_force", .set = d2c_set_nothing },
+	{ "skip_encoding_btf_inconsistent_proto", .set = d2c_set_nothing },
+	{ "reproducible_build", .set = d2c_set_nothing, .help = "Accepted. These are always on." },
+	{ 0 },
+};
 
-	switch (option) {
-	case 'J':
-		reading->encodes = true;
-		return GO_ON;
-	case 'V':
-		reading->arguments->verbose = true;
-		return GO_ON;
-	case 'h':
-		return answer(help);
-	case 'j':
-		/* kbuild repeats -j, and a bare one does not undo a count. */
-		return go_on_if(!value || d2c_parse_number(NULL, "-j", value, 0, UINT16_MAX,
-							   &options->threads));
-	case OPTION_BASE:
-		options->formats[D2C_FORMAT_BTF].parent = value;
-		return GO_ON;
-	case OPTION_DETACHED:
-		options->formats[D2C_FORMAT_BTF].file = value;
-		reading->encodes = true;
-		return GO_ON;
-	case OPTION_FEATURES:
-	case OPTION_FEATURES_STRICT:
-		return add_features(reading, value, option == OPTION_FEATURES_STRICT);
-	case OPTION_LANG:
-		return go_on_if(d2c_parse_scan_option(NULL, "lang", value, &options->scan));
-	case OPTION_LANG_EXCLUDE:
-		return go_on_if(d2c_parse_scan_option(NULL, "lang-exclude", value, &options->scan));
-	case OPTION_NUMERIC_VERSION:
-		return answer(PAHOLE_MAJOR PAHOLE_MINOR "\n");
-	case OPTION_SUPPORTED:
-		return print_features();
-	case OPTION_VERSION:
-		return answer("v" PAHOLE_MAJOR "." PAHOLE_MINOR "\n");
-	case D2C_BAD_OPTION:
-		return D2C_PAHOLE_EXIT_USAGE;
-	default:
-		if (option & TURN_ON)
-			reading->features |= (unsigned)option & ~(unsigned)TURN_ON;
-		else
-			reading->features &= ~(unsigned)option;
-		return GO_ON;
-	}
-}
+static const struct d2c_option_group groups[] = {
+	{ "Options", .rows = rows },
+	{ "Older flags", .rows = older_rows },
+	{ 0 },
+};
 
 static void apply_features(struct d2c_convert_options *options, unsigned on)
 {
@@ -265,42 +226,29 @@ static void apply_features(struct d2c_convert_options *options, unsigned on)
 		options->records.variables = D2C_VARIABLES_ALL;
 }
 
-static int read_flags(int argc, char **argv, struct d2c_convert_arguments *arguments)
+/* Why pahole's own arguments will not do, or NULL. */
+static const char *find_misuse(const struct d2c_call *call, const struct arguments *arguments)
 {
-	struct reading reading = { .arguments = arguments, .features = WHEN_NONE_LISTED };
-	const struct d2c_format_options *btf = &arguments->options.formats[D2C_FORMAT_BTF];
+	const struct d2c_format_options *btf = &arguments->convert.options.formats[D2C_FORMAT_BTF];
 	struct stat file;
-	int option;
 
-	while ((option = d2c_next_option(NULL, argc, argv, "Jj::V", long_options)) != -1) {
-		int status = read_option(&reading, option, optarg);
-
-		if (status != GO_ON)
-			return status;
-	}
-	if (!reading.encodes)
-		return refuse("-J or --btf_encode_detached is needed; to print types, use "
-			      "'dwarf2ctf show'");
-	if (optind != argc - 1)
-		return refuse(optind == argc ? "no file is named" : "only one file may be named");
-	if (stat(argv[optind], &file) == 0 && S_ISDIR(file.st_mode))
-		return refuse("a directory is named; to convert what it holds, use dwarf2ctf");
-	if ((reading.features & DISTILLED_BASE) && !btf->parent && !btf->file)
-		return refuse("the feature distilled_base needs --btf_base");
-	arguments->paths = argv + optind;
-	arguments->path_count = 1;
-	apply_features(&arguments->options, reading.features);
-	return GO_ON;
+	if (!arguments->encodes)
+		return "-J or --btf_encode_detached is needed; to print types, use 'dwarf2ctf "
+		       "show'";
+	if (call->operand_count != 1)
+		return call->operand_count ? "only one file may be named" : "no file is named";
+	if (stat(call->operands[0], &file) == 0 && S_ISDIR(file.st_mode))
+		return "a directory is named; to convert what it holds, use dwarf2ctf";
+	if ((arguments->features & DISTILLED_BASE) && !btf->parent && !btf->file)
+		return "the feature distilled_base needs --btf_base";
+	return NULL;
 }
 
-static bool read_pahole_flags(int argc, char **argv, struct d2c_convert_arguments *arguments,
-			      int *status)
+static int refuse(const char *why)
 {
-	*status = read_flags(argc, argv, arguments);
-	return *status == GO_ON;
+	d2c_usage_error(NULL, "%s", why);
+	return EXIT_MISUSE;
 }
-
-#define FLAGS_VARIABLE "DWARF2CTF_FLAGS"
 
 /* The words of a text, as main() would get them. A zeroed one is empty. */
 struct words {
@@ -322,54 +270,53 @@ static bool split(const char *text, char *program, struct words *words)
 }
 
 /* The environment's options win, except that its --parent is for CTF: kbuild names BTF's base. */
-static bool add_native_options(const struct words *words, struct d2c_convert_arguments *arguments)
+static int convert(const struct words *words, struct d2c_convert_arguments *arguments)
 {
-	struct d2c_convert_arguments both = *arguments;
+	static const struct d2c_command native = { .groups = d2c_conversion_groups };
+	struct d2c_call call = { &native, (int)words->list.count - 1, .argv = words->list.at };
+	const char *base = arguments->options.formats[D2C_FORMAT_BTF].parent, *conflict;
 
-	if (!d2c_parse_convert_arguments((int)words->list.count - 1, words->list.at, &both))
-		return false;
-	if (both.path_count) {
+	if (!d2c_read_options(&call, arguments))
+		return EXIT_MISUSE;
+	if (call.operand_count) {
 		d2c_usage_error(NULL, FLAGS_VARIABLE " takes only options, not '%s'",
-				both.paths[0]);
-		return false;
+				call.operands[0]);
+		return EXIT_MISUSE;
 	}
-	both.options.formats[D2C_FORMAT_BTF].parent =
-		arguments->options.formats[D2C_FORMAT_BTF].parent;
-	both.paths = arguments->paths;
-	both.path_count = arguments->path_count;
-	*arguments = both;
-	return true;
+	arguments->options.formats[D2C_FORMAT_BTF].parent = base;
+	conflict = d2c_find_argument_conflict(arguments);
+	return conflict ? refuse(conflict) : d2c_run_conversion(arguments);
 }
 
-static int run(int argc, char **argv, struct words *words)
+static int run(struct d2c_call *call)
 {
-	struct d2c_convert_arguments arguments = { .in_build = true };
-	const char *flags = getenv(FLAGS_VARIABLE);
-	const char *conflict;
+	struct arguments arguments = { .convert.in_build = true, .features = WHEN_NONE_LISTED };
+	const char *flags = getenv(FLAGS_VARIABLE), *misuse;
+	struct words words = { 0 };
 	int status;
 
-	if (!read_pahole_flags(argc, argv, &arguments, &status))
-		return status;
-	if (!split(flags ? flags : "", argv[0], words))
-		return d2c_print_failure(NULL, "out of memory");
-	if (!add_native_options(words, &arguments))
-		return D2C_PAHOLE_EXIT_USAGE;
-	conflict = d2c_find_argument_conflict(&arguments);
-	if (conflict) {
-		d2c_usage_error(NULL, "%s", conflict);
-		return D2C_PAHOLE_EXIT_USAGE;
-	}
-	return d2c_run_conversion(&arguments);
+	if (!d2c_read_options(call, &arguments))
+		return call->status;
+	misuse = find_misuse(call, &arguments);
+	if (misuse)
+		return refuse(misuse);
+	arguments.convert.paths = call->operands;
+	arguments.convert.path_count = 1;
+	apply_features(&arguments.convert.options, arguments.features);
+	if (split(flags ? flags : "", call->argv[0], &words))
+		status = convert(&words, &arguments.convert);
+	else
+		status = d2c_print_failure(NULL, "out of memory");
+	free(words.text);
+	free(words.list.at);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
-	struct words words = { 0 };
-	int status;
+	static const struct d2c_command command = {
+		.usage = usage, groups, notes, run, EXIT_MISUSE
+	};
 
-	d2c_cli_start();
-	status = run(argc, argv, &words);
-	free(words.text);
-	free(words.list.at);
-	return d2c_cli_finish(status);
+	return d2c_main((struct d2c_call){ &command, argc, .argv = argv });
 }

@@ -1,64 +1,13 @@
 # shellcheck shell=bash
 # Bash completion for dwarf2ctf and its front ends. It needs nothing from bash-completion.
 
-# Prints the options of a command or front end.
-_dwarf2ctf_options() {
-	local dwarf='--debug-file --debug-dir --root --reader --pointer-tags --lang --lang-exclude'
-	local source="--dwarf --ctf --btf --parent $dwarf -h --help"
+# scripts/manual writes from here
 
-	case $1 in
-	convert)
-		echo "--ctf --btf -o --output --ctf-file --btf-file --parent --strip-signature
-			--label --ctf-version --no-compress --dynsym --replace-btf --distill-base
-			--vars --flatten-arrays --no-flatten-arrays --symbol-rules --kfunc-attributes
-			--btf-without $dwarf -j --jobs -q --quiet -v --verbose --json
-			-h --help -V --version"
-		;;
-	dump) echo "-f --format -p --pretty $source" ;;
-	show) echo "-E --expand -s --sizes --svg --cache-line --hex --color $source" ;;
-	diff) echo "-a --all --json -q --quiet --color $source" ;;
-	verify) echo "-q --quiet $source" ;;
-	symmeta)
-		echo '-o --output --table-version --all --printf --linker --drop-pie -v --verbose
-			--json -h --help'
-		;;
-	fdpic)
-		echo '--json --library --sysroot --core --memory --segments --load-map
-			--load-map-file --r9 --r-debug -f --function -h --help'
-		;;
-	labels) echo '--json -h --help' ;;
-	pahole)
-		echo '-J --btf_encode --btf_encode_detached --btf_base --btf_features
-			--btf_features_strict --supported_btf_features --lang --lang_exclude
-			-j --jobs -V --verbose --version --numeric_version --help
-			--btf_gen_floats --btf_gen_all --btf_gen_optimized --btf_attributes
-			--btf_encode_force --reproducible_build' \
-			--skip_encoding_btf_{vars,decl_tag,type_tag,enum64,inconsistent_proto}
-		;;
-	ctfconvert) echo '-l -L -o -i -f -m -M -s -g -X -j -v -k -b --help' ;;
-	ctfmerge) echo '-o -l -L -d -m -t -g -s -v -f -j --help' ;;
-	ctfdump) echo '-h -l -d -f -t -s -S -c -p -u --help' ;;
-	esac
+_dwarf2ctf_commands() {
+	echo 'convert dump show diff verify symmeta fdpic labels'
 }
 
-# Prints the values that an option of a command takes; nothing where that is a file or any text.
-_dwarf2ctf_values() {
-	case "$1 $2" in
-	*' --btf-without') echo 'float enum64 type-tag decl-tag kfunc-tag' ;;
-	*' --color') echo 'auto always never' ;;
-	*' --ctf-version') echo 'auto 2 3' ;;
-	*' --lang' | *' --lang'[-_]exclude) echo 'asm c c++ go rust' ;;
-	*' --pointer-tags') echo 'pointee self' ;;
-	*' --reader') echo 'native libdwarf' ;;
-	*' --symbol-rules') echo 'auto exact kernel' ;;
-	*' --table-version') echo '1 2' ;;
-	*' --vars') echo 'all percpu none' ;;
-	'ctfconvert -L' | 'ctfmerge -L') compgen -e ;;
-	'dump -f' | 'dump --format') echo 'raw json c' ;;
-	'show --sizes=') echo 'size waste' ;;
-	esac
-}
-
+# Those of a command.
 _dwarf2ctf_subcommands() {
 	case $1 in
 	symmeta) echo 'add remove dump check link' ;;
@@ -67,13 +16,75 @@ _dwarf2ctf_subcommands() {
 	esac
 }
 
+# Those of a command or front end.
+_dwarf2ctf_options() {
+	case $1 in
+	convert) echo '--ctf --btf --ctf-file --btf-file -o --output --parent --strip-signature
+		--label --ctf-version --no-compress --dynsym --replace-btf --distill-base
+		--flatten-arrays --no-flatten-arrays --btf-without --vars --symbol-rules
+		--kfunc-attributes --debug-file --debug-dir --root --lang --lang-exclude
+		--pointer-tags --reader -j --jobs -q --quiet -v --verbose --json -h --help
+		-V --version' ;;
+	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
+		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
+	show) echo '-E --expand -s --sizes --svg --cache-line --hex --color --dwarf --ctf --btf
+		--parent -h --help --debug-file --debug-dir --root --lang --lang-exclude
+		--pointer-tags --reader' ;;
+	diff) echo '-a --all --json -q --quiet --color --dwarf --ctf --btf --parent -h --help
+		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
+		--reader' ;;
+	verify) echo '-q --quiet --dwarf --ctf --btf --parent -h --help --debug-file --debug-dir
+		--root --lang --lang-exclude --pointer-tags --reader' ;;
+	symmeta) echo '-o --output --table-version --all --printf --linker --drop-pie -v --verbose
+		--json -h --help' ;;
+	fdpic) echo '--library --sysroot --json -h --help --core --memory --segments --load-map
+		--load-map-file --r9 --r-debug -f --function' ;;
+	labels) echo '--json -h --help' ;;
+	pahole) echo '-J --btf_encode --btf_encode_detached --btf_base --btf_features
+		--btf_features_strict --supported_btf_features --lang --lang_exclude -j
+		--jobs -V --verbose --version --numeric_version --help --btf_gen_floats
+		--btf_gen_all --btf_attributes --skip_encoding_btf_vars
+		--skip_encoding_btf_enum64 --skip_encoding_btf_decl_tag
+		--skip_encoding_btf_type_tag --btf_gen_optimized --btf_encode_force
+		--skip_encoding_btf_inconsistent_proto --reproducible_build' ;;
+	ctfconvert) echo '-o -i -f -m -M -s -X -j -k -b -l -L -g -v --help --version' ;;
+	ctfmerge) echo '-o -d -m -t -s -j -f -l -L -g -v --help --version' ;;
+	ctfdump) echo '-h -l -d -f -t -s -S -c -p -u --help --version' ;;
+	esac
+}
+
+# Those of a command's option; none where it takes a file or any text.
+_dwarf2ctf_values() {
+	case "$1 $2" in
+	'convert --ctf-version') echo 'auto 2 3' ;;
+	'convert --btf-without') echo 'float enum64 type-tag decl-tag kfunc-tag' ;;
+	'convert --vars') echo 'all percpu none' ;;
+	'convert --symbol-rules') echo 'auto exact kernel' ;;
+	'convert --lang' | 'convert --lang-exclude' | 'dump --lang' | \
+		'dump --lang-exclude' | 'show --lang' | 'show --lang-exclude' | \
+		'diff --lang' | 'diff --lang-exclude' | 'verify --lang' | \
+		'verify --lang-exclude' | 'pahole --lang' | 'pahole --lang_exclude') echo 'asm c c++ go rust' ;;
+	'convert --pointer-tags' | 'dump --pointer-tags' | 'show --pointer-tags' | \
+		'diff --pointer-tags' | 'verify --pointer-tags') echo 'pointee self' ;;
+	'convert --reader' | 'dump --reader' | 'show --reader' | \
+		'diff --reader' | 'verify --reader') echo 'native libdwarf' ;;
+	'dump -f' | 'dump --format') echo 'raw json c' ;;
+	'show --sizes=') echo 'size waste' ;;
+	'show --color' | 'diff --color') echo 'never always auto' ;;
+	'symmeta --table-version') echo '1 2' ;;
+	'ctfconvert -L' | 'ctfmerge -L') compgen -e ;;
+	esac
+}
+
+# to here.
+
 # With nothing in COMPREPLY, bash completes file names.
 _dwarf2ctf() {
-	local commands='convert dump show diff verify symmeta fdpic labels'
 	local program=${COMP_WORDS[0]##*/} command=convert
 	local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]}
-	local joined='' listed='' choices
+	local joined='' listed='' choices commands
 
+	commands=$(_dwarf2ctf_commands)
 	if [[ $program == dwarf2ctf-* ]]; then
 		command=${program#dwarf2ctf-}
 	elif ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then

@@ -1,7 +1,5 @@
 #include "fuzz.h"
 
-#include "cli/commands/commands.h"
-
 #define SEPARATOR "==child=="
 
 void examine_container(struct d2c_bytes bytes, const char *format)
@@ -19,18 +17,16 @@ void examine_container(struct d2c_bytes bytes, const char *format)
 		bytes.size -= parent_size + strlen(SEPARATOR);
 	}
 	path = store_input(bytes);
-	run_command(d2c_command_dump, "dump", format, option, value, path, NULL);
-	run_command(d2c_command_verify, "verify", "--reader=native", format, option, value, path,
-		    NULL);
+	run_command(&d2c_dump_command, format, option, value, path, NULL);
+	run_command(&d2c_verify_command, "--reader=native", format, option, value, path, NULL);
 	/* These all load it in the same way, so it need not be refused five times. */
-	if (run_command(d2c_command_show, "show", format, option, value, path, NULL) == 0) {
-		run_command(d2c_command_show, "show", "--svg", format, option, value, path, NULL);
-		run_command(d2c_command_dump, "dump", "-fjson", format, option, value, path, NULL);
-		run_command(d2c_command_dump, "dump", "-fc", format, option, value, path, NULL);
-		run_command(d2c_command_diff, "diff", format, option, value,
-			    separator ? value : path, path, NULL);
+	if (run_command(&d2c_show_command, format, option, value, path, NULL) == 0) {
+		run_command(&d2c_show_command, "--svg", format, option, value, path, NULL);
+		run_command(&d2c_dump_command, "-fjson", format, option, value, path, NULL);
+		run_command(&d2c_dump_command, "-fc", format, option, value, path, NULL);
+		run_command(&d2c_diff_command, format, option, value, separator ? value : path,
+			    path, NULL);
 	}
 	if (separator)
-		run_command(d2c_command_convert, "convert", "-j1", format, option, value, path,
-			    NULL);
+		run_command(&d2c_convert_command, "-j1", format, option, value, path, NULL);
 }

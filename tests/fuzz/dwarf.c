@@ -1,7 +1,6 @@
 /* Converts an object's DWARF to both formats, and reads them back. */
 #include "fuzz.h"
 
-#include "cli/commands/commands.h"
 #include "converter/load.h"
 
 #include <elf.h>
@@ -37,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < EI_NIDENT || memcmp(data, ELFMAG, SELFMAG) != 0)
 		return -1;
 	path = store_input((struct d2c_bytes){ data, size });
-	if (run_command(d2c_command_convert, "convert", "-j1", "-v", "--replace-btf",
+	if (run_command(&d2c_convert_command, "-j1", "-v", "--replace-btf",
 			options[data[EI_NIDENT - 1] % D2C_COUNT_OF(options)], path, NULL) == 0) {
 		read_back(path, D2C_SOURCE_BTF);
 		read_back(path, D2C_SOURCE_CTF);

@@ -2,7 +2,6 @@
 
 #include "object/object.h"
 
-#include <getopt.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,18 +58,19 @@ const char *store_parent(struct d2c_bytes bytes)
 	return store(parent_path, bytes);
 }
 
-int run_command(int (*command)(int argc, char **argv), ...)
+int run_command(const struct d2c_command *command, ...)
 {
-	char *words[MAX_ARGUMENTS];
+	const struct d2c_command *const commands[] = { command, NULL };
+	char *words[MAX_ARGUMENTS] = { (char *)command->name };
 	va_list arguments;
-	int count = 0;
+	int count = 1;
 
 	va_start(arguments, command);
 	while ((words[count] = va_arg(arguments, char *)))
 		count++;
 	va_end(arguments);
-	optind = 0;
-	return command(count, words);
+	return command->run(
+		&(struct d2c_call){ command, count, words, command->name, .commands = commands });
 }
 
 static bool is_favourite(const struct d2c_section *section)

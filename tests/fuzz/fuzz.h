@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "cli/commands/commands.h"
 #include "support/bytes.h"
 
 /* libFuzzer's names. */
@@ -18,8 +19,8 @@ extern const char *const favourite_sections[];
 const char *store_input(struct d2c_bytes bytes);
 const char *store_parent(struct d2c_bytes bytes);
 
-/* Runs a command on arguments that end with NULL, the first being its name. Gives its status. */
-int run_command(int (*command)(int argc, char **argv), ...);
+/* Runs a command on arguments that end with NULL. Gives its status. */
+int run_command(const struct d2c_command *command, ...);
 
 /* For a container, or a parent, "==child==" and a child. `format` is "--ctf" or "--btf". */
 void examine_container(struct d2c_bytes bytes, const char *format);

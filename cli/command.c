@@ -1,0 +1,235 @@
+#include "cli/command.h"
+
+#include "cli/help.h"
+#include "support/texts.h"
+
+#include <getopt.h>
+
+enum {
+	/* What getopt_long() gives for the first row's name. Letters lie below it. */
+	FIRST_NAME = 256,
+};
+
+/* A command's options, and the same as getopt_long() wants them. */
+struct syntax {
+	struct d2c_option_list list;
+	struct option names[D2C_MAX_OPTIONS + 1];
+	char letters[3 * D2C_MAX_OPTIONS + 2];
+};
+
+static bool end(struct d2c_call *call, int status)
+{
+	int own = call->command->usage_status;
+
+	call->is_over = true;
+	call->status = status == D2C_EXIT_USAGE && own ? own : status;
+	return false;
+}
+
+bool d2c_end_call(const struct d2c_setting *setting, int status)
+{
+	return end(setting->context, status);
+}
+
+static int answer_help(const struct d2c_command *command)
+{
+	d2c_print_help(command->usage, command->groups, command->notes);
+	return D2C_EXIT_DONE;
+}
+
+bool d2c_answer_help(const struct d2c_setting *s)
+{
+	const struct d2c_call *call = s->context;
+
+	return d2c_end_call(s, answer_help(call->command));
+}
+
+static bool set_json(const struct d2c_setting *s)
+{
+	struct d2c_call *call = s->context;
+
+	call->json_writer = (struct d2c_json){ .out = stdout, .indent = 2 };
+	call->json = &call->json_writer;
+	return true;
+}
+
+const struct d2c_option d2c_help_rows[] = {
+	{ "help", 'h', .set = d2c_answer_help, .help = D2C_HELP_ON_HELP },
+	{ 0 },
+};
+
+const struct d2c_option d2c_subcommand_rows[] = {
+	{ "json", .set = set_json, .help = "Report as JSON." },
+	{ "help", 'h', .set = d2c_answer_help, .help = D2C_HELP_ON_HELP },
+	{ 0 },
+};
+
+static struct option name_of(const struct syntax *syntax, const struct d2c_listed_option *option)
+{
+	const struct d2c_option *row = option->row;
+	int value = row->is_optional ? optional_argument : required_argument;
+
+	return (struct option){ row->name, row->takes ? value : no_argument, NULL,
+				FIRST_NAME + (int)(option - syntax->list.at) };
+}
+
+static void make_syntax(const struct d2c_command *command, struct syntax *syntax)
+{
+	struct option *name = syntax->names;
+	char *letter = stpcpy(syntax->letters, ":"); /* the messages are ours */
+
+	d2c_list_options(command->groups, &syntax->list);
+	for (size_t i = 0; i < syntax->list.count; i++) {
+		const struct d2c_option *row = syntax->list.at[i].row;
+
+		if (row->name)
+			*name++ = name_of(syntax, &syntax->list.at[i]);
+		if (row->letter) {
+			*letter++ = row->letter;
+			letter = stpcpy(letter, row->is_optional ? "::" : row->takes ? ":" : "");
+		}
+	}
+	*name = (struct option){ 0 };
+}
+
+/* The word at which getopt_long() has just failed, if it is a name. */
+static const char *faulty_name(const struct d2c_call *call, int before)
+{
+	const char *word = call->argv[optind - 1];
+
+	/* In the middle of a group of letters, optind has not passed the word at fault. */
+	return optind > before && d2c_after_prefix(word, "--") ? word : NULL;
+}
+
+/* getopt_long(), except that an abbreviation keeps the meaning that it had in a release. */
+static int next_code(const struct d2c_call *call, const struct syntax *syntax)
+{
+	int before = optind;
+	int code = getopt_long(call->argc, call->argv, syntax->letters, syntax->names, NULL);
+	const char *word = code == '?' && !optopt ? faulty_name(call, before) : NULL;
+	const struct d2c_listed_option *meant =
+		word ? d2c_find_abbreviated(&syntax->list, word + 2, strcspn(word + 2, "=")) : NULL;
+
+	if (!meant)
+		return code;
+	optind--;
+	return getopt_long(call->argc, call->argv, syntax->letters,
+			   (struct option[]){ name_of(syntax, meant), { 0 } }, NULL);
+}
+
+static int report_misuse(const struct d2c_call *call, int code, const char *name)
+{
+	const char letter[] = { '-', (char)optopt, '\0' };
+	const char *word = name ? name : letter;
+	int length = (int)strcspn(word, "=");
+
+	if (code == ':')
+		return d2c_usage_error(call->name, "option '%s' needs a value", word);
+	if (name && optopt)
+		return d2c_usage_error(call->name, "option '%.*s' takes no value", length, word);
+	return d2c_usage_error(call->name, "unknown option '%.*s'", length, word);
+}
+
+/* Its value is in optarg. NULL after the last, and once the call is over. */
+static const struct d2c_listed_option *next_option(struct d2c_call *call,
+						   const struct syntax *syntax)
+{
+	int before = optind, code = next_code(call, syntax);
+
+	if (code == -1) {
+		call->operands = call->argv + optind;
+		call->operand_count = call->argc - optind;
+		return NULL;
+	}
+	for (size_t i = 0; i < syntax->list.count; i++)
+		if (code == FIRST_NAME + (int)i || code == syntax->list.at[i].row->letter)
+			return &syntax->list.at[i];
+	end(call, report_misuse(call, code, faulty_name(call, before)));
+	return NULL;
+}
+
+int d2c_value_error(const char *command, const char *what, const struct d2c_error *err)
+{
+	return d2c_usage_error(command, "%s%s %s", what,
+			       err->code == D2C_ERROR_BAD_VALUE ? "" : ":", err->text);
+}
+
+static bool set(struct d2c_call *call, const struct d2c_listed_option *option)
+{
+	const struct d2c_option *row = option->row;
+	char what[64] = { '-', row->letter };
+	struct d2c_error err;
+
+	if (d2c_set_option(option, call->arguments, row->takes ? optarg : NULL, call, &err))
+		return true;
+	if (call->is_over)
+		return false;
+	if (row->name)
+		snprintf(what, sizeof(what), "--%s", row->name);
+	return end(call, d2c_value_error(call->name, row->called ? row->called : what, &err));
+}
+
+bool d2c_read_options(struct d2c_call *call, void *arguments)
+{
+	const struct d2c_listed_option *option;
+	struct syntax syntax;
+
+	call->arguments = arguments;
+	make_syntax(call->command, &syntax);
+	optind = 0; /* starts afresh */
+	while ((option = next_option(call, &syntax)))
+		if (!set(call, option))
+			return false;
+	return !call->is_over;
+}
+
+/* Whether the line has the subcommand's shape. No value is looked at yet. */
+static bool fits(struct d2c_call *call, const struct d2c_subcommand *chosen)
+{
+	const struct d2c_listed_option *option;
+	struct syntax syntax;
+
+	make_syntax(call->command, &syntax);
+	optind = 0;
+	while ((option = next_option(call, &syntax))) {
+		const char *name = option->row->name;
+
+		if (option->row->set == d2c_answer_help)
+			return end(call, answer_help(call->command));
+		if (d2c_find_choice(chosen->options, '|', name, strlen(name)) < 0)
+			return end(call, d2c_usage_error(call->name, "%s %s does not take --%s",
+							 call->name, chosen->name, name));
+	}
+	if (call->is_over)
+		return false;
+	if (call->operand_count < chosen->fewest || call->operand_count > chosen->most)
+		return end(call, d2c_usage_error(call->name, "%s %s takes %s", call->name,
+						 chosen->name, chosen->operands));
+	return true;
+}
+
+int d2c_run_subcommand(struct d2c_call *call, const struct d2c_subcommand *subcommands,
+		       void *arguments)
+{
+	const struct d2c_subcommand *chosen = subcommands;
+	const char *word = call->argv[1];
+
+	if (!word)
+		return d2c_usage_error(call->name, "%s needs a subcommand", call->name);
+	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+		return answer_help(call->command);
+	while (chosen->name && strcmp(word, chosen->name) != 0)
+		chosen++;
+	if (!chosen->name)
+		return d2c_usage_error(call->name, "%s has no subcommand '%s'", call->name, word);
+	call->argc--;
+	call->argv++;
+	return fits(call, chosen) && d2c_read_options(call, arguments) ? chosen->run(call)
+								       : call->status;
+}
+
+int d2c_main(struct d2c_call call)
+{
+	d2c_cli_start();
+	return d2c_cli_finish(call.command->run(&call));
+}
