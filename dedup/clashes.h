@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "dedup/holdings.h"
 #include "dedup/namesakes.h"
+#include "dedup/shape_units.h"
 
 struct d2c_suspect {
 	d2c_id shape;

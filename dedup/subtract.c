@@ -5,7 +5,7 @@
 #include "dedup/subtract.h"
 
 #include "dedup/outline.h"
-#include "dedup/pairs.h"
+#include "dedup/parent_match.h"
 #include "graph/record.h"
 
 #include <stdlib.h>

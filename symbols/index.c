@@ -7,6 +7,55 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct d2c_stem d2c_stem_of(const char *name, bool is_function)
+{
+	size_t length = strcspn(name, ".@");
+
+	return (struct d2c_stem){ name, length, d2c_hash_bytes(name, length) + is_function,
+				  is_function };
+}
+
+static enum d2c_symbol_form form_of_suffix(const char *suffix, size_t length)
+{
+	static const struct {
+		const char *suffix;
+		enum d2c_symbol_form form;
+	} known[] = {
+		{ "__part", D2C_FORM_PIECE },	    { "__uniq", D2C_FORM_RENAMED },
+		{ "_omp_cpyfn", D2C_FORM_PIECE },   { "_omp_fn", D2C_FORM_PIECE },
+		{ "cfi", D2C_FORM_RENAMED },	    { "cfi_jt", D2C_FORM_PIECE },
+		{ "cold", D2C_FORM_PIECE },	    { "llvm", D2C_FORM_RENAMED },
+		{ "localalias", D2C_FORM_RENAMED }, { "lto_priv", D2C_FORM_RENAMED },
+		{ "part", D2C_FORM_PIECE },	    { "resolver", D2C_FORM_PIECE },
+	};
+
+	if (strspn(suffix, "0123456789") >= length)
+		return D2C_FORM_RENAMED;
+	for (size_t i = 0; i < D2C_COUNT_OF(known); i++)
+		if (d2c_spells(suffix, length, known[i].suffix))
+			return known[i].form;
+	/* isra, constprop, specialized, and whatever comes next. */
+	return D2C_FORM_CLONE;
+}
+
+enum d2c_symbol_form d2c_symbol_form(const struct d2c_stem *stem)
+{
+	const char *rest = stem->text + stem->length;
+	enum d2c_symbol_form form = D2C_FORM_RENAMED;
+
+	/* "@@" marks the version that the bare name means. */
+	if (!rest[0] || (rest[0] == '@' && rest[1] == '@'))
+		return D2C_FORM_PLAIN;
+	while (stem->is_function && *rest == '.') {
+		size_t length = strcspn(++rest, ".@");
+		enum d2c_symbol_form next = form_of_suffix(rest, length);
+
+		form = D2C_MAX(form, next);
+		rest += length;
+	}
+	return form;
+}
+
 static uint32_t probe_families(const struct d2c_symbols *symbols, const struct d2c_stem *stem,
 			       struct d2c_probe *probe)
 {
@@ -256,4 +305,63 @@ void d2c_symbols_free(struct d2c_symbols *symbols)
 	free(symbols->function_entries);
 	free(symbols->variable_entries);
 	free(symbols);
+}
+
+enum {
+	DEFINITIONS_PER_PART = 128 * D2C_LOOKUP_BATCH,
+};
+
+static size_t count_parts(const d2c_definition_list *list)
+{
+	return (list->count + DEFINITIONS_PER_PART - 1) / DEFINITIONS_PER_PART;
+}
+
+bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
+				  const struct d2c_definitions *definitions, size_t *parts,
+				  struct d2c_error *err)
+{
+	symbols->definitions = definitions;
+	symbols->function_entries = calloc(definitions->functions.count + 1, sizeof(uint32_t));
+	symbols->variable_entries = calloc(definitions->variables.count + 1, sizeof(uint32_t));
+	*parts = count_parts(&definitions->functions) + count_parts(&definitions->variables);
+	return (symbols->function_entries && symbols->variable_entries) || d2c_fail_memory(err);
+}
+
+static void look_up_batch(const struct d2c_symbols *symbols, const struct d2c_names *names,
+			  const struct d2c_definition *definitions, size_t count, bool is_function,
+			  uint32_t *families)
+{
+	struct d2c_stem stems[D2C_LOOKUP_BATCH];
+
+	for (size_t i = 0; i < count; i++)
+		d2c_prefetch(d2c_names_text(names, definitions[i].name));
+	for (size_t i = 0; i < count; i++) {
+		stems[i] = d2c_stem_of(d2c_names_text(names, definitions[i].name), is_function);
+		d2c_table_prefetch(&symbols->families, stems[i].hash);
+	}
+	for (size_t i = 0; i < count; i++) {
+		families[i] = d2c_table_guess(&symbols->families, stems[i].hash);
+		D2C_PREFETCH_WHOLE(&symbols->entries.at[families[i]]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (families[i])
+			d2c_prefetch(d2c_entry_name(symbols, &symbols->entries.at[families[i]]));
+	for (size_t i = 0; i < count; i++)
+		families[i] = d2c_find_family(symbols, &stems[i]);
+}
+
+void d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_names *names, size_t part)
+{
+	const struct d2c_definitions *all = symbols->definitions;
+	size_t function_parts = count_parts(&all->functions);
+	bool is_function = part < function_parts;
+	const d2c_definition_list *list = is_function ? &all->functions : &all->variables;
+	uint32_t *families = is_function ? symbols->function_entries : symbols->variable_entries;
+	size_t first = (is_function ? part : part - function_parts) * DEFINITIONS_PER_PART;
+	size_t end = D2C_MIN(first + DEFINITIONS_PER_PART, list->count);
+
+	for (; first < end; first += D2C_LOOKUP_BATCH)
+		look_up_batch(symbols, names, list->at + first,
+			      D2C_MIN(end - first, D2C_LOOKUP_BATCH), is_function,
+			      families + first);
 }

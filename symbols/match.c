@@ -1,7 +1,7 @@
 /* Each definition claims the entry that it belongs to; the better evidence wins. */
 #include "support/texts.h"
+#include "symbols/abi_check.h"
 #include "symbols/index.h"
-#include "symbols/trust.h"
 
 #include <string.h>
 

@@ -1,13 +1,9 @@
 core_sources += files(
+  'abi_check.c',
   'bounds.c',
-  'functions.c',
   'index.c',
   'kfuncs.c',
-  'look_up.c',
   'match.c',
   'records.c',
   'slots.c',
-  'stem.c',
-  'trust.c',
-  'variables.c',
 )

@@ -1,5 +1,11 @@
 #include "symbols/records.h"
 
+#include "support/sort.h"
+#include "support/texts.h"
+#include "symbols/abi_check.h"
+#include "symbols/kfuncs.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 static d2c_name name_of(const struct d2c_recorder *recorder,
@@ -38,6 +44,275 @@ d2c_id d2c_add_definition(const struct d2c_recorder *recorder,
 		d2c_graph_add(recorder->graph, &record, NULL);
 	}
 	return id;
+}
+
+static const char *function_fault(const struct d2c_recorder *recorder,
+				  const struct d2c_definition *function,
+				  const struct d2c_symbol_entry *entry)
+{
+	if (recorder->options.rules == D2C_RULES_KERNEL && entry->has_namesakes)
+		return "functions left out because another has the same name";
+	return d2c_prototype_fault(recorder->symbols, function, entry, recorder->options.rules);
+}
+
+/* The same pointer, into a BPF arena. Any other type stays as it is. */
+static d2c_id arena_pointer(struct d2c_graph *graph, d2c_id id)
+{
+	struct d2c_type pointer = *d2c_graph_type(graph, d2c_graph_unalias(graph, id));
+	struct d2c_type tag = { .kind = D2C_TYPE_TAG, .flags = D2C_ATTRIBUTE, .ref = pointer.ref };
+
+	if (pointer.kind != D2C_POINTER)
+		return id;
+	tag.name = d2c_names_add(graph->names, "address_space(1)");
+	pointer.ref = d2c_graph_add(graph, &tag, NULL);
+	return d2c_graph_add(graph, &pointer, NULL);
+}
+
+/* Other functions may share the prototype, so this makes a new one. */
+static d2c_id with_arena_pointers(struct d2c_graph *graph, d2c_id original, uint32_t flags)
+{
+	struct d2c_type prototype = *d2c_graph_type(graph, original);
+	d2c_id in_arena[2] = { 0 };
+	d2c_id id;
+
+	if (flags & D2C_KFUNC_ARENA_RESULT)
+		prototype.ref = arena_pointer(graph, prototype.ref);
+	for (uint32_t i = 0; i < D2C_COUNT_OF(in_arena) && i < prototype.item_count; i++)
+		if (flags & (uint32_t)D2C_KFUNC_ARENA_FIRST << i)
+			in_arena[i] =
+				arena_pointer(graph, d2c_graph_items(graph, original)[i].type);
+	id = d2c_graph_add(graph, &prototype, NULL);
+	for (uint32_t i = 0; id && i < prototype.item_count; i++) {
+		struct d2c_item *copy = &graph->items.at[d2c_graph_type(graph, id)->first_item + i];
+
+		*copy = d2c_graph_items(graph, original)[i];
+		if (i < D2C_COUNT_OF(in_arena) && in_arena[i])
+			copy->type = in_arena[i];
+	}
+	return id;
+}
+
+static void add_tag(struct d2c_graph *graph, d2c_id function, const char *text)
+{
+	struct d2c_type tag = { .kind = D2C_DECL_TAG,
+				.name = d2c_names_add(graph->names, text),
+				.ref = function };
+
+	d2c_graph_add(graph, &tag, NULL);
+}
+
+static void add_function(const struct d2c_recorder *recorder, const struct d2c_definition *function,
+			 const struct d2c_symbol_entry *entry)
+{
+	const struct d2c_record_options *options = &recorder->options;
+	uint32_t kfunc =
+		options->no_kfunc_tags ? 0 : d2c_map_get(&recorder->symbols->kfuncs, entry->family);
+	bool is_global = options->rules == D2C_RULES_EXACT && (function->flags & D2C_EXTERNAL);
+	d2c_id prototype = function->type;
+	d2c_id id;
+
+	if (options->kfunc_attributes && (kfunc & D2C_KFUNC_ARENA))
+		prototype = with_arena_pointers(recorder->graph, prototype, kfunc);
+	id = d2c_add_definition(recorder, function, entry, prototype, is_global);
+	if (kfunc & D2C_KFUNC)
+		add_tag(recorder->graph, id, D2C_KFUNC_TAG);
+	if (kfunc & D2C_KFUNC_FASTCALL)
+		add_tag(recorder->graph, id, "bpf_fastcall");
+	if (kfunc & D2C_KFUNC_FLAGS_LOST)
+		d2c_losses_add(recorder->losses,
+			       "kfuncs whose flags are unknown because .BTF_ids is already sorted",
+			       "%s", d2c_entry_name(recorder->symbols, entry));
+}
+
+void d2c_add_functions(const struct d2c_recorder *recorder)
+{
+	const struct d2c_symbols *symbols = recorder->symbols;
+	const d2c_definition_list *functions = &symbols->definitions->functions;
+
+	d2c_graph_reserve(recorder->graph, functions->count, 0);
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct d2c_symbol_entry *entry =
+			d2c_entry_won(symbols, symbols->function_entries, i);
+		const char *fault;
+
+		d2c_prefetch_entry(symbols, symbols->function_entries, i, functions->count);
+		if (!entry)
+			continue;
+		fault = function_fault(recorder, &functions->at[i], entry);
+		if (fault)
+			d2c_losses_add(recorder->losses, fault, "%s",
+				       d2c_entry_name(symbols, entry));
+		else
+			add_function(recorder, &functions->at[i], entry);
+	}
+}
+
+/* Where a variable lies: its section's index above its offset. Without a section it is 0. */
+static uint64_t place_of(const struct d2c_symbol *symbol, uint64_t tls_start, uint64_t size)
+{
+	uint64_t address = symbol->address + (symbol->type == STT_TLS ? tls_start : 0);
+	uint64_t offset;
+
+	if (!symbol->section)
+		return 0;
+	offset = address - symbol->section->address;
+	if (!size || !d2c_in_bounds(offset, size, D2C_MIN(symbol->section->size, UINT32_MAX)))
+		return 0;
+	return (uint64_t)symbol->section->index << 32 | offset;
+}
+
+/* In a linked file, a thread-local symbol's value counts from the first such section. */
+static uint64_t tls_start_of(const struct d2c_object *object)
+{
+	for (uint32_t i = 0; object->type != ET_REL && i < object->section_count; i++)
+		if (object->sections[i].flags & SHF_TLS)
+			return object->sections[i].address;
+	return 0;
+}
+
+/* The kernel's macros make thousands of these, and no program asks for one. */
+static bool is_kernel_bookkeeping(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__UNIQUE_ID",		"__exitcall_", "__func_stack_frame_non_standard_",
+		"__gendwarfksyms_ptr_", "__tpstrtab_",
+	};
+
+	for (size_t i = 0; name[0] == '_' && i < D2C_COUNT_OF(prefixes); i++)
+		if (d2c_after_prefix(name, prefixes[i]))
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct d2c_recorder *recorder, const struct d2c_symbol *symbol)
+{
+	const struct d2c_section *section = symbol->section;
+
+	if (recorder->options.variables == D2C_VARIABLES_PERCPU &&
+	    (!section || strcmp(section->name, D2C_PERCPU_SECTION) != 0))
+		return false;
+	if (section && !(section->flags & SHF_ALLOC))
+		return false;
+	return recorder->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
+}
+
+static uint32_t symbol_of_variable(const struct d2c_symbols *symbols, size_t index)
+{
+	index = D2C_MIN(index, symbols->definitions->variables.count);
+	return symbols->entries.at[symbols->variable_entries[index]].symbol;
+}
+
+/* A variable leads to its entry, that to its symbol, and that to its name. */
+static void prefetch_ahead(const struct d2c_symbols *symbols, size_t index)
+{
+	d2c_prefetch_entry(symbols, symbols->variable_entries, index,
+			   symbols->definitions->variables.count);
+	d2c_symtab_prefetch(&symbols->table,
+			    symbol_of_variable(symbols, index + D2C_LOOKUP_BATCH / 2));
+	d2c_symtab_prefetch_name(&symbols->table,
+				 symbol_of_variable(symbols, index + D2C_LOOKUP_BATCH / 4));
+}
+
+/* Lists the variables that are to get a record: each one's place, and its index. */
+static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chosen)
+{
+	const struct d2c_symbols *symbols = recorder->symbols;
+	const d2c_definition_list *variables = &symbols->definitions->variables;
+	uint64_t tls_start = tls_start_of(symbols->object);
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < variables->count; i++) {
+		const struct d2c_definition *variable = &variables->at[i];
+		const struct d2c_symbol_entry *entry =
+			d2c_entry_won(symbols, symbols->variable_entries, i);
+		struct d2c_symbol symbol;
+		const char *fault;
+		uint64_t size;
+
+		prefetch_ahead(symbols, i);
+		if (!entry || !variable->type ||
+		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
+			continue;
+		symbol = d2c_symtab_get(&symbols->table, entry->symbol);
+		if (!is_wanted(recorder, &symbol))
+			continue;
+		size = d2c_graph_size_of(recorder->graph, variable->type);
+		fault = d2c_variable_fault(variable, entry, &symbol, size);
+		if (fault)
+			d2c_losses_add(recorder->losses, fault, "%s", symbol.name);
+		else
+			chosen[count++] =
+				(struct d2c_keyed){ place_of(&symbol, tls_start, size), i };
+	}
+	return count;
+}
+
+static void prefetch_variable(const struct d2c_symbols *symbols, uint32_t index)
+{
+	D2C_PREFETCH_WHOLE(&symbols->definitions->variables.at[index]);
+	D2C_PREFETCH_WHOLE(&symbols->entries.at[symbols->variable_entries[index]]);
+}
+
+/* Adds the variables of one section, which are in order, and then the section. */
+static void add_section(const struct d2c_recorder *recorder, const struct d2c_keyed *chosen,
+			size_t count, struct d2c_item *items)
+{
+	const struct d2c_symbols *symbols = recorder->symbols;
+	const struct d2c_section *section =
+		d2c_object_section_at(symbols->table.object, chosen[0].key >> 32);
+	struct d2c_type record = { .kind = D2C_SECTION };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct d2c_definition *variable =
+			&symbols->definitions->variables.at[chosen[i].value];
+		const struct d2c_symbol_entry *entry =
+			&symbols->entries.at[symbols->variable_entries[chosen[i].value]];
+		uint32_t offset = (uint32_t)chosen[i].key;
+		uint32_t size = (uint32_t)d2c_graph_size_of(recorder->graph, variable->type);
+		/* Entries may not overlap, as those of aliases and merged constants would. */
+		bool is_listed = section && offset >= record.size;
+		d2c_id id;
+
+		prefetch_variable(symbols,
+				  chosen[D2C_MIN(i + D2C_LOOKUP_BATCH / 2, count - 1)].value);
+		/* Linux would take a per-CPU variable that no section lists for an ordinary one. */
+		if (!is_listed && recorder->options.rules == D2C_RULES_KERNEL) {
+			d2c_losses_add(recorder->losses,
+				       "variables left out because they have no bytes of their own",
+				       "%s", d2c_entry_name(symbols, entry));
+			continue;
+		}
+		id = d2c_add_definition(recorder, variable, entry, variable->type,
+					variable->flags & D2C_EXTERNAL);
+		if (is_listed) {
+			items[record.item_count++] =
+				(struct d2c_item){ 0, id, d2c_entry_value(offset, size) };
+			record.size = offset + size;
+		}
+	}
+	if (section) {
+		record.name = d2c_names_add(recorder->graph->names, section->name);
+		record.size = D2C_MIN(section->size, UINT32_MAX);
+		d2c_graph_add(recorder->graph, &record, items);
+	}
+}
+
+bool d2c_add_variables(const struct d2c_recorder *recorder)
+{
+	size_t most = recorder->symbols->definitions->variables.count + 1;
+	struct d2c_keyed *chosen = malloc(most * sizeof(*chosen));
+	struct d2c_item *items = malloc(most * sizeof(*items));
+	size_t count = chosen && items ? choose(recorder, chosen) : 0;
+	bool ok = chosen && items && d2c_sort_keyed(chosen, count);
+
+	for (size_t start = 0, end = 0; ok && start < count; start = end) {
+		while (end < count && chosen[end].key >> 32 == chosen[start].key >> 32)
+			end++;
+		add_section(recorder, chosen + start, end - start, items);
+	}
+	free(chosen);
+	free(items);
+	return ok;
 }
 
 bool d2c_symbols_add_records(const struct d2c_symbols *symbols,

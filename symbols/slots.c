@@ -1,8 +1,8 @@
 /* A type for each symbol that has a slot in CTF. */
 #include "object/ctf_slots.h"
 #include "support/hash.h"
+#include "symbols/abi_check.h"
 #include "symbols/index.h"
-#include "symbols/trust.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "dedup/pairs.h"
+#include "dedup/parent_match.h"
 
 #include "dedup/outline.h"
 

@@ -1,4 +1,4 @@
-#include "symbols/trust.h"
+#include "symbols/abi_check.h"
 
 /* The DWARF numbers of the registers that take the first integer arguments. */
 struct convention {

@@ -1,4 +1,4 @@
-#include "dedup/holdings.h"
+#include "dedup/shape_units.h"
 
 #include <stdlib.h>
 
