@@ -1,41 +1,41 @@
-/*
- * Each round takes the definitions whose variants have changed, and divides the holders that cite
- * their names. A named holder that divides starts the next round. Variants only divide, so it ends.
- */
 #include "dedup/clashes.h"
+
 #include "dedup/clusters.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+	STEP_OWNED = 1, /* at which a unit's own definition settles what a name means there */
+	/* Evidence from further away is slight, and following it without end would be quadratic. */
+	LAST_STEP = 14,
+};
 
 struct use {
 	d2c_id user;
 	uint32_t previous; /* the same shape's use before this one, or 0 */
 };
 
-struct user_index {
-	struct use *uses;   /* the first is unused */
-	uint32_t *last_use; /* by shape */
-};
-
-struct splitter {
+struct divider {
 	struct d2c_clashes *clashes;
-	struct user_index index;
+	struct use *uses;    /* the first is unused */
+	uint32_t *last_use;  /* by shape */
 	d2c_id_list changed; /* definitions */
-	d2c_id_list dirty;   /* holders with pending names */
+	d2c_id_list dirty;   /* divisible shapes with pending names */
 	d2c_id_list reached; /* by the last walk */
-	size_t known_suspects;
+	size_t admitted;     /* how many ambiguous shapes admit_new_shapes() has seen */
 	uint32_t walk, round;
 };
 
-static bool index_users(const struct d2c_graph *graph, struct user_index *index)
+static bool index_users(struct divider *d, const struct d2c_graph *graph)
 {
 	d2c_id end = d2c_graph_end(graph);
 	struct use *uses = malloc((end + graph->items.count) * sizeof(*uses));
 	uint32_t *last_use = calloc(end, sizeof(*last_use));
 	uint32_t next = 1;
 
-	*index = (struct user_index){ uses, last_use };
+	d->uses = uses;
+	d->last_use = last_use;
 	if (!uses || !last_use)
 		return false;
 	for (d2c_id id = 1; id < end; id++) {
@@ -52,65 +52,64 @@ static bool index_users(const struct d2c_graph *graph, struct user_index *index)
 	return true;
 }
 
-static bool make_suspect(struct d2c_clashes *clashes, d2c_id shape)
+static bool mark_ambiguous(struct d2c_clashes *clashes, d2c_id shape)
 {
 	unsigned kind = d2c_graph_type(clashes->graph, shape)->kind;
-	struct d2c_suspect suspect = { .shape = shape,
-				       .is_holder =
-					       d2c_is_declarable(kind) || kind == D2C_TYPEDEF };
+	struct d2c_ambiguous ambiguous = { .shape = shape,
+					   .is_divisible =
+						   d2c_is_declarable(kind) || kind == D2C_TYPEDEF };
 
-	if (clashes->suspect_number[shape])
+	if (clashes->ambiguous_number[shape])
 		return true;
-	if (!D2C_PUSH(&clashes->suspects, suspect))
+	if (!D2C_PUSH(&clashes->ambiguous, ambiguous))
 		return false;
-	clashes->suspect_number[shape] = (uint32_t)clashes->suspects.count;
-	return d2c_holdings_ask(&clashes->holdings, shape);
+	clashes->ambiguous_number[shape] = (uint32_t)clashes->ambiguous.count;
+	return d2c_shape_units_ask(&clashes->units, shape);
 }
 
-static bool reach(struct splitter *s, d2c_id shape)
+static bool reach(struct divider *d, d2c_id shape)
 {
-	struct d2c_suspect *suspect;
+	struct d2c_ambiguous *ambiguous;
 
-	if (!make_suspect(s->clashes, shape))
+	if (!mark_ambiguous(d->clashes, shape))
 		return false;
-	suspect = d2c_suspect(s->clashes, shape);
-	if (suspect->last_walk == s->walk)
+	ambiguous = d2c_ambiguous(d->clashes, shape);
+	if (ambiguous->last_walk == d->walk)
 		return true;
-	suspect->last_walk = s->walk;
-	return D2C_PUSH(&s->reached, shape);
+	ambiguous->last_walk = d->walk;
+	return D2C_PUSH(&d->reached, shape);
 }
 
-/* Makes suspects of the `count` shapes and of all that reach them, and lists these. */
-static bool walk_users(struct splitter *s, const d2c_id *shapes, size_t count)
+/* Marks as ambiguous the `count` shapes and all that reach them, and lists these. */
+static bool walk_users(struct divider *d, const d2c_id *shapes, size_t count)
 {
-	s->walk++;
-	s->reached.count = 0;
+	d->walk++;
+	d->reached.count = 0;
 	for (size_t i = 0; i < count; i++)
-		if (!reach(s, shapes[i]))
+		if (!reach(d, shapes[i]))
 			return false;
-	for (size_t i = 0; i < s->reached.count; i++)
-		for (uint32_t use = s->index.last_use[s->reached.at[i]]; use;
-		     use = s->index.uses[use].previous)
-			if (!reach(s, s->index.uses[use].user))
+	for (size_t i = 0; i < d->reached.count; i++)
+		for (uint32_t use = d->last_use[d->reached.at[i]]; use; use = d->uses[use].previous)
+			if (!reach(d, d->uses[use].user))
 				return false;
 	return true;
 }
 
 /* An uncut edge into a definition counts too: its user may equal one that goes through the stub. */
-static bool find_clashing_definitions(struct splitter *s)
+static bool find_clashing_definitions(struct divider *d)
 {
-	const struct d2c_graph *graph = s->clashes->graph;
+	const struct d2c_graph *graph = d->clashes->graph;
 
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
 		const struct d2c_type *type = d2c_graph_type(graph, id);
 
 		if (d2c_is_named_definition(type) &&
-		    (s->index.last_use[id] ||
-		     d2c_namesakes_of(&s->clashes->namesakes, type).definition_count > 1) &&
-		    !D2C_PUSH(&s->changed, id))
+		    (d->last_use[id] ||
+		     d2c_namesakes_of(&d->clashes->namesakes, type).definition_count > 1) &&
+		    !D2C_PUSH(&d->changed, id))
 			return false;
 	}
-	return walk_users(s, s->changed.at, s->changed.count);
+	return walk_users(d, d->changed.at, d->changed.count);
 }
 
 static d2c_id stub_of(const struct d2c_clashes *clashes, d2c_id definition)
@@ -120,23 +119,23 @@ static d2c_id stub_of(const struct d2c_clashes *clashes, d2c_id definition)
 }
 
 /* Tells the shapes that cite a name that its variants have changed. */
-static bool alert_users(struct splitter *s, d2c_id stub)
+static bool alert_users(struct divider *d, d2c_id stub)
 {
-	const struct d2c_suspect *known = d2c_suspect(s->clashes, stub);
-	bool newly_split = !known;
+	const struct d2c_ambiguous *known = d2c_ambiguous(d->clashes, stub);
+	bool is_new_clash = !known;
 
-	if (!stub || (known && known->last_round == s->round))
+	if (!stub || (known && known->last_round == d->round))
 		return true;
-	if (!walk_users(s, &stub, 1))
+	if (!walk_users(d, &stub, 1))
 		return false;
-	d2c_suspect(s->clashes, stub)->last_round = s->round;
-	for (size_t i = 0; i < s->reached.count; i++) {
-		struct d2c_suspect *user = d2c_suspect(s->clashes, s->reached.at[i]);
+	d2c_ambiguous(d->clashes, stub)->last_round = d->round;
+	for (size_t i = 0; i < d->reached.count; i++) {
+		struct d2c_ambiguous *user = d2c_ambiguous(d->clashes, d->reached.at[i]);
 
-		if (newly_split && !D2C_PUSH(&user->cited, stub))
+		if (is_new_clash && !D2C_PUSH(&user->cited, stub))
 			return false;
-		if (user->is_holder &&
-		    ((!user->pending.count && !D2C_PUSH(&s->dirty, user->shape)) ||
+		if (user->is_divisible &&
+		    ((!user->pending.count && !D2C_PUSH(&d->dirty, user->shape)) ||
 		     !D2C_PUSH(&user->pending, stub)))
 			return false;
 	}
@@ -144,27 +143,27 @@ static bool alert_users(struct splitter *s, d2c_id stub)
 }
 
 /* 0 without memory. */
-static uint32_t add_variant(struct d2c_clashes *clashes, d2c_id holder)
+static uint32_t add_variant(struct d2c_clashes *clashes, d2c_id shape)
 {
 	if (clashes->variants.count > D2C_MAX_VARIANTS ||
-	    !D2C_PUSH(&clashes->variants, (struct d2c_variant){ .holder = holder }))
+	    !D2C_PUSH(&clashes->variants, (struct d2c_variant){ .shape = shape }))
 		return 0;
 	return (uint32_t)clashes->variants.count - 1;
 }
 
-/* A holder starts as one variant. */
-static bool admit_new_holders(struct splitter *s)
+/* A divisible shape starts as one variant. */
+static bool admit_new_shapes(struct divider *d)
 {
-	struct d2c_clashes *clashes = s->clashes;
+	struct d2c_clashes *clashes = d->clashes;
 
-	for (; s->known_suspects < clashes->suspects.count; s->known_suspects++) {
-		const struct d2c_suspect *suspect = &clashes->suspects.at[s->known_suspects];
-		struct d2c_holding_list units = clashes->holdings.of[suspect->shape];
+	for (; d->admitted < clashes->ambiguous.count; d->admitted++) {
+		const struct d2c_ambiguous *ambiguous = &clashes->ambiguous.at[d->admitted];
+		struct d2c_occurrence_list units = clashes->units.of[ambiguous->shape];
 		uint32_t variant;
 
-		if (!suspect->is_holder)
+		if (!ambiguous->is_divisible)
 			continue;
-		variant = add_variant(clashes, suspect->shape);
+		variant = add_variant(clashes, ambiguous->shape);
 		if (!variant)
 			return false;
 		for (uint32_t i = 0; i < units.count; i++)
@@ -176,30 +175,30 @@ static bool admit_new_holders(struct splitter *s)
 /* Where a definition is held but the name has no owner, the stub is a forward for good. */
 static void bind_stub(const struct d2c_clashes *clashes, d2c_id definition)
 {
-	struct d2c_holding_list units = clashes->holdings.of[definition];
+	struct d2c_occurrence_list units = clashes->units.of[definition];
 	d2c_id stub = stub_of(clashes, definition);
 
 	for (uint32_t i = 0; i < units.count; i++) {
-		struct d2c_holding *bound =
-			d2c_holding_in(&clashes->holdings, stub, units.at[i].unit);
+		struct d2c_occurrence *bound =
+			d2c_occurrence_in(&clashes->units, stub, units.at[i].unit);
 
 		if (!bound)
 			continue;
-		bound->choice.step = D2C_STEP_OWNED;
+		bound->choice.step = STEP_OWNED;
 		if (!units.at[i].apart)
 			bound->choice.variant = units.at[i].choice.variant;
 	}
 }
 
 /*
- * A row for each unit: its variant of the holder, then its meanings of the pending names. On the
- * other names the units of a variant already agree. Each holding is left with its row's number.
+ * A row for each unit: its variant of the shape, then its meanings of the pending names. On the
+ * other names the units of a variant already agree. Each occurrence is left with its row number.
  */
-static bool tabulate(const struct d2c_clashes *clashes, const struct d2c_suspect *holder,
+static bool tabulate(const struct d2c_clashes *clashes, const struct d2c_ambiguous *divisible,
 		     struct d2c_rows *rows)
 {
-	struct d2c_holding_list units = clashes->holdings.of[holder->shape];
-	size_t width = holder->pending.count + 1;
+	struct d2c_occurrence_list units = clashes->units.of[divisible->shape];
+	size_t width = divisible->pending.count + 1;
 
 	for (uint32_t i = 0; i < units.count; i++) {
 		uint32_t *row = d2c_rows_draft(rows, width);
@@ -208,16 +207,16 @@ static bool tabulate(const struct d2c_clashes *clashes, const struct d2c_suspect
 			return false;
 		row[0] = units.at[i].choice.variant;
 		for (size_t cell = 1; cell < width; cell++)
-			row[cell] = d2c_meaning_in(clashes, holder->pending.at[cell - 1],
+			row[cell] = d2c_meaning_in(clashes, divisible->pending.at[cell - 1],
 						   units.at[i].unit);
 		units.at[i].choice.variant = d2c_rows_add(rows, width);
 	}
 	return true;
 }
 
-/* One cluster of each old variant keeps its number. A founder's first cell takes the new one. */
-static bool number_clusters(struct d2c_clashes *clashes, d2c_id holder, const struct d2c_rows *rows,
-			    const uint32_t *founders)
+/* One cluster of each old variant keeps its number. A leader's first cell takes the new one. */
+static bool number_clusters(struct d2c_clashes *clashes, d2c_id shape, const struct d2c_rows *rows,
+			    const uint32_t *leaders)
 {
 	struct d2c_map kept = { 0 };
 	bool ok = true;
@@ -225,10 +224,10 @@ static bool number_clusters(struct d2c_clashes *clashes, d2c_id holder, const st
 	for (uint32_t number = 1; ok && number <= rows->ends.count; number++) {
 		uint32_t *variant = d2c_row(rows, number);
 
-		if (founders[number] != number)
+		if (leaders[number] != number)
 			continue;
 		if (d2c_map_get(&kept, *variant))
-			ok = (*variant = add_variant(clashes, holder)) != 0;
+			ok = (*variant = add_variant(clashes, shape)) != 0;
 		else
 			ok = d2c_map_set(&kept, *variant, number);
 	}
@@ -236,78 +235,74 @@ static bool number_clusters(struct d2c_clashes *clashes, d2c_id holder, const st
 	return ok;
 }
 
-static bool divide(struct d2c_clashes *clashes, struct d2c_suspect *holder)
+static bool divide(struct d2c_clashes *clashes, struct d2c_ambiguous *divisible)
 {
-	struct d2c_holding_list units = clashes->holdings.of[holder->shape];
-	uint32_t *founders = malloc(((size_t)units.count + 1) * sizeof(*founders));
+	struct d2c_occurrence_list units = clashes->units.of[divisible->shape];
+	uint32_t *leaders = malloc(((size_t)units.count + 1) * sizeof(*leaders));
 	struct d2c_rows rows = { 0 };
-	bool ok = founders && tabulate(clashes, holder, &rows) &&
-		  d2c_cluster_rows(&rows, holder->pending.count + 1, founders) &&
-		  number_clusters(clashes, holder->shape, &rows, founders);
+	bool ok = leaders && tabulate(clashes, divisible, &rows) &&
+		  d2c_cluster_rows(&rows, divisible->pending.count + 1, leaders) &&
+		  number_clusters(clashes, divisible->shape, &rows, leaders);
 
 	for (uint32_t i = 0; ok && i < units.count; i++)
-		units.at[i].choice.variant = *d2c_row(&rows, founders[units.at[i].choice.variant]);
-	holder->pending.count = 0;
+		units.at[i].choice.variant = *d2c_row(&rows, leaders[units.at[i].choice.variant]);
+	divisible->pending.count = 0;
 	d2c_rows_free(&rows);
-	free(founders);
+	free(leaders);
 	return ok;
 }
 
-static bool run_round(struct splitter *s)
+static bool run_round(struct divider *d)
 {
-	struct d2c_clashes *clashes = s->clashes;
+	struct d2c_clashes *clashes = d->clashes;
 
-	s->round++;
-	s->dirty.count = 0;
-	for (size_t i = 0; i < s->changed.count; i++)
-		if (!alert_users(s, stub_of(clashes, s->changed.at[i])))
+	d->round++;
+	d->dirty.count = 0;
+	for (size_t i = 0; i < d->changed.count; i++)
+		if (!alert_users(d, stub_of(clashes, d->changed.at[i])))
 			return false;
-	if (!d2c_holdings_load(&clashes->holdings) || !admit_new_holders(s))
+	if (!d2c_shape_units_load(&clashes->units) || !admit_new_shapes(d))
 		return false;
-	for (size_t i = 0; i < s->changed.count; i++)
-		bind_stub(clashes, s->changed.at[i]);
+	for (size_t i = 0; i < d->changed.count; i++)
+		bind_stub(clashes, d->changed.at[i]);
 
-	s->changed.count = 0;
-	for (size_t i = 0; i < s->dirty.count; i++) {
-		d2c_id holder = s->dirty.at[i];
+	d->changed.count = 0;
+	for (size_t i = 0; i < d->dirty.count; i++) {
+		d2c_id shape = d->dirty.at[i];
 		size_t variants_before = clashes->variants.count;
 
-		if (!divide(clashes, d2c_suspect(clashes, holder)))
+		if (!divide(clashes, d2c_ambiguous(clashes, shape)))
 			return false;
 		if (clashes->variants.count > variants_before &&
-		    d2c_is_named_definition(d2c_graph_type(clashes->graph, holder)) &&
-		    !D2C_PUSH(&s->changed, holder))
+		    d2c_is_named_definition(d2c_graph_type(clashes->graph, shape)) &&
+		    !D2C_PUSH(&d->changed, shape))
 			return false;
 	}
 	return true;
 }
 
-bool d2c_split_on_evidence(struct d2c_clashes *clashes)
+/*
+ * Each round takes the definitions whose variants have changed, and divides the shapes that cite
+ * their names. A named one that divides starts the next round. Variants only divide, so it ends.
+ */
+static bool find_variants(struct d2c_clashes *clashes)
 {
-	struct splitter s = { .clashes = clashes };
-	bool ok = D2C_EXTEND(&clashes->variants, 1) && index_users(clashes->graph, &s.index) &&
-		  find_clashing_definitions(&s);
+	struct divider d = { .clashes = clashes };
+	bool ok = D2C_EXTEND(&clashes->variants, 1) && index_users(&d, clashes->graph) &&
+		  find_clashing_definitions(&d);
 
-	while (ok && s.changed.count > 0)
-		ok = run_round(&s);
-	free(s.index.uses);
-	free(s.index.last_use);
-	free(s.changed.at);
-	free(s.dirty.at);
-	free(s.reached.at);
+	while (ok && d.changed.count > 0)
+		ok = run_round(&d);
+	free(d.uses);
+	free(d.last_use);
+	free(d.changed.at);
+	free(d.dirty.at);
+	free(d.reached.at);
 	return ok;
 }
 
-/*
- * What a name means passes from units to the variants they hold, and from there to units that have
- * only a forward, in alternate steps. Whatever is offered two meanings in one step takes neither.
- */
-
-/* Evidence from further away is slight, and following it without end would be quadratic. */
-#define LAST_STEP 14
-
 /* Whether the choice was still open. */
-static bool offer(struct d2c_choice *choice, uint32_t variant, unsigned step)
+static bool propose(struct d2c_choice *choice, uint32_t variant, unsigned step)
 {
 	if (!variant)
 		return false;
@@ -320,26 +315,26 @@ static bool offer(struct d2c_choice *choice, uint32_t variant, unsigned step)
 	return false;
 }
 
-static bool pass_meanings(const struct d2c_clashes *clashes, const struct d2c_suspect *holder,
+static bool pass_meanings(const struct d2c_clashes *clashes, const struct d2c_ambiguous *divisible,
 			  unsigned step)
 {
-	struct d2c_holding_list units = clashes->holdings.of[holder->shape];
+	struct d2c_occurrence_list units = clashes->units.of[divisible->shape];
 	bool to_variants = step % 2 == 0, progress = false;
 
-	for (size_t name = 0; name < holder->cited.count; name++) {
+	for (size_t name = 0; name < divisible->cited.count; name++) {
 		for (uint32_t i = 0; i < units.count; i++) {
 			struct d2c_choice *of_variant =
 				&clashes->variants.at[units.at[i].choice.variant].choices[name];
-			struct d2c_holding *stub;
+			struct d2c_occurrence *stub;
 
 			if (to_variants && of_variant->step && of_variant->step < step)
 				continue;
-			stub = d2c_holding_in(&clashes->holdings, holder->cited.at[name],
-					      units.at[i].unit);
+			stub = d2c_occurrence_in(&clashes->units, divisible->cited.at[name],
+						 units.at[i].unit);
 			if (stub && to_variants)
-				progress |= offer(of_variant, stub->choice.variant, step);
+				progress |= propose(of_variant, stub->choice.variant, step);
 			else if (stub)
-				progress |= offer(&stub->choice, of_variant->variant, step);
+				progress |= propose(&stub->choice, of_variant->variant, step);
 		}
 	}
 	return progress;
@@ -349,7 +344,7 @@ static bool open_choices(struct d2c_clashes *clashes)
 {
 	for (size_t i = 1; i < clashes->variants.count; i++) {
 		struct d2c_variant *variant = &clashes->variants.at[i];
-		size_t size = d2c_suspect(clashes, variant->holder)->cited.count *
+		size_t size = d2c_ambiguous(clashes, variant->shape)->cited.count *
 			      sizeof(*variant->choices);
 
 		if (!size)
@@ -362,17 +357,47 @@ static bool open_choices(struct d2c_clashes *clashes)
 	return true;
 }
 
-bool d2c_adopt_meanings(struct d2c_clashes *clashes)
+/*
+ * What a name means passes from units to the variants they hold, and from there to units that have
+ * only a forward, in alternate steps. Whatever gets two meanings in one step takes neither.
+ */
+static bool resolve_forwards(struct d2c_clashes *clashes)
 {
 	bool progress = true;
 
 	if (!open_choices(clashes))
 		return false;
-	for (unsigned step = D2C_STEP_OWNED + 1; progress && step <= LAST_STEP; step++) {
+	for (unsigned step = STEP_OWNED + 1; progress && step <= LAST_STEP; step++) {
 		progress = false;
-		for (size_t i = 0; i < clashes->suspects.count; i++)
-			if (clashes->suspects.at[i].is_holder)
-				progress |= pass_meanings(clashes, &clashes->suspects.at[i], step);
+		for (size_t i = 0; i < clashes->ambiguous.count; i++)
+			if (clashes->ambiguous.at[i].is_divisible)
+				progress |= pass_meanings(clashes, &clashes->ambiguous.at[i], step);
 	}
 	return true;
+}
+
+bool d2c_clashes_resolve(struct d2c_clashes *clashes, const struct d2c_shapes *shapes,
+			 const struct d2c_id_map *new_ids, struct d2c_graph *graph)
+{
+	d2c_id end = d2c_graph_end(graph);
+
+	*clashes = (struct d2c_clashes){ .graph = graph };
+	clashes->ambiguous_number = calloc(end, sizeof(*clashes->ambiguous_number));
+	return clashes->ambiguous_number && d2c_namesakes_add_graph(&clashes->namesakes, graph) &&
+	       d2c_shape_units_init(&clashes->units, shapes, new_ids, end) &&
+	       find_variants(clashes) && resolve_forwards(clashes);
+}
+
+void d2c_clashes_free(struct d2c_clashes *clashes)
+{
+	for (size_t i = 0; i < clashes->ambiguous.count; i++) {
+		free(clashes->ambiguous.at[i].cited.at);
+		free(clashes->ambiguous.at[i].pending.at);
+	}
+	free(clashes->ambiguous.at);
+	free(clashes->ambiguous_number);
+	free(clashes->variants.at);
+	d2c_arena_free(&clashes->choices);
+	d2c_shape_units_free(&clashes->units);
+	d2c_namesake_index_free(&clashes->namesakes);
 }

@@ -17,10 +17,10 @@ struct entry {
 struct clustering {
 	struct d2c_rows *rows;
 	size_t width;
-	/* Among the rows with the current first cell: the earliest founders. */
+	/* Among the rows with the current first cell: the earliest leaders. */
 	uint32_t early[MAX_TRIES];
 	size_t early_count;
-	/* From a first cell and another cell's value to the first later founder with both. */
+	/* From a first cell and another cell's value to the first later leader with both. */
 	struct d2c_map late;
 };
 
@@ -52,9 +52,9 @@ static struct entry *sorted_entries(const struct d2c_rows *rows, size_t width)
 	return entries;
 }
 
-static bool try_to_join(const struct clustering *c, const uint32_t *row, uint32_t founder)
+static bool try_to_join(const struct clustering *c, const uint32_t *row, uint32_t leader)
 {
-	uint32_t *cluster = d2c_row(c->rows, founder);
+	uint32_t *cluster = d2c_row(c->rows, leader);
 
 	for (size_t cell = 1; cell < c->width; cell++)
 		if (row[cell] && cluster[cell] && row[cell] != cluster[cell])
@@ -69,7 +69,7 @@ static uint64_t late_key(const uint32_t *row, size_t cell)
 	return (uint64_t)row[0] << 32 | row[cell];
 }
 
-/* The founder of the cluster that the row has joined, or 0. */
+/* The leader of the cluster that the row has joined, or 0. */
 static uint32_t join(const struct clustering *c, const uint32_t *row)
 {
 	size_t tries = 0;
@@ -78,34 +78,33 @@ static uint32_t join(const struct clustering *c, const uint32_t *row)
 		if (try_to_join(c, row, c->early[i]))
 			return c->early[i];
 	for (size_t cell = 1; cell < c->width && tries < MAX_TRIES; cell++) {
-		uint32_t founder = row[cell] ? d2c_map_get(&c->late, late_key(row, cell)) : 0;
+		uint32_t leader = row[cell] ? d2c_map_get(&c->late, late_key(row, cell)) : 0;
 
-		if (founder && try_to_join(c, row, founder))
-			return founder;
-		tries += founder != 0;
+		if (leader && try_to_join(c, row, leader))
+			return leader;
+		tries += leader != 0;
 	}
 	return 0;
 }
 
-static bool found(struct clustering *c, uint32_t number)
+static bool add_leader(struct clustering *c, uint32_t number)
 {
 	if (c->early_count < MAX_TRIES) {
 		c->early[c->early_count++] = number;
 		return true;
 	}
 	for (size_t cell = 1; cell < c->width; cell++) {
-		uint32_t *founder =
-			d2c_map_slot(&c->late, late_key(d2c_row(c->rows, number), cell));
+		uint32_t *leader = d2c_map_slot(&c->late, late_key(d2c_row(c->rows, number), cell));
 
-		if (!founder)
+		if (!leader)
 			return false;
-		if (!*founder)
-			*founder = number;
+		if (!*leader)
+			*leader = number;
 	}
 	return true;
 }
 
-bool d2c_cluster_rows(struct d2c_rows *rows, size_t width, uint32_t *founders)
+bool d2c_cluster_rows(struct d2c_rows *rows, size_t width, uint32_t *leaders)
 {
 	struct clustering c = { .rows = rows, .width = width };
 	struct entry *entries = sorted_entries(rows, width);
@@ -117,10 +116,10 @@ bool d2c_cluster_rows(struct d2c_rows *rows, size_t width, uint32_t *founders)
 		if (i > 0 && entries[i].first_cell != entries[i - 1].first_cell)
 			c.early_count = 0;
 		/* Distinct rows without wildcards always contradict each other. */
-		founders[number] = entries[i].wildcards ? join(&c, d2c_row(rows, number)) : 0;
-		if (!founders[number]) {
-			founders[number] = number;
-			ok = found(&c, number);
+		leaders[number] = entries[i].wildcards ? join(&c, d2c_row(rows, number)) : 0;
+		if (!leaders[number]) {
+			leaders[number] = number;
+			ok = add_leader(&c, number);
 		}
 	}
 	free(entries);

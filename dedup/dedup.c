@@ -14,33 +14,8 @@ struct work {
 	struct d2c_classes classes;
 };
 
-static bool open_clashes(struct work *work, const struct d2c_shapes *shapes,
-			 struct d2c_graph *graph)
-{
-	struct d2c_clashes *clashes = &work->clashes;
-
-	clashes->graph = graph;
-	clashes->suspect_number = calloc(d2c_graph_end(graph), sizeof(*clashes->suspect_number));
-	return clashes->suspect_number && d2c_namesakes_add_graph(&clashes->namesakes, graph) &&
-	       d2c_holdings_init(&clashes->holdings, shapes, &work->new_ids, d2c_graph_end(graph));
-}
-
-static void free_clashes(struct d2c_clashes *clashes)
-{
-	for (size_t i = 0; i < clashes->suspects.count; i++) {
-		free(clashes->suspects.at[i].cited.at);
-		free(clashes->suspects.at[i].pending.at);
-	}
-	free(clashes->suspects.at);
-	free(clashes->suspect_number);
-	free(clashes->variants.at);
-	d2c_arena_free(&clashes->choices);
-	d2c_holdings_free(&clashes->holdings);
-	d2c_namesake_index_free(&clashes->namesakes);
-}
-
 /*
- * A shape that is no suspect equals no other type, so minimising has only the instances to look at.
+ * An unambiguous shape equals no other type, so minimising has only the instances to look at.
  * They can be equal where a unit defines a name twice, as the edges to one of the two are not cut.
  */
 static bool minimise_instances(struct work *work, struct d2c_graph *graph)
@@ -50,17 +25,17 @@ static bool minimise_instances(struct work *work, struct d2c_graph *graph)
 
 	if (!d2c_classes_init(&work->classes, graph))
 		return false;
-	for (d2c_id id = 1; id < clashes->holdings.end; id++) {
-		if (!clashes->suspect_number[id])
+	for (d2c_id id = 1; id < clashes->units.end; id++) {
+		if (!clashes->ambiguous_number[id])
 			d2c_id_map_set(class_of, id, id);
-		else if (!work->instances.used[clashes->suspect_number[id]])
+		else if (!work->instances.used[clashes->ambiguous_number[id]])
 			d2c_id_map_set(class_of, id, 0);
 	}
 	for (size_t i = 0; i < clashes->namesakes.list.count; i++) {
 		struct d2c_namesakes namesakes = clashes->namesakes.list.at[i];
 
 		if (namesakes.forward && namesakes.definition &&
-		    !clashes->suspect_number[namesakes.forward])
+		    !clashes->ambiguous_number[namesakes.forward])
 			d2c_id_map_set(class_of, namesakes.forward, namesakes.definition);
 	}
 	work->classes.resolve_forwards = true;
@@ -107,8 +82,8 @@ bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	bool ok;
 
 	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);
-	ok = d2c_order_shapes(shapes, graph, &work.new_ids) && open_clashes(&work, shapes, graph) &&
-	     d2c_split_on_evidence(&work.clashes) && d2c_adopt_meanings(&work.clashes) &&
+	ok = d2c_order_shapes(shapes, graph, &work.new_ids) &&
+	     d2c_clashes_resolve(&work.clashes, shapes, &work.new_ids, graph) &&
 	     d2c_instantiate(&work.instances, &work.clashes) && minimise_instances(&work, graph) &&
 	     join_scopes(graph);
 	if (ok) {
@@ -117,7 +92,7 @@ bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	}
 	d2c_classes_free(&work.classes);
 	d2c_instances_free(&work.instances);
-	free_clashes(&work.clashes);
+	d2c_clashes_free(&work.clashes);
 	free(work.new_ids.to);
 	return (ok && !work.instances.failed) || d2c_fail_memory(err);
 }

@@ -14,7 +14,7 @@ typedef D2C_ARRAY(struct patch) patch_list;
 
 static uint32_t *meaning_of(const struct d2c_instances *instances, d2c_id stub)
 {
-	return &instances->meaning[instances->clashes->suspect_number[stub]];
+	return &instances->meaning[instances->clashes->ambiguous_number[stub]];
 }
 
 static d2c_id copy_shape(struct d2c_graph *graph, d2c_id shape)
@@ -29,7 +29,7 @@ static d2c_id copy_shape(struct d2c_graph *graph, d2c_id shape)
 
 static d2c_id add_instance(struct d2c_instances *instances, d2c_id shape)
 {
-	bool *used = &instances->used[instances->clashes->suspect_number[shape]];
+	bool *used = &instances->used[instances->clashes->ambiguous_number[shape]];
 	d2c_id id = *used ? copy_shape(instances->clashes->graph, shape) : shape;
 
 	*used = true;
@@ -37,11 +37,11 @@ static d2c_id add_instance(struct d2c_instances *instances, d2c_id shape)
 	return id;
 }
 
-/* The suspect's instance under the present meanings, which is added if it is new. */
-static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_suspect *suspect)
+/* The shape's instance under the present meanings, which is added if it is new. */
+static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_ambiguous *ambiguous)
 {
-	size_t width = suspect->cited.count + 1;
-	uint32_t variant = *meaning_of(instances, suspect->shape);
+	size_t width = ambiguous->cited.count + 1;
+	uint32_t variant = *meaning_of(instances, ambiguous->shape);
 	uint32_t *row, number;
 
 	if (variant)
@@ -51,28 +51,28 @@ static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_susp
 		instances->failed = true;
 		return 0;
 	}
-	row[0] = suspect->shape;
+	row[0] = ambiguous->shape;
 	for (size_t cell = 1; cell < width; cell++)
-		row[cell] = *meaning_of(instances, suspect->cited.at[cell - 1]);
+		row[cell] = *meaning_of(instances, ambiguous->cited.at[cell - 1]);
 	number = d2c_rows_add(&instances->rows, width);
 	if (number > instances->of_row.count)
-		return add_instance(instances, suspect->shape);
+		return add_instance(instances, ambiguous->shape);
 	return instances->of_row.at[number - 1];
 }
 
 d2c_id d2c_instance_in(struct d2c_instances *instances, d2c_id shape, uint32_t unit)
 {
 	const struct d2c_clashes *clashes = instances->clashes;
-	const struct d2c_suspect *suspect = d2c_suspect(clashes, shape);
+	const struct d2c_ambiguous *ambiguous = d2c_ambiguous(clashes, shape);
 
-	if (!suspect)
+	if (!ambiguous)
 		return shape;
-	if (suspect->is_holder)
+	if (ambiguous->is_divisible)
 		return instances->of_variant.at[d2c_meaning_in(clashes, shape, unit)];
-	for (size_t i = 0; i < suspect->cited.count; i++)
-		*meaning_of(instances, suspect->cited.at[i]) =
-			d2c_meaning_in(clashes, suspect->cited.at[i], unit);
-	return instance_of(instances, suspect);
+	for (size_t i = 0; i < ambiguous->cited.count; i++)
+		*meaning_of(instances, ambiguous->cited.at[i]) =
+			d2c_meaning_in(clashes, ambiguous->cited.at[i], unit);
+	return instance_of(instances, ambiguous);
 }
 
 static void instantiate_variants(struct d2c_instances *instances)
@@ -81,11 +81,12 @@ static void instantiate_variants(struct d2c_instances *instances)
 
 	for (size_t number = 1; number < clashes->variants.count; number++) {
 		const struct d2c_variant *variant = &clashes->variants.at[number];
-		const struct d2c_suspect *holder = d2c_suspect(clashes, variant->holder);
+		const struct d2c_ambiguous *divisible = d2c_ambiguous(clashes, variant->shape);
 
-		for (size_t i = 0; i < holder->cited.count; i++)
-			*meaning_of(instances, holder->cited.at[i]) = variant->choices[i].variant;
-		instances->of_variant.at[number] = instance_of(instances, holder);
+		for (size_t i = 0; i < divisible->cited.count; i++)
+			*meaning_of(instances, divisible->cited.at[i]) =
+				variant->choices[i].variant;
+		instances->of_variant.at[number] = instance_of(instances, divisible);
 	}
 }
 
@@ -93,12 +94,12 @@ static void instantiate_others(struct d2c_instances *instances)
 {
 	const struct d2c_clashes *clashes = instances->clashes;
 
-	for (size_t i = 0; i < clashes->suspects.count; i++) {
-		const struct d2c_suspect *suspect = &clashes->suspects.at[i];
-		struct d2c_holding_list units = clashes->holdings.of[suspect->shape];
+	for (size_t i = 0; i < clashes->ambiguous.count; i++) {
+		const struct d2c_ambiguous *ambiguous = &clashes->ambiguous.at[i];
+		struct d2c_occurrence_list units = clashes->units.of[ambiguous->shape];
 
-		for (uint32_t j = 0; !suspect->is_holder && j < units.count; j++)
-			d2c_instance_in(instances, suspect->shape, units.at[j].unit);
+		for (uint32_t j = 0; !ambiguous->is_divisible && j < units.count; j++)
+			d2c_instance_in(instances, ambiguous->shape, units.at[j].unit);
 	}
 }
 
@@ -107,15 +108,15 @@ static void follow_edges(struct d2c_instances *instances, uint32_t number, patch
 {
 	const struct d2c_clashes *clashes = instances->clashes;
 	const uint32_t *row = d2c_row(&instances->rows, number);
-	const struct d2c_suspect *suspect = d2c_suspect(clashes, row[0]);
-	struct d2c_type type = *d2c_graph_type(clashes->graph, suspect->shape);
+	const struct d2c_ambiguous *ambiguous = d2c_ambiguous(clashes, row[0]);
+	struct d2c_type type = *d2c_graph_type(clashes->graph, ambiguous->shape);
 
-	for (size_t i = 0; i < suspect->cited.count; i++)
-		*meaning_of(instances, suspect->cited.at[i]) = row[i + 1];
+	for (size_t i = 0; i < ambiguous->cited.count; i++)
+		*meaning_of(instances, ambiguous->cited.at[i]) = row[i + 1];
 	for (uint32_t edge = 0; edge <= type.item_count; edge++) {
-		const struct d2c_item *items = d2c_graph_items(clashes->graph, suspect->shape);
-		const struct d2c_suspect *target =
-			d2c_suspect(clashes, d2c_edge(&type, items, edge));
+		const struct d2c_item *items = d2c_graph_items(clashes->graph, ambiguous->shape);
+		const struct d2c_ambiguous *target =
+			d2c_ambiguous(clashes, d2c_edge(&type, items, edge));
 		struct patch patch = { instances->of_row.at[number - 1], edge, 0 };
 
 		if (!target)
@@ -141,8 +142,8 @@ bool d2c_instantiate(struct d2c_instances *instances, struct d2c_clashes *clashe
 
 	*instances = (struct d2c_instances){
 		.clashes = clashes,
-		.used = calloc(clashes->suspects.count + 1, sizeof(*instances->used)),
-		.meaning = calloc(clashes->suspects.count + 1, sizeof(*instances->meaning)),
+		.used = calloc(clashes->ambiguous.count + 1, sizeof(*instances->used)),
+		.meaning = calloc(clashes->ambiguous.count + 1, sizeof(*instances->meaning)),
 	};
 	if (!instances->used || !instances->meaning ||
 	    !D2C_EXTEND(&instances->of_variant, clashes->variants.count))

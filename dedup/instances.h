@@ -1,6 +1,6 @@
 /*
- * Turning suspects into types: one *instance* for each shape and each choice of meanings for the
- * split names that it cites. A shape's first instance takes its id, and the others are appended.
+ * Turning ambiguous shapes into types: an *instance* for each choice of meanings for the clashing
+ * names that a shape cites. Its first instance takes its id, and the others are appended.
  */
 #pragma once
 
@@ -12,8 +12,9 @@ struct d2c_instances {
 	struct d2c_rows rows; /* a shape, then a variant or 0 for each name that it cites */
 	d2c_id_list of_row;   /* by row number less one */
 	d2c_id_list of_variant;
-	bool *used;	   /* by suspect: it has an instance; a stub's is a forward that stays */
-	uint32_t *meaning; /* by suspect: for a stub, the variant that is meant at present */
+	/* These two are by the number of an ambiguous shape. */
+	bool *used;	   /* it has an instance; a stub's is a forward that stays */
+	uint32_t *meaning; /* for a stub, the variant that is meant at present */
 	bool failed;	   /* for want of memory */
 };
 

@@ -6,34 +6,34 @@
 #define LAST_LOAD 16
 
 /* The wanted shapes in one word of a unit's set. */
-struct find {
+struct hit {
 	uint64_t bits, apart_bits;
 	uint32_t word, unit;
 };
 
-typedef D2C_ARRAY(struct find) find_list;
+typedef D2C_ARRAY(struct hit) hit_list;
 
-bool d2c_holdings_init(struct d2c_holdings *holdings, const struct d2c_shapes *shapes,
-		       const struct d2c_id_map *new_ids, d2c_id end)
+bool d2c_shape_units_init(struct d2c_shape_units *index, const struct d2c_shapes *shapes,
+			  const struct d2c_id_map *new_ids, d2c_id end)
 {
-	*holdings = (struct d2c_holdings){ .shapes = shapes, .new_ids = new_ids, .end = end };
-	holdings->of = calloc(end, sizeof(*holdings->of));
-	return holdings->of != NULL;
+	*index = (struct d2c_shape_units){ .shapes = shapes, .new_ids = new_ids, .end = end };
+	index->of = calloc(end, sizeof(*index->of));
+	return index->of != NULL;
 }
 
-void d2c_holdings_free(struct d2c_holdings *holdings)
+void d2c_shape_units_free(struct d2c_shape_units *index)
 {
-	free(holdings->of);
-	free(holdings->wanted.at);
-	d2c_arena_free(&holdings->memory);
+	free(index->of);
+	free(index->wanted.at);
+	d2c_arena_free(&index->memory);
 }
 
-bool d2c_holdings_ask(struct d2c_holdings *holdings, d2c_id shape)
+bool d2c_shape_units_ask(struct d2c_shape_units *index, d2c_id shape)
 {
-	if (holdings->of[shape].asked)
+	if (index->of[shape].asked)
 		return true;
-	holdings->of[shape].asked = true;
-	return D2C_PUSH(&holdings->wanted, shape);
+	index->of[shape].asked = true;
+	return D2C_PUSH(&index->wanted, shape);
 }
 
 static void set_bit(uint64_t *bits, d2c_id id)
@@ -43,7 +43,7 @@ static void set_bit(uint64_t *bits, d2c_id id)
 
 /* `wanted` is by the scan's ids, and `apart` is as long, and zero. */
 static bool find_in_units(const struct d2c_shapes *shapes, const uint64_t *wanted, uint64_t *apart,
-			  find_list *finds)
+			  hit_list *hits)
 {
 	for (uint32_t number = 0; number < shapes->units.count; number++) {
 		struct d2c_unit_shapes unit = shapes->units.at[number];
@@ -55,7 +55,7 @@ static bool find_in_units(const struct d2c_shapes *shapes, const uint64_t *wante
 			uint64_t bits = unit.words[i].bits & wanted[word];
 
 			if (bits &&
-			    !D2C_PUSH(finds, (struct find){ bits, apart[word], word, number }))
+			    !D2C_PUSH(hits, (struct hit){ bits, apart[word], word, number }))
 				return false;
 		}
 		for (uint32_t i = 0; i < unit.apart_count; i++)
@@ -64,9 +64,9 @@ static bool find_in_units(const struct d2c_shapes *shapes, const uint64_t *wante
 	return true;
 }
 
-static bool find_wanted(const struct d2c_holdings *holdings, find_list *finds)
+static bool find_wanted(const struct d2c_shape_units *index, hit_list *hits)
 {
-	size_t words = holdings->new_ids->end / 64 + 1;
+	size_t words = index->new_ids->end / 64 + 1;
 	uint64_t *bits = calloc(3 * words, sizeof(*bits));
 	uint64_t *by_scan_id;
 	bool ok;
@@ -74,34 +74,34 @@ static bool find_wanted(const struct d2c_holdings *holdings, find_list *finds)
 	if (!bits)
 		return false;
 	by_scan_id = bits + words;
-	for (size_t i = 0; i < holdings->wanted.count; i++)
-		set_bit(bits, holdings->wanted.at[i]);
-	for (d2c_id id = 1; id < holdings->new_ids->end; id++) {
-		d2c_id shape = d2c_mapped(holdings->new_ids, id);
+	for (size_t i = 0; i < index->wanted.count; i++)
+		set_bit(bits, index->wanted.at[i]);
+	for (d2c_id id = 1; id < index->new_ids->end; id++) {
+		d2c_id shape = d2c_mapped(index->new_ids, id);
 
 		if (bits[shape / 64] >> shape % 64 & 1)
 			set_bit(by_scan_id, id);
 	}
-	ok = find_in_units(holdings->shapes, by_scan_id, bits + 2 * words, finds);
+	ok = find_in_units(index->shapes, by_scan_id, bits + 2 * words, hits);
 	free(bits);
 	return ok;
 }
 
-static struct d2c_holding_list *list_for(struct d2c_holdings *holdings, const struct find *find,
-					 unsigned bit)
+static struct d2c_occurrence_list *list_for(struct d2c_shape_units *index, const struct hit *hit,
+					    unsigned bit)
 {
-	return &holdings->of[d2c_mapped(holdings->new_ids, find->word * 64 + bit)];
+	return &index->of[d2c_mapped(index->new_ids, hit->word * 64 + bit)];
 }
 
-static bool make_room(struct d2c_holdings *holdings, const find_list *finds)
+static bool make_room(struct d2c_shape_units *index, const hit_list *hits)
 {
-	for (size_t i = 0; i < finds->count; i++)
-		for (uint64_t bits = finds->at[i].bits; bits; bits &= bits - 1)
-			list_for(holdings, &finds->at[i], (unsigned)__builtin_ctzll(bits))->count++;
-	for (size_t i = 0; i < holdings->wanted.count; i++) {
-		struct d2c_holding_list *list = &holdings->of[holdings->wanted.at[i]];
+	for (size_t i = 0; i < hits->count; i++)
+		for (uint64_t bits = hits->at[i].bits; bits; bits &= bits - 1)
+			list_for(index, &hits->at[i], (unsigned)__builtin_ctzll(bits))->count++;
+	for (size_t i = 0; i < index->wanted.count; i++) {
+		struct d2c_occurrence_list *list = &index->of[index->wanted.at[i]];
 
-		list->at = d2c_arena_alloc(&holdings->memory, list->count * sizeof(*list->at));
+		list->at = d2c_arena_alloc(&index->memory, list->count * sizeof(*list->at));
 		list->count = 0;
 		if (!list->at)
 			return false;
@@ -109,44 +109,45 @@ static bool make_room(struct d2c_holdings *holdings, const find_list *finds)
 	return true;
 }
 
-static void record(struct d2c_holdings *holdings, const struct find *find)
+static void add_occurrences(struct d2c_shape_units *index, const struct hit *hit)
 {
-	for (uint64_t bits = find->bits; bits; bits &= bits - 1) {
+	for (uint64_t bits = hit->bits; bits; bits &= bits - 1) {
 		unsigned bit = (unsigned)__builtin_ctzll(bits);
-		struct d2c_holding_list *list = list_for(holdings, find, bit);
-		struct d2c_holding holding = { .unit = find->unit,
-					       .apart = find->apart_bits >> bit & 1 };
+		struct d2c_occurrence_list *list = list_for(index, hit, bit);
+		struct d2c_occurrence occurrence = { .unit = hit->unit,
+						     .apart = hit->apart_bits >> bit & 1 };
 
 		/* A unit may hold several knots that have since become one. */
-		if (list->count && list->at[list->count - 1].unit == holding.unit)
-			list->at[list->count - 1].apart &= holding.apart;
+		if (list->count && list->at[list->count - 1].unit == occurrence.unit)
+			list->at[list->count - 1].apart &= occurrence.apart;
 		else
-			list->at[list->count++] = holding;
+			list->at[list->count++] = occurrence;
 	}
 }
 
-bool d2c_holdings_load(struct d2c_holdings *holdings)
+bool d2c_shape_units_load(struct d2c_shape_units *index)
 {
-	find_list finds = { 0 };
+	hit_list hits = { 0 };
 	bool ok = true;
 
-	if (!holdings->wanted.count)
+	if (!index->wanted.count)
 		return true;
-	if (++holdings->loads == LAST_LOAD)
-		for (d2c_id shape = 1; ok && shape < holdings->end; shape++)
-			ok = d2c_holdings_ask(holdings, shape);
-	ok = ok && find_wanted(holdings, &finds) && make_room(holdings, &finds);
-	for (size_t i = 0; ok && i < finds.count; i++)
-		record(holdings, &finds.at[i]);
-	holdings->wanted.count = 0;
-	free(finds.at);
+	if (++index->loads == LAST_LOAD)
+		for (d2c_id shape = 1; ok && shape < index->end; shape++)
+			ok = d2c_shape_units_ask(index, shape);
+	ok = ok && find_wanted(index, &hits) && make_room(index, &hits);
+	for (size_t i = 0; ok && i < hits.count; i++)
+		add_occurrences(index, &hits.at[i]);
+	index->wanted.count = 0;
+	free(hits.at);
 	return ok;
 }
 
-struct d2c_holding *d2c_holding_in(const struct d2c_holdings *holdings, d2c_id shape, uint32_t unit)
+struct d2c_occurrence *d2c_occurrence_in(const struct d2c_shape_units *index, d2c_id shape,
+					 uint32_t unit)
 {
-	struct d2c_holding *at = holdings->of[shape].at;
-	uint32_t count = holdings->of[shape].count;
+	struct d2c_occurrence *at = index->of[shape].at;
+	uint32_t count = index->of[shape].count;
 
 	if (!count)
 		return NULL;

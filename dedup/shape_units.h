@@ -14,23 +14,24 @@ struct d2c_choice {
 	uint32_t step : 4;     /* of the work that made the choice; 0 while it is open */
 };
 
-struct d2c_holding {
+/* A shape in one unit. */
+struct d2c_occurrence {
 	uint32_t unit : 31;
 	uint32_t apart : 1;
 	struct d2c_choice choice; /* zero at first, and the caller's to use */
 };
 
 /* In the order of the units. */
-struct d2c_holding_list {
-	struct d2c_holding *at;
+struct d2c_occurrence_list {
+	struct d2c_occurrence *at;
 	uint32_t count;
 	bool asked;
 };
 
-struct d2c_holdings {
+struct d2c_shape_units {
 	const struct d2c_shapes *shapes;
 	const struct d2c_id_map *new_ids; /* from the scan's ids to those used here */
-	struct d2c_holding_list *of;	  /* by id; valid once asked for and loaded */
+	struct d2c_occurrence_list *of;	  /* by id; valid once asked for and loaded */
 	d2c_id end;
 	d2c_id_list wanted;
 	unsigned loads;
@@ -38,13 +39,13 @@ struct d2c_holdings {
 };
 
 /* Each of these is false without memory. */
-bool d2c_holdings_init(struct d2c_holdings *holdings, const struct d2c_shapes *shapes,
-		       const struct d2c_id_map *new_ids, d2c_id end);
-bool d2c_holdings_ask(struct d2c_holdings *holdings, d2c_id shape);
-bool d2c_holdings_load(struct d2c_holdings *holdings);
-/* Accepts zeroed holdings. */
-void d2c_holdings_free(struct d2c_holdings *holdings);
+bool d2c_shape_units_init(struct d2c_shape_units *index, const struct d2c_shapes *shapes,
+			  const struct d2c_id_map *new_ids, d2c_id end);
+bool d2c_shape_units_ask(struct d2c_shape_units *index, d2c_id shape);
+bool d2c_shape_units_load(struct d2c_shape_units *index);
+/* Accepts a zeroed struct. */
+void d2c_shape_units_free(struct d2c_shape_units *index);
 
 /* NULL if the unit does not hold the shape. */
-struct d2c_holding *d2c_holding_in(const struct d2c_holdings *holdings, d2c_id shape,
-				   uint32_t unit);
+struct d2c_occurrence *d2c_occurrence_in(const struct d2c_shape_units *index, d2c_id shape,
+					 uint32_t unit);

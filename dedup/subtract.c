@@ -27,7 +27,7 @@ struct subtraction {
 	const struct d2c_parent_index *index;
 	const struct d2c_graph *whole;
 	/* To the parent's id, or D2C_UNDECIDED for a type that stays in the child. */
-	struct d2c_id_map matches;
+	struct d2c_id_map new_ids;
 };
 
 static uint32_t hash_outline(const struct d2c_graph *graph, d2c_id id)
@@ -120,52 +120,53 @@ void d2c_parent_index_free(struct d2c_parent_index *index)
 	free(index);
 }
 
-static bool add_candidates(const struct subtraction *s, d2c_id id, struct d2c_pairs *pairs)
+static bool add_candidates(const struct subtraction *s, d2c_id id,
+			   struct d2c_parent_matches *matches)
 {
 	struct d2c_probe probe = d2c_table_probe(&s->index->by_outline, hash_outline(s->whole, id));
 	d2c_id candidate;
 
 	while ((candidate = next_candidate(s->index, &probe, s->whole, id)))
-		if (!d2c_pairs_add(pairs, id, candidate))
+		if (!d2c_parent_matches_add(matches, id, candidate))
 			return false;
 	return true;
 }
 
-/* Each definition that is still unmatched takes the parent's first of this likeness. */
-static void accept_pairs(struct subtraction *s, const struct d2c_pairs *pairs,
-			 enum d2c_likeness likeness, uint8_t *accepted)
+/* Each definition that is still unmatched takes the parent's first of this quality. */
+static void accept_matches(struct subtraction *s, const struct d2c_parent_matches *matches,
+			   enum d2c_match_quality quality, uint8_t *accepted)
 {
-	for (size_t i = 0; i < pairs->list.count; i++) {
-		struct d2c_pair pair = pairs->list.at[i];
+	for (size_t i = 0; i < matches->list.count; i++) {
+		struct d2c_parent_match match = matches->list.at[i];
 		unsigned kind;
 
-		if (pair.likeness != likeness || accepted[pair.own] > likeness)
+		if (match.quality != quality || accepted[match.own] > quality)
 			continue;
-		kind = d2c_graph_type(s->whole, pair.own)->kind;
+		kind = d2c_graph_type(s->whole, match.own)->kind;
 		if (!d2c_is_declarable(kind) ||
-		    kind != d2c_graph_type(s->index->classes.graph, pair.parents)->kind)
+		    kind != d2c_graph_type(s->index->classes.graph, match.in_parent)->kind)
 			continue;
-		accepted[pair.own] = (uint8_t)likeness;
-		d2c_id_map_set(&s->matches, pair.own,
-			       D2C_MIN(pair.parents, d2c_mapped(&s->matches, pair.own)));
+		accepted[match.own] = (uint8_t)quality;
+		d2c_id_map_set(&s->new_ids, match.own,
+			       D2C_MIN(match.in_parent, d2c_mapped(&s->new_ids, match.own)));
 	}
 }
 
 static bool match_definitions(struct subtraction *s)
 {
-	uint8_t *accepted = calloc(s->matches.end, sizeof(*accepted));
-	struct d2c_pairs pairs;
-	bool ok = d2c_pairs_init(&pairs, s->whole, &s->index->classes) && accepted;
+	uint8_t *accepted = calloc(s->new_ids.end, sizeof(*accepted));
+	struct d2c_parent_matches matches;
+	bool ok = d2c_parent_matches_init(&matches, s->whole, &s->index->classes) && accepted;
 
-	for (d2c_id id = 1; ok && id < s->matches.end; id++)
+	for (d2c_id id = 1; ok && id < s->new_ids.end; id++)
 		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind))
-			ok = add_candidates(s, id, &pairs);
-	ok = ok && d2c_pairs_compare(&pairs);
+			ok = add_candidates(s, id, &matches);
+	ok = ok && d2c_parent_matches_compare(&matches);
 	if (ok) {
-		accept_pairs(s, &pairs, D2C_IDENTICAL, accepted);
-		accept_pairs(s, &pairs, D2C_COMPATIBLE, accepted);
+		accept_matches(s, &matches, D2C_IDENTICAL, accepted);
+		accept_matches(s, &matches, D2C_COMPATIBLE, accepted);
 	}
-	d2c_pairs_free(&pairs);
+	d2c_parent_matches_free(&matches);
 	free(accepted);
 	return ok;
 }
@@ -187,17 +188,17 @@ static bool match_forwards(struct subtraction *s)
 	struct d2c_map defined_in_child = { 0 };
 	bool ok = true;
 
-	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
+	for (d2c_id id = 1; ok && id < s->new_ids.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(s->whole, id);
 
-		if (d2c_is_named_definition(type) && d2c_mapped(&s->matches, id) == D2C_UNVISITED)
+		if (d2c_is_named_definition(type) && d2c_mapped(&s->new_ids, id) == D2C_UNVISITED)
 			ok = d2c_map_set(&defined_in_child, d2c_declared_name(type), true);
 	}
-	for (d2c_id id = 1; ok && id < s->matches.end; id++) {
+	for (d2c_id id = 1; ok && id < s->new_ids.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(s->whole, id);
 
 		if (type->kind == D2C_FORWARD && type->name)
-			d2c_id_map_set(&s->matches, id,
+			d2c_id_map_set(&s->new_ids, id,
 				       match_forward(s->index, type,
 						     d2c_map_get(&defined_in_child,
 								 d2c_declared_name(type))));
@@ -212,19 +213,19 @@ static d2c_id look_up(void *context, d2c_id id)
 	d2c_id match = 0;
 
 	if (!(d2c_graph_type(s->whole, id)->flags & D2C_SIGNATURE))
-		match = d2c_classes_find(&s->index->classes, s->whole, id, &s->matches);
+		match = d2c_classes_find(&s->index->classes, s->whole, id, &s->new_ids);
 	return match ? match : D2C_UNDECIDED;
 }
 
 static bool copy_unmatched(struct subtraction *s, struct d2c_graph *child)
 {
-	for (d2c_id id = 1; id < s->matches.end; id++)
-		if (d2c_mapped(&s->matches, id) == D2C_UNDECIDED)
-			d2c_id_map_set(&s->matches, id,
+	for (d2c_id id = 1; id < s->new_ids.end; id++)
+		if (d2c_mapped(&s->new_ids, id) == D2C_UNDECIDED)
+			d2c_id_map_set(&s->new_ids, id,
 				       d2c_graph_add(child, d2c_graph_type(s->whole, id),
 						     d2c_graph_items(s->whole, id)));
 	if (!child->failed)
-		d2c_id_map_apply_to_edges(&s->matches, child);
+		d2c_id_map_apply_to_edges(&s->new_ids, child);
 	return !child->failed;
 }
 
@@ -236,16 +237,16 @@ bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *
 	bool ok;
 
 	d2c_graph_init_child(child, whole->names, index->classes.graph);
-	ok = d2c_id_map_init(&s.matches, 1, d2c_graph_end(whole)) && match_definitions(&s) &&
-	     match_forwards(&s) && d2c_decide_bottom_up(whole, &s.matches, look_up, &s) &&
+	ok = d2c_id_map_init(&s.new_ids, 1, d2c_graph_end(whole)) && match_definitions(&s) &&
+	     match_forwards(&s) && d2c_decide_bottom_up(whole, &s.new_ids, look_up, &s) &&
 	     copy_unmatched(&s, child);
 	/* Types that differed in a forward against its definition may now be equal. */
 	ok = ok && d2c_classes_init(&classes, child) && d2c_merge_equal_types(&classes, child);
 	if (ok) {
-		d2c_id_map_apply(&s.matches, roots, root_count);
+		d2c_id_map_apply(&s.new_ids, roots, root_count);
 		d2c_id_map_apply(&classes.of, roots, root_count);
 	}
 	d2c_classes_free(&classes);
-	free(s.matches.to);
+	free(s.new_ids.to);
 	return ok || d2c_fail_memory(err);
 }

@@ -81,8 +81,9 @@ static enum arrival check_registers(const struct d2c_symbols *symbols,
 }
 
 /* For code that the compiler was free to call in its own way. */
-static const char *rework_fault(const struct d2c_symbols *symbols,
-				const struct d2c_definition *function, enum d2c_symbol_rules rules)
+static const char *check_optimised_call(const struct d2c_symbols *symbols,
+					const struct d2c_definition *function,
+					enum d2c_symbol_rules rules)
 {
 	if ((function->flags & (D2C_DEAD_PARAMETER | D2C_REORDERED_PARAMETERS)) ||
 	    check_registers(symbols, function) != AS_EXPECTED)
@@ -119,7 +120,7 @@ static bool is_called_as_declared(const struct d2c_graph *graph,
 	return !is_rust || is_scalar(graph, prototype->ref);
 }
 
-const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
+const char *d2c_check_prototype(const struct d2c_symbols *symbols,
 				const struct d2c_definition *function,
 				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules)
 {
@@ -131,8 +132,8 @@ const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 	if ((function->flags & (D2C_FOREIGN_CALL | D2C_RUST_CALL | D2C_OLD_STYLE)) &&
 	    !is_called_as_declared(symbols->graph, function))
 		return "functions left out because their arguments are not passed as declared";
-	if ((function->flags & D2C_NO_CALL) || (entry && entry->form == D2C_FORM_CLONE))
-		return rework_fault(symbols, function, rules);
+	if ((function->flags & D2C_NO_CALL) || (entry && entry->role == D2C_ROLE_CLONE))
+		return check_optimised_call(symbols, function, rules);
 	/*
 	 * Other units may call an external function, so it keeps to the ABI. The registers of a
 	 * definition that matched by name alone are those of other code.
@@ -144,7 +145,7 @@ const char *d2c_prototype_fault(const struct d2c_symbols *symbols,
 	return NULL;
 }
 
-const char *d2c_variable_fault(const struct d2c_definition *variable,
+const char *d2c_check_variable(const struct d2c_definition *variable,
 			       const struct d2c_symbol_entry *entry,
 			       const struct d2c_symbol *symbol, uint64_t type_size)
 {

@@ -7,53 +7,60 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct d2c_stem d2c_stem_of(const char *name, bool is_function)
-{
-	size_t length = strcspn(name, ".@");
+enum {
+	DEFINITIONS_PER_PART = 128 * D2C_LOOKUP_BATCH,
+};
 
-	return (struct d2c_stem){ name, length, d2c_hash_bytes(name, length) + is_function,
+static struct d2c_stem make_stem(const char *text, size_t length, bool is_function)
+{
+	return (struct d2c_stem){ text, length, d2c_hash_bytes(text, length) + is_function,
 				  is_function };
 }
 
-static enum d2c_symbol_form form_of_suffix(const char *suffix, size_t length)
+struct d2c_stem d2c_stem_of(const char *name, bool is_function)
+{
+	return make_stem(name, strcspn(name, ".@"), is_function);
+}
+
+static enum d2c_symbol_role role_of_suffix(const char *suffix, size_t length)
 {
 	static const struct {
 		const char *suffix;
-		enum d2c_symbol_form form;
+		enum d2c_symbol_role role;
 	} known[] = {
-		{ "__part", D2C_FORM_PIECE },	    { "__uniq", D2C_FORM_RENAMED },
-		{ "_omp_cpyfn", D2C_FORM_PIECE },   { "_omp_fn", D2C_FORM_PIECE },
-		{ "cfi", D2C_FORM_RENAMED },	    { "cfi_jt", D2C_FORM_PIECE },
-		{ "cold", D2C_FORM_PIECE },	    { "llvm", D2C_FORM_RENAMED },
-		{ "localalias", D2C_FORM_RENAMED }, { "lto_priv", D2C_FORM_RENAMED },
-		{ "part", D2C_FORM_PIECE },	    { "resolver", D2C_FORM_PIECE },
+		{ "__part", D2C_ROLE_FRAGMENT },     { "__uniq", D2C_ROLE_RENAMED },
+		{ "_omp_cpyfn", D2C_ROLE_FRAGMENT }, { "_omp_fn", D2C_ROLE_FRAGMENT },
+		{ "cfi", D2C_ROLE_RENAMED },	     { "cfi_jt", D2C_ROLE_FRAGMENT },
+		{ "cold", D2C_ROLE_FRAGMENT },	     { "llvm", D2C_ROLE_RENAMED },
+		{ "localalias", D2C_ROLE_RENAMED },  { "lto_priv", D2C_ROLE_RENAMED },
+		{ "part", D2C_ROLE_FRAGMENT },	     { "resolver", D2C_ROLE_FRAGMENT },
 	};
 
 	if (strspn(suffix, "0123456789") >= length)
-		return D2C_FORM_RENAMED;
+		return D2C_ROLE_RENAMED;
 	for (size_t i = 0; i < D2C_COUNT_OF(known); i++)
 		if (d2c_spells(suffix, length, known[i].suffix))
-			return known[i].form;
+			return known[i].role;
 	/* isra, constprop, specialized, and whatever comes next. */
-	return D2C_FORM_CLONE;
+	return D2C_ROLE_CLONE;
 }
 
-enum d2c_symbol_form d2c_symbol_form(const struct d2c_stem *stem)
+enum d2c_symbol_role d2c_symbol_role(const struct d2c_stem *stem)
 {
 	const char *rest = stem->text + stem->length;
-	enum d2c_symbol_form form = D2C_FORM_RENAMED;
+	enum d2c_symbol_role role = D2C_ROLE_RENAMED;
 
 	/* "@@" marks the version that the bare name means. */
 	if (!rest[0] || (rest[0] == '@' && rest[1] == '@'))
-		return D2C_FORM_PLAIN;
+		return D2C_ROLE_PLAIN;
 	while (stem->is_function && *rest == '.') {
 		size_t length = strcspn(++rest, ".@");
-		enum d2c_symbol_form next = form_of_suffix(rest, length);
+		enum d2c_symbol_role next = role_of_suffix(rest, length);
 
-		form = D2C_MAX(form, next);
+		role = D2C_MAX(role, next);
 		rest += length;
 	}
-	return form;
+	return role;
 }
 
 static uint32_t probe_families(const struct d2c_symbols *symbols, const struct d2c_stem *stem,
@@ -127,7 +134,7 @@ uint32_t d2c_find_in_file(const struct d2c_symbols *symbols, uint32_t family, co
 	uint32_t id = first_in_file(symbols, family, file);
 	const struct d2c_symbol_entry *entry = &symbols->entries.at[id];
 
-	return entry->form == D2C_FORM_PLAIN && !entry->shares_file ? id : 0;
+	return entry->role == D2C_ROLE_PLAIN && !entry->shares_file ? id : 0;
 }
 
 static bool index_by_file(struct d2c_symbols *symbols)
@@ -137,7 +144,7 @@ static bool index_by_file(struct d2c_symbols *symbols)
 		const char *file = d2c_entry_file(symbols, entry);
 		uint32_t first;
 
-		if (!entry->has_namesakes || entry->form != D2C_FORM_PLAIN)
+		if (!entry->has_namesakes || entry->role != D2C_ROLE_PLAIN)
 			continue;
 		first = first_in_file(symbols, entry->family, file);
 		if (first)
@@ -154,16 +161,16 @@ static bool add_entry(struct d2c_symbols *symbols, const struct d2c_stem *stem,
 {
 	struct d2c_probe probe;
 	uint32_t family = probe_families(symbols, stem, &probe);
-	uint32_t twin = d2c_find_at_address(symbols, family, entry->address);
-	uint32_t id = twin ? twin : (uint32_t)symbols->entries.count++;
+	uint32_t duplicate = d2c_find_at_address(symbols, family, entry->address);
+	uint32_t id = duplicate ? duplicate : (uint32_t)symbols->entries.count++;
 	struct d2c_symbol_entry *entries = symbols->entries.at;
 
 	symbols->entry_of_symbol[entry->symbol] = id;
 	entry->family = family ? family : id;
-	entry->has_namesakes = twin ? entries[twin].has_namesakes : family != 0;
-	if (!twin || entry->form < entries[twin].form)
+	entry->has_namesakes = duplicate ? entries[duplicate].has_namesakes : family != 0;
+	if (!duplicate || entry->role < entries[duplicate].role)
 		entries[id] = *entry;
-	if (twin)
+	if (duplicate)
 		return true;
 	if (!family) {
 		d2c_table_insert(&symbols->families, &probe, id);
@@ -194,10 +201,10 @@ static bool queue_symbol(struct d2c_symbols *symbols, struct batch *batch,
 			 const struct d2c_symbol *symbol, uint32_t index, uint32_t file)
 {
 	struct d2c_stem stem = d2c_stem_of(symbol->name, symbol->type == STT_FUNC);
-	enum d2c_symbol_form form = d2c_symbol_form(&stem);
+	enum d2c_symbol_role role = d2c_symbol_role(&stem);
 	bool is_local = symbol->binding == STB_LOCAL;
 
-	if (!stem.length || form == D2C_FORM_PIECE)
+	if (!stem.length || role == D2C_ROLE_FRAGMENT)
 		return true;
 	d2c_table_prefetch(&symbols->families, stem.hash);
 	batch->stems[batch->count] = stem;
@@ -206,7 +213,7 @@ static bool queue_symbol(struct d2c_symbols *symbols, struct batch *batch,
 		.symbol = index,
 		.name = symbol->name_offset,
 		.file = is_local ? file : 0,
-		.form = (uint8_t)form,
+		.role = (uint8_t)role,
 		.is_function = stem.is_function,
 		.is_local = is_local,
 	};
@@ -258,6 +265,21 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 	return add_batch(symbols, &batch) && index_by_file(symbols);
 }
 
+static bool mark_kfuncs(struct d2c_symbols *symbols, const d2c_kfunc_list *kfuncs)
+{
+	for (size_t i = 0; i < kfuncs->count; i++) {
+		struct d2c_kfunc kfunc = kfuncs->at[i];
+		size_t length = D2C_MIN(kfunc.length, strcspn(kfunc.name, ".@"));
+		struct d2c_stem stem = make_stem(kfunc.name, length, true);
+		uint32_t *flags = d2c_map_slot(&symbols->kfuncs, d2c_find_family(symbols, &stem));
+
+		if (!flags)
+			return false;
+		*flags |= kfunc.flags;
+	}
+	return true;
+}
+
 static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_file,
 		  struct d2c_error *err)
 {
@@ -266,15 +288,17 @@ static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_fi
 		debug_file && d2c_object_section_of_type(debug_file, SHT_SYMTAB) ? debug_file
 										 : symbols->object;
 	d2c_symbol_list id_symbols = { 0 };
+	d2c_kfunc_list kfuncs = { 0 };
 	bool ok;
 
 	if (!d2c_symtab_open(source, d2c_object_symbol_section(source), &symbols->table, err))
 		return false;
-	if (add_symbols(symbols, d2c_object_section(source, D2C_BTF_IDS_SECTION), &id_symbols))
-		ok = d2c_find_kfuncs(symbols, &id_symbols, err);
-	else
-		ok = d2c_fail_memory(err);
+	ok = (add_symbols(symbols, d2c_object_section(source, D2C_BTF_IDS_SECTION), &id_symbols) ||
+	      d2c_fail_memory(err)) &&
+	     d2c_list_kfuncs(symbols->object, &id_symbols, &kfuncs, err) &&
+	     (mark_kfuncs(symbols, &kfuncs) || d2c_fail_memory(err));
 	free(id_symbols.at);
+	free(kfuncs.at);
 	return ok;
 }
 
@@ -307,10 +331,6 @@ void d2c_symbols_free(struct d2c_symbols *symbols)
 	free(symbols);
 }
 
-enum {
-	DEFINITIONS_PER_PART = 128 * D2C_LOOKUP_BATCH,
-};
-
 static size_t count_parts(const d2c_definition_list *list)
 {
 	return (list->count + DEFINITIONS_PER_PART - 1) / DEFINITIONS_PER_PART;
@@ -327,6 +347,7 @@ bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
 	return (symbols->function_entries && symbols->variable_entries) || d2c_fail_memory(err);
 }
 
+/* Finds the family of each definition's name, which matching starts from. */
 static void look_up_batch(const struct d2c_symbols *symbols, const struct d2c_names *names,
 			  const struct d2c_definition *definitions, size_t count, bool is_function,
 			  uint32_t *families)

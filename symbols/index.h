@@ -4,7 +4,7 @@
  * - A symbol's stem is its name up to the first '.' or '@': the source's name, without what the
  *   compiler and the linker add.
  * - There is one entry for each stem and address, with functions and variables kept apart.
- *   Entry 0 stands for none. A piece of a function has no entry.
+ *   Entry 0 stands for none. A fragment of a function has no entry.
  * - The entries of one stem are a family, known by the id of its first.
  */
 #pragma once
@@ -13,11 +13,11 @@
 #include "symbols/symbols.h"
 
 /* How a symbol stands to the source's definition, from the closest on. */
-enum d2c_symbol_form {
-	D2C_FORM_PLAIN,
-	D2C_FORM_RENAMED, /* counter.0, open@V1, helper.llvm.123 */
-	D2C_FORM_CLONE,	  /* room.isra.0: a copy that the compiler was free to call otherwise */
-	D2C_FORM_PIECE,	  /* flush.cold: no function at all */
+enum d2c_symbol_role {
+	D2C_ROLE_PLAIN,
+	D2C_ROLE_RENAMED,  /* counter.0, open@V1, helper.llvm.123 */
+	D2C_ROLE_CLONE,	   /* room.isra.0: a copy that the compiler was free to call otherwise */
+	D2C_ROLE_FRAGMENT, /* flush.cold: no function at all */
 };
 
 /* What ties a definition to an entry, from the weakest on. */
@@ -35,7 +35,7 @@ struct d2c_symbol_entry {
 	uint32_t file;	 /* likewise the base name of a local one's STT_FILE; else 0 */
 	uint32_t family;
 	uint32_t definition; /* once claimed: an index into the functions or the variables */
-	uint8_t form;
+	uint8_t role;
 	uint8_t evidence;
 	bool is_function : 1;
 	bool is_local : 1;
@@ -74,7 +74,7 @@ struct d2c_stem {
 };
 
 struct d2c_stem d2c_stem_of(const char *name, bool is_function);
-enum d2c_symbol_form d2c_symbol_form(const struct d2c_stem *stem);
+enum d2c_symbol_role d2c_symbol_role(const struct d2c_stem *stem);
 
 /* Each of these gives an entry's id, or 0. */
 uint32_t d2c_find_family(const struct d2c_symbols *symbols, const struct d2c_stem *stem);

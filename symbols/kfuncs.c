@@ -4,9 +4,9 @@
  */
 #include "symbols/kfuncs.h"
 
+#include "support/map.h"
 #include "support/texts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -18,7 +18,8 @@ enum {
 struct id_section {
 	struct d2c_bytes bytes;
 	bool big_endian;
-	struct d2c_map families; /* by offset: the function that a pair is marked with */
+	d2c_kfunc_list *kfuncs;
+	struct d2c_map markers; /* by offset of a pair: the index of its function, plus 1 */
 };
 
 static uint64_t offset_of(const struct d2c_symbol *symbol)
@@ -26,24 +27,15 @@ static uint64_t offset_of(const struct d2c_symbol *symbol)
 	return symbol->address - symbol->section->address;
 }
 
-static bool note_member(const struct d2c_symbols *symbols, struct id_section *ids,
-			const struct d2c_symbol *symbol)
+static bool note_marker(struct id_section *ids, const struct d2c_symbol *symbol)
 {
-	const char *marked = d2c_after_prefix(symbol->name, "__BTF_ID__func__");
-	const char *last = marked ? strrchr(marked, '_') : NULL;
-	struct d2c_stem stem;
-	char *name;
-	bool ok;
+	const char *name = d2c_after_prefix(symbol->name, "__BTF_ID__func__");
+	const char *last = name ? strrchr(name, '_') : NULL;
 
-	if (!last || last == marked || last[-1] != '_')
+	if (!last || last == name || last[-1] != '_')
 		return true;
-	name = strndup(marked, (size_t)(last - 1 - marked));
-	if (!name)
-		return false;
-	stem = d2c_stem_of(name, true);
-	ok = d2c_map_set(&ids->families, offset_of(symbol), d2c_find_family(symbols, &stem));
-	free(name);
-	return ok;
+	return D2C_PUSH(ids->kfuncs, (struct d2c_kfunc){ name, (size_t)(last - 1 - name), 0 }) &&
+	       d2c_map_set(&ids->markers, offset_of(symbol), (uint32_t)ids->kfuncs->count);
 }
 
 static uint32_t word_at(const struct id_section *ids, uint64_t offset)
@@ -55,8 +47,7 @@ static uint32_t word_at(const struct id_section *ids, uint64_t offset)
  * resolve_btfids fills in the ids and sorts the pairs by them, but does not move the symbols.
  * After that, only the flags that all members have are certain.
  */
-static bool add_set(struct d2c_symbols *symbols, const struct id_section *ids, uint64_t start,
-		    uint64_t end)
+static void add_set(const struct id_section *ids, uint64_t start, uint64_t end)
 {
 	uint32_t in_all = MARKED_FLAGS, in_any = 0;
 	bool is_sorted = false;
@@ -67,25 +58,21 @@ static bool add_set(struct d2c_symbols *symbols, const struct id_section *ids, u
 		in_any |= word_at(ids, pair + 4) & MARKED_FLAGS;
 	}
 	for (uint64_t pair = start; pair + PAIR_SIZE <= end; pair += PAIR_SIZE) {
-		uint32_t family = d2c_map_get(&ids->families, pair);
-		uint32_t *flags = d2c_map_slot(&symbols->kfuncs, family);
+		uint32_t marker = d2c_map_get(&ids->markers, pair);
+		uint32_t flags = word_at(ids, pair + 4) & MARKED_FLAGS;
 
-		if (!flags)
-			return false;
 		if (is_sorted)
-			*flags |=
-				D2C_KFUNC | in_all | (in_all != in_any ? D2C_KFUNC_FLAGS_LOST : 0);
-		else
-			*flags |= D2C_KFUNC | (word_at(ids, pair + 4) & MARKED_FLAGS);
+			flags = in_all | (in_all != in_any ? D2C_KFUNC_FLAGS_LOST : 0);
+		if (marker)
+			ids->kfuncs->at[marker - 1].flags |= D2C_KFUNC | flags;
 	}
-	return true;
 }
 
-static bool read_sets(struct d2c_symbols *symbols, struct id_section *ids,
-		      const d2c_symbol_list *id_symbols, struct d2c_error *err)
+static bool read_sets(struct id_section *ids, const d2c_symbol_list *id_symbols,
+		      struct d2c_error *err)
 {
 	for (size_t i = 0; i < id_symbols->count; i++)
-		if (!note_member(symbols, ids, &id_symbols->at[i]))
+		if (!note_marker(ids, &id_symbols->at[i]))
 			return d2c_fail_memory(err);
 	for (size_t i = 0; i < id_symbols->count; i++) {
 		const struct d2c_symbol *set = &id_symbols->at[i];
@@ -96,26 +83,24 @@ static bool read_sets(struct d2c_symbols *symbols, struct id_section *ids,
 		if (!d2c_in_bounds(offset, set->size, ids->bytes.size))
 			return d2c_fail_at(err, D2C_BTF_IDS_SECTION, offset,
 					   "%s runs past the end of the section", set->name);
-		if ((word_at(ids, offset + 4) & SET_OF_KFUNCS) &&
-		    !add_set(symbols, ids, offset + PAIR_SIZE, offset + set->size))
-			return d2c_fail_memory(err);
+		if (word_at(ids, offset + 4) & SET_OF_KFUNCS)
+			add_set(ids, offset + PAIR_SIZE, offset + set->size);
 	}
 	return true;
 }
 
-bool d2c_find_kfuncs(struct d2c_symbols *symbols, const d2c_symbol_list *id_symbols,
-		     struct d2c_error *err)
+bool d2c_list_kfuncs(const struct d2c_object *object, const d2c_symbol_list *id_symbols,
+		     d2c_kfunc_list *kfuncs, struct d2c_error *err)
 {
-	const struct d2c_object *object = symbols->object;
 	const struct d2c_section *section = d2c_object_section(object, D2C_BTF_IDS_SECTION);
-	struct id_section ids = { .big_endian = object->big_endian };
+	struct id_section ids = { .big_endian = object->big_endian, .kfuncs = kfuncs };
 	bool ok;
 
 	/* A debug file has the section's symbols, but not its contents. */
 	if (!section || section->type == SHT_NOBITS)
 		return true;
 	ok = d2c_object_section_bytes(object, section, &ids.bytes, err) &&
-	     read_sets(symbols, &ids, id_symbols, err);
-	d2c_map_free(&ids.families);
+	     read_sets(&ids, id_symbols, err);
+	d2c_map_free(&ids.markers);
 	return ok;
 }

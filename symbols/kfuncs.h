@@ -1,7 +1,8 @@
 /* The kernel functions that BPF programs may call, which Linux lists in .BTF_ids. */
 #pragma once
 
-#include "symbols/index.h"
+#include "object/symtab.h"
+#include "support/array.h"
 
 #define D2C_BTF_IDS_SECTION ".BTF_ids"
 
@@ -17,8 +18,15 @@ enum d2c_kfunc_flag {
 	D2C_KFUNC_ARENA = D2C_KFUNC_ARENA_RESULT | D2C_KFUNC_ARENA_FIRST | D2C_KFUNC_ARENA_SECOND,
 };
 
+struct d2c_kfunc {
+	const char *name; /* part of a symbol's name, and so not terminated */
+	size_t length;
+	uint32_t flags; /* 0 if it is in no set of kfuncs */
+};
+
+typedef D2C_ARRAY(struct d2c_kfunc) d2c_kfunc_list;
 typedef D2C_ARRAY(struct d2c_symbol) d2c_symbol_list;
 
-/* Fills symbols->kfuncs, given the symbols of .BTF_ids. */
-bool d2c_find_kfuncs(struct d2c_symbols *symbols, const d2c_symbol_list *id_symbols,
-		     struct d2c_error *err);
+/* Appends each function that one of the symbols of .BTF_ids names. */
+bool d2c_list_kfuncs(const struct d2c_object *object, const d2c_symbol_list *id_symbols,
+		     d2c_kfunc_list *kfuncs, struct d2c_error *err);

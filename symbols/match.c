@@ -74,7 +74,7 @@ static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
 	}
 	/* A linker may have made the symbol local, and put it with any file or with none. */
 	if (!entries[family].has_namesakes)
-		return entries[family].form == D2C_FORM_PLAIN ? family : 0;
+		return entries[family].role == D2C_ROLE_PLAIN ? family : 0;
 	id = d2c_find_in_file(symbols, family, "");
 	return id ? id : d2c_find_in_file(symbols, family, file);
 }

@@ -1,5 +1,4 @@
-#include "symbols/records.h"
-
+/* The FUNC, VAR, SECTION and DECL_TAG records of the definitions that have a symbol. */
 #include "support/sort.h"
 #include "support/texts.h"
 #include "symbols/abi_check.h"
@@ -8,51 +7,66 @@
 #include <stdlib.h>
 #include <string.h>
 
-static d2c_name name_of(const struct d2c_recorder *recorder,
-			const struct d2c_definition *definition,
+struct writer {
+	const struct d2c_symbols *symbols;
+	struct d2c_record_options options; /* its `rules` is not D2C_RULES_AUTO */
+	struct d2c_graph *graph;
+	struct d2c_losses *losses;
+};
+
+/* The entry that the definition at `index` has the best claim to, or NULL. */
+static const struct d2c_symbol_entry *claimed_entry(const struct d2c_symbols *symbols,
+						    const uint32_t *entry_ids, size_t index)
+{
+	const struct d2c_symbol_entry *entry = &symbols->entries.at[entry_ids[index]];
+
+	return entry_ids[index] && entry->definition == index ? entry : NULL;
+}
+
+static d2c_name name_of(const struct writer *writer, const struct d2c_definition *definition,
 			const struct d2c_symbol_entry *entry)
 {
 	struct d2c_stem stem;
 
 	if (!definition->linkage_name)
 		return definition->name;
-	stem = d2c_stem_of(d2c_graph_text(recorder->graph, definition->name), entry->is_function);
-	if (d2c_find_family(recorder->symbols, &stem) == entry->family)
+	stem = d2c_stem_of(d2c_graph_text(writer->graph, definition->name), entry->is_function);
+	if (d2c_find_family(writer->symbols, &stem) == entry->family)
 		return definition->name;
 	return definition->linkage_name;
 }
 
-d2c_id d2c_add_definition(const struct d2c_recorder *recorder,
-			  const struct d2c_definition *definition,
-			  const struct d2c_symbol_entry *entry, d2c_id type, bool is_global)
+/* Adds a FUNC or VAR of that type and linkage, named as its symbol is, with its DECL_TAGs. */
+static d2c_id add_definition(const struct writer *writer, const struct d2c_definition *definition,
+			     const struct d2c_symbol_entry *entry, d2c_id type, bool is_global)
 {
 	struct d2c_type record = {
 		.kind = entry->is_function ? D2C_FUNC : D2C_VAR,
-		.name = name_of(recorder, definition, entry),
+		.name = name_of(writer, definition, entry),
 		.ref = type,
 		.detail = is_global ? D2C_GLOBAL : D2C_STATIC,
 	};
-	d2c_id id = d2c_graph_add(recorder->graph, &record, NULL);
+	d2c_id id = d2c_graph_add(writer->graph, &record, NULL);
 
 	for (uint32_t i = 0; i < definition->tag_count; i++) {
 		const struct d2c_definition_tag *tag =
-			&recorder->symbols->definitions->tags.at[definition->first_tag + i];
+			&writer->symbols->definitions->tags.at[definition->first_tag + i];
 
 		record = (struct d2c_type){
 			.kind = D2C_DECL_TAG, .name = tag->text, .ref = id, .detail = tag->component
 		};
-		d2c_graph_add(recorder->graph, &record, NULL);
+		d2c_graph_add(writer->graph, &record, NULL);
 	}
 	return id;
 }
 
-static const char *function_fault(const struct d2c_recorder *recorder,
+static const char *check_function(const struct writer *writer,
 				  const struct d2c_definition *function,
 				  const struct d2c_symbol_entry *entry)
 {
-	if (recorder->options.rules == D2C_RULES_KERNEL && entry->has_namesakes)
+	if (writer->options.rules == D2C_RULES_KERNEL && entry->has_namesakes)
 		return "functions left out because another has the same name";
-	return d2c_prototype_fault(recorder->symbols, function, entry, recorder->options.rules);
+	return d2c_check_prototype(writer->symbols, function, entry, writer->options.rules);
 }
 
 /* The same pointer, into a BPF arena. Any other type stays as it is. */
@@ -101,49 +115,49 @@ static void add_tag(struct d2c_graph *graph, d2c_id function, const char *text)
 	d2c_graph_add(graph, &tag, NULL);
 }
 
-static void add_function(const struct d2c_recorder *recorder, const struct d2c_definition *function,
+static void add_function(const struct writer *writer, const struct d2c_definition *function,
 			 const struct d2c_symbol_entry *entry)
 {
-	const struct d2c_record_options *options = &recorder->options;
+	const struct d2c_record_options *options = &writer->options;
 	uint32_t kfunc =
-		options->no_kfunc_tags ? 0 : d2c_map_get(&recorder->symbols->kfuncs, entry->family);
+		options->no_kfunc_tags ? 0 : d2c_map_get(&writer->symbols->kfuncs, entry->family);
 	bool is_global = options->rules == D2C_RULES_EXACT && (function->flags & D2C_EXTERNAL);
 	d2c_id prototype = function->type;
 	d2c_id id;
 
 	if (options->kfunc_attributes && (kfunc & D2C_KFUNC_ARENA))
-		prototype = with_arena_pointers(recorder->graph, prototype, kfunc);
-	id = d2c_add_definition(recorder, function, entry, prototype, is_global);
+		prototype = with_arena_pointers(writer->graph, prototype, kfunc);
+	id = add_definition(writer, function, entry, prototype, is_global);
 	if (kfunc & D2C_KFUNC)
-		add_tag(recorder->graph, id, D2C_KFUNC_TAG);
+		add_tag(writer->graph, id, D2C_KFUNC_TAG);
 	if (kfunc & D2C_KFUNC_FASTCALL)
-		add_tag(recorder->graph, id, "bpf_fastcall");
+		add_tag(writer->graph, id, "bpf_fastcall");
 	if (kfunc & D2C_KFUNC_FLAGS_LOST)
-		d2c_losses_add(recorder->losses,
+		d2c_losses_add(writer->losses,
 			       "kfuncs whose flags are unknown because .BTF_ids is already sorted",
-			       "%s", d2c_entry_name(recorder->symbols, entry));
+			       "%s", d2c_entry_name(writer->symbols, entry));
 }
 
-void d2c_add_functions(const struct d2c_recorder *recorder)
+static void add_functions(const struct writer *writer)
 {
-	const struct d2c_symbols *symbols = recorder->symbols;
+	const struct d2c_symbols *symbols = writer->symbols;
 	const d2c_definition_list *functions = &symbols->definitions->functions;
 
-	d2c_graph_reserve(recorder->graph, functions->count, 0);
+	d2c_graph_reserve(writer->graph, functions->count, 0);
 	for (size_t i = 0; i < functions->count; i++) {
 		const struct d2c_symbol_entry *entry =
-			d2c_entry_won(symbols, symbols->function_entries, i);
-		const char *fault;
+			claimed_entry(symbols, symbols->function_entries, i);
+		const char *reason;
 
 		d2c_prefetch_entry(symbols, symbols->function_entries, i, functions->count);
 		if (!entry)
 			continue;
-		fault = function_fault(recorder, &functions->at[i], entry);
-		if (fault)
-			d2c_losses_add(recorder->losses, fault, "%s",
+		reason = check_function(writer, &functions->at[i], entry);
+		if (reason)
+			d2c_losses_add(writer->losses, reason, "%s",
 				       d2c_entry_name(symbols, entry));
 		else
-			add_function(recorder, &functions->at[i], entry);
+			add_function(writer, &functions->at[i], entry);
 	}
 }
 
@@ -184,16 +198,16 @@ static bool is_kernel_bookkeeping(const char *name)
 	return false;
 }
 
-static bool is_wanted(const struct d2c_recorder *recorder, const struct d2c_symbol *symbol)
+static bool is_wanted(const struct writer *writer, const struct d2c_symbol *symbol)
 {
 	const struct d2c_section *section = symbol->section;
 
-	if (recorder->options.variables == D2C_VARIABLES_PERCPU &&
+	if (writer->options.variables == D2C_VARIABLES_PERCPU &&
 	    (!section || strcmp(section->name, D2C_PERCPU_SECTION) != 0))
 		return false;
 	if (section && !(section->flags & SHF_ALLOC))
 		return false;
-	return recorder->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
+	return writer->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
 }
 
 static uint32_t symbol_of_variable(const struct d2c_symbols *symbols, size_t index)
@@ -214,9 +228,9 @@ static void prefetch_ahead(const struct d2c_symbols *symbols, size_t index)
 }
 
 /* Lists the variables that are to get a record: each one's place, and its index. */
-static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chosen)
+static size_t choose_variables(const struct writer *writer, struct d2c_keyed *chosen)
 {
-	const struct d2c_symbols *symbols = recorder->symbols;
+	const struct d2c_symbols *symbols = writer->symbols;
 	const d2c_definition_list *variables = &symbols->definitions->variables;
 	uint64_t tls_start = tls_start_of(symbols->object);
 	size_t count = 0;
@@ -224,9 +238,9 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 	for (uint32_t i = 0; i < variables->count; i++) {
 		const struct d2c_definition *variable = &variables->at[i];
 		const struct d2c_symbol_entry *entry =
-			d2c_entry_won(symbols, symbols->variable_entries, i);
+			claimed_entry(symbols, symbols->variable_entries, i);
 		struct d2c_symbol symbol;
-		const char *fault;
+		const char *reason;
 		uint64_t size;
 
 		prefetch_ahead(symbols, i);
@@ -234,12 +248,12 @@ static size_t choose(const struct d2c_recorder *recorder, struct d2c_keyed *chos
 		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
 			continue;
 		symbol = d2c_symtab_get(&symbols->table, entry->symbol);
-		if (!is_wanted(recorder, &symbol))
+		if (!is_wanted(writer, &symbol))
 			continue;
-		size = d2c_graph_size_of(recorder->graph, variable->type);
-		fault = d2c_variable_fault(variable, entry, &symbol, size);
-		if (fault)
-			d2c_losses_add(recorder->losses, fault, "%s", symbol.name);
+		size = d2c_graph_size_of(writer->graph, variable->type);
+		reason = d2c_check_variable(variable, entry, &symbol, size);
+		if (reason)
+			d2c_losses_add(writer->losses, reason, "%s", symbol.name);
 		else
 			chosen[count++] =
 				(struct d2c_keyed){ place_of(&symbol, tls_start, size), i };
@@ -254,10 +268,10 @@ static void prefetch_variable(const struct d2c_symbols *symbols, uint32_t index)
 }
 
 /* Adds the variables of one section, which are in order, and then the section. */
-static void add_section(const struct d2c_recorder *recorder, const struct d2c_keyed *chosen,
-			size_t count, struct d2c_item *items)
+static void add_section(const struct writer *writer, const struct d2c_keyed *chosen, size_t count,
+			struct d2c_item *items)
 {
-	const struct d2c_symbols *symbols = recorder->symbols;
+	const struct d2c_symbols *symbols = writer->symbols;
 	const struct d2c_section *section =
 		d2c_object_section_at(symbols->table.object, chosen[0].key >> 32);
 	struct d2c_type record = { .kind = D2C_SECTION };
@@ -268,7 +282,7 @@ static void add_section(const struct d2c_recorder *recorder, const struct d2c_ke
 		const struct d2c_symbol_entry *entry =
 			&symbols->entries.at[symbols->variable_entries[chosen[i].value]];
 		uint32_t offset = (uint32_t)chosen[i].key;
-		uint32_t size = (uint32_t)d2c_graph_size_of(recorder->graph, variable->type);
+		uint32_t size = (uint32_t)d2c_graph_size_of(writer->graph, variable->type);
 		/* Entries may not overlap, as those of aliases and merged constants would. */
 		bool is_listed = section && offset >= record.size;
 		d2c_id id;
@@ -276,14 +290,14 @@ static void add_section(const struct d2c_recorder *recorder, const struct d2c_ke
 		prefetch_variable(symbols,
 				  chosen[D2C_MIN(i + D2C_LOOKUP_BATCH / 2, count - 1)].value);
 		/* Linux would take a per-CPU variable that no section lists for an ordinary one. */
-		if (!is_listed && recorder->options.rules == D2C_RULES_KERNEL) {
-			d2c_losses_add(recorder->losses,
+		if (!is_listed && writer->options.rules == D2C_RULES_KERNEL) {
+			d2c_losses_add(writer->losses,
 				       "variables left out because they have no bytes of their own",
 				       "%s", d2c_entry_name(symbols, entry));
 			continue;
 		}
-		id = d2c_add_definition(recorder, variable, entry, variable->type,
-					variable->flags & D2C_EXTERNAL);
+		id = add_definition(writer, variable, entry, variable->type,
+				    variable->flags & D2C_EXTERNAL);
 		if (is_listed) {
 			items[record.item_count++] =
 				(struct d2c_item){ 0, id, d2c_entry_value(offset, size) };
@@ -291,24 +305,25 @@ static void add_section(const struct d2c_recorder *recorder, const struct d2c_ke
 		}
 	}
 	if (section) {
-		record.name = d2c_names_add(recorder->graph->names, section->name);
+		record.name = d2c_names_add(writer->graph->names, section->name);
 		record.size = D2C_MIN(section->size, UINT32_MAX);
-		d2c_graph_add(recorder->graph, &record, items);
+		d2c_graph_add(writer->graph, &record, items);
 	}
 }
 
-bool d2c_add_variables(const struct d2c_recorder *recorder)
+/* False without memory. */
+static bool add_variables(const struct writer *writer)
 {
-	size_t most = recorder->symbols->definitions->variables.count + 1;
+	size_t most = writer->symbols->definitions->variables.count + 1;
 	struct d2c_keyed *chosen = malloc(most * sizeof(*chosen));
 	struct d2c_item *items = malloc(most * sizeof(*items));
-	size_t count = chosen && items ? choose(recorder, chosen) : 0;
+	size_t count = chosen && items ? choose_variables(writer, chosen) : 0;
 	bool ok = chosen && items && d2c_sort_keyed(chosen, count);
 
 	for (size_t start = 0, end = 0; ok && start < count; start = end) {
 		while (end < count && chosen[end].key >> 32 == chosen[start].key >> 32)
 			end++;
-		add_section(recorder, chosen + start, end - start, items);
+		add_section(writer, chosen + start, end - start, items);
 	}
 	free(chosen);
 	free(items);
@@ -319,13 +334,13 @@ bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
 			     const struct d2c_record_options *options, struct d2c_graph *graph,
 			     struct d2c_losses *losses, struct d2c_error *err)
 {
-	struct d2c_recorder recorder = { symbols, *options, graph, losses };
+	struct writer writer = { symbols, *options, graph, losses };
 
 	if (options->rules == D2C_RULES_AUTO)
-		recorder.options.rules =
+		writer.options.rules =
 			d2c_object_is_linux(symbols->object) ? D2C_RULES_KERNEL : D2C_RULES_EXACT;
-	d2c_add_functions(&recorder);
-	if (options->variables != D2C_VARIABLES_NONE && !d2c_add_variables(&recorder))
+	add_functions(&writer);
+	if (options->variables != D2C_VARIABLES_NONE && !add_variables(&writer))
 		return d2c_fail_memory(err);
 	return d2c_graph_ok(graph, err);
 }

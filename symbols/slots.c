@@ -53,7 +53,7 @@ static d2c_id type_of_function(const struct d2c_symbols *symbols,
 			       const struct d2c_definition *function,
 			       const struct d2c_symbol_entry *entry)
 {
-	return d2c_prototype_fault(symbols, function, entry, D2C_RULES_EXACT) ? 0 : function->type;
+	return d2c_check_prototype(symbols, function, entry, D2C_RULES_EXACT) ? 0 : function->type;
 }
 
 /* The entry is a claimed one, and `symbol` one of its symbols. */
@@ -68,7 +68,7 @@ static d2c_id type_of_entry(const struct d2c_symbols *symbols, const struct d2c_
 		return type_of_function(symbols, &all->functions.at[entry->definition], entry);
 	variable = &all->variables.at[entry->definition];
 	size = d2c_graph_size_of(symbols->graph, variable->type);
-	return d2c_variable_fault(variable, entry, symbol, size) ? 0 : variable->type;
+	return d2c_check_variable(variable, entry, symbol, size) ? 0 : variable->type;
 }
 
 /* A linker leaves address 0 to what it has discarded. */
@@ -105,7 +105,8 @@ static void add_unnamed_places(struct places *places, const struct d2c_symbols *
 }
 
 /* Gives each entry its type, and notes what lies where. */
-static bool survey(const struct d2c_symbols *symbols, d2c_id *entry_types, struct places *places)
+static bool index_places(const struct d2c_symbols *symbols, d2c_id *entry_types,
+			 struct places *places)
 {
 	const struct d2c_definitions *all = symbols->definitions;
 	/* A definition claims two entries at most, and the second lies where the first does. */
@@ -156,7 +157,7 @@ static d2c_id type_of_alias(const struct places *places, const struct d2c_symbol
 	if (!place)
 		return 0;
 	stem = d2c_stem_of(symbol->name, is_function);
-	return d2c_symbol_form(&stem) < D2C_FORM_CLONE ? place->type : 0;
+	return d2c_symbol_role(&stem) < D2C_ROLE_CLONE ? place->type : 0;
 }
 
 bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
@@ -168,7 +169,7 @@ bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_
 
 	*count = 0;
 	*types = calloc((size_t)table->count + 1, sizeof(**types));
-	ok = *types && entry_types && survey(symbols, entry_types, &places);
+	ok = *types && entry_types && index_places(symbols, entry_types, &places);
 	for (uint32_t index = 1; ok && index < table->count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, index);
 		const struct d2c_symbol_entry *entry;
