@@ -8,7 +8,6 @@ core_sources += files(
   'minimise.c',
   'namesakes.c',
   'order.c',
-  'parent_match.c',
   'partition.c',
   'rows.c',
   'shape_units.c',
