@@ -11,17 +11,16 @@
 #include <stdlib.h>
 
 /*
- * Two cycles of look-alike structs are compared each with each. So that time and memory stay
- * linear, a struct is compared this often at most, and then counts as different: the child only
- * grows.
+ * Two cycles of look-alike structs pair each with each. So that time and memory stay linear, a
+ * struct is compared this often at most, and then counts as different: the child only grows.
  */
-#define D2C_MAX_COMPARISONS 64
+#define MAX_COMPARISONS 64
 
 /*
  * Comparing each with each would be quadratic in the definitions that share a name, a size and all
  * their members' names and offsets. Those beyond this many are found only bottom-up.
  */
-#define MAX_CANDIDATES (D2C_MAX_COMPARISONS / 2)
+#define MAX_CANDIDATES (MAX_COMPARISONS / 2)
 
 struct d2c_parent_index {
 	struct d2c_classes classes;
@@ -127,38 +126,42 @@ void d2c_parent_index_free(struct d2c_parent_index *index)
 	free(index);
 }
 
-enum d2c_match_quality {
-	D2C_DIFFERENT,
-	D2C_COMPATIBLE, /* but somewhere a forward stands against a definition */
-	D2C_IDENTICAL,
+enum quality {
+	DIFFERENT,
+	COMPATIBLE, /* but somewhere a forward stands against a definition */
+	IDENTICAL,
 };
 
-struct d2c_parent_match {
+/* A type of the whole graph against a class of the parent. */
+struct parent_match {
 	d2c_id own, in_parent;
-	enum d2c_match_quality quality;
+	enum quality quality;
 	uint32_t last_dependent;
 };
 
 /* Says that a match's quality is at most that of the match in whose list this is. */
-struct d2c_dependent {
+struct dependent {
 	uint32_t match, previous;
 };
 
-/* Matches and dependents are numbered from 1. */
-struct d2c_parent_matches {
+/*
+ * All comparisons are made at once. Each pair of types is looked at a single time, however many
+ * lead to it, and cycles count as equal unless something differs. Numbers start at 1.
+ */
+struct matches {
 	const struct d2c_graph *graph;
 	const struct d2c_classes *parent;
-	D2C_ARRAY(struct d2c_parent_match) list;
-	D2C_ARRAY(struct d2c_dependent) dependents;
+	D2C_ARRAY(struct parent_match) list;
+	D2C_ARRAY(struct dependent) dependents;
 	uint32_t *first_with; /* by own id; most types are in one match only */
 	struct d2c_map others;
 	uint8_t *comparisons; /* by own id */
 };
 
-bool d2c_parent_matches_init(struct d2c_parent_matches *matches, const struct d2c_graph *graph,
-			     const struct d2c_classes *parent)
+static bool init_matches(struct matches *matches, const struct d2c_graph *graph,
+			 const struct d2c_classes *parent)
 {
-	*matches = (struct d2c_parent_matches){ .graph = graph, .parent = parent };
+	*matches = (struct matches){ .graph = graph, .parent = parent };
 	matches->first_with = calloc(d2c_graph_end(graph), sizeof(*matches->first_with));
 	matches->comparisons = calloc(d2c_graph_end(graph), sizeof(*matches->comparisons));
 	return matches->first_with && matches->comparisons &&
@@ -166,7 +169,7 @@ bool d2c_parent_matches_init(struct d2c_parent_matches *matches, const struct d2
 	       D2C_RESERVE(&matches->dependents, graph->types.count + graph->items.count);
 }
 
-void d2c_parent_matches_free(struct d2c_parent_matches *matches)
+static void free_matches(struct matches *matches)
 {
 	free(matches->list.at);
 	free(matches->dependents.at);
@@ -175,7 +178,8 @@ void d2c_parent_matches_free(struct d2c_parent_matches *matches)
 	d2c_map_free(&matches->others);
 }
 
-uint32_t d2c_parent_matches_add(struct d2c_parent_matches *matches, d2c_id own, d2c_id in_parent)
+/* The match's number; 0 without memory. */
+static uint32_t add_match(struct matches *matches, d2c_id own, d2c_id in_parent)
 {
 	uint32_t *number = &matches->first_with[own];
 
@@ -184,31 +188,29 @@ uint32_t d2c_parent_matches_add(struct d2c_parent_matches *matches, d2c_id own, 
 	if (!number)
 		return 0;
 	if (!*number &&
-	    D2C_PUSH(&matches->list, (struct d2c_parent_match){ own, in_parent, D2C_IDENTICAL, 0 }))
+	    D2C_PUSH(&matches->list, (struct parent_match){ own, in_parent, IDENTICAL, 0 }))
 		*number = (uint32_t)matches->list.count;
 	return *number;
 }
 
-static bool depend_on(struct d2c_parent_matches *matches, uint32_t number, d2c_id own,
-		      d2c_id in_parent)
+static bool depend_on(struct matches *matches, uint32_t number, d2c_id own, d2c_id in_parent)
 {
-	uint32_t target =
-		d2c_parent_matches_add(matches, own, d2c_mapped(&matches->parent->of, in_parent));
+	uint32_t target = add_match(matches, own, d2c_mapped(&matches->parent->of, in_parent));
 	uint32_t *last;
 
 	if (!target)
 		return false;
 	last = &matches->list.at[target - 1].last_dependent;
-	if (!D2C_PUSH(&matches->dependents, (struct d2c_dependent){ number, *last }))
+	if (!D2C_PUSH(&matches->dependents, (struct dependent){ number, *last }))
 		return false;
 	*last = (uint32_t)matches->dependents.count;
 	return true;
 }
 
 /* Judges a match by its own records, and adds the matches that it depends on. */
-static bool examine(struct d2c_parent_matches *matches, uint32_t number)
+static bool examine(struct matches *matches, uint32_t number)
 {
-	struct d2c_parent_match *match = &matches->list.at[number - 1];
+	struct parent_match *match = &matches->list.at[number - 1];
 	const struct d2c_graph *parent = matches->parent->graph;
 	const struct d2c_type *a = d2c_graph_type(matches->graph, match->own);
 	const struct d2c_type *b = d2c_graph_type(parent, match->in_parent);
@@ -219,11 +221,11 @@ static bool examine(struct d2c_parent_matches *matches, uint32_t number)
 		bool declared = (a->kind == D2C_FORWARD || b->kind == D2C_FORWARD) && a->name &&
 				d2c_declared_name(a) == d2c_declared_name(b);
 
-		match->quality = declared ? D2C_COMPATIBLE : D2C_DIFFERENT;
+		match->quality = declared ? COMPATIBLE : DIFFERENT;
 		return true;
 	}
-	if (matches->comparisons[match->own] == D2C_MAX_COMPARISONS) {
-		match->quality = D2C_DIFFERENT;
+	if (matches->comparisons[match->own] == MAX_COMPARISONS) {
+		match->quality = DIFFERENT;
 		return true;
 	}
 	matches->comparisons[match->own] += d2c_is_aggregate(a->kind);
@@ -237,10 +239,9 @@ static bool examine(struct d2c_parent_matches *matches, uint32_t number)
 }
 
 /* Lowers every match that leads to one of this quality. `stack` has room for all matches. */
-static void spread(struct d2c_parent_matches *matches, enum d2c_match_quality quality,
-		   uint32_t *stack)
+static void spread(struct matches *matches, enum quality quality, uint32_t *stack)
 {
-	struct d2c_parent_match *list = matches->list.at;
+	struct parent_match *list = matches->list.at;
 	size_t depth = 0;
 
 	for (uint32_t i = 0; i < matches->list.count; i++)
@@ -249,7 +250,7 @@ static void spread(struct d2c_parent_matches *matches, enum d2c_match_quality qu
 	while (depth > 0) {
 		for (uint32_t next = stack[--depth]; next;
 		     next = matches->dependents.at[next - 1].previous) {
-			struct d2c_parent_match *match =
+			struct parent_match *match =
 				&list[matches->dependents.at[next - 1].match - 1];
 
 			if (match->quality > quality) {
@@ -260,7 +261,8 @@ static void spread(struct d2c_parent_matches *matches, enum d2c_match_quality qu
 	}
 }
 
-bool d2c_parent_matches_compare(struct d2c_parent_matches *matches)
+/* Adds all matches that those added lead to, and finds each one's quality. */
+static bool judge_matches(struct matches *matches)
 {
 	uint32_t *stack;
 
@@ -270,30 +272,29 @@ bool d2c_parent_matches_compare(struct d2c_parent_matches *matches)
 	stack = malloc((matches->list.count + 1) * sizeof(*stack));
 	if (!stack)
 		return false;
-	spread(matches, D2C_DIFFERENT, stack);
-	spread(matches, D2C_COMPATIBLE, stack);
+	spread(matches, DIFFERENT, stack);
+	spread(matches, COMPATIBLE, stack);
 	free(stack);
 	return true;
 }
 
-static bool add_candidates(const struct subtraction *s, d2c_id id,
-			   struct d2c_parent_matches *matches)
+static bool add_candidates(const struct subtraction *s, d2c_id id, struct matches *matches)
 {
 	struct d2c_probe probe = d2c_table_probe(&s->index->by_outline, hash_outline(s->whole, id));
 	d2c_id candidate;
 
 	while ((candidate = next_candidate(s->index, &probe, s->whole, id)))
-		if (!d2c_parent_matches_add(matches, id, candidate))
+		if (!add_match(matches, id, candidate))
 			return false;
 	return true;
 }
 
 /* Each definition that is still unmatched takes the parent's first of this quality. */
-static void accept_matches(struct subtraction *s, const struct d2c_parent_matches *matches,
-			   enum d2c_match_quality quality, uint8_t *accepted)
+static void accept_matches(struct subtraction *s, const struct matches *matches,
+			   enum quality quality, uint8_t *accepted)
 {
 	for (size_t i = 0; i < matches->list.count; i++) {
-		struct d2c_parent_match match = matches->list.at[i];
+		struct parent_match match = matches->list.at[i];
 		unsigned kind;
 
 		if (match.quality != quality || accepted[match.own] > quality)
@@ -311,18 +312,18 @@ static void accept_matches(struct subtraction *s, const struct d2c_parent_matche
 static bool match_definitions(struct subtraction *s)
 {
 	uint8_t *accepted = calloc(s->new_ids.end, sizeof(*accepted));
-	struct d2c_parent_matches matches;
-	bool ok = d2c_parent_matches_init(&matches, s->whole, &s->index->classes) && accepted;
+	struct matches matches;
+	bool ok = init_matches(&matches, s->whole, &s->index->classes) && accepted;
 
 	for (d2c_id id = 1; ok && id < s->new_ids.end; id++)
 		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind))
 			ok = add_candidates(s, id, &matches);
-	ok = ok && d2c_parent_matches_compare(&matches);
+	ok = ok && judge_matches(&matches);
 	if (ok) {
-		accept_matches(s, &matches, D2C_IDENTICAL, accepted);
-		accept_matches(s, &matches, D2C_COMPATIBLE, accepted);
+		accept_matches(s, &matches, IDENTICAL, accepted);
+		accept_matches(s, &matches, COMPATIBLE, accepted);
 	}
-	d2c_parent_matches_free(&matches);
+	free_matches(&matches);
 	free(accepted);
 	return ok;
 }
