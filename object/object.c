@@ -1,9 +1,18 @@
-/* Opening an image: libelf decodes the headers, once they are known to lie within it. */
+/*
+ * Opening an image, finding its sections, and what they and its notes tell about it.
+ * libelf decodes the headers, once they are known to lie within the image.
+ */
+#include "object/object.h"
+
+#include "object/compression.h"
 #include "object/fields.h"
 #include "object/packed.h"
 #include "object/state.h"
+#include "support/array.h"
+#include "support/cursor.h"
 
 #include <ar.h>
+#include <errno.h>
 #include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,11 +22,6 @@ enum {
 	FIRST_MADE_UP_ADDRESS = 0x10000,
 	MADE_UP_ALIGNMENT = 16,
 };
-
-bool d2c_is_elf(struct d2c_bytes bytes)
-{
-	return bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0;
-}
 
 static bool fail_truncated(const struct d2c_object *object, const char *what, struct d2c_error *err)
 {
@@ -344,4 +348,234 @@ void d2c_object_close(struct d2c_object *object)
 	d2c_contents_free(&state->contents);
 	d2c_arena_free(&state->arena);
 	free(object);
+}
+
+const struct d2c_section *d2c_object_section(const struct d2c_object *object, const char *name)
+{
+	for (uint32_t i = 1; i < object->section_count; i++)
+		if (strcmp(object->sections[i].name, name) == 0)
+			return &object->sections[i];
+	return NULL;
+}
+
+const struct d2c_section *d2c_object_section_of_type(const struct d2c_object *object, uint32_t type)
+{
+	for (uint32_t i = 1; i < object->section_count; i++)
+		if (object->sections[i].type == type)
+			return &object->sections[i];
+	return NULL;
+}
+
+const struct d2c_section *d2c_object_section_at(const struct d2c_object *object, uint64_t index)
+{
+	return index && index < object->section_count ? &object->sections[index] : NULL;
+}
+
+const struct d2c_section *d2c_object_debug_section(const struct d2c_object *object,
+						   const char *name,
+						   const struct d2c_section *previous)
+{
+	for (uint32_t i = previous ? previous->index + 1 : 1; i < object->section_count; i++) {
+		const struct d2c_section *section = &object->sections[i];
+
+		if (!d2c_section_has_contents(section) || !section->size)
+			continue;
+		if (strcmp(section->name, name) == 0 ||
+		    (d2c_section_has_prefix(section, ".zdebug") &&
+		     strcmp(section->name + 2, name + 1) == 0))
+			return section;
+	}
+	return NULL;
+}
+
+struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
+					  const struct d2c_section *section)
+{
+	if (!d2c_section_has_contents(section))
+		return (struct d2c_bytes){ object->image.data, 0 };
+	return (struct d2c_bytes){ object->image.data + section->offset, section->size };
+}
+
+struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
+				   const struct d2c_segment *segment)
+{
+	size_t start = D2C_MIN(segment->offset, object->image.size);
+
+	return (struct d2c_bytes){ object->image.data + start,
+				   D2C_MIN(segment->file_size, object->image.size - start) };
+}
+
+/* The flag alone does not say: lld leaves an empty, allocated .BTF, which is filled elsewhere. */
+bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section)
+{
+	if (!(section->flags & SHF_ALLOC) || !d2c_section_stored_bytes(object, section).size)
+		return false;
+	for (uint32_t i = 0; i < object->segment_count; i++)
+		if (section->offset >= object->segments[i].offset &&
+		    section->offset - object->segments[i].offset < object->segments[i].file_size)
+			return true;
+	return false;
+}
+
+static void skip_padding(struct d2c_cursor *cursor, const uint8_t *start, uint64_t alignment)
+{
+	size_t used = (size_t)(cursor->at - start);
+
+	d2c_take(cursor, D2C_MIN(d2c_align_up(used, alignment) - used, d2c_cursor_left(cursor)));
+}
+
+bool d2c_next_note(const struct d2c_object *object, struct d2c_bytes *rest, uint64_t alignment,
+		   struct d2c_note *note)
+{
+	struct d2c_cursor cursor = d2c_cursor_at(*rest, 0, object->big_endian);
+	const uint8_t *start = cursor.at;
+	struct d2c_bytes owner = { .size = d2c_take32(&cursor) };
+
+	alignment = alignment == 8 ? 8 : 4;
+	note->value.size = d2c_take32(&cursor);
+	note->type = d2c_take32(&cursor);
+	owner.data = d2c_take(&cursor, owner.size);
+	skip_padding(&cursor, start, alignment);
+	note->value.data = d2c_take(&cursor, note->value.size);
+	skip_padding(&cursor, start, alignment);
+	if (cursor.overrun)
+		return false;
+	note->owner = d2c_string_at(owner, 0);
+	if (!note->owner)
+		note->owner = "";
+	*rest = (struct d2c_bytes){ cursor.at, d2c_cursor_left(&cursor) };
+	return true;
+}
+
+/* *budget is how many more bytes may be searched: notes that overlap must not be read forever. */
+static bool find_build_id(const struct d2c_object *object, struct d2c_bytes notes,
+			  uint64_t alignment, size_t *budget, struct d2c_bytes *id)
+{
+	struct d2c_note note;
+
+	notes.size = D2C_MIN(notes.size, *budget);
+	*budget -= notes.size;
+	while (d2c_next_note(object, &notes, alignment, &note)) {
+		if (note.type == NT_GNU_BUILD_ID && strcmp(note.owner, ELF_NOTE_GNU) == 0) {
+			*id = note.value;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct d2c_bytes d2c_object_build_id(const struct d2c_object *object)
+{
+	struct d2c_bytes id = { object->image.data, 0 };
+	size_t budget = object->image.size;
+
+	for (uint32_t i = 1; i < object->section_count; i++) {
+		const struct d2c_section *section = &object->sections[i];
+
+		if (section->type == SHT_NOTE &&
+		    find_build_id(object, d2c_section_stored_bytes(object, section),
+				  section->alignment, &budget, &id))
+			return id;
+	}
+	for (uint32_t i = 0; i < object->segment_count; i++) {
+		const struct d2c_segment *segment = &object->segments[i];
+
+		if (segment->type == PT_NOTE &&
+		    find_build_id(object, d2c_segment_bytes(object, segment), segment->alignment,
+				  &budget, &id))
+			return id;
+	}
+	return id;
+}
+
+bool d2c_object_has_dwarf(const struct d2c_object *object)
+{
+	return d2c_object_debug_section(object, ".debug_info", NULL) != NULL;
+}
+
+bool d2c_object_is_debug_file(const struct d2c_object *object)
+{
+	bool has_dwarf = false;
+
+	for (uint32_t i = 1; i < object->section_count; i++) {
+		const struct d2c_section *section = &object->sections[i];
+
+		if ((section->flags & SHF_ALLOC) && d2c_section_has_contents(section) &&
+		    section->type != SHT_NOTE)
+			return false;
+		has_dwarf = has_dwarf || d2c_section_is_dwarf(section);
+	}
+	return has_dwarf;
+}
+
+bool d2c_object_is_linux_module(const struct d2c_object *object)
+{
+	return object->type == ET_REL && d2c_object_section(object, ".gnu.linkonce.this_module");
+}
+
+/* Kernels of every architecture keep their start-up code and their tables under these names. */
+static bool is_linux_kernel(const struct d2c_object *object)
+{
+	return d2c_object_section(object, ".init.text") &&
+	       (d2c_object_section(object, "__param") || d2c_object_section(object, "__ksymtab") ||
+		d2c_object_section(object, "__modver"));
+}
+
+bool d2c_object_is_linux(const struct d2c_object *object)
+{
+	return d2c_object_is_linux_module(object) || is_linux_kernel(object);
+}
+
+bool d2c_object_charge(const struct d2c_object *object, uint64_t size, struct d2c_error *err)
+{
+	return d2c_check_expansion(object->image.size, size, err) &&
+	       d2c_check_expansion(object->image.size, object->state->derived_size += size, err);
+}
+
+struct d2c_derived *d2c_derived_new(const struct d2c_object *object, uint64_t size,
+				    struct d2c_error *err)
+{
+	struct d2c_derived *derived;
+
+	if (!d2c_object_charge(object, size, err))
+		return NULL;
+	derived = size < SIZE_MAX / 2 ? malloc(sizeof(*derived) + size) : NULL;
+	if (!derived) {
+		d2c_fail_memory(err);
+		return NULL;
+	}
+	derived->size = size;
+	return derived;
+}
+
+const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slot,
+					      struct d2c_derived *made)
+{
+	struct d2c_derived *earlier = NULL;
+
+	if (atomic_compare_exchange_strong(slot, &earlier, made))
+		return made;
+	free(made);
+	return earlier;
+}
+
+bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
+		     struct d2c_error *err)
+{
+	if (object->fd < 0) {
+		memcpy(to, object->image.data + offset, size);
+		return true;
+	}
+	for (size_t done = 0; done < size;) {
+		ssize_t got =
+			pread(object->fd, (char *)to + done, size - done, (off_t)(offset + done));
+
+		if (got > 0)
+			done += (size_t)got;
+		else if (got == 0)
+			return d2c_fail(err, "the file shrank while it was being read");
+		else if (errno != EINTR)
+			return d2c_fail_errno(err, "cannot read");
+	}
+	return true;
 }

@@ -9,11 +9,9 @@
  */
 #pragma once
 
-#include "support/bytes.h"
+#include "object/elf.h"
 #include "support/error.h"
 #include "support/texts.h"
-
-#include <elf.h>
 
 struct d2c_section {
 	const char *name;
@@ -85,7 +83,7 @@ static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
 
 /*
  * Opens an ELF file, or one compressed with xz, zstd or gzip. Anything else that can be read
- * fails with D2C_ERROR_NOT_ELF; object/file.h opens archives. On failure *out is NULL.
+ * fails with D2C_ERROR_NOT_ELF; d2c_file_open() opens archives. On failure *out is NULL.
  */
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err);
 /* The image must outlive the object, and need not be aligned. `member` may be NULL. */
@@ -93,8 +91,6 @@ bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char
 			    struct d2c_object **out, struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_object_close(struct d2c_object *object);
-
-bool d2c_is_elf(struct d2c_bytes bytes);
 
 /* The first section of that name or type, or NULL. */
 const struct d2c_section *d2c_object_section(const struct d2c_object *object, const char *name);

@@ -2,7 +2,7 @@
 #include "object/packed.h"
 
 #include "object/compression.h"
-#include "object/object.h"
+#include "object/elf.h"
 #include "support/array.h"
 
 #include <libdeflate.h>

@@ -1,15 +1,16 @@
 /*
- * What the files of this folder share about an open object.
+ * The private part of an open object, for the files of this folder.
  *
  * Once the object is open only the atomic fields change, so its readers take no lock.
  */
 #pragma once
 
 #include "object/contents.h"
-#include "object/object.h"
 #include "support/arena.h"
 
 #include <stdatomic.h>
+
+struct d2c_object;
 
 /* Bytes made from the image on first use. Whoever makes them first publishes them. */
 struct d2c_derived {

@@ -6,10 +6,20 @@
  */
 #pragma once
 
-#include "object/write/file.h"
+#include "object/object.h"
 #include "object/write/tail.h"
 #include "support/arena.h"
 #include "support/array.h"
+
+struct d2c_new_section {
+	const char *name;
+	uint32_t type;
+	uint32_t link, info;
+	uint64_t flags;
+	uint64_t alignment; /* 0 or a power of two */
+	uint64_t entry_size;
+	struct d2c_bytes contents;
+};
 
 struct d2c_planned_section {
 	struct d2c_section header;
@@ -28,7 +38,7 @@ struct d2c_edits {
 	struct d2c_arena arena;
 };
 
-/* These do for one image what object/file.h describes. */
+/* These do for one image what file.h describes. */
 bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *section, uint32_t *index,
 		   struct d2c_error *err);
 bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
@@ -43,8 +53,3 @@ void d2c_edits_free(struct d2c_edits *edits);
 
 struct d2c_bytes d2c_planned_bytes(const struct d2c_edits *edits,
 				   const struct d2c_planned_section *section);
-/* Gives the section contents of its own, `extra` bytes longer. NULL without memory. */
-uint8_t *d2c_planned_copy(struct d2c_edits *edits, struct d2c_planned_section *section,
-			  size_t extra);
-/* The part of d2c_edits_finish that drops sections. */
-bool d2c_edits_renumber(struct d2c_edits *edits, struct d2c_error *err);

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "object/object.h"
+#include "object/write/edits.h"
 
 struct d2c_file;
 
@@ -18,16 +18,6 @@ struct d2c_file_options {
 	const char *output; /* write a changed copy there instead */
 	bool read_only;	    /* there will be no commit */
 	bool strip_signature;
-};
-
-struct d2c_new_section {
-	const char *name;
-	uint32_t type;
-	uint32_t link, info;
-	uint64_t flags;
-	uint64_t alignment; /* 0 or a power of two */
-	uint64_t entry_size;
-	struct d2c_bytes contents;
 };
 
 /* Fails with D2C_ERROR_NOT_ELF on what is neither ELF nor an archive. On failure *out is NULL. */

@@ -1,0 +1,11 @@
+/* <elf.h>, and what a C library's copy of it may lack. */
+#pragma once
+
+#include "support/bytes.h"
+
+#include <elf.h>
+
+static inline bool d2c_is_elf(struct d2c_bytes bytes)
+{
+	return bytes.size >= SELFMAG && memcmp(bytes.data, ELFMAG, SELFMAG) == 0;
+}
