@@ -64,7 +64,6 @@ static bool begin(struct d2c_edits *edits, struct d2c_error *err)
 	edits->sections.at[0].header.name = "";
 	for (uint32_t i = 0; i < object->section_count; i++)
 		edits->sections.at[i].header = object->sections[i];
-	edits->extent = d2c_find_extent(object);
 	edits->names_index = object->state->names_index;
 	return edits->names_index || add_table_of_names(edits) || d2c_fail_memory(err);
 }

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "object/object.h"
-#include "object/write/tail.h"
 #include "support/arena.h"
 #include "support/array.h"
 
@@ -30,7 +29,6 @@ struct d2c_planned_section {
 /* Zeroed but for `object` before the first edit. */
 struct d2c_edits {
 	struct d2c_object *object;
-	struct d2c_extent extent;
 	D2C_ARRAY(struct d2c_planned_section) sections;
 	uint32_t names_index;
 	bool changed;

@@ -350,7 +350,7 @@ static const char *obstacle(const struct d2c_file *file, const struct stat *stat
 		return "a compressed file";
 	if (file->is_signed)
 		return "a signed module";
-	if (file->images.at[0].edits.extent.payload.size)
+	if (d2c_find_extent(file->images.at[0].edits.object).payload.size)
 		return "a file with appended data";
 	if (!(status->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
 		return "a read-only file";

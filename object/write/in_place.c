@@ -1,6 +1,7 @@
 #include "object/write/in_place.h"
 
 #include "object/write/attributes.h"
+#include "object/write/tail.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -76,8 +77,8 @@ static bool write_tail(int fd, const struct d2c_edits *edits, struct d2c_tail *t
 
 	if (!d2c_save_privileges(fd, &privileges, err))
 		return false;
-	ok = tail->offset == edits->extent.used_size ? append(fd, edits, tail, err)
-						     : overwrite(fd, edits, tail, err);
+	ok = tail->offset == tail->extent.used_size ? append(fd, edits, tail, err)
+						    : overwrite(fd, edits, tail, err);
 	return d2c_restore_privileges(fd, &privileges, ok ? err : &later) && ok;
 }
 

@@ -2,7 +2,6 @@
 
 #include "object/fields.h"
 #include "object/state.h"
-#include "object/write/edits.h"
 
 /* A mark is these 16 bytes, then its own offset and the body's size, both 64-bit little-endian. */
 #define MAGIC "\322\307dwarf2ctf-tail"
@@ -112,13 +111,13 @@ struct d2c_extent d2c_find_extent(const struct d2c_object *object)
 	return (struct d2c_extent){ body, used, payload };
 }
 
-static uint64_t body_size(const struct d2c_edits *edits)
+static uint64_t body_size(const struct d2c_edits *edits, const struct d2c_extent *extent)
 {
 	const struct d2c_object *object = edits->object;
 	uint64_t end;
 
 	if (!edits->repack)
-		return edits->extent.body_size;
+		return extent->body_size;
 	end = end_of_segments(object);
 	for (uint32_t i = 1; i < object->section_count; i++) {
 		const struct d2c_section *section = &object->sections[i];
@@ -126,7 +125,7 @@ static uint64_t body_size(const struct d2c_edits *edits)
 		if (has_fixed_place(object, section) && d2c_section_has_contents(section))
 			end = D2C_MAX(end, section->offset + section->size);
 	}
-	return D2C_MIN(end, edits->extent.body_size);
+	return D2C_MIN(end, extent->body_size);
 }
 
 static uint64_t end_of(const struct d2c_tail *tail)
@@ -216,7 +215,7 @@ static bool reserve(const struct d2c_edits *edits, uint64_t body, struct d2c_tai
 	if (moved > edits->object->image.size)
 		return d2c_fail(err, "damaged section table: its sections overlap");
 	return d2c_buffer_reserve(&tail->bytes,
-				  moved + added + edits->extent.payload.size +
+				  moved + added + tail->extent.payload.size +
 					  (edits->sections.count + 2) *
 						  (MAX_ALIGNMENT + sizeof(Elf64_Shdr))) ||
 	       d2c_fail_memory(err);
@@ -262,7 +261,7 @@ static bool build(const struct d2c_edits *edits, uint64_t body, uint64_t clear_u
 	d2c_put_bytes(&tail->bytes, table.data, table_size);
 	d2c_buffer_free(&table);
 	/* Some readers of a payload count from the start of the file, and some from its end. */
-	d2c_put_bytes(&tail->bytes, edits->extent.payload.data, edits->extent.payload.size);
+	d2c_put_bytes(&tail->bytes, tail->extent.payload.data, tail->extent.payload.size);
 	if (tail->bytes.failed)
 		return d2c_fail_memory(err);
 	return edits->object->is_64_bit || end_of(tail) <= UINT32_MAX ||
@@ -271,13 +270,14 @@ static bool build(const struct d2c_edits *edits, uint64_t body, uint64_t clear_u
 
 bool d2c_build_tail(const struct d2c_edits *edits, struct d2c_tail *out, struct d2c_error *err)
 {
-	*out = (struct d2c_tail){ .offset = body_size(edits) };
+	*out = (struct d2c_tail){ .extent = d2c_find_extent(edits->object) };
+	out->offset = body_size(edits, &out->extent);
 	return build(edits, out->offset, 0, out, err);
 }
 
 bool d2c_build_interim_tail(const struct d2c_edits *edits, const struct d2c_tail *final,
 			    struct d2c_tail *out, struct d2c_error *err)
 {
-	*out = (struct d2c_tail){ .offset = edits->extent.used_size };
+	*out = (struct d2c_tail){ .extent = final->extent, .offset = final->extent.used_size };
 	return build(edits, final->offset, end_of(final) + D2C_MARK_SIZE, out, err);
 }

@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "object/object.h"
+#include "object/write/edits.h"
 #include "support/buffer.h"
 
 enum {
@@ -24,13 +24,12 @@ struct d2c_extent {
 };
 
 struct d2c_tail {
+	struct d2c_extent extent; /* of the image as it was opened */
 	uint64_t offset;
 	struct d2c_buffer bytes;
 	uint8_t header[sizeof(Elf64_Ehdr)];
 	size_t header_size;
 };
-
-struct d2c_edits;
 
 struct d2c_extent d2c_find_extent(const struct d2c_object *object);
 
