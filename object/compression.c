@@ -1,8 +1,19 @@
+#define ZLIB_CONST
 #include "object/compression.h"
+
+#include "support/array.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <zlib.h>
 #include <zstd.h>
+#if D2C_HAVE_LIBLZMA
+#include <lzma.h>
+#endif
+
+#define XZ_MAGIC "\xfd\x37\x7a\x58\x5a"
 
 enum {
 	/* The most that deflate can reach. Real DWARF stays under 50. */
@@ -11,7 +22,14 @@ enum {
 };
 
 enum {
-	DEFLATE_LEVEL = 1
+	MIB = 1024 * 1024,
+	DEFLATE_LEVEL = 1,
+	FRAMING_SIZE = 4096,
+	XZ_MEMORY_LIMIT = 256 * MIB,
+	/* The kernel's own Makefile.modinst uses these. */
+	XZ_DICTIONARY_SIZE = MIB,
+	GZIP_LEVEL = 6,
+	GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
 bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *err)
@@ -61,4 +79,209 @@ bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_erro
 						      out->data + out->size, room);
 	libdeflate_free_compressor(compressor);
 	return ok || d2c_fail_memory(err);
+}
+
+struct d2c_decoder {
+	const struct d2c_codec *codec;
+	struct d2c_bytes in; /* what is left */
+	uint8_t *out;	     /* where the next byte goes */
+	z_stream gzip;
+#if D2C_HAVE_LIBLZMA
+	lzma_stream xz;
+#endif
+	ZSTD_DStream *zstd;
+};
+
+struct d2c_codec {
+	const char *name, *magic;
+	bool (*start)(struct d2c_decoder *decoder);
+	enum d2c_decoding (*step)(struct d2c_decoder *decoder, size_t room);
+	/* Returns the size of what it wrote, or 0. */
+	size_t (*compress)(struct d2c_bytes image, uint8_t *to, size_t room);
+};
+
+static void advance(struct d2c_decoder *decoder, const uint8_t *in, uint8_t *out)
+{
+	decoder->in.size -= (size_t)(in - decoder->in.data);
+	decoder->in.data = in;
+	decoder->out = out;
+}
+
+static bool start_gzip(struct d2c_decoder *decoder)
+{
+	return inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) == Z_OK;
+}
+
+static enum d2c_decoding step_gzip(struct d2c_decoder *decoder, size_t room)
+{
+	z_stream *stream = &decoder->gzip;
+	int result;
+
+	stream->next_in = decoder->in.data;
+	stream->avail_in = (uInt)D2C_MIN(decoder->in.size, UINT_MAX);
+	stream->next_out = decoder->out;
+	stream->avail_out = (uInt)D2C_MIN(room, UINT_MAX);
+	result = inflate(stream, Z_NO_FLUSH);
+	advance(decoder, stream->next_in, stream->next_out);
+	if (result == Z_STREAM_END && !decoder->in.size)
+		return D2C_DECODED;
+	if (result == Z_STREAM_END)
+		result = inflateReset(stream);
+	return result == Z_OK ? D2C_DECODING : D2C_UNDECODABLE;
+}
+
+static size_t compress_gzip(struct d2c_bytes image, uint8_t *to, size_t room)
+{
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+	size_t size = 0;
+
+	if (compressor)
+		size = libdeflate_gzip_compress(compressor, image.data, image.size, to, room);
+	libdeflate_free_compressor(compressor);
+	return size;
+}
+
+#if D2C_HAVE_LIBLZMA
+static bool start_xz(struct d2c_decoder *decoder)
+{
+	return lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED) == LZMA_OK;
+}
+
+static enum d2c_decoding step_xz(struct d2c_decoder *decoder, size_t room)
+{
+	lzma_stream *stream = &decoder->xz;
+	lzma_ret result;
+
+	stream->next_in = decoder->in.data;
+	stream->avail_in = decoder->in.size;
+	stream->next_out = decoder->out;
+	stream->avail_out = room;
+	result = lzma_code(stream, LZMA_FINISH);
+	advance(decoder, stream->next_in, stream->next_out);
+	if (result == LZMA_STREAM_END)
+		return D2C_DECODED;
+	return result == LZMA_OK ? D2C_DECODING : D2C_UNDECODABLE;
+}
+
+/* The kernel knows no check but CRC32, and allocates the whole dictionary. */
+static size_t compress_xz(struct d2c_bytes image, uint8_t *to, size_t room)
+{
+	lzma_options_lzma options;
+	lzma_filter filters[] = { { LZMA_FILTER_LZMA2, &options }, { LZMA_VLI_UNKNOWN, NULL } };
+	size_t size = 0;
+
+	lzma_lzma_preset(&options, LZMA_PRESET_DEFAULT);
+	options.dict_size = XZ_DICTIONARY_SIZE;
+	if (lzma_stream_buffer_encode(filters, LZMA_CHECK_CRC32, NULL, image.data, image.size, to,
+				      &size, room) != LZMA_OK)
+		return 0;
+	return size;
+}
+#endif
+
+static bool start_zstd(struct d2c_decoder *decoder)
+{
+	decoder->zstd = ZSTD_createDStream();
+	return decoder->zstd != NULL;
+}
+
+static enum d2c_decoding step_zstd(struct d2c_decoder *decoder, size_t room)
+{
+	ZSTD_inBuffer in = { decoder->in.data, decoder->in.size, 0 };
+	ZSTD_outBuffer out = { decoder->out, room, 0 };
+	size_t wanted = ZSTD_decompressStream(decoder->zstd, &out, &in);
+
+	advance(decoder, decoder->in.data + in.pos, decoder->out + out.pos);
+	if (!wanted && !decoder->in.size)
+		return D2C_DECODED;
+	return ZSTD_isError(wanted) || (!in.pos && !out.pos) ? D2C_UNDECODABLE : D2C_DECODING;
+}
+
+static size_t compress_zstd(struct d2c_bytes image, uint8_t *to, size_t room)
+{
+	ZSTD_CCtx *context = ZSTD_createCCtx();
+	size_t size = 0;
+
+	if (context && !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1)))
+		size = ZSTD_compress2(context, to, room, image.data, image.size);
+	ZSTD_freeCCtx(context);
+	return ZSTD_isError(size) ? 0 : size;
+}
+
+static const struct d2c_codec codecs[] = {
+	{ "gzip", "\x1f\x8b\x08", start_gzip, step_gzip, compress_gzip },
+	{ "zstd", "\x28\xb5\x2f\xfd", start_zstd, step_zstd, compress_zstd },
+#if D2C_HAVE_LIBLZMA
+	{ "xz", XZ_MAGIC, start_xz, step_xz, compress_xz },
+#endif
+};
+
+static bool starts_with(struct d2c_bytes bytes, const char *magic)
+{
+	return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
+}
+
+bool d2c_find_codec(struct d2c_bytes bytes, const struct d2c_codec **codec, struct d2c_error *err)
+{
+	*codec = NULL;
+	for (size_t i = 0; i < D2C_COUNT_OF(codecs); i++)
+		if (starts_with(bytes, codecs[i].magic))
+			*codec = &codecs[i];
+	return *codec || !starts_with(bytes, XZ_MAGIC) ||
+	       d2c_fail(err, "compressed with xz, but this dwarf2ctf was built without liblzma; "
+			     "decompress it first");
+}
+
+const char *d2c_codec_name(const struct d2c_codec *codec)
+{
+	return codec->name;
+}
+
+struct d2c_decoder *d2c_decoder_new(const struct d2c_codec *codec, struct d2c_bytes stream)
+{
+	struct d2c_decoder *decoder = calloc(1, sizeof(*decoder));
+
+	if (!decoder)
+		return NULL;
+	decoder->codec = codec;
+	decoder->in = stream;
+	if (codec->start(decoder))
+		return decoder;
+	d2c_decoder_free(decoder);
+	return NULL;
+}
+
+enum d2c_decoding d2c_decode(struct d2c_decoder *decoder, struct d2c_buffer *out, size_t room)
+{
+	enum d2c_decoding result;
+
+	decoder->out = out->data + out->size;
+	result = decoder->codec->step(decoder, room);
+	out->size = (size_t)(decoder->out - out->data);
+	return result;
+}
+
+void d2c_decoder_free(struct d2c_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	inflateEnd(&decoder->gzip);
+#if D2C_HAVE_LIBLZMA
+	lzma_end(&decoder->xz);
+#endif
+	ZSTD_freeDStream(decoder->zstd);
+	free(decoder);
+}
+
+bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct d2c_buffer *out,
+		  struct d2c_error *err)
+{
+	size_t room = image.size + image.size / 64 + FRAMING_SIZE; /* above every codec's bound */
+	size_t size;
+
+	if (!d2c_buffer_reserve(out, room))
+		return d2c_fail_memory(err);
+	size = codec->compress(image, out->data + out->size, room);
+	out->size += size;
+	return size || d2c_fail(err, "out of memory while compressing with %s", codec->name);
 }

@@ -4,7 +4,6 @@ core_sources += files(
   'debug_file.c',
   'machines.c',
   'object.c',
-  'packed.c',
   'relocate.c',
   'relocations.c',
   'section_contents.c',

@@ -4,9 +4,8 @@
  */
 #include "object/object.h"
 
-#include "object/compression.h"
+#include "object/contents.h"
 #include "object/fields.h"
-#include "object/packed.h"
 #include "object/state.h"
 #include "support/array.h"
 #include "support/cursor.h"
@@ -310,13 +309,14 @@ bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err)
 {
 	struct d2c_contents contents = { 0 };
-	enum d2c_codec codec;
+	const struct d2c_codec *codec;
 	int fd;
 
 	*out = NULL;
 	if (!d2c_open_regular(path, &fd, err))
 		return false;
-	if (!d2c_contents_of(fd, &contents, err) || !d2c_unpack(path, &contents, &codec, err) ||
+	if (!d2c_contents_of(fd, &contents, err) ||
+	    !d2c_contents_decompress(path, &contents, &codec, err) ||
 	    !d2c_object_from_memory(contents.bytes, path, NULL, out, err)) {
 		d2c_contents_free(&contents);
 		close(fd);

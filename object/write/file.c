@@ -1,7 +1,7 @@
 /* Opening a file, finding the images in it, and choosing how the changed file is written. */
 #include "object/write/file.h"
 
-#include "object/packed.h"
+#include "object/contents.h"
 #include "object/write/archive.h"
 #include "object/write/attributes.h"
 #include "object/write/in_place.h"
@@ -35,9 +35,9 @@ struct d2c_file {
 	char *output; /* NULL: in place */
 	bool strip_signature;
 	int fd;
-	struct stat status;	      /* before it was read */
-	struct d2c_contents contents; /* decompressed */
-	enum d2c_codec codec;
+	struct stat status;	       /* before it was read */
+	struct d2c_contents contents;  /* decompressed */
+	const struct d2c_codec *codec; /* NULL unless it is compressed */
 	bool is_signed, is_archive;
 	struct d2c_archive archive;
 	D2C_ARRAY(struct image) images;
@@ -134,7 +134,7 @@ static bool read_images(struct d2c_file *file, struct d2c_error *err)
 	if (fstat(file->fd, &file->status) != 0)
 		return d2c_fail_errno(err, "cannot read");
 	if (!d2c_contents_of(file->fd, &file->contents, err) ||
-	    !d2c_unpack(file->path, &file->contents, &file->codec, err))
+	    !d2c_contents_decompress(file->path, &file->contents, &file->codec, err))
 		return false;
 	file->is_archive = d2c_is_archive(file->contents.bytes);
 	if (file->is_archive)
@@ -232,7 +232,7 @@ bool d2c_file_remove_debug_sections(struct d2c_file *file, size_t image, struct 
 
 static bool is_plain_image(const struct d2c_file *file)
 {
-	return !file->is_archive && file->codec == D2C_CODEC_NONE;
+	return !file->is_archive && !file->codec;
 }
 
 /* The part of the old image between the ELF header and the tail. */
@@ -275,7 +275,7 @@ static bool build_archive(struct d2c_file *file, struct d2c_buffer *out, struct 
 	return d2c_archive_write(&file->archive, out, err);
 }
 
-static bool write_packed(struct d2c_file *file, struct d2c_output *out, struct d2c_error *err)
+static bool write_assembled(struct d2c_file *file, struct d2c_output *out, struct d2c_error *err)
 {
 	struct image *image = file->images.at;
 	struct d2c_buffer whole = { 0 };
@@ -285,7 +285,7 @@ static bool write_packed(struct d2c_file *file, struct d2c_output *out, struct d
 		ok = build_archive(file, &whole, err);
 	else
 		ok = assemble(image, err) &&
-		     d2c_pack(file->codec, d2c_buffer_bytes(&image->changed), &whole, err);
+		     d2c_compress(file->codec, d2c_buffer_bytes(&image->changed), &whole, err);
 	ok = ok && d2c_output_write(out, d2c_buffer_bytes(&whole), err);
 	d2c_buffer_free(&whole);
 	return ok;
@@ -311,7 +311,7 @@ static bool write_unchanged(const struct d2c_file *file, struct d2c_output *out,
 	struct d2c_contents stored = { 0 };
 	bool ok;
 
-	if (file->codec == D2C_CODEC_NONE)
+	if (!file->codec)
 		return d2c_output_copy(out, file->contents.bytes, file->fd, 0, err);
 	ok = d2c_contents_of(file->fd, &stored, err) && d2c_output_write(out, stored.bytes, err);
 	d2c_contents_free(&stored);
@@ -325,7 +325,7 @@ static bool write_contents(struct d2c_file *file, bool changed, struct d2c_outpu
 		return write_unchanged(file, out, err);
 	if (is_plain_image(file))
 		return write_plain(&file->images.at[0].edits, out, err);
-	return write_packed(file, out, err);
+	return write_assembled(file, out, err);
 }
 
 /* Until it has the original's mode, the new file is for its owner only. */
@@ -346,7 +346,7 @@ static const char *obstacle(const struct d2c_file *file, const struct stat *stat
 {
 	if (file->is_archive)
 		return "an archive";
-	if (file->codec != D2C_CODEC_NONE)
+	if (file->codec)
 		return "a compressed file";
 	if (file->is_signed)
 		return "a signed module";
