@@ -11,10 +11,7 @@ core_sources += files(
   'findings.c',
   'image.c',
   'labels/layout.c',
-  'labels/locate.c',
   'labels/provider.c',
-  'labels/read.c',
-  'labels/tracee.c',
   'symmeta/arguments.c',
   'symmeta/copy.c',
   'symmeta/driver.c',
@@ -35,6 +32,12 @@ core_sources += files(
   'symmeta/trace.c',
   'symmeta/words.c',
 )
+
+if host_machine.system() == 'linux'
+  core_sources += files('labels/locate.c', 'labels/read.c', 'labels/tracee.c')
+else
+  core_sources += files('labels/not_linux.c')
+endif
 
 install_headers('../include/dwarf2ctf/sym_meta_info.h', subdir: 'dwarf2ctf')
 

@@ -3,15 +3,11 @@
 #include "object/fields.h"
 #include "object/relocate.h"
 #include "object/state.h"
+#include "support/os.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
 
 /* zlib-gnu: "ZLIB", then the size in 8 big-endian bytes. */
 enum {
@@ -52,13 +48,9 @@ bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_se
 
 void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents)
 {
-	uintptr_t start = (uintptr_t)contents.data, page = (uintptr_t)sysconf(_SC_PAGESIZE);
-	size_t before_page = d2c_align_up(start, page) - start;
-
-	if (object->fd >= 0 && start - (uintptr_t)object->image.data < object->image.size &&
-	    contents.size > before_page)
-		madvise((void *)(contents.data + before_page),
-			(contents.size - before_page) / page * page, MADV_DONTNEED);
+	if (object->fd >= 0 &&
+	    (uintptr_t)contents.data - (uintptr_t)object->image.data < object->image.size)
+		d2c_os_release_pages(contents.data, contents.size);
 }
 
 struct compressed {

@@ -15,9 +15,8 @@ enum {
 /* Without its unterminated end, if it has one, so that no lookup has to search. */
 static struct d2c_bytes terminated(struct d2c_bytes strings)
 {
-	const uint8_t *last = memrchr(strings.data, 0, strings.size);
-
-	strings.size = last ? (size_t)(last - strings.data) + 1 : 0;
+	while (strings.size && strings.data[strings.size - 1])
+		strings.size--;
 	return strings;
 }
 

@@ -1,5 +1,7 @@
 #include "support/error.h"
 
+#include "support/os.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -40,7 +42,7 @@ void d2c_error_set_at(struct d2c_error *err, const char *section, uint64_t offse
 void d2c_error_set_errno(struct d2c_error *err, const char *format, ...)
 {
 	char scratch[128];
-	const char *cause = strerror_r(errno, scratch, sizeof(scratch));
+	const char *cause = d2c_os_error_text(errno, scratch, sizeof(scratch));
 	va_list arguments;
 
 	err->code = D2C_ERROR_OTHER;

@@ -7,6 +7,7 @@ core_sources += files(
   'json.c',
   'map.c',
   'options.c',
+  'os.c',
   'sort.c',
   'table.c',
   'threads.c',

@@ -38,7 +38,7 @@ static inline int d2c_find_choice(const char *choices, char separator, const cha
 				  size_t length)
 {
 	for (int position = 0; *choices; position++) {
-		const char *end = strchrnul(choices, separator);
+		const char *end = choices + strcspn(choices, (char[]){ separator, 0 });
 
 		if ((size_t)(end - choices) == length && memcmp(choices, word, length) == 0)
 			return position;

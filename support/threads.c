@@ -2,10 +2,8 @@
 
 #include "support/array.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
 	SPINS_BEFORE_SLEEP = 2000,
@@ -96,16 +94,6 @@ void d2c_task_end(struct d2c_task *task)
 	if (task->has_thread)
 		pthread_join(task->thread, NULL);
 	task->has_thread = false;
-}
-
-unsigned d2c_cpu_count(void)
-{
-	cpu_set_t allowed;
-	long count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-			     ? CPU_COUNT(&allowed)
-			     : sysconf(_SC_NPROCESSORS_ONLN);
-
-	return count > 0 ? (unsigned)count : 1;
 }
 
 void d2c_lock_briefly(pthread_mutex_t *mutex)

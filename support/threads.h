@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/os.h"
 
 #include <pthread.h>
 #include <stddef.h>
@@ -38,9 +39,6 @@ void d2c_task_start(struct d2c_task *task, void (*run)(void *context), void *con
 void d2c_task_finish(struct d2c_task *task);
 /* Waits for the task's thread, if it has one. */
 void d2c_task_end(struct d2c_task *task);
-
-/* How many CPUs this process may use; at least 1. */
-unsigned d2c_cpu_count(void);
 
 /* Locks a mutex that is held for less time than it takes to sleep and wake. */
 void d2c_lock_briefly(pthread_mutex_t *mutex);

@@ -2,13 +2,17 @@
 #include "abi/symmeta/link_state.h"
 #include "support/texts.h"
 
-#include <fnmatch.h>
 #include <unistd.h>
 
 /* The options whose value may be the name of an object that is not linked in. */
 static const char not_input_options[] =
 	"-R --just-symbols -just-symbols -Map --Map -h -soname --soname -e --entry -u --undefined "
 	"-y --out-implib --in-implib --dependency-file -plugin -plugin-opt -b --format";
+
+/* These look like -T with the name of a script. */
+static const char address_options[] =
+	"-Ttext -Tdata -Tbss -Trodata -Tldata "
+	"-Ttext-segment -Tdata-segment -Tbss-segment -Trodata-segment -Tldata-segment";
 
 /* The value of the option at *position, which is moved onto a value that is a word of its own. */
 static const char *option_value(const struct d2c_words *words, size_t *position, const char *letter,
@@ -66,10 +70,9 @@ static void read_options(struct d2c_link *link, struct d2c_words *directories)
 	const struct d2c_words *command = &link->command;
 
 	for (size_t i = 1; i < command->list.count; i++) {
-		const char *value;
+		const char *word = command->list.at[i], *value;
 
-		if (fnmatch("-T@(text|data|bss|rodata|ldata)?(-segment)?(=*)", command->list.at[i],
-			    FNM_EXTMATCH) == 0)
+		if (d2c_find_choice(address_options, ' ', word, strcspn(word, "=")) >= 0)
 			continue;
 		if ((value = option_value(command, &i, "-o", "--output")))
 			link->output = value;

@@ -20,7 +20,12 @@ struct driver {
 
 bool d2c_is_linker_name(const char *program)
 {
-	return fnmatch("?(*-)ld?(.*)", d2c_base_name(program), FNM_EXTMATCH) == 0;
+	static const char *const patterns[] = { "ld", "ld.*", "*-ld", "*-ld.*" };
+
+	for (size_t i = 0; i < D2C_COUNT_OF(patterns); i++)
+		if (fnmatch(patterns[i], d2c_base_name(program), 0) == 0)
+			return true;
+	return false;
 }
 
 /* What follows the prefix in the last word that has it, or NULL. */
@@ -107,11 +112,13 @@ static bool intercept_all(struct driver *driver, struct d2c_error *err)
 /* Where it only assembles, clang complains of options for the compiler. */
 static bool compiles(const struct d2c_words *command)
 {
-	for (size_t i = 1; i < command->list.count; i++)
-		if (fnmatch("@(*.@(c|i|C|cc|cpp|cxx|c++|ii)|?(-x)c?(++))", command->list.at[i],
-			    FNM_EXTMATCH) == 0)
+	for (size_t i = 1; i < command->list.count; i++) {
+		const char *suffix = strrchr(command->list.at[i], '.');
+
+		if (suffix && d2c_word_is(suffix, ".c .i .C .cc .cpp .cxx .c++ .ii"))
 			return true;
-	return false;
+	}
+	return d2c_words_include(command, "c c++ -xc -xc++");
 }
 
 /*

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has it in no header */
+
 /* Gives 0 or an errno value. */
 static int spawn(const struct d2c_words *words, const char *output, pid_t *child)
 {

@@ -8,12 +8,12 @@
 #include "object/write/output.h"
 #include "object/write/tail.h"
 #include "support/files.h"
+#include "support/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,9 +53,9 @@ static bool is_same_name(const char *path, const char *output)
 }
 
 /* Some network file systems have no locks, or none for a file that is only open for reading. */
-static bool lock(int fd, int operation, struct d2c_error *err)
+static bool lock(int fd, bool exclusive, struct d2c_error *err)
 {
-	while (flock(fd, operation) != 0) {
+	while (!d2c_os_lock(fd, exclusive)) {
 		if (errno == ENOLCK || errno == ENOTSUP || errno == EBADF)
 			break;
 		if (errno != EINTR)
@@ -75,7 +75,7 @@ static bool open_locked(struct d2c_file *file, bool read_only, struct d2c_error 
 			free(file->output);
 			file->output = NULL;
 		}
-		if (!lock(file->fd, file->output ? LOCK_SH : LOCK_EX, err))
+		if (!lock(file->fd, !file->output, err))
 			return false;
 		/* The run that held the lock may have renamed a new file over this one. */
 		if (d2c_is_at(file->fd, file->path))

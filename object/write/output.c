@@ -1,6 +1,7 @@
 #include "object/write/output.h"
 
 #include "support/files.h"
+#include "support/os.h"
 #include "support/texts.h"
 
 #include <errno.h>
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 enum {
+	PERMISSION_BITS = 0777,
+	NEW_FILE_MODE = 0666,
 	MAX_LINKS = 40,
 	MAX_NAME_ATTEMPTS = 1000
 };
@@ -77,19 +80,11 @@ bool d2c_outputs_collide(const char *name, const char *other)
 	       d2c_is_same_file(first, second);
 }
 
-static bool link_to(const struct d2c_output *out, const char *path)
-{
-	char self[sizeof("/proc/self/fd/-2147483648")];
-
-	snprintf(self, sizeof(self), "/proc/self/fd/%d", out->fd);
-	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
-}
-
 /* Names the file, or creates it if it is not open yet. */
 static bool claim(struct d2c_output *out, const char *path)
 {
 	if (out->fd >= 0)
-		return link_to(out, path);
+		return d2c_os_link_unnamed(out->fd, path);
 	out->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, out->mode);
 	return out->fd >= 0;
 }
@@ -105,7 +100,8 @@ static bool take_temporary_name(struct d2c_output *out)
 		if (fixed && !attempt)
 			snprintf(name, sizeof(name), ".dwarf2ctf-%ju", (uintmax_t)status.st_ino);
 		else
-			snprintf(name, sizeof(name), ".dwarf2ctf-%d-%d", (int)gettid(), attempt);
+			snprintf(name, sizeof(name), ".dwarf2ctf-%d-%d", (int)d2c_os_thread_id(),
+				 attempt);
 		if (!sibling(path, out->path, name))
 			return false;
 		if (fixed && !attempt)
@@ -124,8 +120,7 @@ static bool create_beside(struct d2c_output *out)
 
 	if (!follow_links(out->path, out->name) || !sibling(directory, out->path, "."))
 		return false;
-	if (access("/proc/self/fd", X_OK) == 0)
-		out->fd = open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, out->mode);
+	out->fd = d2c_os_open_unnamed(directory, out->mode);
 	return out->fd >= 0 || take_temporary_name(out);
 }
 
@@ -168,16 +163,10 @@ bool d2c_output_write(struct d2c_output *out, struct d2c_bytes bytes, struct d2c
 bool d2c_output_copy(struct d2c_output *out, struct d2c_bytes bytes, int source, uint64_t offset,
 		     struct d2c_error *err)
 {
-	off_t from = (off_t)offset;
+	size_t copied = source < 0 ? 0 : d2c_os_copy_range(source, offset, out->fd, bytes.size);
 
-	while (source >= 0 && bytes.size) {
-		ssize_t copied = copy_file_range(source, &from, out->fd, NULL, bytes.size, 0);
-
-		if (copied <= 0)
-			break;
-		bytes.data += copied;
-		bytes.size -= (size_t)copied;
-	}
+	if (copied)
+		bytes = (struct d2c_bytes){ bytes.data + copied, bytes.size - copied };
 	return d2c_output_write(out, bytes, err);
 }
 
@@ -207,13 +196,13 @@ static bool keep_mode(const struct d2c_output *out, struct d2c_error *err)
 	struct stat old;
 
 	return out->direct || stat(out->path, &old) != 0 ||
-	       fchmod(out->fd, old.st_mode & ACCESSPERMS) == 0 || errno == EPERM ||
+	       fchmod(out->fd, old.st_mode & PERMISSION_BITS) == 0 || errno == EPERM ||
 	       fail_writing(out, err);
 }
 
 bool d2c_write_bare_file(const char *path, struct d2c_bytes bytes, struct d2c_error *err)
 {
-	struct d2c_output out = { .mode = DEFFILEMODE };
+	struct d2c_output out = { .mode = NEW_FILE_MODE };
 	bool ok = d2c_output_open(path, &out, err) && keep_mode(&out, err) &&
 		  d2c_output_write(&out, bytes, err) && d2c_output_finish(&out, err);
 

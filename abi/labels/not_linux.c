@@ -1,0 +1,40 @@
+/* Reading another process's labels takes Linux's ptrace and /proc. Other systems get this file. */
+#include "abi/labels/locate.h"
+#include "abi/labels/read.h"
+
+static bool refuse(struct d2c_error *err)
+{
+	return d2c_fail(err, "labels can be read from a running process only on Linux");
+}
+
+bool d2c_list_threads(pid_t process, d2c_thread_ids *ids, struct d2c_error *err)
+{
+	(void)process, (void)ids;
+	return refuse(err);
+}
+
+void d2c_thread_name(pid_t id, char *name, size_t size)
+{
+	(void)id, (void)size;
+	*name = '\0';
+}
+
+bool d2c_labels_locate(const d2c_thread_ids *threads, struct d2c_labels_location *location,
+		       struct d2c_error *err)
+{
+	(void)threads, (void)location;
+	return refuse(err);
+}
+
+bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+		     struct d2c_error *err)
+{
+	(void)thread, (void)thread_offset;
+	*set = (struct d2c_label_set){ 0 };
+	return refuse(err);
+}
+
+void d2c_label_set_free(struct d2c_label_set *set)
+{
+	(void)set;
+}

@@ -1,0 +1,130 @@
+#include "support/os.h"
+
+#include "support/bytes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sched.h>
+#include <sys/xattr.h>
+#define ON_LINUX(call, elsewhere) (call)
+#else
+#define ON_LINUX(call, elsewhere) (elsewhere)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#endif
+
+#define FAIL_WITH(code) (errno = (code), -1)
+
+unsigned d2c_cpu_count(void)
+{
+	long count;
+
+#ifdef __linux__
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return (unsigned)CPU_COUNT(&allowed);
+#endif
+	count = sysconf(_SC_NPROCESSORS_ONLN);
+	return count > 0 ? (unsigned)count : 1;
+}
+
+pid_t d2c_os_thread_id(void)
+{
+	return ON_LINUX(gettid(), getpid());
+}
+
+bool d2c_os_own_path(char path[static PATH_MAX])
+{
+	return ON_LINUX(realpath("/proc/self/exe", path) != NULL, FAIL_WITH(ENOSYS) == 0);
+}
+
+/* glibc's strerror_r() returns the text, and POSIX's a status. */
+const char *d2c_os_error_text(int code, char *room, size_t size)
+{
+#ifdef __GLIBC__
+	return strerror_r(code, room, size);
+#else
+	return strerror_r(code, room, size) == 0 ? room : "Unknown error";
+#endif
+}
+
+/* On Linux, posix_madvise() ignores this advice. */
+void d2c_os_release_pages(const void *start, size_t size)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t skipped = d2c_align_up((uintptr_t)start, page) - (uintptr_t)start;
+
+	if (size <= skipped)
+		return;
+
+	void *first = (char *)start + skipped;
+
+	size = (size - skipped) / page * page;
+	ON_LINUX(madvise(first, size, MADV_DONTNEED),
+		 posix_madvise(first, size, POSIX_MADV_DONTNEED));
+}
+
+bool d2c_os_lock(int fd, bool exclusive)
+{
+	return flock(fd, exclusive ? LOCK_EX : LOCK_SH) == 0;
+}
+
+/* Without /proc, the file could never be given a name. */
+int d2c_os_open_unnamed(const char *directory, mode_t mode)
+{
+	return ON_LINUX(access("/proc/self/fd", X_OK) == 0
+				? open(directory, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode)
+				: -1,
+			FAIL_WITH(ENOTSUP));
+}
+
+bool d2c_os_link_unnamed(int fd, const char *path)
+{
+	char self[sizeof("/proc/self/fd/-2147483648")];
+
+	snprintf(self, sizeof(self), "/proc/self/fd/%d", fd);
+	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t copied = ON_LINUX(copy_file_range(from, &(off_t){ (off_t)(offset + done) },
+							  to, NULL, size - done, 0),
+					  0);
+
+		if (copied <= 0)
+			break;
+		done += (size_t)copied;
+	}
+	return done;
+}
+
+ssize_t d2c_os_list_xattrs(int fd, void *names, size_t size)
+{
+	return ON_LINUX(flistxattr(fd, names, size), FAIL_WITH(ENOTSUP));
+}
+
+ssize_t d2c_os_get_xattr(int fd, const char *name, void *value, size_t size)
+{
+	return ON_LINUX(fgetxattr(fd, name, value, size), FAIL_WITH(ENOTSUP));
+}
+
+bool d2c_os_set_xattr(int fd, const char *name, const void *value, size_t size)
+{
+	return ON_LINUX(fsetxattr(fd, name, value, size, 0), FAIL_WITH(ENOTSUP)) == 0;
+}
+
+bool d2c_os_remove_xattr(int fd, const char *name)
+{
+	return ON_LINUX(fremovexattr(fd, name), FAIL_WITH(ENOTSUP)) == 0;
+}

@@ -1,0 +1,40 @@
+/*
+ * What POSIX lacks, or leaves open. Linux has all of it; each comment says what happens elsewhere.
+ *
+ * A failure sets errno.
+ */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* How many CPUs this process may use, or else how many are online; at least 1. */
+unsigned d2c_cpu_count(void);
+/* The calling thread's id, or else the process's. */
+pid_t d2c_os_thread_id(void);
+/* The path of the running program. Elsewhere this fails with ENOSYS. */
+bool d2c_os_own_path(char path[static PATH_MAX]);
+/* What an errno value means. The text may be put in `room`. */
+const char *d2c_os_error_text(int code, char *room, size_t size);
+/* Takes the whole pages in part of a mapped file out of the resident set. They stay readable. */
+void d2c_os_release_pages(const void *start, size_t size);
+
+/* Waits for a lock that belongs to the open file, not to the process: flock(), as on any Unix. */
+bool d2c_os_lock(int fd, bool exclusive);
+/* Creates a file for writing that has no name until it is linked. -1 where that cannot be done. */
+int d2c_os_open_unnamed(const char *directory, mode_t mode);
+bool d2c_os_link_unnamed(int fd, const char *path);
+/* Has the kernel copy bytes to the position of `to`. Returns how many it did, which may be none. */
+size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size);
+
+/* Extended attributes, as Linux's calls give them. Elsewhere these fail with ENOTSUP. */
+enum {
+	D2C_MAX_XATTR_SIZE = 64 * 1024 /* of a value, and of the list of names */
+};
+
+ssize_t d2c_os_list_xattrs(int fd, void *names, size_t size);
+ssize_t d2c_os_get_xattr(int fd, const char *name, void *value, size_t size);
+bool d2c_os_set_xattr(int fd, const char *name, const void *value, size_t size);
+bool d2c_os_remove_xattr(int fd, const char *name);
