@@ -1,6 +1,5 @@
 #include "abi/symmeta/driver.h"
 
-#include "abi/symmeta/run.h"
 #include "object/write/output.h"
 #include "support/buffer.h"
 #include "support/texts.h"

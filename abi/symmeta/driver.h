@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "abi/symmeta/words.h"
+#include "abi/symmeta/command/words.h"
 
 /* Whether the program is, by its name, a linker and not a compiler driver. */
 bool d2c_is_linker_name(const char *program);

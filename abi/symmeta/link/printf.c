@@ -1,5 +1,5 @@
-/* SMT_PRINTF_FMT: choosing the smallest printf that has every specifier that a program uses. */
-#include "abi/symmeta/link_state.h"
+#include "abi/symmeta/link/printf.h"
+
 #include "abi/symmeta/specifiers.h"
 
 /* The bytes of code and data in an object, or in all the members of an archive. */

@@ -2,9 +2,14 @@
  * The order of a link. A survey, which places nothing, shows which entries are in play and what
  * the program's layout is. From that come the printf variant and a script for the real link.
  */
-#include "abi/symmeta/link_state.h"
+#include "abi/symmeta/link.h"
+
+#include "abi/symmeta/link/copy.h"
+#include "abi/symmeta/link/inputs.h"
+#include "abi/symmeta/link/output.h"
+#include "abi/symmeta/link/placement.h"
+#include "abi/symmeta/link/printf.h"
 #include "abi/symmeta/rules.h"
-#include "abi/symmeta/run.h"
 #include "abi/symmeta/specifiers.h"
 
 #include <inttypes.h>

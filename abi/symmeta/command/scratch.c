@@ -1,4 +1,4 @@
-#include "abi/symmeta/scratch.h"
+#include "abi/symmeta/command/scratch.h"
 
 #include "object/contents.h"
 

@@ -1,5 +1,6 @@
-/* The copy of an input that the linker gets: no table, but markers, and sections it can place. */
-#include "abi/symmeta/link_state.h"
+#include "abi/symmeta/link/copy.h"
+
+#include "abi/symmeta/link/inputs.h"
 #include "object/fields.h"
 #include "support/buffer.h"
 
@@ -18,24 +19,6 @@ struct copy {
 	struct d2c_buffer symbols, strings, indexes;
 	const struct d2c_section *index_section;
 };
-
-struct d2c_section d2c_subject_section(const struct d2c_subject *subject)
-{
-	if (!subject->allocate)
-		return *subject->symbol.section;
-	return (struct d2c_section){ .type = SHT_NOBITS,
-				     .flags = SHF_ALLOC | SHF_WRITE,
-				     .size = subject->symbol.size,
-				     .alignment = subject->symbol.value };
-}
-
-/* A buffer for memory of its own may not fit where the linker would put it, so it is cut down. */
-uint64_t d2c_subject_survey_size(const struct d2c_subject *subject)
-{
-	struct d2c_section section = d2c_subject_section(subject);
-
-	return section.type == SHT_NOBITS ? D2C_MIN(section.size, 1) : section.size;
-}
 
 static void set_section(struct copy *copy, uint32_t symbol, uint32_t section)
 {
