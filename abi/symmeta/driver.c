@@ -11,7 +11,7 @@
 struct driver {
 	char *const *given;
 	struct d2c_words expanded; /* the same, with its response files read */
-	const struct d2c_words *stand_in;
+	const struct d2c_words *wrapper;
 	const char *unasked_pie; /* NULL if it was asked for */
 	struct d2c_scratch scratch;
 	const char *linker_option; /* clang's --ld-path, where one must be overridden */
@@ -45,8 +45,8 @@ static void put_shell_word(struct d2c_buffer *script, const char *word)
 	d2c_put_text(script, "'");
 }
 
-static bool write_stand_in(struct driver *driver, const char *name, const char *linker,
-			   struct d2c_error *err)
+static bool write_wrapper(struct driver *driver, const char *name, const char *linker,
+			  struct d2c_error *err)
 {
 	const char *path = d2c_scratch_path(&driver->scratch, name);
 	struct d2c_buffer script = { 0 };
@@ -55,14 +55,14 @@ static bool write_stand_in(struct driver *driver, const char *name, const char *
 	d2c_put_text(&script, "#!/bin/sh\n: >");
 	put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
 	d2c_put_text(&script, "\nexec");
-	for (size_t i = 0; i < driver->stand_in->list.count; i++)
-		put_shell_word(&script, driver->stand_in->list.at[i]);
+	for (size_t i = 0; i < driver->wrapper->list.count; i++)
+		put_shell_word(&script, driver->wrapper->list.at[i]);
 	if (driver->unasked_pie)
 		put_shell_word(&script, driver->unasked_pie);
 	put_shell_word(&script, "--");
 	put_shell_word(&script, linker);
 	d2c_put_text(&script, " \"$@\"\n");
-	ok = (!(script.failed || driver->stand_in->failed || driver->scratch.failed) ||
+	ok = (!(script.failed || driver->wrapper->failed || driver->scratch.failed) ||
 	      d2c_fail_memory(err)) &&
 	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);
 	d2c_buffer_free(&script);
@@ -83,7 +83,7 @@ static bool intercept(struct driver *driver, const char *name, struct d2c_error 
 	d2c_words_add(&question, d2c_scratch_text(&driver->scratch, "-print-prog-name=%s", name));
 	ok = d2c_words_ask(&question, &driver->scratch, &linker, err);
 	d2c_words_free(&question);
-	return ok ? write_stand_in(driver, name, linker, err)
+	return ok ? write_wrapper(driver, name, linker, err)
 		  : d2c_fail_within(err, "asking the compiler for its linker");
 }
 
@@ -99,7 +99,7 @@ static bool intercept_all(struct driver *driver, struct d2c_error *err)
 		/* clang goes by the name to know what the linker can do. */
 		driver->linker_option = d2c_scratch_text(
 			scratch, "--ld-path=%s", d2c_scratch_path(scratch, d2c_base_name(path)));
-		return strchr(path, '/') ? write_stand_in(driver, d2c_base_name(path), path, err)
+		return strchr(path, '/') ? write_wrapper(driver, d2c_base_name(path), path, err)
 					 : intercept(driver, path, err);
 	}
 	if (flavour && *flavour && strcmp(flavour, "ld") != 0)
@@ -155,10 +155,10 @@ static bool run(struct driver *driver, bool links, struct d2c_error *err)
 	return ok;
 }
 
-bool d2c_run_driver(char *const *command, const struct d2c_words *stand_in, const char *unasked_pie,
+bool d2c_run_driver(char *const *command, const struct d2c_words *wrapper, const char *unasked_pie,
 		    struct d2c_error *err)
 {
-	struct driver driver = { command, .stand_in = stand_in };
+	struct driver driver = { command, .wrapper = wrapper };
 	bool ok = d2c_scratch_open(&driver.scratch, err) &&
 		  d2c_words_expand(&driver.expanded, command, &driver.scratch, err);
 	bool links = !d2c_words_include(&driver.expanded,

@@ -1,6 +1,6 @@
 /*
  * Getting between a compiler driver and its linker. Only the linker's command line names every
- * object and library, so the driver is pointed at a stand-in that hands that line back to us.
+ * object and library, so the driver is pointed at a wrapper that hands that line back to us.
  */
 #pragma once
 
@@ -11,8 +11,8 @@ bool d2c_is_linker_name(const char *program);
 
 /*
  * Runs the driver's `command`, which ends with a NULL. In place of the linker, the driver runs the
- * words of `stand_in`, then `unasked_pie` if the command itself does not ask for a
+ * words of `wrapper`, then `unasked_pie` if the command itself does not ask for a
  * position-independent output, then "--" and the linker's whole command.
  */
-bool d2c_run_driver(char *const *command, const struct d2c_words *stand_in, const char *unasked_pie,
+bool d2c_run_driver(char *const *command, const struct d2c_words *wrapper, const char *unasked_pie,
 		    struct d2c_error *err);

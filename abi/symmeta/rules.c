@@ -104,7 +104,7 @@ void d2c_meta_check(const struct d2c_meta_table *table, struct d2c_findings *fin
 	}
 }
 
-bool d2c_meta_insist(const struct d2c_meta_table *table, struct d2c_error *err)
+bool d2c_meta_validate(const struct d2c_meta_table *table, struct d2c_error *err)
 {
 	struct d2c_findings findings = { 0 };
 	bool ok;

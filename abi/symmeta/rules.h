@@ -9,7 +9,7 @@ void d2c_meta_check_entry(const struct d2c_meta_table *table, const struct d2c_m
 /* Every entry as above and, in a linked file, that each SMT_LOCATION was honoured. */
 void d2c_meta_check(const struct d2c_meta_table *table, struct d2c_findings *findings);
 /* The same, but the first fault is an error. */
-bool d2c_meta_insist(const struct d2c_meta_table *table, struct d2c_error *err);
+bool d2c_meta_validate(const struct d2c_meta_table *table, struct d2c_error *err);
 
 /* The PF_ flags that a segment needs in order to hold a section with these flags. */
 uint32_t d2c_meta_needed_permissions(uint64_t section_flags);

@@ -34,7 +34,7 @@ static bool is_set(const struct d2c_meta_table *table, uint32_t symbol, uint32_t
 }
 
 /* Of common symbols of one name, the first that asks for anything becomes the definition. */
-static bool read_wishes(struct d2c_link *link, struct d2c_subject *subject, struct d2c_error *err)
+static bool read_requests(struct d2c_link *link, struct d2c_subject *subject, struct d2c_error *err)
 {
 	const struct d2c_meta_entry *location =
 		d2c_meta_find(subject->table, subject->index, D2C_SMT_LOCATION);
@@ -75,7 +75,7 @@ static bool add_subject(struct d2c_link *link, struct d2c_member_entries *member
 				index);
 	subject.is_optional = is_optional || symbol->binding == STB_WEAK ||
 			      (symbol->section && (symbol->section->flags & SHF_GROUP));
-	if (!link->is_relocatable && !read_wishes(link, &subject, err))
+	if (!link->is_relocatable && !read_requests(link, &subject, err))
 		return false;
 	return (D2C_PUSH(&link->subjects, subject) &&
 		d2c_map_set(&member->subjects, index, (uint32_t)link->subjects.count)) ||
@@ -89,7 +89,7 @@ static bool read_member(struct d2c_link *link, const struct d2c_object *object,
 							     object->member)
 					  : object->path;
 	bool ok = d2c_meta_read_sound(object, &member->table, err) &&
-		  d2c_meta_insist(&member->table, err);
+		  d2c_meta_validate(&member->table, err);
 
 	member->first_subject = (uint32_t)link->subjects.count;
 	for (size_t i = 0; ok && i < member->table.entries.count; i++) {
@@ -300,7 +300,7 @@ static bool replace_inputs(struct d2c_link *link, const struct d2c_words *given,
 	return true;
 }
 
-bool d2c_link_collect(struct d2c_link *link, struct d2c_error *err)
+bool d2c_link_read_inputs(struct d2c_link *link, struct d2c_error *err)
 {
 	struct d2c_words given = link->command, directories = { 0 };
 	bool ok;

@@ -4,7 +4,7 @@
 #include "abi/symmeta/link/state.h"
 
 /* Points the command at the copies to be. The caller frees the inputs either way. */
-bool d2c_link_collect(struct d2c_link *link, struct d2c_error *err);
+bool d2c_link_read_inputs(struct d2c_link *link, struct d2c_error *err);
 void d2c_link_free_inputs(struct d2c_link *link);
 
 /* The section that holds the subject in the copy; for an allocated one, without name or index. */

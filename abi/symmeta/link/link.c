@@ -22,37 +22,37 @@
 
 enum pass {
 	SURVEY,
-	REHEARSAL, /* the real link, but with the symbols that the checks need */
-	TRIAL,	   /* the same, but it may fail */
+	UNSTRIPPED, /* the real link, but with the symbols that the checks need */
+	TRIAL,	    /* the same, but it may fail */
 	REAL,
 };
 
 /* An output of the linker, with the entries of the subjects that are in it. */
-struct outcome {
+struct linked_file {
 	struct d2c_object *object;
 	struct d2c_meta_table table;
 };
 
-static void close_outcome(struct outcome *outcome)
+static void close_linked(struct linked_file *linked)
 {
-	d2c_meta_free(&outcome->table);
-	d2c_object_close(outcome->object);
-	*outcome = (struct outcome){ 0 };
+	d2c_meta_free(&linked->table);
+	d2c_object_close(linked->object);
+	*linked = (struct linked_file){ 0 };
 }
 
-static bool open_outcome(struct d2c_link *link, const char *path, struct outcome *outcome,
-			 struct d2c_error *err)
+static bool open_linked(struct d2c_link *link, const char *path, struct linked_file *linked,
+			struct d2c_error *err)
 {
-	close_outcome(outcome);
-	if (!d2c_object_open(path, &outcome->object, err))
+	close_linked(linked);
+	if (!d2c_object_open(path, &linked->object, err))
 		return d2c_fail_within(err, "the linker's output");
-	if (d2c_meta_is_present(outcome->object))
+	if (d2c_meta_is_present(linked->object))
 		return d2c_fail(err, "some entries reached the linker unseen: compile their files "
 				     "with -fno-lto, and name their objects on the command line, "
 				     "not in a linker script or thin archive");
-	return d2c_meta_init(outcome->object, &outcome->table, err) &&
-	       d2c_link_trace(link, &outcome->table, err) &&
-	       d2c_link_merge(link, &outcome->table, err);
+	return d2c_meta_init(linked->object, &linked->table, err) &&
+	       d2c_link_trace(link, &linked->table, err) &&
+	       d2c_link_merge(link, &linked->table, err);
 }
 
 /* How many words at that position make an option that takes symbols from the output. */
@@ -123,7 +123,7 @@ static void add_roots(struct d2c_link *link, struct d2c_words *command)
 
 /* A pass before the real one is silent, unless it fails: then it is run again to say why. */
 static bool run_pass(struct d2c_link *link, enum pass pass, const struct d2c_link_result *result,
-		     struct outcome *outcome, struct d2c_error *err)
+		     struct linked_file *linked, struct d2c_error *err)
 {
 	const char *output =
 		pass == REAL ? link->output : d2c_scratch_path(&link->scratch, "output");
@@ -141,12 +141,12 @@ static bool run_pass(struct d2c_link *link, enum pass pass, const struct d2c_lin
 	     ((pass != REAL && d2c_words_run_long(&command, "/dev/null", &link->scratch, err)) ||
 	      (pass != TRIAL && d2c_words_run_long(&command, NULL, &link->scratch, err)));
 	link->wrote_output |= ok && pass == REAL;
-	ok = ok && (!outcome || open_outcome(link, output, outcome, err));
+	ok = ok && (!linked || open_linked(link, output, linked, err));
 	d2c_words_free(&command);
 	return ok;
 }
 
-static bool settle_pie(const struct d2c_link *link, const struct outcome *survey,
+static bool settle_pie(const struct d2c_link *link, const struct linked_file *survey,
 		       struct d2c_link_result *result, struct d2c_error *err)
 {
 	for (size_t i = 0; survey->object->type == ET_DYN && i < link->subjects.count; i++) {
@@ -170,7 +170,7 @@ static bool settle_pie(const struct d2c_link *link, const struct outcome *survey
  * Surveys until the choices that a survey leads to are those that it was made with. What a variant
  * itself prints counts too, so needs are never forgotten from survey to survey.
  */
-static bool plan(struct d2c_link *link, struct d2c_link_result *result, struct outcome *survey,
+static bool plan(struct d2c_link *link, struct d2c_link_result *result, struct linked_file *survey,
 		 struct d2c_error *err)
 {
 	struct d2c_buffer needed = { 0 };
@@ -204,7 +204,7 @@ static bool needs_plan(const struct d2c_link *link)
 	return link->options->variant_count;
 }
 
-static bool verify(const struct d2c_link *link, const struct outcome *outcome,
+static bool verify(const struct d2c_link *link, const struct linked_file *linked,
 		   struct d2c_error *err)
 {
 	for (size_t i = 0; i < link->subjects.count; i++) {
@@ -215,9 +215,9 @@ static bool verify(const struct d2c_link *link, const struct outcome *outcome,
 			return d2c_fail(err, "%s: the linker, or its script, has discarded '%s'",
 					subject->file, subject->symbol.name);
 	}
-	return d2c_meta_insist(&outcome->table, err) &&
-	       d2c_link_verify_locations(link, outcome->object, err) &&
-	       d2c_link_verify_noinit(link, &outcome->table.symbols, err);
+	return d2c_meta_validate(&linked->table, err) &&
+	       d2c_link_verify_locations(link, linked->object, err) &&
+	       d2c_link_verify_noinit(link, &linked->table.symbols, err);
 }
 
 static bool is_elf_file(const char *path)
@@ -231,25 +231,25 @@ static bool is_elf_file(const char *path)
 }
 
 static bool link_and_finish(struct d2c_link *link, struct d2c_link_result *result,
-			    struct outcome *outcome, struct d2c_error *err)
+			    struct linked_file *linked, struct d2c_error *err)
 {
-	bool rehearse = hides_symbols(link);
+	bool strips = hides_symbols(link);
 
-	if (needs_plan(link) && !plan(link, result, outcome, err))
+	if (needs_plan(link) && !plan(link, result, linked, err))
 		return false;
 	/* If a script has MEMORY regions, lld wants every section in one; if not, it wants none. */
 	link->declares_regions = link->is_lld && link->has_script && link->placements.count;
 	link->declares_regions = link->declares_regions && run_pass(link, TRIAL, result, NULL, err);
-	if (!run_pass(link, rehearse ? REHEARSAL : REAL, result, outcome, err) ||
-	    !verify(link, outcome, err))
+	if (!run_pass(link, strips ? UNSTRIPPED : REAL, result, linked, err) ||
+	    !verify(link, linked, err))
 		return false;
 
-	size_t in_effect = outcome->table.entries.count;
+	size_t in_effect = linked->table.entries.count;
 
-	d2c_link_warn_of_followers(outcome->object, &result->warnings);
-	d2c_link_warn_of_heap(link, &outcome->table.symbols, &result->warnings);
-	close_outcome(outcome);
-	if ((rehearse && !run_pass(link, REAL, result, NULL, err)) ||
+	d2c_link_warn_of_orphans(linked->object, &result->warnings);
+	d2c_link_warn_of_heap(link, &linked->table.symbols, &result->warnings);
+	close_linked(linked);
+	if ((strips && !run_pass(link, REAL, result, NULL, err)) ||
 	    (link->subjects.count && is_elf_file(link->output) &&
 	     !d2c_link_finish(link, &result->entries, err)))
 		return false;
@@ -275,20 +275,20 @@ bool d2c_meta_link(char *const *command, const struct d2c_link_options *options,
 		   struct d2c_link_result *result, struct d2c_error *err)
 {
 	struct d2c_link link = { .options = options };
-	struct outcome outcome = { 0 };
+	struct linked_file linked = { 0 };
 	bool ok;
 
 	*result = (struct d2c_link_result){ 0 };
 	d2c_names_init(&link.allocated, NULL);
 	ok = d2c_scratch_open(&link.scratch, err) &&
 	     d2c_words_expand(&link.command, command, &link.scratch, err) &&
-	     d2c_link_collect(&link, err) &&
+	     d2c_link_read_inputs(&link, err) &&
 	     (!link.subjects.count || identify_linker(&link, err)) &&
-	     link_and_finish(&link, result, &outcome, err);
+	     link_and_finish(&link, result, &linked, err);
 	/* Make must not take a bad output for a good one, but only what we wrote may go. */
 	if (!ok && link.wrote_output && !is_special_file(link.output))
 		unlink(link.output);
-	close_outcome(&outcome);
+	close_linked(&linked);
 	d2c_link_free_inputs(&link);
 	free(link.placements.at);
 	d2c_names_free(&link.allocated);

@@ -249,7 +249,7 @@ bool d2c_link_verify_locations(const struct d2c_link *link, const struct d2c_obj
 	return true;
 }
 
-void d2c_link_warn_of_followers(const struct d2c_object *output, struct d2c_findings *warnings)
+void d2c_link_warn_of_orphans(const struct d2c_object *output, struct d2c_findings *warnings)
 {
 	for (uint32_t i = 2; i < output->section_count; i++) {
 		const struct d2c_section *section = &output->sections[i], *before = section - 1;

@@ -18,6 +18,6 @@ bool d2c_link_verify_locations(const struct d2c_link *link, const struct d2c_obj
 			       struct d2c_error *err);
 bool d2c_link_verify_noinit(const struct d2c_link *link, const struct d2c_symtab *output,
 			    struct d2c_error *err);
-void d2c_link_warn_of_followers(const struct d2c_object *output, struct d2c_findings *warnings);
+void d2c_link_warn_of_orphans(const struct d2c_object *output, struct d2c_findings *warnings);
 void d2c_link_warn_of_heap(const struct d2c_link *link, const struct d2c_symtab *output,
 			   struct d2c_findings *warnings);
