@@ -2,6 +2,7 @@ core_sources += files(
   'compression.c',
   'contents.c',
   'debug_file.c',
+  'derived.c',
   'machines.c',
   'object.c',
   'relocate.c',

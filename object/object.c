@@ -11,7 +11,6 @@
 #include "support/cursor.h"
 
 #include <ar.h>
-#include <errno.h>
 #include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -339,7 +338,8 @@ void d2c_object_close(struct d2c_object *object)
 		return;
 	state = object->state;
 	for (uint32_t i = 0; state->sections && i < object->section_count; i++) {
-		free(state->sections[i].contents);
+		free(state->sections[i].decompressed);
+		free(state->sections[i].relocated);
 		free(state->sections[i].symbol_addresses);
 	}
 	free(state->sections);
@@ -524,58 +524,4 @@ static bool is_linux_kernel(const struct d2c_object *object)
 bool d2c_object_is_linux(const struct d2c_object *object)
 {
 	return d2c_object_is_linux_module(object) || is_linux_kernel(object);
-}
-
-bool d2c_object_charge(const struct d2c_object *object, uint64_t size, struct d2c_error *err)
-{
-	return d2c_check_expansion(object->image.size, size, err) &&
-	       d2c_check_expansion(object->image.size, object->state->derived_size += size, err);
-}
-
-struct d2c_derived *d2c_derived_new(const struct d2c_object *object, uint64_t size,
-				    struct d2c_error *err)
-{
-	struct d2c_derived *derived;
-
-	if (!d2c_object_charge(object, size, err))
-		return NULL;
-	derived = size < SIZE_MAX / 2 ? malloc(sizeof(*derived) + size) : NULL;
-	if (!derived) {
-		d2c_fail_memory(err);
-		return NULL;
-	}
-	derived->size = size;
-	return derived;
-}
-
-const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slot,
-					      struct d2c_derived *made)
-{
-	struct d2c_derived *earlier = NULL;
-
-	if (atomic_compare_exchange_strong(slot, &earlier, made))
-		return made;
-	free(made);
-	return earlier;
-}
-
-bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
-		     struct d2c_error *err)
-{
-	if (object->fd < 0) {
-		memcpy(to, object->image.data + offset, size);
-		return true;
-	}
-	for (size_t done = 0; done < size;) {
-		ssize_t got =
-			pread(object->fd, (char *)to + done, size - done, (off_t)(offset + done));
-
-		if (got > 0)
-			done += (size_t)got;
-		else if (got == 0)
-			return d2c_fail(err, "the file shrank while it was being read");
-		else if (errno != EINTR)
-			return d2c_fail_errno(err, "cannot read");
-	}
-	return true;
 }

@@ -124,8 +124,6 @@ const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2
 /* The contents as the image stores them. */
 struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 					  const struct d2c_section *section);
-/* Whether pread() of the object's fd at section->offset gives the section's final contents. */
-bool d2c_section_is_in_file(const struct d2c_object *object, const struct d2c_section *section);
 /* Whether a program has some of the section's bytes in a segment, so that they cannot change. */
 bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section);
 /* Takes contents that are part of the mapped file out of the resident set. They stay readable. */

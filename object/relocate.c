@@ -1,8 +1,8 @@
 #include "object/relocate.h"
 
+#include "object/derived.h"
 #include "object/machines.h"
 #include "object/relocations.h"
-#include "object/state.h"
 #include "object/symtab.h"
 #include "support/array.h"
 #include "support/cursor.h"

@@ -10,16 +10,8 @@
 
 #include <stdatomic.h>
 
-struct d2c_object;
-
-/* Bytes made from the image on first use. Whoever makes them first publishes them. */
-struct d2c_derived {
-	size_t size;
-	uint64_t words[];
-};
-
 struct d2c_section_state {
-	_Atomic(struct d2c_derived *) contents;
+	_Atomic(struct d2c_derived *) decompressed, relocated;
 	_Atomic(struct d2c_derived *) symbol_addresses; /* of a symbol table */
 	/* Section indexes, or 0. */
 	uint32_t relocations;	   /* the first section that relocates this one */
@@ -38,19 +30,3 @@ struct d2c_object_state {
 	const struct d2c_section *descriptors; /* ppc64's .opd, or NULL */
 	_Atomic uint64_t derived_size;
 };
-
-/*
- * Counts work of `size` bytes against the object's expansion limit. Sections may overlap, so a
- * small file could otherwise ask for the same work any number of times.
- */
-bool d2c_object_charge(const struct d2c_object *object, uint64_t size, struct d2c_error *err);
-/* Uninitialised, and charged to the object. NULL on failure. */
-struct d2c_derived *d2c_derived_new(const struct d2c_object *object, uint64_t size,
-				    struct d2c_error *err);
-/* Takes `made`, and returns what the slot holds afterwards. */
-const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slot,
-					      struct d2c_derived *made);
-
-/* Copies part of the image. From a file it reads, which costs less than faulting pages in. */
-bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
-		     struct d2c_error *err);

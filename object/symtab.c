@@ -1,8 +1,8 @@
 #include "object/symtab.h"
 
+#include "object/derived.h"
 #include "object/fields.h"
 #include "object/relocations.h"
-#include "object/state.h"
 #include "support/prefetch.h"
 
 #include <inttypes.h>
@@ -35,8 +35,8 @@ bool d2c_symtab_open(const struct d2c_object *object, const struct d2c_section *
 	strings = d2c_object_section_at(object, section->link);
 	if (!strings || strings->type != SHT_STRTAB)
 		return d2c_fail(err, "%s: damaged: it links to no string table", section->name);
-	if (!d2c_object_section_bytes(object, section, &entries, err) ||
-	    !d2c_object_section_bytes(object, strings, &out->strings, err))
+	if (!d2c_section_decompress(object, section, &entries, err) ||
+	    !d2c_section_decompress(object, strings, &out->strings, err))
 		return false;
 	if (entries.size % D2C_ELF_SIZE(object, Sym) ||
 	    entries.size / D2C_ELF_SIZE(object, Sym) > INT32_MAX)

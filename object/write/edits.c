@@ -1,8 +1,8 @@
 /* Adding, replacing and removing the sections of one image, in memory. */
 #include "object/write/edits.h"
 
+#include "object/derived.h"
 #include "object/fields.h"
-#include "object/state.h"
 
 #include <stdlib.h>
 

@@ -136,6 +136,30 @@ static void bad_records_are_named(void **state)
 	}
 }
 
+/* Relocating needs the symbols, so relocating them or their names would never end. */
+static void a_symbol_table_named_like_dwarf_is_read_unrelocated(void **state)
+{
+	(void)state;
+	for (uint32_t table = 3; table <= 4; table++) {
+		struct row row = { .machine = EM_X86_64, .form = RELA64 };
+		struct sample sample;
+		struct sample_section *of_table;
+		struct d2c_object *object;
+
+		add_relocation(&sample, begin(&sample, &row), PLACE, 1, R_X86_64_32, 0);
+		sample.sections[table].name = ".debug_symbols";
+		of_table = add_section(&sample, ".more", SHT_RELA, 0);
+		of_table->link = 3;
+		of_table->info = table;
+		add_relocation(&sample, of_table, 0, 1, R_X86_64_8, 0);
+		object = open_sample(&sample);
+		assert_int_equal(d2c_load32(load_first_section(object, NULL).data + PLACE, false),
+				 SYMBOL_VALUE);
+		d2c_object_close(object);
+		free_sample(&sample);
+	}
+}
+
 enum {
 	LOADERS = 8,
 	MANY = 5000
@@ -183,6 +207,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_kind_is_applied),
 		cmocka_unit_test(bad_records_are_named),
+		cmocka_unit_test(a_symbol_table_named_like_dwarf_is_read_unrelocated),
 		cmocka_unit_test(threads_share_one_copy_with_every_record_applied_once),
 	};
 
