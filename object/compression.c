@@ -1,3 +1,4 @@
+/* zlib, zstd and xz behind one interface. */
 #define ZLIB_CONST
 #include "object/compression.h"
 

@@ -71,7 +71,7 @@ static bool write_wrapper(struct driver *driver, const char *name, const char *l
 	return ok;
 }
 
-/* Stands in for the linker that the driver would find under that name. */
+/* Wraps the linker that the driver would find under that name. */
 static bool intercept(struct driver *driver, const char *name, struct d2c_error *err)
 {
 	struct d2c_words question = { 0 };

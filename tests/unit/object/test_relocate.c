@@ -143,10 +143,10 @@ static void a_symbol_table_named_like_dwarf_is_read_unrelocated(void **state)
 	for (uint32_t table = 3; table <= 4; table++) {
 		struct row row = { .machine = EM_X86_64, .form = RELA64 };
 		struct sample sample;
-		struct sample_section *of_table;
+		struct sample_section *of_info = begin(&sample, &row), *of_table;
 		struct d2c_object *object;
 
-		add_relocation(&sample, begin(&sample, &row), PLACE, 1, R_X86_64_32, 0);
+		add_relocation(&sample, of_info, PLACE, 1, R_X86_64_32, 0);
 		sample.sections[table].name = ".debug_symbols";
 		of_table = add_section(&sample, ".more", SHT_RELA, 0);
 		of_table->link = 3;
