@@ -8,6 +8,7 @@
 #include "inspect/text.h"
 #include "object/write/file.h"
 #include "support/number.h"
+#include "support/os.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -289,7 +290,7 @@ static bool run_driver(const struct d2c_call *call, struct d2c_error *err)
 	char program[PATH_MAX];
 	bool ok;
 
-	if (!realpath("/proc/self/exe", program))
+	if (!d2c_os_own_path(program))
 		return d2c_fail_errno(err, "cannot find this program through /proc/self/exe");
 	d2c_words_add(&self, program);
 	d2c_words_add(&self, "symmeta");
