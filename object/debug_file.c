@@ -292,7 +292,7 @@ static bool is_shared_file_of(const struct search *search, const struct d2c_obje
 
 static void try_shared_link(struct search *search)
 {
-	const char *link = search->link, *base = strrchr(link, '/');
+	const char *link = search->link, *base = d2c_base_name(link);
 
 	if (*link == '/')
 		try_path(search, "%s%s", search->root, link);
@@ -302,7 +302,6 @@ static void try_shared_link(struct search *search)
 		try_in_debug_dir(search, "", link + sizeof(SYSTEM_DEBUG_DIR));
 	try_build_id(search);
 	/* The id tells the right file from a wrong one, so the object may have been moved. */
-	base = base ? base + 1 : link;
 	try_in_debug_dir(search, "/.dwz", base);
 	try_path(search, "%s/%s", search->directory, base);
 	try_path(search, "%s", link);

@@ -124,8 +124,7 @@ struct d2c_meta_entry *d2c_meta_find(const struct d2c_meta_table *table, uint32_
 	return position ? &table->entries.at[position - 1] : NULL;
 }
 
-bool d2c_meta_append(struct d2c_meta_table *table, struct d2c_meta_entry entry,
-		     struct d2c_error *err)
+static bool append(struct d2c_meta_table *table, struct d2c_meta_entry entry, struct d2c_error *err)
 {
 	uint32_t *position = d2c_map_slot(&table->positions, key_of(entry.symbol, entry.kind));
 
@@ -172,7 +171,7 @@ bool d2c_meta_add(struct d2c_meta_table *table, struct d2c_meta_entry entry, str
 		return d2c_fail(err, "the value 0x%" PRIx64 " for '%s' does not fit in ELF32",
 				entry.value, name);
 	}
-	return old || d2c_meta_append(table, entry, err);
+	return old || append(table, entry, err);
 }
 
 /* How many low bits of smi_info hold the kind. */
@@ -300,7 +299,7 @@ static bool read_table(struct d2c_meta_table *table, const struct d2c_section *s
 					 "entry %zu is for symbol %" PRIu32
 					 ", which does not exist",
 					 index, entry.symbol);
-		else if (!d2c_meta_append(table, entry, err))
+		else if (!append(table, entry, err))
 			return false;
 	}
 	return true;

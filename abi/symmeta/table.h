@@ -84,9 +84,6 @@ bool d2c_meta_find_symbol(struct d2c_meta_table *table, const char *name, uint32
 /* The first entry for that symbol and kind, or NULL. */
 struct d2c_meta_entry *d2c_meta_find(const struct d2c_meta_table *table, uint32_t symbol,
 				     uint32_t kind);
-/* Appends the entry as it is. */
-bool d2c_meta_append(struct d2c_meta_table *table, struct d2c_meta_entry entry,
-		     struct d2c_error *err);
 /*
  * Adds the entry unless the table has it, and fails if it has it with another value. `text` is
  * a format, whose specifiers join those that the function has already.
