@@ -14,6 +14,13 @@ enum {
 	MAX_INPUTS = 4
 };
 
+/* The units of docs/deduplication.md. Each has its pointers first, as the scan leaves them. */
+#define UNIT_A "fwd pool, ptr 7, ptr 6, ptr 1, int int, struct key 5, struct node 2 3 4"
+#define UNIT_B \
+	"ptr 8, ptr 5, ptr 7, int long, struct key 4, int int, struct pool 6, struct node 1 2 3"
+#define UNIT_C "fwd key, fwd pool, ptr 6, ptr 1, ptr 2, struct node 3 4 5"
+#define UNIT_D "fwd key, ptr 1"
+
 struct row {
 	const char *name;
 	const char *inputs[MAX_INPUTS];
@@ -60,6 +67,15 @@ static void merge(struct d2c_graph *graphs, size_t count, struct d2c_graph *resu
 static void merges_units(void **state)
 {
 	static const struct row rows[] = {
+		{ "the manual's example",
+		  { UNIT_A, UNIT_B },
+		  "ptr 6, ptr 5, ptr 9, int int, struct key 4, struct node 1 2 3, int long, "
+		  "struct key 7, struct pool 4, struct node 12 11 3, ptr 8, ptr 10" },
+		{ "the manual's example, with two units that only declare the key",
+		  { UNIT_A, UNIT_B, UNIT_C, UNIT_D },
+		  "ptr 7, ptr 6, ptr 10, int int, fwd key, struct key 4, struct node 1 2 3, "
+		  "int long, struct key 8, struct pool 4, struct node 14 12 3, "
+		  "ptr 9, ptr 5, ptr 11" },
 		{ "no units", { NULL }, "" },
 		{ "an empty unit", { "", "int i" }, "int i" },
 		{ "a cycle in two units",
@@ -182,6 +198,10 @@ static void subtract(struct d2c_graph *inputs, size_t count, struct d2c_graph *r
 static void subtracts(void **state)
 {
 	static const struct row rows[] = {
+		{ "the manual's example",
+		  { UNIT_A, UNIT_B },
+		  "ptr 14, ptr 12, ptr 13, int long, struct key 11, struct pool 5, "
+		  "struct node 8 9 10" },
 		{ "an empty parent", { "", "int i" }, "int i" },
 		{ "a cycle is shared",
 		  { "struct s 2, ptr 1", "ptr 2, struct s 1, typedef t 1" },
