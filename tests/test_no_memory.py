@@ -1,0 +1,78 @@
+"""Whichever allocation fails, a command gives its usual result, or says so and harms no file."""
+
+import os
+import re
+import shutil
+
+import pytest
+from harness import SHARED, TESTDATA, compile_c, dwarf2ctf
+
+STORED = TESTDATA / "released" / "stored"
+# verify's default reader is libdwarf, whose allocations are not ours to check.
+COMMANDS = [
+    "convert -q --no-compress parent.o",
+    "convert -q --parent parent.o --distill-base -o out child.o",
+    "dump parent.ctf",
+    "dump --parent parent.o child.o",
+    "dump -f json parent.btf",
+    "dump -f c --ctf parent.o",
+    "show --parent parent.o child.o sensor sample",
+    "diff --dwarf --ctf parent.o parent-v3.o",
+    "diff --json parent.btf distilled.o",
+    "verify --reader native --parent parent.o child.o",
+]
+# verify goes on without libbpf's opinion, and says so.
+LIBBPF_WARNING = (
+    "dwarf2ctf: child.o: warning: BTF: libbpf does not load it: Cannot allocate memory\n"
+)
+
+
+@pytest.fixture(scope="module")
+def preload(tmp_path_factory):
+    library = tmp_path_factory.mktemp("preload") / "no_memory.so"
+    return {
+        "LD_PRELOAD": compile_c(library, TESTDATA / "objects/no_memory.c", flags=SHARED[:2]),
+        "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
+    }
+
+
+@pytest.fixture(autouse=True)
+def one_cpu():
+    """So no thread starts: the order of allocations is fixed, and none is a sanitizer's own."""
+    allowed = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, {allowed[os.getpid() % len(allowed)]})
+    yield
+    os.sched_setaffinity(0, allowed)
+
+
+def files_in(directory):
+    return {path.name: path.read_bytes() for path in directory.iterdir()}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_allocation_fails(command, preload, tmp_path):
+    words, directory, count = command.split(), tmp_path / "files", tmp_path / "count"
+    before = {name: data for name, data in files_in(STORED).items() if name in words}
+
+    def attempt(failing, **env):
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        for name, data in before.items():
+            (directory / name).write_bytes(data)
+        result = dwarf2ctf(*words, cwd=directory, status=None,
+                           env={**preload, "FAILING_ALLOCATION": failing, **env})
+        return result.returncode, result.stdout, result.stderr, files_in(directory)
+
+    usual, trouble = attempt(0, ALLOCATION_COUNT=count), 2 if words[0] == "diff" else 1
+    assert usual[0] < trouble and not usual[2]
+    failures, faults = 0, []
+    for failing in range(1, int(count.read_text()) + 1):
+        status, _, messages, files = outcome = attempt(failing)
+        if outcome == usual or (status, messages, files) == (0, LIBBPF_WARNING, before):
+            continue
+        failures += 1
+        is_clear = re.fullmatch(r"(dwarf2ctf: .*memory.*\n)+", messages)
+        if status != trouble or not is_clear or files != before:
+            faults.append(f"allocation {failing}: status {status}, {messages!r}"
+                          + ", and a file changed" * (files != before))
+    assert failures and not faults, "\n".join(faults)
