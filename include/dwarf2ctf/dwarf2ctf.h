@@ -3,8 +3,10 @@
  *
  * - A function that can fail gives NULL or false. It then stores an error in *error, unless `error`
  *   is NULL, and the caller frees that. On success *error is left alone.
- * - The library has no global state, never prints and never exits. Any number of threads may use a
- *   handle at once through functions that take it as const.
+ * - The library never prints and never exits. Any number of threads may use a handle at once
+ *   through functions that take it as const.
+ * - It has no global state of its own. But with libdwarf 0.12 or later, the option "reader" set to
+ *   "libdwarf" makes libdwarf accept repeated attributes in the whole process.
  * - Every function named *_free accepts NULL. No handle borrows from another, or from an argument.
  * - Later versions only add functions, options and enumerators.
  */
