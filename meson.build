@@ -37,6 +37,8 @@ foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBLZMA': libl
   libraries += library
   add_project_arguments('-DD2C_HAVE_@0@=@1@'.format(name, library.found().to_int()), language: 'c')
 endforeach
+has_new_split = libbpf.found() and cc.has_function('btf__new_split', dependencies: libbpf)
+add_project_arguments('-DD2C_HAVE_BTF_NEW_SPLIT=@0@'.format(has_new_split.to_int()), language: 'c')
 
 source_root = include_directories('.')
 
@@ -48,6 +50,7 @@ subdir('object')
 subdir('dwarf')
 subdir('symbols')
 subdir('dedup')
+subdir('format')
 subdir('ctf')
 subdir('btf')
 subdir('converter')

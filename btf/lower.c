@@ -10,6 +10,7 @@
 #include "btf/identifiers.h"
 #include "btf/wire.h"
 #include "graph/chains.h"
+#include "graph/integers.h"
 #include "support/map.h"
 #include "support/texts.h"
 
@@ -159,7 +160,8 @@ static bool is_kept(const struct lowering *lowering, d2c_id id)
 	case D2C_PROTO:
 		return !(type->flags & D2C_SIGNATURE) || lowering->roles[id];
 	case D2C_ARRAY:
-		return !lowering->options->flatten_arrays || lowering->roles[id] != ELEMENT;
+		return lowering->options->flattening != D2C_FLATTEN_ALWAYS ||
+		       lowering->roles[id] != ELEMENT;
 	default:
 		return true;
 	}
@@ -216,7 +218,7 @@ static bool follow_chains(struct lowering *lowering)
 	for (size_t i = 0; ok && order[i]; i++) {
 		bool is_array = d2c_graph_type(lowering->neutral, order[i])->kind == D2C_ARRAY;
 
-		if (is_array && lowering->options->flatten_arrays)
+		if (is_array && lowering->options->flattening == D2C_FLATTEN_ALWAYS)
 			ok = flatten(lowering, order[i]);
 		else if (!is_array)
 			follow_alias(lowering, order[i]);

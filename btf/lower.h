@@ -14,13 +14,21 @@
 #include "graph/graph.h"
 #include "graph/losses.h"
 
+/* Whether to write [2][3] as [6]. An array of a typedef of an array stays as it is. */
+enum d2c_flattening {
+	D2C_FLATTEN_AUTO, /* in a Linux kernel or module; d2c_btf_lower() takes it for never */
+	D2C_FLATTEN_ALWAYS,
+	D2C_FLATTEN_NEVER,
+};
+
 /* A zeroed struct gives the defaults. */
 struct d2c_btf_options {
-	/* Write [2][3] as [6]. An array of a typedef of an array stays as it is. */
-	bool flatten_arrays;
+	enum d2c_flattening flattening;
 	/* For kernels that predate a kind. A float becomes an integer of its name and size, and
 	 * every enum an unsigned ENUM whose values are cut to 32 bits. */
 	bool no_floats, no_enum64, no_type_tags, no_decl_tags;
+	bool replace; /* a .BTF that is in use */
+	bool distill_base;
 };
 
 /*

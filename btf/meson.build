@@ -1,6 +1,7 @@
 core_sources += files(
   'distill.c',
   'encode.c',
+  'format.c',
   'identifiers.c',
   'lower.c',
   'raise.c',

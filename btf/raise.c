@@ -52,11 +52,14 @@ static void raise_type(const struct d2c_graph *stored, const d2c_id *unaliased, 
 			      type.item_count);
 }
 
-bool d2c_btf_raise(const struct d2c_graph *stored, struct d2c_graph *neutral, struct d2c_error *err)
+bool d2c_btf_raise(const struct d2c_graph *stored, struct d2c_roots roots,
+		   struct d2c_graph *neutral, d2c_id *first_own, struct d2c_error *err)
 {
 	d2c_id *unaliased = d2c_graph_unalias_all(stored);
 	size_t items = 0;
 
+	(void)roots;
+	*first_own = stored->first;
 	d2c_graph_init(neutral, stored->names, stored->pointer_size);
 	if (!unaliased)
 		return d2c_fail_memory(err);

@@ -4,10 +4,8 @@
 #include "graph/graph.h"
 
 /*
- * Initialises `neutral` as a graph without a parent that holds all the types of `stored`, those
- * of its parent too, under the same ids and in the same pool. Arrays lose their index types, and
- * a bit-field stated in an integer type becomes a member's width. The caller frees `neutral`,
- * even on failure.
+ * As a format's raise(). Types keep their ids. Arrays lose their index types, and a bit-field
+ * stated in an integer type becomes a member's width.
  */
-bool d2c_btf_raise(const struct d2c_graph *stored, struct d2c_graph *neutral,
-		   struct d2c_error *err);
+bool d2c_btf_raise(const struct d2c_graph *stored, struct d2c_roots roots,
+		   struct d2c_graph *neutral, d2c_id *first_own, struct d2c_error *err);

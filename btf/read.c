@@ -293,32 +293,21 @@ static bool read_graph(struct reader reader, struct d2c_error *err)
 	return ok;
 }
 
-static bool open_container(struct d2c_btf *btf, struct d2c_bytes bytes,
-			   const struct d2c_btf *parent, struct d2c_names *names,
-			   unsigned pointer_size, struct d2c_error *err)
+bool d2c_btf_read(struct d2c_btf *btf, const struct d2c_btf *base, struct d2c_names *names,
+		  unsigned pointer_size, struct d2c_error *err)
 {
-	*btf = (struct d2c_btf){ 0 };
-	if (!d2c_btf_view_open(&btf->view, bytes, parent ? &parent->view : NULL, err))
-		return false;
-	if (parent && btf->view.base)
-		d2c_graph_init_child(&btf->graph, names, &parent->graph);
+	if (btf->view.base)
+		d2c_graph_init_child(&btf->graph, names, &base->graph);
 	else
 		d2c_graph_init(&btf->graph, names, pointer_size);
-	return true;
+	return read_graph((struct reader){ .btf = btf }, err);
 }
 
-bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
+bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_names *names, unsigned pointer_size,
+			    struct d2c_error *err)
 {
-	return open_container(btf, bytes, parent, names, pointer_size, err) &&
-	       read_graph((struct reader){ .btf = btf }, err);
-}
-
-bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
-			    unsigned pointer_size, struct d2c_error *err)
-{
-	return (open_container(btf, bytes, NULL, names, pointer_size, err) &&
-		read_graph((struct reader){ .btf = btf, .distilled = true }, err)) ||
+	d2c_graph_init(&btf->graph, names, pointer_size);
+	return read_graph((struct reader){ .btf = btf, .distilled = true }, err) ||
 	       d2c_fail_within(err, D2C_BTF_BASE_SECTION);
 }
 

@@ -25,18 +25,18 @@ struct d2c_btf {
 };
 
 /*
- * Adds the container's names to `names`. `parent` may be NULL, and is ignored unless the container
- * is split; `names` is then the parent's pool or extends it. With `pointer_size` 0 it is taken
- * from the size of `long`. The result is to be freed even on failure.
+ * Reads a d2c_btf that is zeroed but for its open view, and adds its names to `names`. If it is
+ * split, `base` has been read into that pool or its base. With `pointer_size` 0 it is taken from
+ * the size of `long`. The result is to be freed even on failure.
  */
-bool d2c_btf_read(struct d2c_btf *btf, struct d2c_bytes bytes, const struct d2c_btf *parent,
-		  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err);
+bool d2c_btf_read(struct d2c_btf *btf, const struct d2c_btf *base, struct d2c_names *names,
+		  unsigned pointer_size, struct d2c_error *err);
 /*
  * The same for a .BTF.base section, which is then the parent of the .BTF beside it. Its structs,
  * unions and enums have a size but no items, and are flagged D2C_PARTIAL.
  */
-bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_bytes bytes, struct d2c_names *names,
-			    unsigned pointer_size, struct d2c_error *err);
+bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_names *names, unsigned pointer_size,
+			    struct d2c_error *err);
 /* Accepts a zeroed struct. */
 void d2c_btf_free(struct d2c_btf *btf);
 

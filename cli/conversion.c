@@ -40,8 +40,10 @@ static bool is_stdout(const char *path)
 
 static bool writes_stdout(const struct d2c_convert_options *options)
 {
-	return is_stdout(options->formats[D2C_FORMAT_CTF].file) ||
-	       is_stdout(options->formats[D2C_FORMAT_BTF].file) || is_stdout(options->output);
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (is_stdout(options->formats.requests[i].file))
+			return true;
+	return is_stdout(options->output);
 }
 
 static bool names_one_file(const struct d2c_convert_arguments *arguments)
@@ -55,12 +57,10 @@ static bool names_one_file(const struct d2c_convert_arguments *arguments)
 const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *arguments)
 {
 	const struct d2c_convert_options *options = &arguments->options;
-	const char *ctf_file = options->formats[D2C_FORMAT_CTF].file;
-	const char *btf_file = options->formats[D2C_FORMAT_BTF].file;
 
 	if (!arguments->path_count)
 		return "no file to convert";
-	if ((options->output || ctf_file || btf_file || options->debug_file) &&
+	if ((options->output || d2c_writes_bare_file(options) || options->debug_file) &&
 	    !names_one_file(arguments))
 		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
 	if (writes_stdout(options) && arguments->json)

@@ -51,8 +51,8 @@ bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments)
 	*arguments = (struct d2c_ctf_arguments){ 0 };
 	if (!d2c_read_flavor(&arguments->flavor))
 		return false;
-	options->formats[D2C_FORMAT_CTF].wanted = true;
-	options->ctf_version = versions[arguments->flavor];
+	options->formats.requests[D2C_FORMAT_CTF].named = true;
+	options->formats.ctf.version = versions[arguments->flavor];
 	options->strip_debug =
 		arguments->flavor == D2C_FLAVOR_FREEBSD && !getenv("STRIPSTABS_KEEP_STABS");
 	return true;
@@ -65,7 +65,7 @@ static bool take_label_from_variable(const struct d2c_setting *s)
 
 	if (!label || !*label)
 		label = arguments->flavor == D2C_FLAVOR_FREEBSD ? FREEBSD_MISSING_LABEL : NULL;
-	arguments->options.label = label;
+	arguments->options.formats.ctf.label = label;
 	return true;
 }
 
@@ -76,7 +76,7 @@ static bool clear_flag(const struct d2c_setting *s)
 }
 
 const struct d2c_option d2c_ctf_tool_rows[] = {
-	{ .letter = 'l', "LABEL", d2c_set_text, AT(options.label), "Label the CTF." },
+	{ .letter = 'l', "LABEL", d2c_set_text, AT(options.formats.ctf.label), "Label the CTF." },
 	{ .letter = 'L',
 	  "VARIABLE",
 	  take_label_from_variable,

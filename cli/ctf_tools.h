@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "converter/converter.h"
+#include "converter/result.h"
 
 /* Whose tools to behave as. By default illumos's, but with version 3 where 2 is too small. */
 enum d2c_flavor {

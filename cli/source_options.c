@@ -1,43 +1,40 @@
 #include "cli/source_options.h"
 
-#include "converter/options.h"
+#include "dwarf/options.h"
 #include "support/texts.h"
 
 #define SYSFS_BTF "/sys/kernel/btf/"
 #define AT(field) offsetof(struct d2c_source_arguments, field)
 
-static bool set_source(const struct d2c_setting *s)
+/* The row's constant is a format's index, or the one after the last for DWARF. */
+static bool set_format(const struct d2c_setting *s)
 {
 	struct d2c_source_arguments *arguments = s->options;
-	enum d2c_source source = s->option->constant;
+	unsigned index = s->option->constant;
+	const struct d2c_format *format =
+		index < D2C_FORMAT_COUNT ? d2c_formats[index] : &d2c_dwarf_format;
 	const struct d2c_call *call = s->context;
 
-	if (!arguments->first_source)
-		arguments->first_source = source;
-	if (source != arguments->first_source && !arguments->allows_several)
+	if (!arguments->first_format)
+		arguments->first_format = format;
+	if (format != arguments->first_format && !arguments->allows_several)
 		return d2c_end_call(
-			s, d2c_usage_error(call->name, "choose one of --dwarf, --ctf and --btf"));
-	arguments->load.source = source;
-	arguments->named |= 1U << source;
+			s, d2c_usage_error(call->name, "choose one of --dwarf, " D2C_FORMAT_KEYS));
+	arguments->load.format = format;
+	arguments->named |= 1U << index;
 	return true;
 }
 
-static const struct d2c_option dwarf_rows[] = {
-	{ "dwarf", .set = set_source, .constant = D2C_SOURCE_DWARF },
-	{ 0 },
-};
+#define ROW(key, index) { key, .set = set_format, .constant = index }
 
-const struct d2c_option d2c_container_rows[] = {
-	{ "ctf", .set = set_source, .constant = D2C_SOURCE_CTF },
-	{ "btf", .set = set_source, .constant = D2C_SOURCE_BTF },
-	{ 0 },
-};
+static const struct d2c_option dwarf_rows[] = { ROW("dwarf", D2C_FORMAT_COUNT), { 0 } };
+const struct d2c_option d2c_container_rows[] = { D2C_ROW_FOR_EACH_FORMAT(ROW), { 0 } };
 
 const struct d2c_option_group d2c_source_groups[] = {
 	{ .rows = dwarf_rows },
 	{ .rows = d2c_container_rows,
-	  .help = "Choose what to read. The default is the first that the file holds of BTF, CTF "
-		  "and DWARF." },
+	  .help = "Choose what to read. The default is the first that the file holds "
+		  "of " D2C_FORMAT_NAMES_AS_PREFERRED ", else the DWARF." },
 	{ 0 },
 };
 

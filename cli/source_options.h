@@ -2,14 +2,14 @@
 #pragma once
 
 #include "cli/command.h"
-#include "converter/load.h"
+#include "converter/load/types.h"
 
 struct d2c_source_arguments {
 	struct d2c_load_options load; /* as the last of each option has it */
-	bool allows_several;	      /* sources may be named */
-	unsigned named;		      /* a bit for each enum d2c_source */
+	bool allows_several;	      /* formats may be named */
+	unsigned named;		      /* a bit for each format's index */
 	/* As the first of each has it. */
-	enum d2c_source first_source;
+	const struct d2c_format *first_format;
 	const char *first_parent, *first_debug_file;
 };
 

@@ -40,8 +40,11 @@ static const char *stage_name(enum d2c_stage stage)
 
 static double stage_seconds(const struct d2c_result *result, enum d2c_stage stage)
 {
-	return result->seconds[stage] + result->formats[D2C_FORMAT_CTF].seconds[stage] +
-	       result->formats[D2C_FORMAT_BTF].seconds[stage];
+	double seconds = result->seconds[stage];
+
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		seconds += result->formats[i].seconds[stage];
+	return seconds;
 }
 
 bool d2c_next_loss_group(const struct d2c_losses *losses, struct d2c_loss_group *group)
@@ -75,20 +78,46 @@ static void print_warnings(const char *path, const struct d2c_result *result)
 
 void d2c_print_remarks(const char *path, const struct d2c_result *result)
 {
-	const char *why_not_ctf2 = result->formats[D2C_FORMAT_CTF].why_not_ctf2;
-
 	print_warnings(path, result);
-	if (result->kept_btf)
-		d2c_print_note(path,
-			       "kept its .BTF, which is in use; see --btf-file and --replace-btf");
-	if (*why_not_ctf2)
-		d2c_print_note(path, "wrote CTF version 3: %s", why_not_ctf2);
+	for (size_t i = D2C_FORMAT_COUNT; i-- > 0;) {
+		const struct d2c_format_result *part = &result->formats[i];
+		const struct d2c_format *format = d2c_formats[i];
+
+		if (part->kept)
+			d2c_print_note(
+				path,
+				"kept its %s, which is in use; see --%s-file and --replace-%s",
+				format->section, format->key, format->key);
+		if (*part->why_newer)
+			d2c_print_note(path, "wrote %s version %u: %s", format->name, part->version,
+				       part->why_newer);
+	}
+}
+
+/* In place of the remarks on each of many files. */
+static void count_remarks(const struct d2c_summary *summary, size_t index)
+{
+	unsigned version = summary->total.formats[index].version;
+	const struct d2c_format *format = d2c_formats[index];
+	size_t kept = 0, newer = 0;
+
+	for (size_t i = 0; i < summary->batch->files.count; i++) {
+		const struct d2c_result *result = summary->batch->files.at[i].result;
+
+		kept += result && result->formats[index].kept;
+		newer += result && *result->formats[index].why_newer;
+	}
+	if (kept)
+		d2c_print_note(NULL, "kept the %s of %zu file%s, as it is in use; see --replace-%s",
+			       format->section, kept, d2c_plural(kept), format->key);
+	if (newer)
+		d2c_print_note(NULL, "wrote %s version %u for %zu file%s too large for version %u",
+			       format->name, version, newer, d2c_plural(newer), version - 1);
 }
 
 void d2c_print_messages(const struct d2c_summary *summary, bool quiet)
 {
 	bool notes_by_file = summary->converted == 1 || summary->verbose;
-	size_t kept_btf = 0, outgrew_ctf2 = 0;
 
 	for (size_t i = 0; i < summary->batch->files.count; i++) {
 		const struct d2c_batch_file *file = &summary->batch->files.at[i];
@@ -97,21 +126,13 @@ void d2c_print_messages(const struct d2c_summary *summary, bool quiet)
 			d2c_print_error(file->path, file->error);
 		if (!file->result || quiet)
 			continue;
-		if (notes_by_file) {
+		if (notes_by_file)
 			d2c_print_remarks(file->path, file->result);
-			continue;
-		}
-		print_warnings(file->path, file->result);
-		kept_btf += file->result->kept_btf;
-		outgrew_ctf2 += *file->result->formats[D2C_FORMAT_CTF].why_not_ctf2 != '\0';
+		else
+			print_warnings(file->path, file->result);
 	}
-	if (kept_btf)
-		d2c_print_note(NULL,
-			       "kept the .BTF of %zu file%s, as it is in use; see --replace-btf",
-			       kept_btf, d2c_plural(kept_btf));
-	if (outgrew_ctf2)
-		d2c_print_note(NULL, "wrote CTF version 3 for %zu file%s too large for version 2",
-			       outgrew_ctf2, d2c_plural(outgrew_ctf2));
+	for (size_t i = D2C_FORMAT_COUNT; !quiet && !notes_by_file && i-- > 0;)
+		count_remarks(summary, i);
 }
 
 static void print_count(FILE *out, const char *before, uint64_t count, const char *noun)
@@ -174,18 +195,18 @@ static void print_losses(FILE *out, const struct d2c_losses *losses, bool verbos
 	}
 }
 
-static void print_format(FILE *out, const struct d2c_summary *summary, enum d2c_format format)
+static void print_format(FILE *out, const struct d2c_summary *summary, size_t format)
 {
 	const struct d2c_format_result *result = &summary->total.formats[format];
 
 	if (!result->written)
 		return;
-	fprintf(out, "  %s  ", d2c_format_name(format));
+	fprintf(out, "  %s  ", d2c_formats[format]->name);
 	print_size(out, result->bytes);
 	print_count(out, ": ", result->types, "type");
 	print_count(out, ", ", result->functions, "function");
 	print_count(out, ", ", result->variables, "variable");
-	if (format == D2C_FORMAT_CTF && summary->total.objects == 1)
+	if (d2c_formats[format]->has_versions && summary->total.objects == 1)
 		fprintf(out, " (version %u)", result->version);
 	fputc('\n', out);
 	print_losses(out, &result->losses, summary->verbose);
@@ -204,7 +225,7 @@ static void print_stage(FILE *out, const struct d2c_result *total, enum d2c_stag
 		print_count(out, "  ", total->types, "type");
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
 		if (total->formats[format].seconds[stage] > 0)
-			fprintf(out, "  %s %.1f", d2c_format_name(format),
+			fprintf(out, "  %s %.1f", d2c_formats[format]->name,
 				1000 * total->formats[format].seconds[stage]);
 	fputc('\n', out);
 }
@@ -231,19 +252,20 @@ static void print_skipped(FILE *out, const struct d2c_batch *batch)
 
 void d2c_print_summary(FILE *out, const struct d2c_summary *summary)
 {
-	const struct d2c_format_result *formats = summary->total.formats;
+	size_t losses = 0;
 
 	if (summary->one_file && summary->failed)
 		return;
 	if (summary->verbose)
 		print_skipped(out, summary->batch);
 	print_heading(out, summary);
-	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
 		print_format(out, summary, format);
+		losses += summary->total.formats[format].losses.list.count;
+	}
 	if (summary->verbose && summary->converted)
 		print_stages(out, summary);
-	else if (formats[D2C_FORMAT_CTF].losses.list.count +
-		 formats[D2C_FORMAT_BTF].losses.list.count)
+	else if (losses)
 		fputs("  -v names each loss\n", out);
 }
 
@@ -292,10 +314,16 @@ static void write_result(struct d2c_json *json, const struct d2c_result *result,
 	d2c_json_uint(json, "units", result->scan.units);
 	d2c_json_uint(json, "excluded_units", result->scan.excluded_units);
 	d2c_json_uint(json, "dwarf_bytes", result->scan.dwarf_bytes);
-	d2c_json_bool(json, "kept_btf", result->kept_btf);
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		char key[32];
+
+		snprintf(key, sizeof(key), "kept_%s", d2c_formats[i]->key);
+		if (d2c_formats[i]->check_replacing)
+			d2c_json_bool(json, key, result->formats[i].kept);
+	}
 	d2c_json_bool(json, "ambiguous_pointer_tags", result->scan.ambiguous_pointer_tags);
-	write_format(json, "ctf", &result->formats[D2C_FORMAT_CTF], with_subjects);
-	write_format(json, "btf", &result->formats[D2C_FORMAT_BTF], with_subjects);
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		write_format(json, d2c_formats[i]->key, &result->formats[i], with_subjects);
 }
 
 static void write_file(struct d2c_json *json, const struct d2c_batch_file *file, bool verbose)

@@ -1,6 +1,6 @@
 #include "converter/batch.h"
 
-#include "converter/internal.h"
+#include "converter/file.h"
 #include "support/clock.h"
 #include "support/hash.h"
 #include "support/texts.h"
@@ -162,7 +162,7 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 		     unsigned threads, struct d2c_result *result, struct d2c_error *err)
 {
 	static const char not_elf[] = "not an ELF file";
-	struct d2c_file *file;
+	struct d2c_file_job job = { converter, .threads = threads };
 
 	if (!entry->named && !may_be_object(entry->path))
 		entry->skipped = not_elf;
@@ -172,13 +172,13 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 		return true;
 
 	double start = d2c_now();
-	bool ok = d2c_open_for_conversion(converter, entry->path, &file, err);
+	bool ok = d2c_open_for_conversion(converter, entry->path, &job.file, err);
 
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	if (ok && !entry->named)
-		entry->skipped = reason_to_skip(converter, file);
-	ok = ok && (entry->skipped || d2c_convert_open_file(converter, file, threads, result, err));
-	d2c_file_close(file);
+		entry->skipped = reason_to_skip(converter, job.file);
+	ok = ok && (entry->skipped || d2c_convert_open_file(&job, result, err));
+	d2c_file_close(job.file);
 	if (ok || entry->named)
 		return ok;
 	if (err->code == D2C_ERROR_NOT_ELF || err->code == D2C_ERROR_NO_DWARF)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "converter/converter.h"
+#include "converter/result.h"
 
 #include <sys/types.h>
 

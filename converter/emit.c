@@ -1,21 +1,13 @@
 #include "converter/emit.h"
 
-#include "btf/distill.h"
-#include "btf/encode.h"
-#include "converter/internal.h"
-#include "ctf/encode.h"
-#include "ctf/lower.h"
 #include "dedup/minimise.h"
+#include "object/write/output.h"
 #include "support/clock.h"
-#include "support/texts.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_LABEL "dwarf2ctf"
-
 enum {
-	BTF_ALIGNMENT = 4,
+	SECTION_ALIGNMENT = 4,
 };
 
 /* A graph in a format's terms. It has its own pool, since the neutral one is shared. */
@@ -23,181 +15,88 @@ struct lowered {
 	struct d2c_names names;
 	struct d2c_graph graph;
 	struct d2c_losses losses;
-	const struct d2c_stored *parent; /* once reduced; may be NULL, or `excerpt` */
-	struct d2c_stored excerpt;
+	struct d2c_target target; /* its parent may be `excerpt` */
+	struct d2c_container excerpt;
 };
 
-static void lowered_init(struct lowered *lowered, const struct d2c_graph *neutral)
+bool d2c_emission_init(struct d2c_emission *emission, const struct d2c_converter *converter,
+		       size_t format, const struct d2c_object *object, struct d2c_result *result,
+		       struct d2c_error *err)
 {
-	*lowered = (struct lowered){ 0 };
-	d2c_names_init(&lowered->names, neutral->names);
-	d2c_graph_init(&lowered->graph, &lowered->names, neutral->pointer_size);
-}
+	struct d2c_target *target = &emission->target;
 
-static void lowered_free(struct lowered *lowered)
-{
-	d2c_losses_free(&lowered->losses);
-	d2c_stored_free(&lowered->excerpt);
-	d2c_graph_free(&lowered->graph);
-	d2c_names_free(&lowered->names);
+	*emission = (struct d2c_emission){ converter, format, .result = &result->formats[format] };
+	target->options = d2c_options_of(&converter->options.formats, d2c_formats[format]);
+	target->object = object;
+	target->parent = d2c_converter_parent(converter, format);
+	return !d2c_formats[format]->symbols_by_slot ||
+	       d2c_formats[format]->choose_symtab(target, &target->symbols.table, err);
 }
 
 void d2c_emission_free(struct d2c_emission *emission)
 {
-	d2c_buffer_free(&emission->container);
-	d2c_buffer_free(&emission->distilled_base);
-	d2c_losses_free(&emission->result.losses);
-}
-
-/* The container of the format's parent, or NULL. */
-static const struct d2c_stored *parent_of(const struct d2c_emission *emission,
-					  enum d2c_format format)
-{
-	const struct d2c_stored *parent = &emission->converter->parents[format].stored;
-
-	return parent->input ? parent : NULL;
+	d2c_symbol_types_free(&emission->target.symbols);
+	d2c_buffer_free(&emission->encoded.container);
+	d2c_buffer_free(&emission->encoded.companion);
 }
 
 /* The index of the parent: the converter's, or one of an excerpt, which the caller then frees. */
 static const struct d2c_parent_index *index_parent(const struct d2c_emission *emission,
-						   enum d2c_format format, struct lowered *lowered,
+						   struct lowered *lowered,
 						   struct d2c_parent_index **own,
 						   struct d2c_error *err)
 {
-	if (lowered->parent->graph)
-		return d2c_indexer_wait(emission->converter->indexers[format], err);
-	if (!d2c_parent_excerpt(lowered->parent, &lowered->names, &lowered->excerpt, err))
+	if (lowered->target.parent->graph)
+		return d2c_converter_parent_index(emission->converter, emission->format, err);
+	if (!d2c_container_excerpt(lowered->target.parent, &lowered->names, &lowered->excerpt, err))
 		return NULL;
-	lowered->parent = &lowered->excerpt;
+	lowered->target.parent = &lowered->excerpt;
 	return d2c_parent_index_new(lowered->excerpt.graph, own, err) ? *own : NULL;
 }
 
-/* Leaves only the types that the container must hold itself, each once. */
-static bool reduce(struct d2c_emission *emission, enum d2c_format format, struct lowered *lowered,
-		   d2c_id *roots, size_t root_count, struct d2c_error *err)
+static bool subtract_parent(const struct d2c_emission *emission, struct lowered *lowered,
+			    struct d2c_error *err)
 {
-	const struct d2c_object *object = emission->object;
+	const struct d2c_target *target = &lowered->target;
 	struct d2c_parent_index *own_index = NULL;
+	const struct d2c_parent_index *index = index_parent(emission, lowered, &own_index, err);
 	struct d2c_graph child = { 0 };
-	double start = d2c_now();
-
-	if (!d2c_minimise(&lowered->graph, roots, root_count, err))
-		return false;
-	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_MINIMISE]);
-	lowered->parent = parent_of(emission, format);
-	if (!lowered->parent)
-		return true;
-
-	const struct d2c_parent_index *index =
-		index_parent(emission, format, lowered, &own_index, err);
-	bool ok = index && d2c_parent_check(lowered->parent, object, object->big_endian, err) &&
-		  d2c_subtract(index, &lowered->graph, &child, roots, root_count, err);
+	bool ok = index &&
+		  d2c_check_parent_fits(target->parent, target->object, target->object->big_endian,
+					err) &&
+		  d2c_subtract(index, &lowered->graph, &child, target->symbols.types.at,
+			       target->symbols.types.count, err);
 
 	d2c_parent_index_free(own_index);
 	d2c_graph_free(&lowered->graph);
 	lowered->graph = child;
-	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_SUBTRACT]);
 	return ok;
 }
 
-static bool finish(struct d2c_emission *emission, const struct lowered *lowered,
-		   struct d2c_error *err)
+/* Leaves in `lowered`, which is zeroed, the types that the container must hold, each once. */
+static bool run_passes(const struct d2c_emission *emission, const struct d2c_graph *neutral,
+		       unsigned way, struct lowered *lowered, struct d2c_error *err)
 {
-	struct d2c_format_result *result = &emission->result;
+	const struct d2c_target *target = &emission->target;
+	double start = d2c_now(), *seconds = emission->result->seconds;
 
-	for (size_t i = 0; i < lowered->losses.list.count; i++) {
-		const struct d2c_loss *loss = &lowered->losses.list.at[i];
-
-		d2c_losses_add(&result->losses, loss->reason, "%s", loss->subject);
-	}
-	if (lowered->losses.failed || result->losses.failed)
-		return d2c_fail_memory(err);
-	result->bytes = emission->container.size + emission->distilled_base.size;
-	result->written = true;
-	return true;
-}
-
-bool d2c_open_ctf_symtab(const struct d2c_object *object, bool dynsym, struct d2c_symtab *table,
-			 struct d2c_error *err)
-{
-	const struct d2c_section *section = dynsym ? d2c_object_section_of_type(object, SHT_DYNSYM)
-						   : d2c_object_symbol_section(object);
-
-	if (dynsym && !section)
-		return d2c_fail(err, "there is no .dynsym to index CTF by; leave out --dynsym");
-	return d2c_symtab_open(object, section, table, err);
-}
-
-static bool encode_ctf(struct d2c_emission *emission, const struct d2c_graph *graph,
-		       const struct d2c_ctf_symbols *symbols, struct d2c_error *err)
-{
-	const struct d2c_convert_options *options = &emission->converter->options;
-	const struct d2c_stored *parent = parent_of(emission, D2C_FORMAT_CTF);
-	struct d2c_format_result *result = &emission->result;
-	struct d2c_ctf_report report;
-	struct d2c_ctf_options how = {
-		.version = options->ctf_version,
-		.big_endian = emission->object->big_endian,
-		.compress = !options->no_compress,
-		.label = DEFAULT_LABEL,
-		.slots = symbols->slots.at,
-		.roots = symbols->roots,
-		.slot_count = symbols->slots.count,
-	};
-	double start = d2c_now();
-
-	if (parent) {
-		how.version = parent->ctf.header.version;
-		how.parent_name = d2c_base_name(parent->input->path);
-		how.parent_label = parent->ctf.label;
-		if (*parent->ctf.label)
-			how.label = parent->ctf.label;
-	}
-	if (options->label)
-		how.label = options->label;
-	if (!d2c_ctf_encode(graph, &how, &emission->container, &report, err))
+	lowered->target = *target;
+	d2c_names_init(&lowered->names, neutral->names);
+	d2c_graph_init(&lowered->graph, &lowered->names, neutral->pointer_size);
+	if (!d2c_formats[emission->format]->lower(target, way, neutral, &lowered->graph,
+						  &lowered->losses, err))
 		return false;
-
-	result->version = report.version;
-	result->types = report.type_count;
-	snprintf(result->why_not_ctf2, sizeof(result->why_not_ctf2), "%s", report.why_not_2);
-	for (size_t i = 0; i < symbols->slots.count; i++)
-		*(symbols->slots.at[i].is_function ? &result->functions : &result->variables) +=
-			symbols->roots[i] != 0;
-	d2c_lap(&start, &result->seconds[D2C_STAGE_ENCODE]);
+	d2c_lap(&start, &seconds[D2C_STAGE_LOWER]);
+	if (!d2c_minimise(&lowered->graph, target->symbols.types.at, target->symbols.types.count,
+			  err))
+		return false;
+	d2c_lap(&start, &seconds[D2C_STAGE_MINIMISE]);
+	if (!target->parent)
+		return true;
+	if (!subtract_parent(emission, lowered, err))
+		return false;
+	d2c_lap(&start, &seconds[D2C_STAGE_SUBTRACT]);
 	return true;
-}
-
-bool d2c_emit_ctf(struct d2c_emission *emission, struct d2c_ctf_symbols *symbols,
-		  struct d2c_error *err)
-{
-	size_t count = symbols->slots.count;
-	double start = d2c_now();
-	struct lowered lowered;
-
-	lowered_init(&lowered, emission->neutral);
-	bool ok = d2c_ctf_lower(emission->neutral, &lowered.names, &lowered.graph, symbols->roots,
-				count, &lowered.losses, err);
-
-	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_LOWER]);
-	ok = ok && reduce(emission, D2C_FORMAT_CTF, &lowered, symbols->roots, count, err) &&
-	     encode_ctf(emission, &lowered.graph, symbols, err) && finish(emission, &lowered, err);
-	lowered_free(&lowered);
-	return ok;
-}
-
-bool d2c_put_ctf(struct d2c_file *file, size_t image, const struct d2c_emission *emission,
-		 const struct d2c_symtab *table, struct d2c_error *err)
-{
-	const struct d2c_new_section section = {
-		.name = D2C_CTF_SECTION,
-		.type = SHT_PROGBITS,
-		.link = table->section ? table->section->index : 0,
-		.alignment = D2C_CTF_ALIGNMENT,
-		.contents = d2c_buffer_bytes(&emission->container),
-	};
-
-	return d2c_file_put_section(file, image, &section, NULL, err);
 }
 
 static size_t count_kind(const struct d2c_graph *graph, enum d2c_kind kind)
@@ -215,100 +114,78 @@ static size_t count_layouts(const struct d2c_graph *graph)
 	       count_kind(graph, D2C_TYPEDEF);
 }
 
-static bool lower_btf(struct d2c_emission *emission, bool flatten, struct lowered *lowered,
-		      struct d2c_error *err)
+static void count_symbols(const struct lowered *lowered, struct d2c_format_result *result)
 {
-	struct d2c_btf_options options = emission->converter->options.btf;
-	double start = d2c_now();
+	const struct d2c_symbol_types *symbols = &lowered->target.symbols;
 
-	options.flatten_arrays = flatten;
-	if (!d2c_btf_lower(emission->neutral, &options, &lowered->graph, &lowered->losses, err))
-		return false;
-	d2c_lap(&start, &emission->result.seconds[D2C_STAGE_LOWER]);
-	return reduce(emission, D2C_FORMAT_BTF, lowered, NULL, 0, err);
+	result->functions = count_kind(&lowered->graph, D2C_FUNC);
+	result->variables = count_kind(&lowered->graph, D2C_VAR);
+	for (size_t i = 0; i < symbols->slots.count; i++)
+		*(symbols->slots.at[i].is_function ? &result->functions : &result->variables) +=
+			symbols->types.at[i] != 0;
 }
 
-/*
- * A child shares a struct with its parent only if both treat arrays alike, and BTF does not record
- * how a parent did. Where it seems to differ from the child's default, both ways are tried.
- */
-static struct lowered *choose_lowering(struct d2c_emission *emission, struct lowered *usual,
-				       struct lowered *other, struct d2c_error *err)
+static bool encode(struct d2c_emission *emission, struct lowered *lowered, struct d2c_error *err)
 {
-	const struct d2c_converter *converter = emission->converter;
-	enum d2c_flattening flattening = converter->options.flattening;
-	bool flatten = flattening == D2C_FLATTEN_AUTO ? d2c_object_is_linux(emission->object)
-						      : flattening == D2C_FLATTEN_ALWAYS;
-
-	if (!lower_btf(emission, flatten, usual, err))
-		return NULL;
-	if (flattening != D2C_FLATTEN_AUTO || !parent_of(emission, D2C_FORMAT_BTF) ||
-	    converter->parent_nests_arrays != flatten ||
-	    !d2c_graph_nests_arrays(emission->neutral, 1))
-		return usual;
-	if (!lower_btf(emission, !flatten, other, err))
-		return NULL;
-	return count_layouts(&other->graph) < count_layouts(&usual->graph) ? other : usual;
-}
-
-static bool encode_btf(struct d2c_emission *emission, struct lowered *lowered,
-		       struct d2c_error *err)
-{
-	const struct d2c_stored *parent = lowered->parent;
-	const struct d2c_graph *graph = &lowered->graph;
-	struct d2c_buffer *out = &emission->container, *base = &emission->distilled_base;
-	struct d2c_format_result *result = &emission->result;
+	struct d2c_format_result *result = emission->result;
+	struct d2c_encoded *encoded = &emission->encoded;
 	double start = d2c_now();
 
-	if (parent == &lowered->excerpt && !emission->converter->options.distill_base)
-		d2c_btf_rebase(&parent->btf, &lowered->graph);
-	out->big_endian = base->big_endian = emission->object->big_endian;
-	if (emission->converter->options.distill_base
-		    ? !d2c_btf_distill(graph, base, out, err)
-		    : !d2c_btf_encode(graph, parent ? &parent->btf.strings : NULL, out, err))
+	count_symbols(lowered, result);
+	if (!d2c_formats[emission->format]->encode(&lowered->target, &lowered->graph, encoded, err))
 		return false;
-	result->version = D2C_BTF_VERSION;
-	result->types = graph->types.count;
-	result->functions = count_kind(graph, D2C_FUNC);
-	result->variables = count_kind(graph, D2C_VAR);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_ENCODE]);
-	return true;
+	result->written = true;
+	result->version = encoded->version;
+	memcpy(result->why_newer, encoded->why_newer, sizeof(result->why_newer));
+	result->types = encoded->type_count;
+	result->bytes = encoded->container.size + encoded->companion.size;
+	return d2c_losses_append(&result->losses, &lowered->losses, NULL) || d2c_fail_memory(err);
 }
 
-bool d2c_emit_btf(struct d2c_emission *emission, struct d2c_error *err)
+bool d2c_emit(struct d2c_emission *emission, const struct d2c_graph *neutral, struct d2c_error *err)
 {
-	struct lowered usual, other;
+	const struct d2c_format *format = d2c_formats[emission->format];
+	struct lowered ways[2] = { 0 }, *best = &ways[0];
+	bool ok = run_passes(emission, neutral, 0, &ways[0], err);
 
-	lowered_init(&usual, emission->neutral);
-	lowered_init(&other, emission->neutral);
-
-	struct lowered *chosen = choose_lowering(emission, &usual, &other, err);
-	bool ok = chosen && encode_btf(emission, chosen, err) && finish(emission, chosen, err);
-
-	lowered_free(&usual);
-	lowered_free(&other);
+	if (ok && format->has_second_way && format->has_second_way(&emission->target, neutral)) {
+		ok = run_passes(emission, neutral, 1, &ways[1], err);
+		if (count_layouts(&ways[1].graph) < count_layouts(&best->graph))
+			best = &ways[1];
+	}
+	ok = ok && encode(emission, best, err);
+	for (size_t i = 0; i < D2C_COUNT_OF(ways); i++) {
+		d2c_losses_free(&ways[i].losses);
+		d2c_container_close(&ways[i].excerpt);
+		d2c_graph_free(&ways[i].graph);
+		d2c_names_free(&ways[i].names);
+	}
 	return ok;
 }
 
-static bool put_btf_section(struct d2c_file *file, size_t image, const char *name,
-			    const struct d2c_buffer *contents, struct d2c_error *err)
+bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *file, size_t image,
+			  struct d2c_error *err)
 {
-	const struct d2c_new_section section = { .name = name,
-						 .type = SHT_PROGBITS,
-						 .alignment = BTF_ALIGNMENT,
-						 .contents = d2c_buffer_bytes(contents) };
+	const struct d2c_format *format = d2c_formats[emission->format];
+	const char *bare = emission->converter->options.formats.requests[emission->format].file;
+	const struct d2c_section *symtab = emission->target.symbols.table.section;
+	struct d2c_new_section section = {
+		.name = format->section,
+		.type = SHT_PROGBITS,
+		.link = symtab ? symtab->index : 0,
+		.alignment = SECTION_ALIGNMENT,
+		.contents = d2c_buffer_bytes(&emission->encoded.container),
+	};
 
-	return d2c_file_put_section(file, image, &section, NULL, err);
-}
-
-bool d2c_put_btf(struct d2c_file *file, size_t image, const struct d2c_emission *emission,
-		 struct d2c_error *err)
-{
-	if (!put_btf_section(file, image, D2C_BTF_SECTION, &emission->container, err))
+	if (bare)
+		return d2c_write_bare_file(bare, section.contents, err);
+	if (!d2c_file_put_section(file, image, &section, NULL, err))
 		return false;
-	if (emission->distilled_base.size)
-		return put_btf_section(file, image, D2C_BTF_BASE_SECTION, &emission->distilled_base,
-				       err);
-	/* Readers would take an old base for that of the new container. */
-	return d2c_file_remove_section(file, image, D2C_BTF_BASE_SECTION, err);
+	section.name = format->companion_section;
+	section.contents = d2c_buffer_bytes(&emission->encoded.companion);
+	if (section.contents.size)
+		return d2c_file_put_section(file, image, &section, NULL, err);
+	/* Readers would take an old companion for that of the new container. */
+	return !section.name || d2c_file_remove_section(file, image, section.name, err);
 }

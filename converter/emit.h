@@ -2,33 +2,29 @@
 #pragma once
 
 #include "converter/converter.h"
-#include "ctf/read.h"
+#include "converter/result.h"
 #include "object/write/file.h"
 
-/* The parents' names. A graph given to the functions below has a pool that extends this one. */
-const struct d2c_names *d2c_converter_names(const struct d2c_converter *converter);
-
-/* One container on its way into an object. Set the first three fields, and zero the rest. */
+/* One container on its way into an object. A zeroed one may be freed. */
 struct d2c_emission {
 	const struct d2c_converter *converter;
-	const struct d2c_object *object;
-	const struct d2c_graph *neutral; /* only read, so two threads may share it */
-
-	struct d2c_buffer container, distilled_base;
-	struct d2c_format_result result;
+	size_t format; /* its index */
+	struct d2c_target target;
+	struct d2c_encoded encoded;
+	struct d2c_format_result *result;
 };
 
+/*
+ * Where the format has symbols by slot, this sets the table of `target.symbols`, and the caller
+ * then gives their types. Counts, losses and times go to the format's part of `result`.
+ */
+bool d2c_emission_init(struct d2c_emission *emission, const struct d2c_converter *converter,
+		       size_t format, const struct d2c_object *object, struct d2c_result *result,
+		       struct d2c_error *err);
+/* `neutral` has a pool that extends the converter's. It is only read, so threads may share it. */
+bool d2c_emit(struct d2c_emission *emission, const struct d2c_graph *neutral,
+	      struct d2c_error *err);
+/* Puts the container into the image, or writes it bare if that was asked for. */
+bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *file, size_t image,
+			  struct d2c_error *err);
 void d2c_emission_free(struct d2c_emission *emission);
-
-/* The symbol table that the object's CTF is to follow; it may be one without symbols. */
-bool d2c_open_ctf_symtab(const struct d2c_object *object, bool dynsym, struct d2c_symtab *table,
-			 struct d2c_error *err);
-/* The roots of `symbols` are ids of the neutral graph, and are overwritten. */
-bool d2c_emit_ctf(struct d2c_emission *emission, struct d2c_ctf_symbols *symbols,
-		  struct d2c_error *err);
-bool d2c_put_ctf(struct d2c_file *file, size_t image, const struct d2c_emission *emission,
-		 const struct d2c_symtab *table, struct d2c_error *err);
-
-bool d2c_emit_btf(struct d2c_emission *emission, struct d2c_error *err);
-bool d2c_put_btf(struct d2c_file *file, size_t image, const struct d2c_emission *emission,
-		 struct d2c_error *err);

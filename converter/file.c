@@ -1,5 +1,5 @@
-/* Converting one file, which may be an archive of many images. */
-#include "converter/internal.h"
+#include "converter/file.h"
+
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/threads.h"
@@ -19,7 +19,7 @@ static bool check_destinations(const struct d2c_converter *converter, const char
 	if (d2c_is_same_file(options->output, options->debug_file))
 		return d2c_fail(err, "%s is an input; write to another file", options->output);
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
-		const char *bare = options->formats[format].file;
+		const char *bare = options->formats.requests[format].file;
 
 		if (!bare || strcmp(bare, "-") == 0)
 			continue;
@@ -43,9 +43,7 @@ bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *
 }
 
 struct archive {
-	const struct d2c_converter *converter;
-	struct d2c_file *file;
-	unsigned threads_each;
+	struct d2c_file_job job;
 	struct d2c_result *results; /* by member */
 };
 
@@ -55,37 +53,38 @@ static bool convert_member(void *context, unsigned worker, size_t member, struct
 	struct d2c_result *result = &archive->results[member];
 
 	(void)worker;
-	if (d2c_convert_image(archive->converter, archive->file, member, archive->threads_each,
-			      result, err))
+	if (d2c_convert_image(&archive->job, member, result, err))
 		return true;
 	if (err->code != D2C_ERROR_NO_DWARF)
 		return d2c_fail_within(err, "member %s",
-				       d2c_file_image(archive->file, member)->member);
+				       d2c_file_image(archive->job.file, member)->member);
 	*result = (struct d2c_result){ .objects_without_dwarf = 1 };
 	return true;
 }
 
-static bool convert_archive(const struct d2c_converter *converter, struct d2c_file *file,
-			    unsigned threads, struct d2c_result *result, struct d2c_error *err)
+static bool convert_archive(const struct d2c_file_job *job, struct d2c_result *result,
+			    struct d2c_error *err)
 {
-	const struct d2c_format_options *formats = converter->options.formats;
-	size_t count = d2c_file_image_count(file);
-	struct archive archive = { converter, file, count == 1 ? threads : 1, NULL };
+	const struct d2c_convert_options *options = &job->converter->options;
+	size_t count = d2c_file_image_count(job->file);
+	struct archive archive = { *job, NULL };
 
-	if (formats[D2C_FORMAT_CTF].file || formats[D2C_FORMAT_BTF].file)
+	if (d2c_writes_bare_file(options))
 		return d2c_fail(err, "an archive gets a container in each member, not a bare one; "
 				     "link the members first");
-	if (converter->options.debug_file)
+	if (options->debug_file)
 		return d2c_fail(err, "an archive cannot have a separate debug file");
+	if (count > 1)
+		archive.job.threads = 1;
 	archive.results = calloc(count + 1, sizeof(*archive.results));
 	if (!archive.results)
 		return d2c_fail_memory(err);
 
-	bool ok = d2c_run_jobs(threads, count, convert_member, &archive, err);
+	bool ok = d2c_run_jobs(job->threads, count, convert_member, &archive, err);
 
 	for (size_t member = 0; member < count; member++) {
 		ok = ok && d2c_result_add(result, &archive.results[member],
-					  d2c_file_image(file, member)->member, err);
+					  d2c_file_image(job->file, member)->member, err);
 		d2c_result_free(&archive.results[member]);
 	}
 	free(archive.results);
@@ -95,16 +94,15 @@ static bool convert_archive(const struct d2c_converter *converter, struct d2c_fi
 	return ok;
 }
 
-bool d2c_convert_open_file(const struct d2c_converter *converter, struct d2c_file *file,
-			   unsigned threads, struct d2c_result *result, struct d2c_error *err)
+bool d2c_convert_open_file(const struct d2c_file_job *job, struct d2c_result *result,
+			   struct d2c_error *err)
 {
-	if (d2c_file_is_archive(file)
-		    ? !convert_archive(converter, file, threads, result, err)
-		    : !d2c_convert_image(converter, file, 0, threads, result, err))
+	if (d2c_file_is_archive(job->file) ? !convert_archive(job, result, err)
+					   : !d2c_convert_image(job, 0, result, err))
 		return false;
 
 	double start = d2c_now();
-	bool ok = !d2c_writes_object(&converter->options) || d2c_file_commit(file, err);
+	bool ok = !d2c_writes_object(&job->converter->options) || d2c_file_commit(job->file, err);
 
 	d2c_lap(&start, &result->seconds[D2C_STAGE_WRITE]);
 	return ok;
@@ -113,12 +111,12 @@ bool d2c_convert_open_file(const struct d2c_converter *converter, struct d2c_fil
 bool d2c_convert_file(const struct d2c_converter *converter, const char *path,
 		      struct d2c_result *result, struct d2c_error *err)
 {
-	struct d2c_file *file;
+	struct d2c_file_job job = { converter, .threads = converter->options.threads };
 
 	*result = (struct d2c_result){ 0 };
-	bool ok = d2c_open_for_conversion(converter, path, &file, err) &&
-		  d2c_convert_open_file(converter, file, converter->options.threads, result, err);
+	bool ok = d2c_open_for_conversion(converter, path, &job.file, err) &&
+		  d2c_convert_open_file(&job, result, err);
 
-	d2c_file_close(file);
+	d2c_file_close(job.file);
 	return ok;
 }

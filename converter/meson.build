@@ -1,5 +1,4 @@
 core_sources += files(
-  'analysis.c',
   'batch.c',
   'converter.c',
   'ctftools/c_files.c',
@@ -9,12 +8,13 @@ core_sources += files(
   'emit.c',
   'file.c',
   'image.c',
-  'indexer.c',
-  'load.c',
-  'load_symbols.c',
+  'load/by_symbol.c',
+  'load/dwarf.c',
+  'load/formats.c',
+  'load/source.c',
+  'load/types.c',
   'options.c',
   'result.c',
-  'stored.c',
 )
 
 library_sources = files(

@@ -1,17 +1,32 @@
 /* The options of a conversion, as the commands and the library both take them. */
 #pragma once
 
-#include "converter/converter.h"
-#include "support/options.h"
+#include "converter/load/formats.h"
+#include "dwarf/scan.h"
+
+/* A zeroed struct gives the defaults: the default formats, in place. Texts are borrowed. */
+struct d2c_convert_options {
+	struct d2c_format_options formats;
+	const char *output; /* write a changed copy here */
+	unsigned threads;   /* 0: as many as the process has CPUs */
+	bool one_file;	    /* a promise, by which only an excerpt of a parent need be read */
+
+	struct d2c_scan_options scan; /* its `threads` and `cache` are ignored */
+	const char *debug_file;
+	bool strip_signature;
+	bool strip_debug; /* remove the debug sections while writing */
+};
+
+/* Whether the format of that index is to be written, by name or by default. */
+bool d2c_wants(const struct d2c_convert_options *options, size_t format);
+/* Whether some container goes into the object, and whether some goes to a bare file. */
+bool d2c_writes_object(const struct d2c_convert_options *options);
+bool d2c_writes_bare_file(const struct d2c_convert_options *options);
+/* Why the options cannot be used together, or NULL. */
+const char *d2c_find_option_conflict(const struct d2c_convert_options *options);
 
 /* For a struct d2c_convert_options. */
 extern const struct d2c_option_group d2c_convert_groups[];
-/* Those among them that are for a struct d2c_scan_options. */
-extern const struct d2c_option d2c_scan_rows[];
-
-/* For a struct d2c_languages. */
-d2c_setter d2c_add_languages;
-#define D2C_LANGUAGE_CHOICES "asm|c|c++|go|rust|NAME"
 
 /* The value that `options` borrows for this option; NULL if it borrows none. */
 const char *d2c_option_text(const struct d2c_convert_options *options,

@@ -1,4 +1,4 @@
-#include "converter/converter.h"
+#include "converter/result.h"
 
 #include <string.h>
 
@@ -12,27 +12,21 @@ static bool add_format(struct d2c_format_result *total, const struct d2c_format_
 		       const char *origin)
 {
 	total->written |= part->written;
+	total->kept |= part->kept;
 	total->version = D2C_MAX(total->version, part->version);
-	if (!*total->why_not_ctf2)
-		memcpy(total->why_not_ctf2, part->why_not_ctf2, sizeof(total->why_not_ctf2));
+	if (!*total->why_newer)
+		memcpy(total->why_newer, part->why_newer, sizeof(total->why_newer));
 	total->types += part->types;
 	total->bytes += part->bytes;
 	total->functions += part->functions;
 	total->variables += part->variables;
 	add_seconds(total->seconds, part->seconds);
-	for (size_t i = 0; i < part->losses.list.count; i++) {
-		const struct d2c_loss *loss = &part->losses.list.at[i];
-
-		d2c_losses_add(&total->losses, loss->reason, "%s%s%s", origin ? origin : "",
-			       origin ? ": " : "", loss->subject);
-	}
-	return !total->losses.failed;
+	return d2c_losses_append(&total->losses, &part->losses, origin);
 }
 
 bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, const char *origin,
 		    struct d2c_error *err)
 {
-	total->kept_btf |= part->kept_btf;
 	total->objects += part->objects;
 	total->objects_without_dwarf += part->objects_without_dwarf;
 	total->scan.units += part->scan.units;

@@ -1,6 +1,7 @@
 #include "ctf/encode.h"
 
 #include "ctf/kinds.h"
+#include "ctf/version.h"
 #include "object/compression.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ struct loose_string {
 
 struct encoder {
 	const struct d2c_graph *graph;
-	const struct d2c_ctf_options *options;
+	const struct d2c_ctf_encoding *options;
 	struct d2c_ctf_layout layout;
 	uint32_t *numbers; /* by own type: its place among those that are stored, from 1 */
 	uint32_t type_count;
@@ -298,7 +299,7 @@ static bool compress_body(struct d2c_buffer *container, struct d2c_error *err)
 	return ok;
 }
 
-static bool encode(struct encoder *e, struct d2c_ctf_report *report, struct d2c_error *err)
+static bool encode(struct encoder *e, struct d2c_encoded *report, struct d2c_error *err)
 {
 	/* Guesses, which save growing step by step. */
 	enum {
@@ -322,17 +323,16 @@ static bool encode(struct encoder *e, struct d2c_ctf_report *report, struct d2c_
 	       (!e->options->compress || compress_body(e->out, err));
 }
 
-bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_options *options,
-		    struct d2c_buffer *out, struct d2c_ctf_report *report, struct d2c_error *err)
+bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_encoding *options,
+		    struct d2c_encoded *out, struct d2c_error *err)
 {
-	struct encoder e = { .graph = graph, .options = options, .out = out };
+	struct encoder e = { .graph = graph, .options = options, .out = &out->container };
 	bool ok;
 
-	*report = (struct d2c_ctf_report){ 0 };
-	out->big_endian = options->big_endian;
+	e.out->big_endian = options->big_endian;
 	e.numbers = calloc(graph->types.count + 1, sizeof(*e.numbers));
 	e.string_offsets = calloc(d2c_names_end(graph->names), sizeof(*e.string_offsets));
-	ok = e.numbers && e.string_offsets ? encode(&e, report, err) : d2c_fail_memory(err);
+	ok = e.numbers && e.string_offsets ? encode(&e, out, err) : d2c_fail_memory(err);
 	free(e.numbers);
 	free(e.string_offsets);
 	d2c_buffer_free(&e.strings);

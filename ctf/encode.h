@@ -6,12 +6,10 @@
  */
 #pragma once
 
-#include "ctf/version.h"
 #include "ctf/wire.h"
-#include "object/ctf_slots.h"
-#include "support/buffer.h"
+#include "format/format.h"
 
-struct d2c_ctf_options {
+struct d2c_ctf_encoding {
 	unsigned version; /* 2, 3, or 0: 2 if all fits. A child must be given its parent's. */
 	bool big_endian;
 	bool compress;
@@ -28,5 +26,5 @@ struct d2c_ctf_options {
  * `graph` comes from lower.h, by way of minimising and perhaps subtraction; its parent, if any,
  * from read.h. `out` is empty; the caller frees it, even on failure.
  */
-bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_options *options,
-		    struct d2c_buffer *out, struct d2c_ctf_report *report, struct d2c_error *err);
+bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_encoding *options,
+		    struct d2c_encoded *out, struct d2c_error *err);

@@ -26,10 +26,5 @@ void d2c_ctf_recognise_declared_enum(struct d2c_type *type);
 unsigned d2c_ctf_float_encoding(unsigned float_class, uint64_t size);
 enum d2c_float_class d2c_ctf_float_class(unsigned encoding);
 
-/* "unsigned long" for "long unsigned int"; NULL unless the name is made of C's integer keywords. */
-const char *d2c_ctf_usual_integer_name(const char *name);
-/* The size that such a name has on Unix; 0 for any other name. */
-unsigned d2c_ctf_usual_integer_size(const char *name, unsigned pointer_size);
-
 /* Where the ":3" of "unsigned int:3" starts; NULL if the name has no such ending. */
 const char *d2c_ctf_width_suffix(const char *name);

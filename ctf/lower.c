@@ -2,6 +2,7 @@
 
 #include "ctf/kinds.h"
 #include "graph/chains.h"
+#include "graph/integers.h"
 #include "support/buffer.h"
 #include "support/map.h"
 
@@ -48,8 +49,8 @@ static const char *text_of(const struct lowering *l, d2c_name name)
 static enum turn turn_of(const struct lowering *l, const struct d2c_type *type)
 {
 	if (type->kind == D2C_INT)
-		return d2c_ctf_usual_integer_size(text_of(l, type->name),
-						  l->neutral->pointer_size) == type->size
+		return d2c_usual_integer_size(text_of(l, type->name), l->neutral->pointer_size) ==
+				       type->size
 			       ? EARLY
 			       : IN_ORDER;
 	if (type->flags & D2C_PARTIAL)
@@ -147,7 +148,7 @@ static d2c_id index_type(struct lowering *l)
 static const char *integer_name(const struct lowering *l, const struct d2c_type *integer)
 {
 	const char *name = d2c_graph_text(l->neutral, integer->name);
-	const char *usual = d2c_ctf_usual_integer_name(name);
+	const char *usual = d2c_usual_integer_name(name);
 
 	/* Calling it "char" too would give that name two meanings. */
 	if (l->char_is_unsigned && integer->flags & D2C_SIGNED && usual &&
@@ -344,32 +345,30 @@ static void number_types(struct lowering *l)
 	d2c_graph_reserve(l->lowered, next + USUAL_EXTRAS, items);
 }
 
-static void lower_graph(struct lowering *l, d2c_id *roots, size_t root_count)
+static void lower_graph(struct lowering *l, struct d2c_roots roots)
 {
-	for (size_t i = 0; i < root_count; i++)
-		if (d2c_graph_type(l->neutral, roots[i])->flags & D2C_SIGNATURE)
-			l->forms[roots[i]].turn = IN_ORDER;
+	for (size_t i = 0; i < roots.count; i++)
+		if (d2c_graph_type(l->neutral, roots.at[i])->flags & D2C_SIGNATURE)
+			l->forms[roots.at[i]].turn = IN_ORDER;
 	number_types(l);
 	for (unsigned turn = EARLY; turn <= IN_ORDER; turn++)
 		for (d2c_id id = 1; id < d2c_graph_end(l->neutral); id++)
 			if (l->forms[id].turn == turn)
 				lower_type(l, id);
-	for (size_t i = 0; i < root_count; i++)
-		roots[i] = roots[i] ? lower_id(l, roots[i]) : 0;
+	for (size_t i = 0; i < roots.count; i++)
+		roots.at[i] = roots.at[i] ? lower_id(l, roots.at[i]) : 0;
 	for (size_t i = 0; i < l->extras.count; i++)
 		d2c_graph_add(l->lowered, &l->extras.at[i], NULL);
 }
 
-bool d2c_ctf_lower(const struct d2c_graph *neutral, struct d2c_names *names,
-		   struct d2c_graph *lowered, d2c_id *roots, size_t root_count,
-		   struct d2c_losses *losses, struct d2c_error *err)
+bool d2c_ctf_lower(const struct d2c_graph *neutral, struct d2c_roots roots,
+		   struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err)
 {
 	struct lowering l = { .neutral = neutral, .lowered = lowered, .losses = losses };
 
-	d2c_graph_init(lowered, names, neutral->pointer_size);
 	l.forms = calloc(d2c_graph_end(neutral), sizeof(*l.forms));
 	if (l.forms && find_forms(&l))
-		lower_graph(&l, roots, root_count);
+		lower_graph(&l, roots);
 	else
 		lowered->failed = true;
 	free(l.forms);

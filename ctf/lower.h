@@ -15,11 +15,7 @@
 #include "graph/graph.h"
 #include "graph/losses.h"
 
-/*
- * `neutral` is complete and has no parent; it and its names are only read. Initialises `lowered`
- * with `names`, which is the neutral pool or extends it, and rewrites `roots`, which are ids of
- * `neutral` or 0, to ids of it. `losses` may be NULL. The caller frees `lowered`, even on failure.
+/* As a format's lower(). `neutral` is complete and has no parent; it and its names are only read.
  */
-bool d2c_ctf_lower(const struct d2c_graph *neutral, struct d2c_names *names,
-		   struct d2c_graph *lowered, d2c_id *roots, size_t root_count,
-		   struct d2c_losses *losses, struct d2c_error *err);
+bool d2c_ctf_lower(const struct d2c_graph *neutral, struct d2c_roots roots,
+		   struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err);

@@ -1,9 +1,11 @@
 #include "ctf/raise.h"
 
 #include "ctf/kinds.h"
+#include "graph/integers.h"
 #include "support/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FREEBSD_SUFFIX " bitfield"
 
@@ -93,8 +95,8 @@ static d2c_id make_base(struct raising *r, const struct d2c_type *field, d2c_nam
 	struct d2c_type base = { .kind = D2C_INT, .flags = integer_flags(field), .name = name };
 	d2c_id id = r->first_extra + (d2c_id)r->extras.count;
 
-	base.size = d2c_ctf_usual_integer_size(d2c_graph_text(r->raised, name),
-					       r->raised->pointer_size);
+	base.size =
+		d2c_usual_integer_size(d2c_graph_text(r->raised, name), r->raised->pointer_size);
 	base.size = D2C_MAX(base.size, 1);
 	while (base.size < 16 &&
 	       (base.size < field->size || 8 * base.size < D2C_INT_BITS(field->detail)))
@@ -170,17 +172,18 @@ static void raise_type(struct raising *r, d2c_id id)
 			    type.item_count);
 }
 
-bool d2c_ctf_raise(const struct d2c_graph *stored, struct d2c_graph *raised,
-		   struct d2c_ctf_symbols *symbols, d2c_id *first_own, struct d2c_error *err)
+bool d2c_ctf_raise(const struct d2c_graph *stored, struct d2c_roots roots, struct d2c_graph *raised,
+		   d2c_id *first_own, struct d2c_error *err)
 {
-	d2c_id end = d2c_graph_end(stored), unwanted;
+	d2c_id end = d2c_graph_end(stored);
 	struct raising r = { .stored = stored,
 			     .raised = raised,
 			     .fates = calloc(end, sizeof(*r.fates)) };
 
+	d2c_graph_init(raised, stored->names, stored->pointer_size);
 	if (!r.fates)
 		return d2c_fail_memory(err);
-	number_types(&r, first_own ? first_own : &unwanted);
+	number_types(&r, first_own);
 	for (d2c_id id = 1; id < end; id++)
 		if (r.fates[id].is_bit_field)
 			r.fates[id].id = find_base(&r, d2c_graph_type(stored, id));
@@ -191,29 +194,10 @@ bool d2c_ctf_raise(const struct d2c_graph *stored, struct d2c_graph *raised,
 			raise_type(&r, id);
 	for (size_t i = 0; i < r.extras.count; i++)
 		d2c_graph_add(raised, &r.extras.at[i], NULL);
-	for (size_t i = 0; symbols && i < symbols->slots.count; i++)
-		symbols->roots[i] = r.fates[symbols->roots[i]].id;
+	for (size_t i = 0; i < roots.count; i++)
+		roots.at[i] = r.fates[roots.at[i]].id;
 	free(r.fates);
 	free(r.extras.at);
 	d2c_map_free(&r.bases);
-	return d2c_graph_ok(raised, err);
-}
-
-bool d2c_ctf_add_symbol_records(struct d2c_graph *raised, const struct d2c_ctf_symbols *symbols,
-				const struct d2c_symtab *table, struct d2c_error *err)
-{
-	for (size_t i = 0; i < symbols->slots.count; i++) {
-		struct d2c_symbol symbol = d2c_symtab_get(table, symbols->slots.at[i].symbol);
-		struct d2c_type record = {
-			.kind = symbols->slots.at[i].is_function ? D2C_FUNC : D2C_VAR,
-			.ref = symbols->roots[i],
-			.detail = symbol.binding == STB_LOCAL ? D2C_STATIC : D2C_GLOBAL
-		};
-
-		if (!record.ref)
-			continue;
-		record.name = d2c_names_add(raised->names, symbol.name);
-		d2c_graph_add(raised, &record, NULL);
-	}
 	return d2c_graph_ok(raised, err);
 }

@@ -157,19 +157,17 @@ static bool read_function(struct reader *r, uint32_t index, d2c_id *root)
 	       d2c_fail_within(r->err, "CTF function %" PRIu32, index);
 }
 
-static bool read_symbols(struct reader *r, struct d2c_ctf_symbols *symbols)
+static bool read_symbols(struct reader *r, struct d2c_symbol_types *symbols)
 {
 	uint32_t objects = 0, functions = 0;
 
-	if (!d2c_list_ctf_slots(&r->view->symtab, &symbols->slots, r->err))
+	symbols->table = r->view->symtab;
+	if (!d2c_symbol_types_list(symbols, r->err))
 		return false;
-	symbols->roots = calloc(symbols->slots.count + 1, sizeof(*symbols->roots));
-	if (!symbols->roots)
-		return d2c_fail_memory(r->err);
 	for (size_t i = 0; i < symbols->slots.count; i++)
 		if (symbols->slots.at[i].is_function
-			    ? !read_function(r, functions++, &symbols->roots[i])
-			    : !read_object(r, objects++, &symbols->roots[i]))
+			    ? !read_function(r, functions++, &symbols->types.at[i])
+			    : !read_object(r, objects++, &symbols->types.at[i]))
 			return false;
 	return !d2c_ctf_has_spare_entries(r->view, &symbols->slots) ||
 	       d2c_ctf_check_symbols(r->view, r->err);
@@ -185,7 +183,7 @@ static d2c_id stored_end(const struct d2c_graph *parent)
 }
 
 bool d2c_ctf_read(const struct d2c_ctf_view *view, struct d2c_graph *graph,
-		  struct d2c_ctf_symbols *symbols, struct d2c_error *err)
+		  struct d2c_symbol_types *symbols, struct d2c_error *err)
 {
 	struct reader r = {
 		.view = view,
@@ -203,11 +201,4 @@ bool d2c_ctf_read(const struct d2c_ctf_view *view, struct d2c_graph *graph,
 			  (size_t)view->item_count + view->type_count);
 	return read_types(&r) && (!symbols || read_symbols(&r, symbols)) &&
 	       d2c_graph_ok(graph, err) && d2c_graph_check(graph, err);
-}
-
-void d2c_ctf_symbols_free(struct d2c_ctf_symbols *symbols)
-{
-	free(symbols->slots.at);
-	free(symbols->roots);
-	*symbols = (struct d2c_ctf_symbols){ 0 };
 }

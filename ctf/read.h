@@ -9,15 +9,7 @@
 #pragma once
 
 #include "ctf/view.h"
-#include "graph/graph.h"
-
-/* The symbols that a container describes. A zeroed set is empty. */
-struct d2c_ctf_symbols {
-	d2c_ctf_slots slots; /* of the view's symbol table */
-	d2c_id *roots;	     /* by slot; 0 where the type is unknown */
-};
-
-void d2c_ctf_symbols_free(struct d2c_ctf_symbols *symbols);
+#include "format/symbol_types.h"
 
 /*
  * `graph` is initialised and empty. For a child container it is a child of the graph that was
@@ -28,4 +20,4 @@ void d2c_ctf_symbols_free(struct d2c_ctf_symbols *symbols);
  * The caller frees both, even on failure.
  */
 bool d2c_ctf_read(const struct d2c_ctf_view *view, struct d2c_graph *graph,
-		  struct d2c_ctf_symbols *symbols, struct d2c_error *err);
+		  struct d2c_symbol_types *symbols, struct d2c_error *err);

@@ -51,7 +51,7 @@ static bool check_fits(const struct d2c_graph *graph, uint32_t type_count, unsig
 }
 
 bool d2c_ctf_choose_version(const struct d2c_graph *graph, unsigned asked,
-			    struct d2c_ctf_report *report, struct d2c_error *err)
+			    struct d2c_encoded *report, struct d2c_error *err)
 {
 	const char *advice = "";
 	struct d2c_error misfit;
@@ -60,8 +60,8 @@ bool d2c_ctf_choose_version(const struct d2c_graph *graph, unsigned asked,
 	if (check_fits(graph, report->type_count, report->version, &misfit))
 		return true;
 	if (!asked) {
-		snprintf(report->why_not_2, sizeof(report->why_not_2), "%.*s",
-			 (int)sizeof(report->why_not_2) - 1, misfit.text);
+		snprintf(report->why_newer, sizeof(report->why_newer), "%.*s",
+			 (int)sizeof(report->why_newer) - 1, misfit.text);
 		report->version = 3;
 		if (check_fits(graph, report->type_count, 3, &misfit))
 			return true;

@@ -1,6 +1,7 @@
 #include "ctf/view.h"
 
 #include "ctf/kinds.h"
+#include "graph/integers.h"
 #include "object/compression.h"
 #include "support/cursor.h"
 
@@ -332,37 +333,27 @@ static bool read_labels(struct d2c_ctf_view *view, struct d2c_error *err)
 	return true;
 }
 
-static bool open_container(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct d2c_error *err)
+static bool open_symtab(struct d2c_ctf_view *view, const struct d2c_object *object,
+			struct d2c_error *err)
 {
-	if (!read_header(view, bytes, err) || !find_body(view, bytes, err))
+	const struct d2c_section *table =
+		d2c_object_section_at(object, d2c_object_section(object, D2C_CTF_SECTION)->link);
+
+	if (!table || (table->type != SHT_SYMTAB && table->type != SHT_DYNSYM))
+		table = d2c_object_symbol_section(object);
+	return d2c_symtab_open(object, table, &view->symtab, err);
+}
+
+bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes,
+		       const struct d2c_object *object, struct d2c_error *err)
+{
+	*view = (struct d2c_ctf_view){ 0 };
+	if ((object && !open_symtab(view, object, err)) || !read_header(view, bytes, err) ||
+	    !find_body(view, bytes, err))
 		return false;
 	view->object_count =
 		(view->header.functions - view->header.objects) / view->layout.word_size;
 	return read_labels(view, err) && index_functions(view, err) && index_types(view, err);
-}
-
-bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct d2c_error *err)
-{
-	*view = (struct d2c_ctf_view){ 0 };
-	return open_container(view, bytes, err);
-}
-
-bool d2c_ctf_view_open_object(struct d2c_ctf_view *view, const struct d2c_object *object,
-			      struct d2c_error *err)
-{
-	const struct d2c_section *section = d2c_object_section(object, D2C_CTF_SECTION);
-	const struct d2c_section *table;
-	struct d2c_bytes bytes;
-
-	*view = (struct d2c_ctf_view){ 0 };
-	if (!section || section->type == SHT_NOBITS || !section->size)
-		return d2c_fail_as(err, D2C_ERROR_NO_CONTAINER, "has no CTF (" D2C_CTF_SECTION ")");
-	table = d2c_object_section_at(object, section->link);
-	if (!table || (table->type != SHT_SYMTAB && table->type != SHT_DYNSYM))
-		table = d2c_object_symbol_section(object);
-	return d2c_symtab_open(object, table, &view->symtab, err) &&
-	       d2c_object_section_bytes(object, section, &bytes, err) &&
-	       open_container(view, bytes, err);
 }
 
 void d2c_ctf_view_close(struct d2c_ctf_view *view)
@@ -383,7 +374,7 @@ const char *d2c_ctf_string(const struct d2c_ctf_view *view, uint32_t reference)
 /* Some producers keep the compiler's spelling, "long unsigned int". */
 static bool is_long(const char *name)
 {
-	const char *usual = name ? d2c_ctf_usual_integer_name(name) : NULL;
+	const char *usual = name ? d2c_usual_integer_name(name) : NULL;
 
 	return usual && (strcmp(usual, "long") == 0 || strcmp(usual, "unsigned long") == 0);
 }
@@ -485,9 +476,10 @@ bool d2c_ctf_check_parent(const struct d2c_ctf_view *child, const struct d2c_ctf
 		return d2c_fail(err, "the CTF is version %u, but the parent's is version %u",
 				child->header.version, parent->header.version);
 	if (*child->parent_label && !has_label(parent, child->parent_label))
-		return d2c_fail(err,
-				"wrong parent: the CTF wants '%s' with label '%s', but this one's "
-				"label is '%s'",
-				child->parent_name, child->parent_label, parent->label);
+		return d2c_fail_as(
+			err, D2C_ERROR_WRONG_PARENT,
+			"wrong parent: the CTF wants '%s' with label '%s', but this one's "
+			"label is '%s'",
+			child->parent_name, child->parent_label, parent->label);
 	return true;
 }

@@ -66,14 +66,12 @@ struct d2c_ctf_item {
 /* Whether the bytes start with CTF's magic number. */
 bool d2c_is_ctf(struct d2c_bytes bytes);
 
-/* Opens a bare container. The caller closes the view, even on failure. */
-bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct d2c_error *err);
 /*
- * Opens an object's container, with the symbol table that its section links to, else .symtab,
- * else .dynsym. Without one it fails with D2C_ERROR_NO_CONTAINER. The caller closes as above.
+ * `object` holds the container, or is NULL. The symbols are then those of the table that its
+ * section links to, else .symtab, else .dynsym. The caller closes the view, even on failure.
  */
-bool d2c_ctf_view_open_object(struct d2c_ctf_view *view, const struct d2c_object *object,
-			      struct d2c_error *err);
+bool d2c_ctf_view_open(struct d2c_ctf_view *view, struct d2c_bytes bytes,
+		       const struct d2c_object *object, struct d2c_error *err);
 void d2c_ctf_view_close(struct d2c_ctf_view *view);
 
 /* CTF does not store it: that of the object, else the size of `long`, else 8. */

@@ -8,7 +8,6 @@
 #define D2C_CTF_SECTION ".SUNW_ctf"
 
 enum {
-	D2C_CTF_ALIGNMENT = 4,
 	D2C_CTF_MAGIC = 0xcff1,
 	D2C_CTF_HEADER_SIZE = 36,
 	D2C_CTF_LABEL_SIZE = 8,

@@ -1,4 +1,5 @@
 core_sources += files(
+  'options.c',
   'results.c',
   'scan.c',
   'split.c',

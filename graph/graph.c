@@ -120,19 +120,6 @@ bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from)
 	return false;
 }
 
-const char *d2c_integer_name(uint64_t size, bool is_signed)
-{
-	static const char *const by_size[17][2] = {
-		[1] = { "unsigned char", "signed char" },
-		[2] = { "unsigned short", "short" },
-		[4] = { "unsigned int", "int" },
-		[8] = { "unsigned long long", "long long" },
-		[16] = { "unsigned __int128", "__int128" },
-	};
-
-	return size < D2C_COUNT_OF(by_size) ? by_size[size][is_signed] : NULL;
-}
-
 const char *d2c_kind_name(unsigned kind)
 {
 	static const char *const names[D2C_KIND_COUNT] = {

@@ -95,7 +95,5 @@ uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id);
 unsigned d2c_graph_size_of_long(const struct d2c_graph *graph);
 /* Whether some array, from that id on, has arrays for elements with no typedef between. */
 bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from);
-/* C's name for an integer of that many bytes on any target; NULL if it has none. */
-const char *d2c_integer_name(uint64_t size, bool is_signed);
 /* In lower case, as C spells it where it can: "struct", "pointer", "const". */
 const char *d2c_kind_name(unsigned kind);

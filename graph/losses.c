@@ -21,6 +21,14 @@ void d2c_losses_add(struct d2c_losses *losses, const char *reason, const char *s
 		losses->failed = true;
 }
 
+bool d2c_losses_append(struct d2c_losses *losses, const struct d2c_losses *more, const char *origin)
+{
+	for (size_t i = 0; i < more->list.count; i++)
+		d2c_losses_add(losses, more->list.at[i].reason, "%s%s%s", origin ? origin : "",
+			       origin ? ": " : "", more->list.at[i].subject);
+	return !losses->failed && !more->failed;
+}
+
 void d2c_losses_free(struct d2c_losses *losses)
 {
 	free(losses->list.at);

@@ -21,4 +21,7 @@ struct d2c_losses {
 /* `losses` may be NULL, for a caller that does not ask. */
 void d2c_losses_add(struct d2c_losses *losses, const char *reason, const char *subject_format, ...)
 	D2C_PRINTF(3);
+/* Each subject gets `origin`, unless NULL, in front. False if either list has failed. */
+bool d2c_losses_append(struct d2c_losses *losses, const struct d2c_losses *more,
+		       const char *origin);
 void d2c_losses_free(struct d2c_losses *losses);

@@ -5,6 +5,7 @@ core_sources += files(
   'definitions.c',
   'graph.c',
   'id_map.c',
+  'integers.c',
   'losses.c',
   'names.c',
   'shapes.c',

@@ -17,6 +17,7 @@ enum d2c_error_code {
 	D2C_ERROR_NO_DWARF,
 	D2C_ERROR_NO_CONTAINER,
 	D2C_ERROR_BAD_VALUE, /* of an option; see options.h */
+	D2C_ERROR_WRONG_PARENT,
 };
 
 struct d2c_error {

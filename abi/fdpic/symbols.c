@@ -56,15 +56,14 @@ bool d2c_fdpic_symbols_open(const struct d2c_object *object, struct d2c_fdpic_sy
 bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, const char *path,
 				  struct d2c_error *err)
 {
-	static const enum d2c_source sources[] = { D2C_SOURCE_DWARF, D2C_SOURCE_BTF,
-						   D2C_SOURCE_CTF };
+	/* Only DWARF has the types of imports. */
+	static const struct d2c_format *const formats[] = { &d2c_dwarf_format, NULL };
 
-	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
-		struct d2c_load_options options = { .source = sources[i],
-						    .scan.declared_functions = true };
+	for (size_t i = 0; i < D2C_COUNT_OF(formats); i++) {
+		struct d2c_load_options options = { formats[i], .scan.declared_functions = true };
 
-		if (d2c_load_types(path, &options, &symbols->loaded, err))
-			return d2c_loaded_symbol_types(symbols->loaded, &symbols->types, err);
+		if (d2c_types_of_file(path, &options, &symbols->loaded, err))
+			return d2c_types_by_symbol(symbols->loaded, &symbols->types, err);
 		if (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER)
 			return false;
 	}
@@ -76,7 +75,7 @@ void d2c_fdpic_symbols_free(struct d2c_fdpic_symbols *symbols)
 	free(symbols->spans.at);
 	free(symbols->types);
 	d2c_table_free(&symbols->globals);
-	d2c_loaded_free(symbols->loaded);
+	d2c_types_free(symbols->loaded);
 }
 
 uint32_t d2c_fdpic_symbol_at(const struct d2c_fdpic_symbols *symbols, uint32_t address)
@@ -143,6 +142,6 @@ const char *d2c_fdpic_declaration(const struct d2c_fdpic_symbols *symbols, uint3
 	if (!symbols->types || !index || !symbols->types[index])
 		return NULL;
 	text->size = 0;
-	d2c_put_declaration(text, &symbols->loaded->graph, symbols->types[index], name);
+	d2c_put_declaration(text, symbols->loaded->graph, symbols->types[index], name);
 	return text->failed ? NULL : (const char *)text->data;
 }

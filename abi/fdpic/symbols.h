@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "converter/load.h"
+#include "converter/load/by_symbol.h"
 #include "support/buffer.h"
 
 struct d2c_symbol_span {
@@ -19,7 +19,7 @@ struct d2c_fdpic_symbols {
 	struct d2c_symtab table;
 	D2C_ARRAY(struct d2c_symbol_span) spans; /* by address */
 	struct d2c_table globals;		 /* by name, less any version */
-	struct d2c_loaded *loaded;		 /* NULL without types */
+	struct d2c_types *loaded;		 /* NULL without types */
 	d2c_id *types;				 /* by symbol index */
 };
 

@@ -1,7 +1,7 @@
 #include "abi/labels/layout.h"
 
 #include "abi/labels/provider.h"
-#include "converter/load.h"
+#include "converter/load/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -131,37 +131,29 @@ static d2c_id find_only(const struct d2c_graph *graph, enum d2c_kind kind, const
 bool d2c_labels_check_layout(const char *path, struct d2c_labels_sources *checked,
 			     struct d2c_findings *findings, struct d2c_error *err)
 {
-	static const struct {
-		enum d2c_source source;
-		const char *name;
-	} sources[D2C_LABELS_TYPE_SOURCES] = {
-		{ D2C_SOURCE_DWARF, "DWARF" },
-		{ D2C_SOURCE_CTF, "CTF" },
-		{ D2C_SOURCE_BTF, "BTF" },
-	};
-
 	checked->count = 0;
-	for (size_t i = 0; i < D2C_COUNT_OF(sources); i++) {
-		struct d2c_load_options options = { .source = sources[i].source };
-		struct d2c_loaded *loaded;
+	for (size_t i = 0; i < D2C_COUNT_OF(checked->names); i++) {
+		struct d2c_load_options options = { .format = i ? d2c_formats[i - 1]
+								: &d2c_dwarf_format };
+		struct d2c_types *types;
 
-		if (!d2c_load_types(path, &options, &loaded, err)) {
+		if (!d2c_types_of_file(path, &options, &types, err)) {
 			if (err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER)
 				continue;
 			return false;
 		}
 
-		struct comparison with = { &loaded->graph, sources[i].name, findings };
+		struct comparison with = { types->graph, types->format->name, findings };
 		d2c_id id = find_only(with.graph, D2C_VAR, D2C_LABELS_DATA_SYMBOL);
 
-		/* CTF gives no type to a thread-local symbol. */
+		/* A thread-local symbol has no slot. */
 		if (!id)
 			id = find_only(with.graph, D2C_TYPEDEF, "tls_t");
 		if (id) {
 			checked->names[checked->count++] = with.source;
 			compare(&with, "tls_t", id, &set);
 		}
-		d2c_loaded_free(loaded);
+		d2c_types_free(types);
 	}
 	return d2c_findings_ok(findings, err);
 }

@@ -2,14 +2,11 @@
 #pragma once
 
 #include "abi/findings.h"
+#include "converter/load/formats.h"
 
-enum {
-	D2C_LABELS_TYPE_SOURCES = 3
-};
-
-/* Those of "DWARF", "CTF" and "BTF" that describe the data. */
+/* The names of the formats, DWARF among them, that describe the data. */
 struct d2c_labels_sources {
-	const char *names[D2C_LABELS_TYPE_SOURCES];
+	const char *names[D2C_FORMAT_COUNT + 1];
 	size_t count;
 };
 

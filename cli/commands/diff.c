@@ -47,7 +47,7 @@ static const struct d2c_option_group groups[] = {
 };
 
 /* A misspelt name must not pass for one that has not changed. */
-static bool check_pattern(struct d2c_loaded *const loaded[2], char *const *pattern,
+static bool check_pattern(struct d2c_types *const types[2], char *const *pattern,
 			  struct d2c_error *err)
 {
 	bool found = false;
@@ -56,7 +56,7 @@ static bool check_pattern(struct d2c_loaded *const loaded[2], char *const *patte
 		struct d2c_catalog catalog;
 		d2c_id_list records = { 0 };
 
-		found = d2c_catalog_init(&catalog, &loaded[s]->graph, 1, err) &&
+		found = d2c_catalog_init(&catalog, types[s]->graph, 1, err) &&
 			d2c_select(&catalog, pattern, 1, true, &records, err);
 		free(records.at);
 		d2c_catalog_free(&catalog);
@@ -64,7 +64,7 @@ static bool check_pattern(struct d2c_loaded *const loaded[2], char *const *patte
 	return found;
 }
 
-static int compare(const struct arguments *arguments, struct d2c_loaded *const loaded[2])
+static int compare(const struct arguments *arguments, struct d2c_types *const types[2])
 {
 	struct d2c_changes changes = { 0 };
 	struct d2c_error err;
@@ -72,8 +72,8 @@ static int compare(const struct arguments *arguments, struct d2c_loaded *const l
 	int status;
 
 	for (size_t i = 0; ok && i < arguments->diff.pattern_count; i++)
-		ok = check_pattern(loaded, &arguments->diff.patterns[i], &err);
-	ok = ok && d2c_diff(loaded[0], loaded[1], &arguments->diff, &changes, &err);
+		ok = check_pattern(types, &arguments->diff.patterns[i], &err);
+	ok = ok && d2c_diff(types[0], types[1], &arguments->diff, &changes, &err);
 	if (ok && !arguments->quiet)
 		ok = arguments->json
 			     ? d2c_report_changes_as_json(&changes, &arguments->report, stdout,
@@ -88,32 +88,32 @@ static int compare(const struct arguments *arguments, struct d2c_loaded *const l
 
 static int diff_files(struct arguments *arguments, const char *const paths[2])
 {
-	static const char *const sources[] = { NULL, "the DWARF", "the CTF", "the BTF" };
-	struct d2c_loaded *loaded[2] = { 0 };
+	char formats[2][32];
+	struct d2c_types *types[2] = { 0 };
 	struct d2c_load_options loads[2] = { arguments->source.load, arguments->source.load };
 	int status = EXIT_SAME;
 
 	/* The first time, these options are for both files; after that, for the second. */
-	loads[0].source = arguments->source.first_source;
+	loads[0].format = arguments->source.first_format;
 	loads[0].parent = arguments->source.first_parent;
 	loads[0].debug_file = arguments->source.first_debug_file;
 	for (unsigned s = 0; s < 2 && status == EXIT_SAME; s++) {
 		struct d2c_load_options load = d2c_options_for(paths[s], &loads[s]);
 		struct d2c_error err;
 
-		if (d2c_load_types(paths[s], &load, &loaded[s], &err)) {
-			arguments->report.files[s] = strcmp(paths[0], paths[1]) != 0
-							     ? paths[s]
-							     : sources[loaded[s]->source];
+		if (d2c_types_of_file(paths[s], &load, &types[s], &err)) {
+			snprintf(formats[s], sizeof(formats[s]), "the %s", types[s]->format->name);
+			arguments->report.files[s] =
+				strcmp(paths[0], paths[1]) != 0 ? paths[s] : formats[s];
 		} else {
 			d2c_print_error(paths[s], &err);
 			status = EXIT_TROUBLE;
 		}
 	}
 	if (status == EXIT_SAME)
-		status = compare(arguments, loaded);
-	d2c_loaded_free(loaded[0]);
-	d2c_loaded_free(loaded[1]);
+		status = compare(arguments, types);
+	d2c_types_free(types[0]);
+	d2c_types_free(types[1]);
 	return status;
 }
 
@@ -128,7 +128,7 @@ static int run(struct d2c_call *call)
 	char **operands = call->operands;
 
 	if (call->operand_count == 1 &&
-	    arguments.source.first_source != arguments.source.load.source)
+	    arguments.source.first_format != arguments.source.load.format)
 		return diff_files(&arguments, (const char *const[]){ operands[0], operands[0] });
 	if (call->operand_count < 2)
 		return d2c_usage_error("diff", "two files are needed");

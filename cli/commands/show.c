@@ -81,14 +81,14 @@ static int show_file(const struct arguments *arguments, char *const *operands, s
 {
 	struct d2c_load_options load = d2c_options_for(operands[0], &arguments->source.load);
 	struct d2c_catalog catalog = { 0 };
-	struct d2c_loaded *loaded;
+	struct d2c_types *types;
 	struct d2c_error err;
-	bool ok = d2c_load_types(operands[0], &load, &loaded, &err) &&
-		  d2c_catalog_init(&catalog, &loaded->graph, loaded->first_own, &err) &&
+	bool ok = d2c_types_of_file(operands[0], &load, &types, &err) &&
+		  d2c_catalog_init(&catalog, types->graph, types->first_own, &err) &&
 		  show(&catalog, arguments, operands + 1, count - 1, &err);
 
 	d2c_catalog_free(&catalog);
-	d2c_loaded_free(loaded);
+	d2c_types_free(types);
 	return ok ? D2C_EXIT_DONE : d2c_print_error(operands[0], &err);
 }
 

@@ -5,9 +5,6 @@
 #include "inspect/text.h"
 
 #include <inttypes.h>
-#if D2C_HAVE_LIBBPF
-#include <bpf/libbpf.h>
-#endif
 
 static const char usage[] =
 	"Usage: dwarf2ctf verify [OPTION]... FILE...\n"
@@ -20,7 +17,6 @@ struct run {
 	struct d2c_source_arguments source;
 	const char *path;
 	bool quiet, needs_dwarf;
-	bool wanted[D2C_FORMAT_COUNT];
 };
 
 #define AT(field) offsetof(struct run, field)
@@ -51,11 +47,10 @@ static void print_finding(void *context, enum d2c_severity severity, const char 
 		d2c_print_warning(run->path, "%s", text);
 }
 
-static void print_verdict(const char *path, enum d2c_format format,
-			  const struct d2c_verdict *verdict)
+static void print_verdict(const char *path, size_t format, const struct d2c_verdict *verdict)
 {
 	d2c_print_text(stdout, path);
-	printf(": %s ok: %" PRIu64 " type%s, %s", d2c_format_name(format), verdict->types,
+	printf(": %s ok: %" PRIu64 " type%s, %s", d2c_formats[format]->name, verdict->types,
 	       d2c_plural(verdict->types),
 	       verdict->has_dwarf ? "in agreement with the DWARF" : "no DWARF to compare with");
 	if (verdict->warnings)
@@ -75,18 +70,18 @@ static bool verify_file(struct run *run, const struct d2c_load_options *load)
 		d2c_print_error(run->path, &err);
 		return false;
 	}
-	for (enum d2c_format format = 0; format < D2C_FORMAT_COUNT; format++) {
+	for (size_t format = 0; format < D2C_FORMAT_COUNT; format++) {
 		const struct d2c_verdict *verdict = &verdicts[format];
 		const char *lack = NULL;
 
 		if (!verdict->is_present)
-			lack = run->wanted[format] ? "the file holds none" : NULL;
+			lack = run->source.named & 1U << format ? "the file holds none" : NULL;
 		else if (run->needs_dwarf && !verdict->has_dwarf && !verdict->faults)
 			lack = "no DWARF to compare with; name it with --debug-file";
 		else if (!verdict->faults && !run->quiet)
 			print_verdict(run->path, format, verdict);
 		if (lack)
-			d2c_print_failure(run->path, "%s: %s", d2c_format_name(format), lack);
+			d2c_print_failure(run->path, "%s: %s", d2c_formats[format]->name, lack);
 		ok &= !lack && !verdict->faults;
 	}
 	return ok;
@@ -103,13 +98,8 @@ static int verify_files(struct d2c_call *call)
 		return call->status;
 	if (!call->operand_count)
 		return d2c_usage_error("verify", "no file to verify");
-	run.wanted[D2C_FORMAT_CTF] = run.source.named & 1U << D2C_SOURCE_CTF;
-	run.wanted[D2C_FORMAT_BTF] = run.source.named & 1U << D2C_SOURCE_BTF;
-	if (run.source.named != 1U << load->source)
-		load->source = D2C_SOURCE_ANY;
-#if D2C_HAVE_LIBBPF
-	libbpf_set_print(NULL);
-#endif
+	if (run.source.named & (run.source.named - 1))
+		load->format = NULL;
 	for (int i = 0; i < call->operand_count; i++) {
 		run.path = call->operands[i];
 		ok &= verify_file(&run, load);

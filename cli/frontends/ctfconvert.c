@@ -37,7 +37,7 @@ static bool truncate_or_use_dynsym(const struct d2c_setting *s)
 	struct arguments *arguments = s->options;
 	bool freebsd = arguments->common.flavor == D2C_FLAVOR_FREEBSD;
 
-	arguments->common.options.dynsym = freebsd;
+	arguments->common.options.formats.ctf.dynsym = freebsd;
 	arguments->rules.truncate_enums = !freebsd;
 	return true;
 }

@@ -1,6 +1,6 @@
 /* dwarf2ctf-ctfdump takes the arguments of illumos's and FreeBSD's ctfdump. */
 #include "cli/ctf_tools.h"
-#include "converter/stored.h"
+#include "converter/load/source.h"
 #include "inspect/dump/ctf_dump.h"
 #include "inspect/dump/dump.h"
 #include "inspect/text.h"
@@ -55,10 +55,15 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
-static bool open_ctf(struct d2c_parent *file, const char *path, struct d2c_error *err)
+struct file {
+	struct d2c_input input;
+	struct d2c_container container;
+};
+
+static bool open_ctf(struct file *file, const char *path, struct d2c_error *err)
 {
 	return d2c_input_open(&file->input, path, err) &&
-	       d2c_stored_open(&file->stored, &file->input, D2C_FORMAT_CTF, err);
+	       d2c_container_open(&file->container, &file->input, &d2c_ctf_format, err);
 }
 
 static bool print_parts(const struct request *request, const struct d2c_ctf_view *view,
@@ -102,19 +107,21 @@ static bool write_uncompressed(const struct request *request, const struct d2c_c
 	return ok;
 }
 
-static bool dump(struct request *request, struct d2c_parent *file, struct d2c_parent *parent,
+static bool dump(struct request *request, struct file *file, struct file *parent,
 		 struct d2c_error *err)
 {
-	const struct d2c_ctf_view *view = &file->stored.ctf;
+	const struct d2c_ctf_view *view;
 
 	if (!open_ctf(file, request->path, err))
 		return false;
+	view = d2c_ctf_view_of(&file->container);
 	if (request->parent && view->is_child) {
 		if (!open_ctf(parent, request->parent, err))
 			return d2c_fail_within(err, "parent %s", request->parent);
-		if (!d2c_ctf_check_parent(view, &parent->stored.ctf, err))
+		file->container.parent = &parent->container;
+		if (!d2c_container_index(&file->container, err))
 			return false;
-		request->options.parent = &parent->stored.ctf;
+		request->options.parent = d2c_ctf_view_of(&parent->container);
 	}
 	if ((request->options.parts || !request->uncompressed) && !print_parts(request, view, err))
 		return false;
@@ -124,7 +131,7 @@ static bool dump(struct request *request, struct d2c_parent *file, struct d2c_pa
 static bool dump_as_c(const struct request *request, struct d2c_error *err)
 {
 	const struct d2c_dump_options options = {
-		.load = { .source = D2C_SOURCE_CTF, .parent = request->parent },
+		.load = { .format = &d2c_ctf_format, .parent = request->parent },
 		.format = D2C_DUMP_C,
 		.on_terminal = d2c_is_terminal(stdout),
 	};
@@ -134,7 +141,7 @@ static bool dump_as_c(const struct request *request, struct d2c_error *err)
 
 static int run(struct d2c_call *call)
 {
-	struct d2c_parent file = { 0 }, parent = { 0 };
+	struct file file = { 0 }, parent = { 0 };
 	struct request request = { 0 };
 	enum d2c_flavor flavor;
 	struct d2c_error err;
@@ -152,8 +159,10 @@ static int run(struct d2c_call *call)
 
 	bool ok = request.as_c ? dump_as_c(&request, &err) : dump(&request, &file, &parent, &err);
 
-	d2c_parent_free(&file);
-	d2c_parent_free(&parent);
+	d2c_container_close(&file.container);
+	d2c_input_close(&file.input);
+	d2c_container_close(&parent.container);
+	d2c_input_close(&parent.input);
 	return ok ? D2C_EXIT_DONE : d2c_print_error(request.path, &err);
 }
 

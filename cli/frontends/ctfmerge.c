@@ -20,9 +20,9 @@ static bool set_parent(const struct d2c_setting *s)
 {
 	struct d2c_convert_options *options = s->field;
 
-	options->formats[D2C_FORMAT_CTF].parent = s->value;
-	if (options->ctf_version == 3) /* FreeBSD reads both, so the parent may decide */
-		options->ctf_version = 0;
+	options->formats.requests[D2C_FORMAT_CTF].parent = s->value;
+	if (options->formats.ctf.version == 3) /* FreeBSD reads both, so the parent may decide */
+		options->formats.ctf.version = 0;
 	return true;
 }
 
@@ -48,7 +48,10 @@ static const struct d2c_option rows[] = {
 	  .set = d2c_set_flag,
 	  AT(insist),
 	  "For FreeBSD, insist that each C input has CTF, as illumos always does." },
-	{ .letter = 's', .set = d2c_set_flag, AT(common.options.dynsym), "Index .dynsym." },
+	{ .letter = 's',
+	  .set = d2c_set_flag,
+	  AT(common.options.formats.ctf.dynsym),
+	  "Index .dynsym." },
 	{ .letter = 'j',
 	  "N",
 	  d2c_set_number,

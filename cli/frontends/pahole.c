@@ -1,7 +1,7 @@
 /* dwarf2ctf-pahole: the convert command, under the arguments that Linux's build gives pahole. */
 #include "cli/command.h"
 #include "cli/conversion.h"
-#include "converter/options.h"
+#include "dwarf/options.h"
 #include "support/texts.h"
 #include "support/threads.h"
 
@@ -147,9 +147,10 @@ static bool answer_version(const struct d2c_setting *s)
 static const struct d2c_option rows[] = {
 	{ "btf_encode", 'J', .set = d2c_set_flag, AT(encodes), "Write a .BTF section into FILE." },
 	{ "btf_encode_detached", .takes = "OUT", set_detached,
-	  AT(convert.options.formats[D2C_FORMAT_BTF].file), "Write bare BTF to OUT instead." },
+	  AT(convert.options.formats.requests[D2C_FORMAT_BTF].file),
+	  "Write bare BTF to OUT instead." },
 	{ "btf_base", .takes = "BASE", d2c_set_text,
-	  AT(convert.options.formats[D2C_FORMAT_BTF].parent),
+	  AT(convert.options.formats.requests[D2C_FORMAT_BTF].parent),
 	  "Write split BTF against an object or a bare file." },
 	{ "btf_features", .takes = "LIST", add_features,
 	  .help = "Use only these features. With '+' in front, add them to the default ones. "
@@ -204,32 +205,33 @@ static const struct d2c_option_group groups[] = {
 
 static void apply_features(struct d2c_convert_options *options, unsigned on)
 {
-	options->formats[D2C_FORMAT_BTF].wanted = true;
+	options->formats.requests[D2C_FORMAT_BTF].named = true;
 	options->threads = D2C_MIN(options->threads, D2C_MAX_THREADS);
-	/* kbuild resolves the ids afterwards. */
-	options->replace_btf = true;
-	options->flattening = D2C_FLATTEN_ALWAYS;
-	options->distill_base = (on & DISTILLED_BASE) && !options->formats[D2C_FORMAT_BTF].file;
-	options->btf = (struct d2c_btf_options){
+	options->formats.btf = (struct d2c_btf_options){
+		.replace = true, /* kbuild resolves the ids afterwards */
+		.flattening = D2C_FLATTEN_ALWAYS,
+		.distill_base =
+			(on & DISTILLED_BASE) && !options->formats.requests[D2C_FORMAT_BTF].file,
 		.no_floats = !(on & FLOAT),
 		.no_enum64 = !(on & ENUM64),
 		.no_type_tags = !(on & TYPE_TAG),
 		.no_decl_tags = !(on & DECL_TAG),
 	};
-	options->records = (struct d2c_record_options){
+	options->formats.records = (struct d2c_record_options){
 		.variables = on & VAR ? D2C_VARIABLES_PERCPU : D2C_VARIABLES_NONE,
 		.rules = D2C_RULES_KERNEL,
 		.no_kfunc_tags = !(on & DECL_TAG_KFUNCS),
 		.kfunc_attributes = on & ATTRIBUTES,
 	};
 	if (on & GLOBAL_VAR)
-		options->records.variables = D2C_VARIABLES_ALL;
+		options->formats.records.variables = D2C_VARIABLES_ALL;
 }
 
 /* Why pahole's own arguments will not do, or NULL. */
 static const char *find_misuse(const struct d2c_call *call, const struct arguments *arguments)
 {
-	const struct d2c_format_options *btf = &arguments->convert.options.formats[D2C_FORMAT_BTF];
+	const struct d2c_request *btf =
+		&arguments->convert.options.formats.requests[D2C_FORMAT_BTF];
 	struct stat file;
 
 	if (!arguments->encodes)
@@ -274,7 +276,7 @@ static int convert(const struct words *words, struct d2c_convert_arguments *argu
 {
 	static const struct d2c_command native = { .groups = d2c_conversion_groups };
 	struct d2c_call call = { &native, (int)words->list.count - 1, .argv = words->list.at };
-	const char *base = arguments->options.formats[D2C_FORMAT_BTF].parent, *conflict;
+	const char *base = arguments->options.formats.requests[D2C_FORMAT_BTF].parent, *conflict;
 
 	if (!d2c_read_options(&call, arguments))
 		return EXIT_MISUSE;
@@ -283,7 +285,7 @@ static int convert(const struct words *words, struct d2c_convert_arguments *argu
 				call.operands[0]);
 		return EXIT_MISUSE;
 	}
-	arguments->options.formats[D2C_FORMAT_BTF].parent = base;
+	arguments->options.formats.requests[D2C_FORMAT_BTF].parent = base;
 	conflict = d2c_find_argument_conflict(arguments);
 	return conflict ? refuse(conflict) : d2c_run_conversion(arguments);
 }

@@ -1,6 +1,8 @@
 /* The public interface for errors and converting. */
 #include "converter/api/library.h"
 
+#include "converter/file.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The public interface for reading types. */
 #include "converter/api/library.h"
-#include "converter/load.h"
+#include "converter/load/types.h"
 #include "graph/declare.h"
 
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 struct dwarf2ctf_types {
 	struct dwarf2ctf_options options;
-	struct d2c_loaded *loaded;
+	struct d2c_types *loaded;
 	const struct d2c_graph *graph;
 	/* Lists of the types that share a name, with a child's before its parent's. */
 	d2c_id *first_named; /* by name */
@@ -29,18 +29,17 @@ static const enum dwarf2ctf_kind public_kinds[D2C_KIND_COUNT] = {
 	[D2C_VAR] = DWARF2CTF_VARIABLE,	     [D2C_SECTION] = DWARF2CTF_SECTION,
 };
 
-static bool choose_source(const struct dwarf2ctf_options *options, enum d2c_source *source,
+static bool choose_format(const struct dwarf2ctf_options *given, struct d2c_load_options *options,
 			  struct d2c_error *err)
 {
-	bool ctf = options->convert.formats[D2C_FORMAT_CTF].wanted;
-	bool btf = options->convert.formats[D2C_FORMAT_BTF].wanted;
-
-	if (options->dwarf + ctf + btf > 1)
-		return d2c_fail(err, "set only one of the options dwarf, ctf and btf");
-	if (options->dwarf)
-		*source = D2C_SOURCE_DWARF;
-	else if (ctf || btf)
-		*source = ctf ? D2C_SOURCE_CTF : D2C_SOURCE_BTF;
+	options->format = given->dwarf ? &d2c_dwarf_format : NULL;
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		if (!given->convert.formats.requests[i].named)
+			continue;
+		if (options->format)
+			return d2c_fail(err, "set only one of the options dwarf, ctf and btf");
+		options->format = d2c_formats[i];
+	}
 	return true;
 }
 
@@ -58,7 +57,7 @@ static void prepend_to_lists(struct dwarf2ctf_types *types, d2c_id first, d2c_id
 
 static bool index_names(struct dwarf2ctf_types *types, struct d2c_error *err)
 {
-	types->graph = &types->loaded->graph;
+	types->graph = types->loaded->graph;
 	types->first_named = calloc(d2c_names_end(types->graph->names), sizeof(d2c_id));
 	types->next_named = calloc(d2c_graph_end(types->graph), sizeof(d2c_id));
 	if (!types->first_named || !types->next_named)
@@ -71,14 +70,14 @@ static bool index_names(struct dwarf2ctf_types *types, struct d2c_error *err)
 static bool load(struct dwarf2ctf_types *types, const char *path, struct d2c_error *err)
 {
 	const struct d2c_convert_options *given = &types->options.convert;
-	struct d2c_load_options options = { .parent = given->formats[D2C_FORMAT_BTF].parent,
+	struct d2c_load_options options = { .parent = given->formats.requests[0].parent,
 					    .scan = given->scan,
 					    .debug_file = given->debug_file,
-					    .records = given->records };
+					    .records = given->formats.records };
 
 	options.scan.threads = given->threads;
-	return choose_source(&types->options, &options.source, err) &&
-	       d2c_load_types(path, &options, &types->loaded, err) && index_names(types, err);
+	return choose_format(&types->options, &options, err) &&
+	       d2c_types_of_file(path, &options, &types->loaded, err) && index_names(types, err);
 }
 
 struct dwarf2ctf_types *dwarf2ctf_types_open(const char *path,
@@ -102,7 +101,7 @@ void dwarf2ctf_types_free(struct dwarf2ctf_types *types)
 		return;
 	free(types->first_named);
 	free(types->next_named);
-	d2c_loaded_free(types->loaded);
+	d2c_types_free(types->loaded);
 	d2c_arena_free(&types->options.texts);
 	free(types);
 }

@@ -1,7 +1,6 @@
 #include "converter/ctftools/ctfconvert.h"
 
-#include "converter/analysis.h"
-#include "converter/internal.h"
+#include "converter/file.h"
 #include "support/texts.h"
 
 #include <string.h>
@@ -26,19 +25,19 @@ static bool check_sources(const struct d2c_object *object, const struct d2c_name
 			missing);
 }
 
-static bool check_units(const struct d2c_analysis *analysis,
+static bool check_units(const struct d2c_dwarf_types *dwarf,
 			const struct d2c_ctfconvert_rules *rules, struct d2c_error *err)
 {
 	struct d2c_names described;
 	bool ok;
 
 	d2c_names_init(&described, NULL);
-	for (size_t i = 0; i < analysis->definitions.unit_names.count; i++)
+	for (size_t i = 0; i < dwarf->definitions.unit_names.count; i++)
 		d2c_names_add(&described,
-			      d2c_base_name(d2c_graph_text(
-				      &analysis->graph, analysis->definitions.unit_names.at[i])));
+			      d2c_base_name(d2c_graph_text(&dwarf->graph,
+							   dwarf->definitions.unit_names.at[i])));
 	ok = described.failed ? d2c_fail_memory(err)
-			      : check_sources(analysis->object, &described, rules, err);
+			      : check_sources(dwarf->object, &described, rules, err);
 	d2c_names_free(&described);
 	return ok;
 }
@@ -102,23 +101,23 @@ static void add_machine_part(struct d2c_graph *graph, d2c_id id)
 	graph->items.at[graph->items.count - 1] = member;
 }
 
-static bool amend(const void *context, struct d2c_analysis *analysis, struct d2c_losses *losses,
-		  struct d2c_error *err)
+static bool fix_up(const void *context, struct d2c_dwarf_types *dwarf, struct d2c_result *result,
+		   struct d2c_error *err)
 {
 	const struct d2c_ctfconvert_rules *rules = context;
-	struct d2c_graph *graph = &analysis->graph;
+	struct d2c_graph *graph = &dwarf->graph;
 
-	if (rules->check_each_source && !check_units(analysis, rules, err))
+	if (rules->check_each_source && !check_units(dwarf, rules, err))
 		return false;
 	if (rules->truncate_enums)
-		truncate_enums(graph, losses);
+		truncate_enums(graph, &result->formats[D2C_FORMAT_CTF].losses);
 	for (d2c_id id = graph->first; rules->fix_struct_cpu && id < d2c_graph_end(graph); id++)
 		if (is_cpu_without_machine_part(graph, id))
 			add_machine_part(graph, id);
 	return d2c_graph_ok(graph, err);
 }
 
-/* An image without DWARF of its own never comes to `amend`, so it is checked here. */
+/* An image without DWARF of its own never comes to fix_up(), so it is checked here. */
 static bool survey_sources(const struct d2c_file *file, const struct d2c_ctfconvert_rules *rules,
 			   bool *has_c, struct d2c_error *err)
 {
@@ -139,6 +138,9 @@ static bool survey_sources(const struct d2c_file *file, const struct d2c_ctfconv
 static bool convert(const struct d2c_converter *converter, const struct d2c_ctfconvert_rules *rules,
 		    struct d2c_file *file, struct d2c_result *result, struct d2c_error *err)
 {
+	const struct d2c_file_job job = {
+		converter, file, converter->options.threads, { fix_up, rules }
+	};
 	bool has_c;
 
 	if (!survey_sources(file, rules, &has_c, err))
@@ -148,7 +150,7 @@ static bool convert(const struct d2c_converter *converter, const struct d2c_ctfc
 				     "convert it anyway");
 	if (!has_c && rules->foreign == D2C_FOREIGN_SKIPPED)
 		return true;
-	if (d2c_convert_open_file(converter, file, converter->options.threads, result, err))
+	if (d2c_convert_open_file(&job, result, err))
 		return true;
 	/* Any C source that is left was excused. */
 	return err->code == D2C_ERROR_NO_DWARF &&
@@ -159,15 +161,12 @@ bool d2c_ctfconvert(const struct d2c_convert_options *options,
 		    const struct d2c_ctfconvert_rules *rules, const char *path,
 		    struct d2c_result *result, struct d2c_error *err)
 {
-	struct d2c_convert_options amended = *options;
 	struct d2c_converter *converter;
 	struct d2c_file *file = NULL;
 	bool ok;
 
 	*result = (struct d2c_result){ 0 };
-	amended.amend = amend;
-	amended.amend_context = rules;
-	ok = d2c_converter_new(&amended, &converter, err) &&
+	ok = d2c_converter_new(options, &converter, err) &&
 	     d2c_open_for_conversion(converter, path, &file, err) &&
 	     convert(converter, rules, file, result, err);
 	d2c_file_close(file);

@@ -3,6 +3,7 @@
 
 #include "converter/converter.h"
 #include "converter/ctftools/c_files.h"
+#include "converter/result.h"
 
 /* What becomes of an object that names no C source. */
 enum d2c_foreign_sources {

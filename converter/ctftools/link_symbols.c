@@ -17,8 +17,8 @@ struct walk {
 	uint64_t global_key, key; /* by name alone; with the file too, if the symbol is local */
 };
 
-struct taking {
-	struct d2c_offers *offers;
+struct linking {
+	struct d2c_input_symbols *inputs;
 	struct d2c_losses *losses;
 	struct d2c_symtab full;	  /* the output's .symtab, if it has one */
 	d2c_id *types;		  /* by symbol of that table */
@@ -46,97 +46,98 @@ static bool next_slot(struct walk *walk)
 	return false;
 }
 
-bool d2c_offers_add(struct d2c_offers *offers, const struct d2c_symtab *table,
-		    const struct d2c_ctf_symbols *symbols, struct d2c_error *err)
+bool d2c_input_symbols_add(struct d2c_input_symbols *inputs, const struct d2c_symbol_types *symbols,
+			   struct d2c_error *err)
 {
-	struct walk walk = { .table = table, .names = offers->names };
+	struct walk walk = { .table = &symbols->table, .names = inputs->names };
 
 	for (size_t slot = 0; next_slot(&walk); slot++) {
-		uint32_t *latest = d2c_map_slot(&offers->latest, walk.key);
+		uint32_t *latest = d2c_map_slot(&inputs->latest, walk.key);
 
-		if (!latest || !D2C_PUSH(&offers->types, symbols->roots[slot]) ||
-		    !D2C_PUSH(&offers->list, (struct d2c_offer){ walk.symbol.size, *latest,
-								 walk.symbol.binding == STB_WEAK }))
+		if (!latest || !D2C_PUSH(&inputs->types, symbols->types.at[slot]) ||
+		    !D2C_PUSH(&inputs->list,
+			      (struct d2c_input_symbol){ walk.symbol.size, *latest,
+							 walk.symbol.binding == STB_WEAK }))
 			return d2c_fail_memory(err);
-		*latest = (uint32_t)offers->list.count;
+		*latest = (uint32_t)inputs->list.count;
 	}
 	return true;
 }
 
 /*
- * 0 if the offer cannot be the symbol's: a linker may shorten a function, but not a variable.
+ * 0 if the input's symbol cannot be this one: a linker may shorten a function, but not a variable.
  * Otherwise a strong definition ranks above a weak one, and then one of the same size.
  */
-static unsigned fitness(const struct d2c_offer *offer, const struct d2c_symbol *symbol)
+static unsigned fitness(const struct d2c_input_symbol *input, const struct d2c_symbol *symbol)
 {
-	bool same_size = offer->size == symbol->size;
+	bool same_size = input->size == symbol->size;
 
 	if (!same_size && symbol->type != STT_FUNC)
 		return 0;
-	return 1U + 2U * !offer->is_weak + same_size;
+	return 1U + 2U * !input->is_weak + same_size;
 }
 
-static d2c_id type_by_name(const struct taking *t, const struct walk *walk)
+static d2c_id type_by_name(const struct linking *l, const struct walk *walk)
 {
-	const struct d2c_offers *offers = t->offers;
-	uint32_t next = d2c_map_get(&offers->latest, walk->key);
+	const struct d2c_input_symbols *inputs = l->inputs;
+	uint32_t next = d2c_map_get(&inputs->latest, walk->key);
 	bool by_file = next && walk->key != walk->global_key, disputed = false;
 	unsigned best = 1;
 	d2c_id type = 0;
 
-	/* A local symbol that no file offers may be a global that the linker made local. */
-	if (!next && !d2c_map_get(&t->globals, walk->global_key))
-		next = d2c_map_get(&offers->latest, walk->global_key);
+	/* A local symbol that no file has may be a global that the linker made local. */
+	if (!next && !d2c_map_get(&l->globals, walk->global_key))
+		next = d2c_map_get(&inputs->latest, walk->global_key);
 	/* From the last to the first, which is the one that a linker takes among equals. */
-	for (bool found = false; next; next = offers->list.at[next - 1].earlier) {
-		unsigned fit = fitness(&offers->list.at[next - 1], &walk->symbol);
+	for (bool found = false; next; next = inputs->list.at[next - 1].earlier) {
+		unsigned fit = fitness(&inputs->list.at[next - 1], &walk->symbol);
 
 		if (fit < best)
 			continue;
 		disputed = by_file && found && fit == best &&
-			   (disputed || type != offers->types.at[next - 1]);
-		type = offers->types.at[next - 1];
+			   (disputed || type != inputs->types.at[next - 1]);
+		type = inputs->types.at[next - 1];
 		best = fit;
 		found = true;
 	}
 	if (disputed)
 		d2c_losses_add(
-			t->losses, "symbols without a type, since several files have one base name",
-			"%s in %s", walk->symbol.name, d2c_names_text(offers->names, walk->file));
+			l->losses, "symbols without a type, since several files have one base name",
+			"%s in %s", walk->symbol.name, d2c_names_text(inputs->names, walk->file));
 	return disputed ? 0 : type;
 }
 
-static d2c_id type_by_place(const struct taking *t, const struct d2c_symbol *symbol)
+static d2c_id type_by_place(const struct linking *l, const struct d2c_symbol *symbol)
 {
-	uint32_t index = d2c_map_get(&t->places[symbol->type == STT_FUNC], symbol->address);
+	uint32_t index = d2c_map_get(&l->places[symbol->type == STT_FUNC], symbol->address);
 
-	if (!t->types[index] || symbol->type == STT_FUNC)
-		return t->types[index];
-	return d2c_symtab_get(&t->full, index).size == symbol->size ? t->types[index] : 0;
+	if (!l->types[index] || symbol->type == STT_FUNC)
+		return l->types[index];
+	return d2c_symtab_get(&l->full, index).size == symbol->size ? l->types[index] : 0;
 }
 
 /* Where symbols of different types were folded, the index past the last stands for none. */
-static bool note_place(struct taking *t, const struct walk *walk)
+static bool note_place(struct linking *l, const struct walk *walk)
 {
 	uint32_t *index =
-		d2c_map_slot(&t->places[walk->symbol.type == STT_FUNC], walk->symbol.address);
+		d2c_map_slot(&l->places[walk->symbol.type == STT_FUNC], walk->symbol.address);
 
 	if (index)
-		*index = !*index || t->types[*index] == t->types[walk->index] ? walk->index
-									      : t->full.count;
+		*index = !*index || l->types[*index] == l->types[walk->index] ? walk->index
+									      : l->full.count;
 	return index != NULL;
 }
 
-static bool type_full_table(struct taking *t)
+static bool type_full_table(struct linking *l)
 {
-	struct walk walk = { .table = &t->full, .names = t->offers->names };
+	struct walk walk = { .table = &l->full, .names = l->inputs->names };
 
 	while (next_slot(&walk))
-		if (walk.key == walk.global_key && !d2c_map_set(&t->globals, walk.key, walk.index))
+		if (walk.key == walk.global_key && !d2c_map_set(&l->globals, walk.key, walk.index))
 			return false;
 	for (walk.index = walk.file = 0; next_slot(&walk);) {
-		t->types[walk.index] = type_by_name(t, &walk);
-		if (t->types[walk.index] && walk.symbol.size && !note_place(t, &walk))
+		l->types[walk.index] = type_by_name(l, &walk);
+		if (l->types[walk.index] && walk.symbol.size && !note_place(l, &walk))
 			return false;
 	}
 	return true;
@@ -146,50 +147,49 @@ static bool type_full_table(struct taking *t)
  * The symbol's index in the full table, or 0. .dynsym may have a name once for each of its
  * versions, so the address must agree too.
  */
-static uint32_t counterpart(const struct taking *t, const struct walk *walk)
+static uint32_t counterpart(const struct linking *l, const struct walk *walk)
 {
-	uint32_t index = d2c_map_get(&t->globals, walk->key);
+	uint32_t index = d2c_map_get(&l->globals, walk->key);
 
-	if (walk->table->section == t->full.section)
+	if (walk->table->section == l->full.section)
 		return walk->index;
-	return index && d2c_symtab_get(&t->full, index).address == walk->symbol.address ? index : 0;
+	return index && d2c_symtab_get(&l->full, index).address == walk->symbol.address ? index : 0;
 }
 
-static bool take(struct taking *t, const struct d2c_symtab *table, struct d2c_ctf_symbols *symbols)
+static bool type_slots(struct linking *l, struct d2c_symbol_types *symbols)
 {
-	struct walk walk = { .table = table, .names = t->offers->names };
+	struct walk walk = { .table = &symbols->table, .names = l->inputs->names };
 
-	t->types = calloc((size_t)t->full.count + 1, sizeof(*t->types));
-	symbols->roots = calloc(symbols->slots.count + 1, sizeof(*symbols->roots));
-	if (!t->types || !symbols->roots || !type_full_table(t))
+	l->types = calloc((size_t)l->full.count + 1, sizeof(*l->types));
+	if (!l->types || !type_full_table(l))
 		return false;
 	for (size_t slot = 0; next_slot(&walk); slot++) {
-		d2c_id type = t->types[counterpart(t, &walk)];
+		d2c_id type = l->types[counterpart(l, &walk)];
 
-		symbols->roots[slot] = type ? type : type_by_place(t, &walk.symbol);
+		symbols->types.at[slot] = type ? type : type_by_place(l, &walk.symbol);
 	}
-	return !t->offers->names->failed;
+	return !l->inputs->names->failed;
 }
 
-bool d2c_offers_take(struct d2c_offers *offers, const struct d2c_object *output,
-		     const struct d2c_symtab *table, struct d2c_ctf_symbols *symbols,
-		     struct d2c_losses *losses, struct d2c_error *err)
+bool d2c_link_symbols(struct d2c_input_symbols *inputs, const struct d2c_object *output,
+		      struct d2c_symbol_types *symbols, struct d2c_losses *losses,
+		      struct d2c_error *err)
 {
-	struct taking t = { .offers = offers, .losses = losses };
-	bool ok = d2c_symtab_open(output, d2c_object_symbol_section(output), &t.full, err) &&
-		  d2c_list_ctf_slots(table, &symbols->slots, err) &&
-		  (take(&t, table, symbols) || d2c_fail_memory(err));
+	struct linking l = { .inputs = inputs, .losses = losses };
+	bool ok = d2c_symtab_open(output, d2c_object_symbol_section(output), &l.full, err) &&
+		  d2c_symbol_types_list(symbols, err) &&
+		  (type_slots(&l, symbols) || d2c_fail_memory(err));
 
-	free(t.types);
-	d2c_map_free(&t.globals);
-	d2c_map_free(&t.places[0]);
-	d2c_map_free(&t.places[1]);
+	free(l.types);
+	d2c_map_free(&l.globals);
+	d2c_map_free(&l.places[0]);
+	d2c_map_free(&l.places[1]);
 	return ok;
 }
 
-void d2c_offers_free(struct d2c_offers *offers)
+void d2c_input_symbols_free(struct d2c_input_symbols *inputs)
 {
-	free(offers->list.at);
-	free(offers->types.at);
-	d2c_map_free(&offers->latest);
+	free(inputs->list.at);
+	free(inputs->types.at);
+	d2c_map_free(&inputs->latest);
 }

@@ -9,29 +9,29 @@
  */
 #pragma once
 
-#include "ctf/read.h"
+#include "format/symbol_types.h"
 #include "graph/losses.h"
 #include "support/map.h"
 
-struct d2c_offer {
+struct d2c_input_symbol {
 	uint64_t size;
-	uint32_t earlier; /* the offer before it of the same name and file, plus 1; or 0 */
+	uint32_t earlier; /* the one before it of the same name and file, plus 1; or 0 */
 	bool is_weak;
 };
 
 /* The symbols of the inputs. Set `names`, and zero the rest. */
-struct d2c_offers {
+struct d2c_input_symbols {
 	struct d2c_names *names;
-	D2C_ARRAY(struct d2c_offer) list;
-	d2c_id_list types;     /* by offer */
-	struct d2c_map latest; /* by name and file: the last offer, plus 1 */
+	D2C_ARRAY(struct d2c_input_symbol) list;
+	d2c_id_list types;     /* by position in the list */
+	struct d2c_map latest; /* by name and file: the last one, plus 1 */
 };
 
-/* Appends an offer for each slot of `symbols`, which are those of `table`. */
-bool d2c_offers_add(struct d2c_offers *offers, const struct d2c_symtab *table,
-		    const struct d2c_ctf_symbols *symbols, struct d2c_error *err);
-/* Fills `symbols`, which is zeroed, for a table of the output. The caller frees it. */
-bool d2c_offers_take(struct d2c_offers *offers, const struct d2c_object *output,
-		     const struct d2c_symtab *table, struct d2c_ctf_symbols *symbols,
-		     struct d2c_losses *losses, struct d2c_error *err);
-void d2c_offers_free(struct d2c_offers *offers);
+/* Appends the slots of one input. */
+bool d2c_input_symbols_add(struct d2c_input_symbols *inputs, const struct d2c_symbol_types *symbols,
+			   struct d2c_error *err);
+/* Fills `symbols`, of which only the table is set: one of the output's. */
+bool d2c_link_symbols(struct d2c_input_symbols *inputs, const struct d2c_object *output,
+		      struct d2c_symbol_types *symbols, struct d2c_losses *losses,
+		      struct d2c_error *err);
+void d2c_input_symbols_free(struct d2c_input_symbols *inputs);

@@ -2,16 +2,15 @@
 
 #include "converter/ctftools/link_symbols.h"
 #include "converter/emit.h"
-#include "converter/internal.h"
-#include "ctf/raise.h"
+#include "converter/file.h"
 #include "dedup/merge.h"
 
 #include <stdlib.h>
 
-/* The types of one input; its symbols are the offers from `first_offer` on. */
+/* The types of one input; its symbols are those from `first_symbol` on. */
 struct part {
 	struct d2c_graph graph;
-	size_t first_offer, offer_count;
+	size_t first_symbol, symbol_count;
 };
 
 struct merger {
@@ -22,28 +21,25 @@ struct merger {
 	const struct d2c_object *output; /* the image of `file` */
 	struct d2c_names names;
 	D2C_ARRAY(struct part) parts;
-	struct d2c_offers offers;
+	struct d2c_input_symbols symbols;
 	struct d2c_graph merged;
 };
 
-static bool add_part(struct merger *m, const struct d2c_ctf_view *view, struct d2c_error *err)
+static bool add_part(struct merger *m, struct d2c_container *container, struct d2c_error *err)
 {
-	struct part part = { .first_offer = m->offers.list.count };
-	struct d2c_ctf_symbols symbols = { 0 };
-	struct d2c_graph stored;
-	bool ok;
+	struct part part = { .first_symbol = m->symbols.list.count };
+	struct d2c_symbol_types symbols = { 0 };
+	d2c_id first_own;
+	bool ok = d2c_container_read(container, &m->names, &symbols, err) &&
+		  d2c_ctf_format.raise(container->graph, symbols.types, &part.graph, &first_own,
+				       err) &&
+		  d2c_input_symbols_add(&m->symbols, &symbols, err);
 
-	d2c_graph_init(&stored, &m->names, m->merged.pointer_size);
-	d2c_graph_init(&part.graph, &m->names, m->merged.pointer_size);
-	ok = d2c_ctf_read(view, &stored, &symbols, err) &&
-	     d2c_ctf_raise(&stored, &part.graph, &symbols, NULL, err) &&
-	     d2c_offers_add(&m->offers, &view->symtab, &symbols, err);
-	part.offer_count = symbols.slots.count;
+	part.symbol_count = symbols.slots.count;
 	ok = ok && (D2C_PUSH(&m->parts, part) || d2c_fail_memory(err));
 	if (!ok)
 		d2c_graph_free(&part.graph);
-	d2c_graph_free(&stored);
-	d2c_ctf_symbols_free(&symbols);
+	d2c_symbol_types_free(&symbols);
 	return ok;
 }
 
@@ -62,10 +58,11 @@ static bool check_may_lack_ctf(const struct merger *m, const struct d2c_object *
 			source);
 }
 
-static bool add_object(struct merger *m, const struct d2c_object *object, struct d2c_error *err)
+static bool add_object(struct merger *m, struct d2c_object *object, struct d2c_error *err)
 {
-	struct d2c_ctf_view view;
-	bool ok = d2c_ctf_view_open_object(&view, object, err);
+	const struct d2c_input input = { .path = object->path, .object = object };
+	struct d2c_container container;
+	bool ok = d2c_container_open(&container, &input, &d2c_ctf_format, err);
 
 	if (!ok)
 		ok = err->code == D2C_ERROR_NO_CONTAINER && check_may_lack_ctf(m, object, err);
@@ -73,14 +70,14 @@ static bool add_object(struct merger *m, const struct d2c_object *object, struct
 		 object->is_64_bit != m->output->is_64_bit)
 		ok = d2c_fail(err, "has another byte order or word size than %s",
 			      m->request->output);
-	else if (view.is_child)
+	else if (container.is_child)
 		ok = d2c_fail(err,
 			      "its CTF is a child of '%s', and cannot be merged; name the objects "
 			      "that it was made from",
-			      view.parent_name);
+			      d2c_ctf_view_of(&container)->parent_name);
 	else
-		ok = add_part(m, &view, err);
-	d2c_ctf_view_close(&view);
+		ok = add_part(m, &container, err);
+	d2c_container_close(&container);
 	return ok || (object->member && d2c_fail_within(err, "member %s", object->member));
 }
 
@@ -107,8 +104,9 @@ static bool merge_parts(struct merger *m, struct d2c_error *err)
 		const struct part *part = &m->parts.at[i];
 
 		inputs[i].graph = &part->graph;
-		inputs[i].root_count = part->offer_count;
-		inputs[i].roots = part->offer_count ? m->offers.types.at + part->first_offer : NULL;
+		inputs[i].root_count = part->symbol_count;
+		inputs[i].roots =
+			part->symbol_count ? m->symbols.types.at + part->first_symbol : NULL;
 		m->result->shapes += part->graph.types.count;
 	}
 	ok = d2c_merge(inputs, m->parts.count, &m->merged, err);
@@ -120,36 +118,30 @@ static bool merge_parts(struct merger *m, struct d2c_error *err)
 
 static bool write_output(struct merger *m, struct d2c_error *err)
 {
-	const struct d2c_convert_options *options = &m->converter->options;
-	struct d2c_emission emission = { .converter = m->converter,
-					 .object = m->output,
-					 .neutral = &m->merged };
-	struct d2c_ctf_symbols symbols = { 0 };
-	struct d2c_symtab table;
-	bool ok = d2c_open_ctf_symtab(m->output, options->dynsym, &table, err) &&
-		  d2c_offers_take(&m->offers, m->output, &table, &symbols, &emission.result.losses,
-				  err) &&
-		  d2c_emit_ctf(&emission, &symbols, err) &&
-		  d2c_put_ctf(m->file, 0, &emission, &table, err) &&
-		  (!options->strip_debug || d2c_file_remove_debug_sections(m->file, 0, err)) &&
+	struct d2c_emission emission;
+	bool ok = d2c_emission_init(&emission, m->converter, D2C_FORMAT_CTF, m->output, m->result,
+				    err) &&
+		  d2c_link_symbols(&m->symbols, m->output, &emission.target.symbols,
+				   &emission.result->losses, err) &&
+		  d2c_emit(&emission, &m->merged, err) &&
+		  d2c_emission_deliver(&emission, m->file, 0, err) &&
+		  (!m->converter->options.strip_debug ||
+		   d2c_file_remove_debug_sections(m->file, 0, err)) &&
 		  d2c_file_commit(m->file, err);
 
-	m->result->formats[D2C_FORMAT_CTF] = emission.result;
-	emission.result = (struct d2c_format_result){ 0 };
 	d2c_emission_free(&emission);
-	d2c_ctf_symbols_free(&symbols);
 	return ok;
 }
 
 static bool open_output(struct merger *m, struct d2c_error *err)
 {
-	const struct d2c_stored *parent = &m->converter->parents[D2C_FORMAT_CTF].stored;
-	const char *label = m->converter->options.label;
+	const struct d2c_container *parent = d2c_converter_parent(m->converter, D2C_FORMAT_CTF);
+	const char *label = m->converter->options.formats.ctf.label;
 
-	if (parent->graph && label && m->request->needs_parents_label &&
-	    strcmp(label, parent->ctf.label) != 0)
+	if (parent && label && m->request->needs_parents_label &&
+	    strcmp(label, d2c_ctf_view_of(parent)->label) != 0)
 		return d2c_fail(err, "the label '%s' is not that of parent %s, which is '%s'",
-				label, parent->input->path, parent->ctf.label);
+				label, parent->input->path, d2c_ctf_view_of(parent)->label);
 	if (!d2c_open_for_conversion(m->converter, m->request->output, &m->file, err))
 		return false;
 	if (d2c_file_is_archive(m->file))
@@ -184,17 +176,17 @@ bool d2c_merge_files(const struct d2c_converter *converter, const struct d2c_mer
 	struct merger m = { .converter = converter,
 			    .request = request,
 			    .result = result,
-			    .offers.names = &m.names };
+			    .symbols.names = &m.names };
 	bool ok;
 
 	*result = (struct d2c_result){ 0 };
-	d2c_names_init(&m.names, d2c_converter_names(converter));
+	d2c_names_init(&m.names, &converter->names);
 	ok = merge(&m, err);
 	d2c_file_close(m.file);
 	for (size_t i = 0; i < m.parts.count; i++)
 		d2c_graph_free(&m.parts.at[i].graph);
 	free(m.parts.at);
-	d2c_offers_free(&m.offers);
+	d2c_input_symbols_free(&m.symbols);
 	d2c_graph_free(&m.merged);
 	d2c_names_free(&m.names);
 	return ok;

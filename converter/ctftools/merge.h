@@ -8,6 +8,7 @@
 
 #include "converter/converter.h"
 #include "converter/ctftools/c_files.h"
+#include "converter/result.h"
 
 struct d2c_merge_request {
 	const char *output;	   /* an object that exists */

@@ -411,7 +411,7 @@ static bool compare_member(struct d2c_comparer *c, const struct entry *a, const 
 
 	if (put_new_name(c, a, b))
 		note_change(c, D2C_VERB_RENAMED, NULL);
-	if (!c->comparison->has_ctf || !widths[0] || !widths[1] ||
+	if (!c->comparison->widths_in_types || !widths[0] || !widths[1] ||
 	    d2c_member_shape(c->comparison, &c->sides[0], a->item) !=
 		    d2c_member_shape(c->comparison, &c->sides[1], b->item))
 		compare_uses(c, types);

@@ -164,7 +164,7 @@ static void pair_definitions(struct pairing *p)
 
 static void list_symbols(struct pairing *p, unsigned s)
 {
-	const struct d2c_object *object = p->c->sides[s].loaded->object;
+	const struct d2c_object *object = p->c->sides[s].types->object;
 	struct d2c_symtab table;
 	struct d2c_error ignored;
 
@@ -182,17 +182,17 @@ static void list_symbols(struct pairing *p, unsigned s)
 }
 
 /*
- * CTF describes symbols and the others definitions: only it has aliases, and it lacks thread-local
- * variables. So between the two, a name is missing only where one file has its symbol and the other
- * not.
+ * Slots describe symbols and records definitions: only slots have aliases, and they lack
+ * thread-local variables. So between the two, a name is missing only where one file has its symbol
+ * and the other not.
  */
 static bool is_known_otherwise(const struct pairing *p, unsigned s, const char *name)
 {
-	const struct d2c_loaded *own = p->c->sides[s].loaded, *other = p->c->sides[!s].loaded;
+	const struct d2c_types *own = p->c->sides[s].types, *other = p->c->sides[!s].types;
 
-	if (other->source == D2C_SOURCE_CTF && !other->object)
+	if (other->format->symbols_by_slot && !other->object)
 		return true;
-	if ((own->source == D2C_SOURCE_CTF) == (other->source == D2C_SOURCE_CTF))
+	if (own->format->symbols_by_slot == other->format->symbols_by_slot)
 		return false;
 	return strpbrk(name, ".@") || d2c_names_find(&p->symbols[!s], name, strlen(name)) ||
 	       (own->object && !d2c_names_find(&p->symbols[s], name, strlen(name)));
@@ -223,7 +223,7 @@ static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 
 	for (unsigned s = 0; s < 2; s++) {
 		d2c_names_init(&p.symbols[s], NULL);
-		if (c->has_ctf)
+		if (c->symbols_by_slot)
 			list_symbols(&p, s);
 		find_twins(&p, s);
 	}
@@ -242,49 +242,53 @@ static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 	c->failed |= !d2c_comparer_finish(&p.comparer);
 }
 
-/* BTF does not say whether it was flattened, but one array of arrays shows that it was not. */
-static bool may_be_flattened(const struct d2c_loaded *loaded)
+/* One array of arrays shows that a container was not flattened. */
+static bool may_be_flattened(const struct d2c_types *types)
 {
-	return loaded->source == D2C_SOURCE_BTF &&
-	       !d2c_graph_nests_arrays(&loaded->graph, loaded->first_own);
+	return types->format->may_flatten_arrays &&
+	       !d2c_graph_nests_arrays(types->graph, types->first_own);
 }
 
 static void agree_on_terms(struct d2c_comparison *c)
 {
 	const struct d2c_diff_side *a = &c->sides[0], *b = &c->sides[1];
 
-	c->flatten = may_be_flattened(a->loaded) || may_be_flattened(b->loaded);
+	c->flatten = may_be_flattened(a->types) || may_be_flattened(b->types);
 	c->compare_sections = a->catalog.places.count && b->catalog.places.count;
-	/* CTF's is the symbol's binding, which the linker may have changed. */
+	/* A slot's is the symbol's binding, which the linker may have changed. */
 	for (unsigned kind = D2C_FUNC; kind <= D2C_VAR; kind++)
-		c->compare_linkage[kind] = a->catalog.states_linkage[kind] &&
-					   b->catalog.states_linkage[kind] &&
-					   (!c->has_ctf || a->loaded->source == b->loaded->source);
+		c->compare_linkage[kind] =
+			a->catalog.states_linkage[kind] && b->catalog.states_linkage[kind] &&
+			(!c->symbols_by_slot || a->types->format == b->types->format);
 }
 
 static bool open_side(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
 {
 	struct d2c_diff_side *side = &c->sides[s];
 
-	if (!d2c_normalise(side->loaded, c->sides[!s].loaded, &c->options->btf, &side->normal, err))
+	if (!d2c_normalise(side->types, c->sides[!s].types, &c->options->formats, &side->normal,
+			   err))
 		return false;
 	side->graph = side->normal.graph;
 	return d2c_catalog_init(&side->catalog, side->graph, 1, err);
 }
 
-bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
+bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err)
 {
 	struct d2c_comparison c = {
 		.options = options,
-		.sides = { { .loaded = first }, { .loaded = second } },
-		.has_ctf = first->source == D2C_SOURCE_CTF || second->source == D2C_SOURCE_CTF,
+		.sides = { { .types = first }, { .types = second } },
+		.symbols_by_slot =
+			first->format->symbols_by_slot || second->format->symbols_by_slot,
+		.widths_in_types =
+			first->format->widths_in_types || second->format->widths_in_types,
 	};
 	bool ok = open_side(&c, 0, err) && open_side(&c, 1, err);
 
 	d2c_names_init(&c.names, NULL);
-	d2c_shapes_init(&c.shapes, &c.names, first->graph.pointer_size);
+	d2c_shapes_init(&c.shapes, &c.names, first->graph->pointer_size);
 	if (ok) {
 		agree_on_terms(&c);
 		d2c_intern_side(&c, &c.sides[0]);

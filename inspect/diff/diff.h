@@ -8,11 +8,11 @@
  */
 #pragma once
 
-#include "converter/load.h"
+#include "converter/load/types.h"
 #include "inspect/diff/changes.h"
 #include "inspect/diff/options.h"
 
 /* `changes` is zeroed; the caller frees it, even on failure. It borrows nothing. */
-bool d2c_diff(const struct d2c_loaded *first, const struct d2c_loaded *second,
+bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err);

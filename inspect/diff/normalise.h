@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "converter/load.h"
+#include "converter/load/types.h"
 
 /* How much a record has to do with the file, which may be the child of a far larger parent. */
 enum d2c_ownership {
@@ -14,17 +14,17 @@ enum d2c_ownership {
 };
 
 struct d2c_normalised {
-	const struct d2c_graph *graph; /* the loaded one, or one of those below */
+	const struct d2c_graph *graph; /* the file's, or `raised` */
 	uint8_t *ownership;	       /* by id */
 	bool *is_used;		       /* by id: an own or reached record has an edge to it */
 
 	/* Private. */
 	struct d2c_names names;
-	struct d2c_graph as_btf, as_ctf;
+	struct d2c_graph raised;
 };
 
-/* `side` is zeroed, borrows `loaded` and must not move. The caller frees it, even on failure. */
-bool d2c_normalise(const struct d2c_loaded *loaded, const struct d2c_loaded *other,
-		   const struct d2c_btf_options *options, struct d2c_normalised *side,
+/* `side` is zeroed, borrows `types` and must not move. The caller frees it, even on failure. */
+bool d2c_normalise(const struct d2c_types *types, const struct d2c_types *other,
+		   const struct d2c_format_options *options, struct d2c_normalised *side,
 		   struct d2c_error *err);
 void d2c_normalised_free(struct d2c_normalised *side);

@@ -1,7 +1,7 @@
 #include "inspect/diff/shapes.h"
 
-#include "ctf/kinds.h"
 #include "graph/id_map.h"
+#include "graph/integers.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
@@ -42,7 +42,7 @@ uint64_t d2c_enumerator_bits(const struct d2c_type *type, const struct d2c_item 
 d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_diff_side *side,
 			   const struct d2c_item *member)
 {
-	if (c->has_ctf && d2c_member_width(member))
+	if (c->widths_in_types && d2c_member_width(member))
 		return d2c_bare_type(&side->catalog, member->type)->flags & D2C_SIGNED;
 	return side->records[member->type].use;
 }
@@ -70,7 +70,7 @@ static d2c_shape intern(struct interner *in, struct d2c_type type, const struct 
 static d2c_name name_of(struct interner *in, const struct d2c_type *type)
 {
 	const char *name = d2c_graph_text(in->side->graph, type->name);
-	const char *usual = type->kind == D2C_INT ? d2c_ctf_usual_integer_name(name) : NULL;
+	const char *usual = type->kind == D2C_INT ? d2c_usual_integer_name(name) : NULL;
 
 	if (usual && strcmp(name, "signed char") != 0)
 		return d2c_names_add(&in->c->names, usual);

@@ -26,7 +26,7 @@ struct d2c_compared {
 };
 
 struct d2c_diff_side {
-	const struct d2c_loaded *loaded;
+	const struct d2c_types *types;
 	struct d2c_normalised normal;
 	const struct d2c_graph *graph; /* the normalised one */
 	struct d2c_catalog catalog;
@@ -43,7 +43,8 @@ struct d2c_twins {
 struct d2c_comparison {
 	const struct d2c_diff_options *options;
 	struct d2c_diff_side sides[2];
-	bool has_ctf, flatten, compare_sections;
+	bool symbols_by_slot, widths_in_types; /* in the format of either side */
+	bool flatten, compare_sections;
 	bool compare_linkage[D2C_KIND_COUNT];
 
 	struct d2c_names names;

@@ -1,6 +1,6 @@
 #include "inspect/header/scalars.h"
 
-#include "ctf/kinds.h"
+#include "graph/integers.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@ static const char *integer_spelling(const struct d2c_graph *graph, const struct 
 {
 	const char *name = d2c_graph_text(graph, type->name);
 
-	if (type->size && d2c_ctf_usual_integer_size(name, graph->pointer_size) == type->size)
+	if (type->size && d2c_usual_integer_size(name, graph->pointer_size) == type->size)
 		return name;
 	if (type->size == 1 && (type->flags & D2C_BOOL))
 		return "_Bool";

@@ -76,21 +76,22 @@ static enum d2c_variables likely_variables(const struct signs *signs)
 	return signs->other_section || signs->variables ? D2C_VARIABLES_ALL : D2C_VARIABLES_NONE;
 }
 
-static unsigned doubts_of(const struct signs *signs)
+static unsigned ambiguities_of(const struct signs *signs)
 {
-	unsigned doubts = 0;
+	unsigned ambiguities = 0;
 
 	if (!signs->global_function)
-		doubts |= D2C_DOUBT_RULES;
+		ambiguities |= D2C_AMBIGUOUS_RULES;
 	if (likely_variables(signs) == D2C_VARIABLES_PERCPU &&
 	    signs->variables > signs->listed_variables)
-		doubts |= D2C_DOUBT_VARIABLES;
+		ambiguities |= D2C_AMBIGUOUS_VARIABLES;
 	if (signs->any_attribute && !signs->attribute)
-		doubts |= D2C_DOUBT_KFUNC_ATTRIBUTES;
-	return doubts;
+		ambiguities |= D2C_AMBIGUOUS_KFUNC_ATTRIBUTES;
+	return ambiguities;
 }
 
-struct d2c_habits d2c_btf_habits(const struct d2c_graph *stored, const struct d2c_object *object)
+struct d2c_inferred_options d2c_infer_btf_options(const struct d2c_graph *stored,
+						  const struct d2c_object *object)
 {
 	struct signs signs = { 0 };
 
@@ -101,36 +102,39 @@ struct d2c_habits d2c_btf_habits(const struct d2c_graph *stored, const struct d2
 		if (id >= stored->first)
 			note_own_record(&signs, type, d2c_type_name(stored, id));
 	}
-	return (struct d2c_habits){
+	return (struct d2c_inferred_options){
 		.diff = {
-			.btf.no_floats = signs.floats_as_integers,
-			.btf.no_enum64 = signs.narrow_enums,
+			.formats.btf.no_floats = signs.floats_as_integers,
+			.formats.btf.no_enum64 = signs.narrow_enums,
 			/* Attributes are written even where other type tags are not. */
-			.btf.no_type_tags = signs.attribute && !signs.any_plain_type_tag,
+			.formats.btf.no_type_tags = signs.attribute && !signs.any_plain_type_tag,
 			.ignore_type_tags = !signs.type_tag,
 			.ignore_declaration_tags = !signs.declaration_tag,
-		},
-		.records = {
+			.compare_variable_offsets = object->machine != EM_BPF,
+		.formats.records = {
 			.variables = likely_variables(&signs),
 			.rules = likely_rules(&signs, object),
 			/* Without any declaration tags, a kfunc may still have its attributes. */
 			.no_kfunc_tags = signs.declaration_tag && !signs.kfunc_tag,
 			.kfunc_attributes = signs.attribute,
 		},
-		.doubts = doubts_of(&signs),
+		},
+		.has_type_tags = signs.type_tag,
+		.ambiguities = ambiguities_of(&signs),
 	};
 }
 
-struct d2c_habits d2c_other_habits(struct d2c_habits habits, unsigned doubts)
+struct d2c_inferred_options d2c_other_settings(struct d2c_inferred_options inferred,
+					       unsigned ambiguities)
 {
-	struct d2c_record_options *records = &habits.records;
+	struct d2c_record_options *records = &inferred.diff.formats.records;
 
-	if (doubts & D2C_DOUBT_RULES)
+	if (ambiguities & D2C_AMBIGUOUS_RULES)
 		records->rules =
 			records->rules == D2C_RULES_EXACT ? D2C_RULES_KERNEL : D2C_RULES_EXACT;
-	if (doubts & D2C_DOUBT_VARIABLES)
+	if (ambiguities & D2C_AMBIGUOUS_VARIABLES)
 		records->variables = D2C_VARIABLES_ALL;
-	if (doubts & D2C_DOUBT_KFUNC_ATTRIBUTES)
+	if (ambiguities & D2C_AMBIGUOUS_KFUNC_ATTRIBUTES)
 		records->kfunc_attributes = true;
-	return habits;
+	return inferred;
 }

@@ -6,27 +6,7 @@
  */
 #pragma once
 
-#include "converter/load.h"
-
-enum d2c_severity {
-	D2C_FAULT,
-	D2C_WARNING,
-};
-
-struct d2c_verify_options {
-	/* Its source is the one container to check, or D2C_SOURCE_ANY for all. */
-	struct d2c_load_options load;
-	/* Gets each finding as one line, "BTF: ..."; of a flood, the first few and a count. */
-	void (*report)(void *context, enum d2c_severity severity, const char *text);
-	void *context;
-};
-
-struct d2c_verdict {
-	bool is_present;
-	bool has_dwarf; /* to compare with; without it the other checks are made all the same */
-	uint64_t faults, warnings;
-	uint64_t types;
-};
+#include "inspect/verify/findings.h"
 
 /* Fails only if no check could be made: the file is unreadable, or holds no container. */
 bool d2c_verify(const char *path, const struct d2c_verify_options *options,

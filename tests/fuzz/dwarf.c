@@ -1,7 +1,7 @@
 /* Converts an object's DWARF to both formats, and reads them back. */
 #include "fuzz.h"
 
-#include "converter/load.h"
+#include "converter/load/types.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -17,16 +17,17 @@ static const char *const options[] = {
 	"--pointer-tags=self",
 };
 
-static void read_back(const char *path, enum d2c_source source)
+static void read_back(const char *path, const struct d2c_format *format)
 {
-	struct d2c_loaded *loaded;
+	struct d2c_types *types;
 	struct d2c_error err;
 
-	if (!d2c_load_types(path, &(struct d2c_load_options){ .source = source }, &loaded, &err)) {
+	if (!d2c_types_of_file(path, &(struct d2c_load_options){ .format = format }, &types,
+			       &err)) {
 		fprintf(stderr, "cannot read what was written: %s\n", err.text);
 		abort();
 	}
-	d2c_loaded_free(loaded);
+	d2c_types_free(types);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -38,8 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	path = store_input((struct d2c_bytes){ data, size });
 	if (run_command(&d2c_convert_command, "-j1", "-v", "--replace-btf",
 			options[data[EI_NIDENT - 1] % D2C_COUNT_OF(options)], path, NULL) == 0) {
-		read_back(path, D2C_SOURCE_BTF);
-		read_back(path, D2C_SOURCE_CTF);
+		read_back(path, &d2c_btf_format);
+		read_back(path, &d2c_ctf_format);
 	}
 	return 0;
 }

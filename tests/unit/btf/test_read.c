@@ -14,8 +14,10 @@ struct reading {
 static bool start(struct reading *reading, const struct d2c_buffer *container)
 {
 	d2c_names_init(&reading->names, NULL);
-	return d2c_btf_read(&reading->btf, d2c_buffer_bytes(container), NULL, &reading->names, 0,
-			    &reading->err);
+	reading->btf = (struct d2c_btf){ 0 };
+	return d2c_btf_view_open(&reading->btf.view, d2c_buffer_bytes(container), NULL,
+				 &reading->err) &&
+	       d2c_btf_read(&reading->btf, NULL, &reading->names, 0, &reading->err);
 }
 
 static void finish(struct reading *reading)
@@ -154,7 +156,8 @@ static void raising_moves_widths_into_members(void **state)
 
 	(void)state;
 	assert_true(start(&reading, &container));
-	assert_true(d2c_btf_raise(&reading.btf.graph, &neutral, &reading.err));
+	assert_true(d2c_btf_raise(&reading.btf.graph, (struct d2c_roots){ 0 }, &neutral,
+				  &(d2c_id){ 0 }, &reading.err));
 	assert_int_equal(d2c_graph_type(&neutral, 2)->detail, 32);
 	assert_int_equal(d2c_graph_items(&neutral, 4)->value, d2c_member_value(10, 3));
 	assert_int_equal(d2c_graph_type(&neutral, 5)->item_count, 0);

@@ -85,12 +85,13 @@ static void write_and_read(struct fixture *f, bool big_endian)
 	struct d2c_buffer out = { .big_endian = big_endian };
 	struct d2c_error err;
 	struct d2c_names names;
-	struct d2c_btf stored;
+	struct d2c_btf stored = { 0 };
 	struct btf *loaded;
 
 	d2c_names_init(&names, &f->names);
 	assert_true(d2c_btf_encode(&f->lowered, NULL, &out, &err));
-	assert_true(d2c_btf_read(&stored, d2c_buffer_bytes(&out), NULL, &names, 8, &err));
+	assert_true(d2c_btf_view_open(&stored.view, d2c_buffer_bytes(&out), NULL, &err));
+	assert_true(d2c_btf_read(&stored, NULL, &names, 8, &err));
 	assert_same_records(&f->lowered, &stored.graph);
 	assert_true(d2c_btf_check_rules(&stored.view, 8, refuse, NULL, &err));
 	loaded = btf__new(out.data, (uint32_t)out.size);
@@ -178,7 +179,7 @@ static void long_chains_are_followed(void **state)
 	struct fixture *f = *state;
 	d2c_id array = add_array(f, 6, f->integer), alias = refer(f, D2C_TYPE_TAG, "a", f->integer);
 
-	f->options.flatten_arrays = true;
+	f->options.flattening = D2C_FLATTEN_ALWAYS;
 	for (int i = 0; i < 20000; i++) {
 		array = add_array(f, 1, array);
 		alias = refer(f, D2C_TYPEDEF, "t", alias);
@@ -327,15 +328,18 @@ static bool relocates_after_growth(struct fixture *f, d2c_id member_type, struct
 {
 	struct d2c_buffer base = { 0 }, split = { 0 };
 	struct d2c_graph child, relocated;
-	struct d2c_btf distilled, module;
+	struct d2c_btf distilled = { 0 }, module = { 0 };
 	bool ok;
 
 	d2c_graph_init_child(&child, &f->names, &f->lowered);
 	d2c_graph_add(&child, &TYPE(.kind = D2C_STRUCT, .size = 8, .item_count = 1),
 		      ITEMS(ITEM("s", member_type, 0)));
 	assert_true(d2c_btf_distill(&child, &base, &split, err));
-	assert_true(d2c_btf_read_distilled(&distilled, d2c_buffer_bytes(&base), &f->names, 8, err));
-	assert_true(d2c_btf_read(&module, d2c_buffer_bytes(&split), &distilled, &f->names, 8, err));
+	assert_true(d2c_btf_view_open(&distilled.view, d2c_buffer_bytes(&base), NULL, err));
+	assert_true(
+		d2c_btf_view_open(&module.view, d2c_buffer_bytes(&split), &distilled.view, err));
+	assert_true(d2c_btf_read_distilled(&distilled, &f->names, 8, err));
+	assert_true(d2c_btf_read(&module, &distilled, &f->names, 8, err));
 	assert_int_equal(distilled.graph.types.count, 1);
 	assert_int_equal(d2c_graph_size_of(&distilled.graph, 1), f->lowered.types.at[1].size);
 	f->lowered.types.at[1].size += 4;

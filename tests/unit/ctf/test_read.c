@@ -1,5 +1,6 @@
 /* Containers spelled word by word, with no help from the code under test. */
 #include "ctf/raise.h"
+#include "ctf/read.h"
 #include "inspect/dump/ctf_dump.h"
 
 #include <setjmp.h>
@@ -81,10 +82,10 @@ static bool read_all(struct reading *r, struct d2c_buffer bytes)
 	*r = (struct reading){ .bytes = bytes };
 	d2c_names_init(&r->names, NULL);
 	d2c_graph_init(&r->stored, &r->names, 8);
-	d2c_graph_init(&r->raised, &r->names, 8);
-	return d2c_ctf_view_open(&r->view, d2c_buffer_bytes(&r->bytes), &r->err) &&
+	return d2c_ctf_view_open(&r->view, d2c_buffer_bytes(&r->bytes), NULL, &r->err) &&
 	       d2c_ctf_read(&r->view, &r->stored, NULL, &r->err) &&
-	       d2c_ctf_raise(&r->stored, &r->raised, NULL, NULL, &r->err);
+	       d2c_ctf_raise(&r->stored, (struct d2c_roots){ 0 }, &r->raised, &(d2c_id){ 0 },
+			     &r->err);
 }
 
 static void finish(struct reading *r)
@@ -297,7 +298,7 @@ static void no_damage_is_fatal(void **state)
 		bytes.data[at] ^= change;
 		if (read_all(&r, bytes))
 			assert_true(change && d2c_graph_check(&r.raised, &r.err));
-		if (d2c_ctf_view_open(&view, d2c_buffer_bytes(&bytes), &r.err))
+		if (d2c_ctf_view_open(&view, d2c_buffer_bytes(&bytes), NULL, &r.err))
 			assert_true(d2c_ctf_dump(&view,
 						 &(struct d2c_ctf_dump_options){ .flavor = at % 2 },
 						 &text, &r.err));

@@ -3,6 +3,7 @@
 #include "ctf/kinds.h"
 #include "ctf/lower.h"
 #include "ctf/read.h"
+#include "graph/integers.h"
 #include "graph/record.h"
 
 #include <setjmp.h>
@@ -17,8 +18,7 @@ struct fixture {
 	struct d2c_names names;
 	struct d2c_graph neutral, lowered;
 	struct d2c_losses losses;
-	struct d2c_buffer bytes;
-	struct d2c_ctf_report report;
+	struct d2c_encoded encoded;
 	struct d2c_error err;
 	d2c_id integer;
 };
@@ -35,12 +35,13 @@ static void start(struct fixture *f)
 	*f = (struct fixture){ 0 };
 	d2c_names_init(&f->names, NULL);
 	d2c_graph_init(&f->neutral, &f->names, 8);
+	d2c_graph_init(&f->lowered, &f->names, 8);
 	f->integer = ADD(f, "int", .kind = D2C_INT, .flags = D2C_SIGNED, .size = 4, .detail = 32);
 }
 
 static void finish(struct fixture *f)
 {
-	d2c_buffer_free(&f->bytes);
+	d2c_buffer_free(&f->encoded.container);
 	d2c_losses_free(&f->losses);
 	d2c_graph_free(&f->lowered);
 	d2c_graph_free(&f->neutral);
@@ -50,16 +51,18 @@ static void finish(struct fixture *f)
 /* Lowers the graph, and gives what became of one type. */
 static d2c_id lower(struct fixture *f, d2c_id root)
 {
-	assert_true(
-		d2c_ctf_lower(&f->neutral, &f->names, &f->lowered, &root, 1, &f->losses, &f->err));
+	assert_true(d2c_ctf_lower(&f->neutral, (struct d2c_roots){ &root, 1 }, &f->lowered,
+				  &f->losses, &f->err));
 	assert_true(d2c_graph_check(&f->lowered, &f->err));
 	return root;
 }
 
-static bool encode(struct fixture *f, const struct d2c_graph *graph, struct d2c_ctf_options options)
+static bool encode(struct fixture *f, const struct d2c_graph *graph,
+		   struct d2c_ctf_encoding options)
 {
-	d2c_buffer_free(&f->bytes);
-	return d2c_ctf_encode(graph, &options, &f->bytes, &f->report, &f->err);
+	d2c_buffer_free(&f->encoded.container);
+	f->encoded = (struct d2c_encoded){ 0 };
+	return d2c_ctf_encode(graph, &options, &f->encoded, &f->err);
 }
 
 /* Reads the bytes, and insists on the records of `graph`. */
@@ -72,7 +75,7 @@ static void expect_read_back(struct fixture *f, const struct d2c_graph *graph)
 		d2c_graph_init_child(&read, &f->names, graph->parent);
 	else
 		d2c_graph_init(&read, &f->names, 8);
-	if (!d2c_ctf_view_open(&view, d2c_buffer_bytes(&f->bytes), &f->err) ||
+	if (!d2c_ctf_view_open(&view, d2c_buffer_bytes(&f->encoded.container), NULL, &f->err) ||
 	    !d2c_ctf_read(&view, &read, NULL, &f->err))
 		fail_msg("%s", f->err.text);
 	assert_int_equal(read.types.count, graph->types.count);
@@ -138,11 +141,11 @@ static void what_is_written_reads_back(void **state)
 	lower(&f, 0);
 	for (unsigned i = 0; i < 8; i++) {
 		assert_true(encode(&f, &f.lowered,
-				   (struct d2c_ctf_options){ .version = 2 + i % 2,
-							     .big_endian = i & 2,
-							     .compress = i & 4,
-							     .label = "item" }));
-		assert_memory_equal(f.bytes.data, i & 2 ? "\xcf\xf1" : "\xf1\xcf", 2);
+				   (struct d2c_ctf_encoding){ .version = 2 + i % 2,
+							      .big_endian = i & 2,
+							      .compress = i & 4,
+							      .label = "item" }));
+		assert_memory_equal(f.encoded.container.data, i & 2 ? "\xcf\xf1" : "\xf1\xcf", 2);
 		expect_read_back(&f, &f.lowered);
 	}
 	finish(&f);
@@ -154,7 +157,7 @@ static void limits_choose_the_version(void **state)
 		unsigned kind;
 		uint32_t types, items;
 		bool child;
-		const char *why_not_2;
+		const char *why_newer;
 	} rows[] = {
 		{ D2C_POINTER, 32767, 0, false, "" },
 		{ D2C_POINTER, 32768, 0, false, "32768 types, where version 2 holds 32767" },
@@ -170,9 +173,9 @@ static void limits_choose_the_version(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
-		struct d2c_ctf_options options = { .label = "same",
-						   .parent_label = "same",
-						   .parent_name = "p" };
+		struct d2c_ctf_encoding options = { .label = "same",
+						    .parent_label = "same",
+						    .parent_name = "p" };
 		struct d2c_type type = { .kind = rows[i].kind, .item_count = rows[i].items };
 		struct fixture f;
 
@@ -187,14 +190,14 @@ static void limits_choose_the_version(void **state)
 			d2c_graph_add(&f.lowered, &type, NULL);
 		}
 		assert_true(encode(&f, &f.lowered, options));
-		assert_string_equal(f.report.why_not_2, rows[i].why_not_2);
-		assert_int_equal(f.report.version, *rows[i].why_not_2 ? 3 : 2);
+		assert_string_equal(f.encoded.why_newer, rows[i].why_newer);
+		assert_int_equal(f.encoded.version, *rows[i].why_newer ? 3 : 2);
 		expect_read_back(&f, &f.lowered);
 		options.version = 2;
 		if (!encode(&f, &f.lowered, options))
-			assert_true(*rows[i].why_not_2 && strstr(f.err.text, rows[i].why_not_2));
+			assert_true(*rows[i].why_newer && strstr(f.err.text, rows[i].why_newer));
 		else
-			assert_string_equal(rows[i].why_not_2, "");
+			assert_string_equal(rows[i].why_newer, "");
 		finish(&f);
 	}
 }
@@ -219,13 +222,15 @@ static void signatures_are_written_inline(void **state)
 	d2c_id used = add(&f, "", signature, (struct d2c_item[]){ { 0, 1, 0 }, { 0 } });
 	d2c_id roots[] = { 0, f.integer, used, 0, ADD(&f, "", .kind = D2C_POINTER, .ref = 1) };
 
-	assert_true(d2c_ctf_lower(&f.neutral, &f.names, &f.lowered, roots, 5, NULL, &f.err));
+	assert_true(d2c_ctf_lower(&f.neutral, (struct d2c_roots){ roots, 5 }, &f.lowered, NULL,
+				  &f.err));
 	assert_int_equal(f.lowered.types.count, 3);
 	assert_true(encode(
 		&f, &f.lowered,
-		(struct d2c_ctf_options){ .slots = slots, .roots = roots, .slot_count = 5 }));
-	assert_int_equal(f.report.type_count, 2);
-	assert_memory_equal(f.bytes.data + D2C_CTF_HEADER_SIZE, sections, sizeof(sections));
+		(struct d2c_ctf_encoding){ .slots = slots, .roots = roots, .slot_count = 5 }));
+	assert_int_equal(f.encoded.type_count, 2);
+	assert_memory_equal(f.encoded.container.data + D2C_CTF_HEADER_SIZE, sections,
+			    sizeof(sections));
 	finish(&f);
 }
 
@@ -247,7 +252,7 @@ static void integers_get_their_usual_names(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
-		const char *name = d2c_ctf_usual_integer_name(rows[i][0]);
+		const char *name = d2c_usual_integer_name(rows[i][0]);
 
 		if (name && rows[i][1] ? strcmp(name, rows[i][1]) != 0 : name != rows[i][1])
 			fail_msg("'%s' became '%s'", rows[i][0], name ? name : "(nothing)");

@@ -1,5 +1,5 @@
 /* The records of a neutral graph, under the names that bpftool has for BTF's. */
-#include "inspect/dump/list_records.h"
+#include "inspect/dump/formats.h"
 
 static const char *const kind_names[D2C_KIND_COUNT] = {
 	[D2C_VOID] = "VOID",	     [D2C_INT] = "INT",		  [D2C_FLOAT] = "FLOAT",
@@ -53,8 +53,10 @@ static void list_sized(struct d2c_listing *listing, const struct d2c_type *type)
 		d2c_list_word(listing, "described", "partly");
 }
 
-void d2c_list_graph_record(struct d2c_listing *listing, const struct d2c_graph *graph, d2c_id id)
+static void list_record(struct d2c_dumper *d, d2c_id id)
 {
+	const struct d2c_graph *graph = d->types->graph;
+	struct d2c_listing *listing = &d->listing;
 	static const char *const item_keys[D2C_KIND_COUNT] = {
 		[D2C_STRUCT] = "members", [D2C_UNION] = "members", [D2C_ENUM] = "values",
 		[D2C_PROTO] = "params",	  [D2C_SECTION] = "vars",
@@ -83,4 +85,12 @@ void d2c_list_graph_record(struct d2c_listing *listing, const struct d2c_graph *
 	d2c_list_items(listing, item_keys[type->kind], type->item_count);
 	for (uint32_t i = 0; i < type->item_count; i++)
 		list_item(listing, graph, type, &items[i]);
+}
+
+bool d2c_dump_dwarf(struct d2c_dumper *d, struct d2c_error *err)
+{
+	if (!d2c_dumper_select(d, err))
+		return false;
+	d2c_dumper_list(d, 1, d2c_graph_end(d->types->graph), list_record);
+	return true;
 }

@@ -1,5 +1,4 @@
-/* The type of each symbol of a loaded file. */
-#include "converter/load_state.h"
+#include "converter/load/by_symbol.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,18 +6,18 @@
 /* In place of a type, where the declarations of a name differ. */
 #define DISPUTED UINT32_MAX
 
-static void spread_over_symbols(const struct d2c_ctf_symbols *symbols, d2c_id *types)
+static void spread_over_symbols(const struct d2c_symbol_types *symbols, d2c_id *types)
 {
 	for (size_t i = 0; i < symbols->slots.count; i++)
-		types[symbols->slots.at[i].symbol] = symbols->roots[i];
+		types[symbols->slots.at[i].symbol] = symbols->types.at[i];
 }
 
 /* A function that the file only calls has the type that its callers declare, if they agree. */
-static bool add_import_types(const struct d2c_analysis *analysis, const struct d2c_symtab *table,
+static bool add_import_types(const struct d2c_dwarf_types *dwarf, const struct d2c_symtab *table,
 			     d2c_id *types, struct d2c_error *err)
 {
-	const d2c_definition_list *functions = &analysis->definitions.functions;
-	d2c_id *by_name = calloc(d2c_names_end(&analysis->names), sizeof(*by_name));
+	const d2c_definition_list *functions = &dwarf->definitions.functions;
+	d2c_id *by_name = calloc(d2c_names_end(&dwarf->names), sizeof(*by_name));
 
 	if (!by_name)
 		return d2c_fail_memory(err);
@@ -32,7 +31,7 @@ static bool add_import_types(const struct d2c_analysis *analysis, const struct d
 	}
 	for (uint32_t i = 1; i < table->count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, i);
-		d2c_name name = d2c_names_find(&analysis->names, symbol.name,
+		d2c_name name = d2c_names_find(&dwarf->names, symbol.name,
 					       d2c_unversioned_length(symbol.name));
 
 		if (name && symbol.raw_section == SHN_UNDEF && by_name[name] != DISPUTED)
@@ -42,19 +41,16 @@ static bool add_import_types(const struct d2c_analysis *analysis, const struct d
 	return true;
 }
 
-static bool types_by_address(const struct d2c_analysis *analysis, const struct d2c_symtab *table,
+static bool types_by_address(const struct d2c_dwarf_types *dwarf, const struct d2c_symtab *table,
 			     d2c_id *types, struct d2c_error *err)
 {
-	struct d2c_ctf_symbols symbols = { 0 };
-	size_t count;
-	bool ok;
+	struct d2c_symbol_types symbols = { .table = *table };
+	bool ok = d2c_dwarf_types_of_slots(dwarf, &symbols, err);
 
-	ok = d2c_list_ctf_slots(table, &symbols.slots, err) &&
-	     d2c_symbols_slot_types(analysis->symbols, table, &symbols.roots, &count, err);
 	if (ok)
 		spread_over_symbols(&symbols, types);
-	d2c_ctf_symbols_free(&symbols);
-	return ok && add_import_types(analysis, table, types, err);
+	d2c_symbol_types_free(&symbols);
+	return ok && add_import_types(dwarf, table, types, err);
 }
 
 /* A name will do only if one symbol and one record have it. */
@@ -89,23 +85,21 @@ static bool types_by_name(const struct d2c_graph *graph, const struct d2c_symtab
 	return true;
 }
 
-bool d2c_loaded_symbol_types(const struct d2c_loaded *loaded, d2c_id **types, struct d2c_error *err)
+bool d2c_types_by_symbol(const struct d2c_types *types, d2c_id **by_symbol, struct d2c_error *err)
 {
-	const struct d2c_loaded_state *state = loaded->state;
 	struct d2c_symtab table = { 0 };
 
-	*types = NULL;
-	if (loaded->object &&
-	    !d2c_symtab_open(loaded->object, d2c_object_symbol_section(loaded->object), &table,
-			     err))
+	*by_symbol = NULL;
+	if (types->object &&
+	    !d2c_symtab_open(types->object, d2c_object_symbol_section(types->object), &table, err))
 		return false;
-	*types = calloc((size_t)table.count + 1, sizeof(**types));
-	if (!*types)
+	*by_symbol = calloc((size_t)table.count + 1, sizeof(**by_symbol));
+	if (!*by_symbol)
 		return d2c_fail_memory(err);
-	if (loaded->source == D2C_SOURCE_DWARF)
-		return types_by_address(&state->analysis, &table, *types, err);
-	if (loaded->source == D2C_SOURCE_BTF || state->stored.ctf.symtab.section != table.section)
-		return types_by_name(&loaded->graph, &table, *types, err);
-	spread_over_symbols(&state->ctf_symbols, *types);
+	if (types->format == &d2c_dwarf_format)
+		return types_by_address(&types->dwarf, &table, *by_symbol, err);
+	if (types->symbols.table.section != table.section)
+		return types_by_name(types->graph, &table, *by_symbol, err);
+	spread_over_symbols(&types->symbols, *by_symbol);
 	return true;
 }

@@ -1,5 +1,5 @@
 /* BTF records, byte for byte as bpftool prints them. */
-#include "inspect/dump/list_records.h"
+#include "inspect/dump/formats.h"
 
 static const char *name_at(const struct d2c_btf_view *view, uint32_t offset)
 {
@@ -102,8 +102,10 @@ static void list_reference(struct d2c_listing *listing, const struct d2c_btf_rec
 	}
 }
 
-void d2c_list_btf_record(struct d2c_listing *listing, const struct d2c_btf_view *view, uint32_t id)
+static void list_record(struct d2c_dumper *d, d2c_id id)
 {
+	const struct d2c_btf_view *view = d2c_btf_view_of(d->container);
+	struct d2c_listing *listing = &d->listing;
 	struct d2c_btf_record record = d2c_btf_record(view, id);
 
 	d2c_list_record(listing, id, d2c_btf_kind_name(record.kind), name_at(view, record.name));
@@ -142,4 +144,15 @@ void d2c_list_btf_record(struct d2c_listing *listing, const struct d2c_btf_view 
 	default:
 		list_reference(listing, &record);
 	}
+}
+
+bool d2c_dump_btf(struct d2c_dumper *d, struct d2c_error *err)
+{
+	const struct d2c_btf_view *view = d2c_btf_view_of(d->container);
+
+	/* The graph has the stored ids, since a distilled base is not relocated here. */
+	if (d->options->pattern_count && !d2c_dumper_select(d, err))
+		return false;
+	d2c_dumper_list(d, view->first, d2c_btf_end(view), list_record);
+	return true;
 }

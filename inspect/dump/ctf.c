@@ -1,7 +1,8 @@
-/* A CTF container as JSON: its own ids and kinds, under the keys that bpftool has for BTF. */
+/* CTF as ctfdump prints it, or as JSON: its own ids and kinds, under bpftool's keys. */
 #include "ctf/kinds.h"
+#include "inspect/dump/ctf_dump.h"
 #include "inspect/dump/ctf_names.h"
-#include "inspect/dump/list_records.h"
+#include "inspect/dump/formats.h"
 
 #include <stdlib.h>
 
@@ -130,8 +131,9 @@ static void list_symbols(struct d2c_json *json, const struct d2c_ctf_view *view,
 	d2c_json_close_array(json);
 }
 
-bool d2c_list_ctf(struct d2c_listing *listing, const struct d2c_ctf_view *view, const bool *chosen,
-		  struct d2c_error *err)
+/* `chosen` is by position, or NULL for the header, labels, symbols and all types. */
+static bool list_container(struct d2c_listing *listing, const struct d2c_ctf_view *view,
+			   const bool *chosen, struct d2c_error *err)
 {
 	d2c_ctf_slots slots = { 0 };
 
@@ -150,4 +152,63 @@ bool d2c_list_ctf(struct d2c_listing *listing, const struct d2c_ctf_view *view, 
 			list_type(listing, view, i);
 	d2c_listing_end(listing);
 	return true;
+}
+
+static bool type_matches(const struct d2c_ctf_view *view, uint32_t index, const char *pattern)
+{
+	struct d2c_ctf_type type = d2c_ctf_type_at(view, index);
+	unsigned kind = d2c_ctf_kind_to_graph(type.kind);
+
+	if (type.kind == D2C_CTF_FORWARD)
+		kind = d2c_ctf_declared_kind(type.ref);
+	for (uint32_t i = 0; i <= (type.kind == D2C_CTF_ENUM ? type.item_count : 0); i++) {
+		const char *name = d2c_ctf_string(view, i ? d2c_ctf_item_at(view, &type, i - 1).name
+							  : type.name);
+
+		if (name && d2c_pattern_matches(pattern, kind, name))
+			return true;
+	}
+	return false;
+}
+
+/* Raising renumbers CTF, so its records are matched where they lie. */
+static bool choose_types(struct d2c_dumper *d, bool *chosen, struct d2c_error *err)
+{
+	const struct d2c_ctf_view *view = d2c_ctf_view_of(d->container);
+
+	for (size_t n = 0; n < d->options->pattern_count; n++) {
+		const char *pattern = d->options->patterns[n];
+		bool found = false;
+
+		for (uint32_t i = 0; i < view->type_count; i++)
+			if (type_matches(view, i, pattern))
+				found = chosen[i] = true;
+		/* The graph suggests near names, unless a symbol or the parent has this one. */
+		if (!found)
+			return d2c_dumper_select(d, err) &&
+			       d2c_fail(err, "'%s' is none of the CTF's own types; try 'show'",
+					pattern);
+	}
+	return true;
+}
+
+bool d2c_dump_ctf(struct d2c_dumper *d, struct d2c_error *err)
+{
+	const struct d2c_ctf_view *view = d2c_ctf_view_of(d->container);
+	struct d2c_ctf_dump_options options = { 0 };
+	struct d2c_buffer text = { 0 };
+	bool *chosen = NULL, ok = true;
+
+	if (d->container->parent)
+		options.parent = d2c_ctf_view_of(d->container->parent);
+	if (d->options->pattern_count) {
+		options.chosen = chosen = calloc(view->type_count + 1, sizeof(*chosen));
+		ok = chosen ? choose_types(d, chosen, err) : d2c_fail_memory(err);
+	}
+	if (ok && d->listing.as_json)
+		ok = list_container(&d->listing, view, chosen, err);
+	else if (ok)
+		ok = d2c_dumper_write(d, &text, d2c_ctf_dump(view, &options, &text, err));
+	free(chosen);
+	return ok;
 }

@@ -1,0 +1,23 @@
+/*
+ * Converting one file: an object, a compressed one, or an archive of many.
+ *
+ * - A file is changed only if all that was asked of it succeeded.
+ * - The bytes written depend on the input and the options, but never on `threads`.
+ */
+#pragma once
+
+#include "converter/image.h"
+
+/*
+ * Without DWARF it fails with D2C_ERROR_NO_DWARF, but DWARF whose units are all excluded is no
+ * error. The caller frees the result, even on failure.
+ */
+bool d2c_convert_file(const struct d2c_converter *converter, const char *path,
+		      struct d2c_result *result, struct d2c_error *err);
+
+/* Its two steps, for a caller that looks at the file between them. The caller closes the file. */
+bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *path,
+			     struct d2c_file **file, struct d2c_error *err);
+/* Converts every image, and commits the file. Adds to `result`. */
+bool d2c_convert_open_file(const struct d2c_file_job *job, struct d2c_result *result,
+			   struct d2c_error *err);

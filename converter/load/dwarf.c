@@ -1,0 +1,119 @@
+#include "converter/load/dwarf.h"
+
+#include "dedup/dedup.h"
+#include "object/debug_file.h"
+#include "support/clock.h"
+#include "support/threads.h"
+
+bool d2c_dwarf_types_open(struct d2c_dwarf_types *dwarf, struct d2c_object *object,
+			  const char *debug_file, const struct d2c_scan_options *options,
+			  struct d2c_error *err)
+{
+	const struct d2c_debug_search search = { debug_file, options->debug_dir, options->root };
+
+	*dwarf = (struct d2c_dwarf_types){ .object = object };
+	if (!debug_file && d2c_object_has_dwarf(object))
+		return true;
+	if (object->member)
+		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF");
+	return d2c_open_debug_file(object, &search, &dwarf->debug_file, err);
+}
+
+struct indexing {
+	struct d2c_dwarf_types *dwarf;
+	struct d2c_error failure;
+};
+
+static void index_symbols(void *context)
+{
+	struct indexing *indexing = context;
+	struct d2c_dwarf_types *dwarf = indexing->dwarf;
+
+	d2c_symbols_index(dwarf->object, dwarf->debug_file, &dwarf->symbols, &indexing->failure);
+}
+
+static bool scan(struct d2c_dwarf_types *dwarf, struct d2c_scan_options options,
+		 struct d2c_shapes *shapes, struct d2c_error *err)
+{
+	struct d2c_object *separate = dwarf->debug_file;
+	struct indexing indexing = { .dwarf = dwarf };
+	struct d2c_task task;
+	bool ok;
+
+	d2c_task_start(&task, index_symbols, &indexing, options.threads > 1);
+	options.side_task = &task;
+	ok = d2c_dwarf_scan(separate ? separate : dwarf->object, &options, shapes,
+			    &dwarf->definitions, &dwarf->report, err);
+	d2c_task_end(&task);
+	if (!ok)
+		return separate ? d2c_fail_within(err, "debug file %s", separate->path) : false;
+	if (!dwarf->symbols)
+		*err = indexing.failure;
+	return dwarf->symbols != NULL;
+}
+
+struct after_scan {
+	struct d2c_dwarf_types *dwarf;
+	struct d2c_shapes *shapes;
+};
+
+static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct d2c_error *err)
+{
+	const struct after_scan *work = context;
+	struct d2c_dwarf_types *dwarf = work->dwarf;
+
+	(void)worker;
+	if (job == 0)
+		return d2c_dedup(work->shapes, &dwarf->definitions, &dwarf->graph, err);
+	d2c_symbols_look_up(dwarf->symbols, &dwarf->names, job - 1);
+	return true;
+}
+
+bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options options,
+			  const struct d2c_names *base_names, struct d2c_error *err)
+{
+	struct d2c_shapes shapes;
+	struct after_scan work = { dwarf, &shapes };
+	double start = d2c_now();
+	size_t parts;
+
+	if (!options.threads)
+		options.threads = d2c_cpu_count();
+	d2c_names_init(&dwarf->names, base_names);
+	d2c_shapes_init(&shapes, &dwarf->names, d2c_object_word_size(dwarf->object));
+	bool ok = scan(dwarf, options, &shapes, err);
+
+	dwarf->shape_count = shapes.graph.types.count;
+	d2c_lap(&start, &dwarf->scan_seconds);
+
+	ok = ok && d2c_symbols_take_definitions(dwarf->symbols, &dwarf->definitions, &parts, err) &&
+	     d2c_run_jobs(options.threads, 1 + parts, dedup_or_look_up, &work, err);
+	d2c_shapes_free(&shapes);
+	dwarf->type_count = dwarf->graph.types.count;
+	d2c_lap(&start, &dwarf->dedup_seconds);
+
+	if (ok)
+		d2c_symbols_match(dwarf->symbols, &dwarf->graph);
+	ok = ok && d2c_symbols_bound_arrays(dwarf->symbols, &dwarf->definitions.variables,
+					    &dwarf->graph, err);
+	d2c_lap(&start, &dwarf->match_seconds);
+	return ok;
+}
+
+bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
+			      struct d2c_error *err)
+{
+	return d2c_list_ctf_slots(&symbols->table, &symbols->slots, err) &&
+	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, &symbols->types.at,
+				      &symbols->types.count, err);
+}
+
+void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf)
+{
+	d2c_symbols_free(dwarf->symbols);
+	d2c_graph_free(&dwarf->graph);
+	d2c_definitions_free(&dwarf->definitions);
+	d2c_names_free(&dwarf->names);
+	d2c_object_close(dwarf->debug_file);
+	*dwarf = (struct d2c_dwarf_types){ 0 };
+}

@@ -1,0 +1,110 @@
+#include "converter/load/source.h"
+
+#include <string.h>
+
+bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error *err)
+{
+	*input = (struct d2c_input){ .path = path };
+	if (d2c_object_open(path, &input->object, err))
+		return true;
+	if (err->code != D2C_ERROR_NOT_ELF || !d2c_contents_read(path, &input->bare, err))
+		return false;
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_input_holds(input, d2c_formats[i]))
+			return true;
+	return d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file, nor " D2C_FORMAT_NAMES);
+}
+
+void d2c_input_close(struct d2c_input *input)
+{
+	d2c_object_close(input->object);
+	d2c_contents_free(&input->bare);
+	*input = (struct d2c_input){ 0 };
+}
+
+/* The parent's file, which another format may have opened already. NULL on failure. */
+static const struct d2c_input *open_parent(struct d2c_parents *parents, size_t index,
+					   const char *path, struct d2c_error *err)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		const struct d2c_input *input = parents->containers[i].input;
+
+		if (input && strcmp(input->path, path) == 0)
+			return input;
+	}
+	return d2c_input_open(&parents->inputs[index], path, err) ? &parents->inputs[index] : NULL;
+}
+
+static bool read_parent(struct d2c_parents *parents, const struct d2c_format *format,
+			const char *path, struct d2c_names *names, struct d2c_error *err)
+{
+	size_t index = d2c_format_index(format);
+	struct d2c_container *parent = &parents->containers[index];
+	const struct d2c_input *input = open_parent(parents, index, path, err);
+
+	if (!input || !d2c_container_open(parent, input, format, err))
+		return false;
+	if (parent->is_child || parent->is_distilled)
+		return d2c_fail(err, "its %s is itself a child; name its own parent instead",
+				format->name);
+	return names ? d2c_container_read(parent, names, NULL, err)
+		     : d2c_container_index(parent, err);
+}
+
+bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *format,
+		      const char *path, struct d2c_names *names, struct d2c_error *err)
+{
+	return read_parent(parents, format, path, names, err) ||
+	       d2c_fail_within(err, "parent %s", path);
+}
+
+void d2c_parents_close(struct d2c_parents *parents)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		d2c_container_close(&parents->containers[i]);
+		d2c_input_close(&parents->inputs[i]);
+	}
+}
+
+bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
+		     struct d2c_error *err)
+{
+	*source = (struct d2c_source){ .parent_path = parent_path };
+	d2c_names_init(&source->names, NULL);
+	return d2c_input_open(&source->input, path, err);
+}
+
+const struct d2c_format *d2c_source_default_format(const struct d2c_source *source)
+{
+	const struct d2c_format *const *format = d2c_preferred_formats;
+
+	while (*format != &d2c_dwarf_format && !d2c_input_holds(&source->input, *format))
+		format++;
+	return *format;
+}
+
+bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *format,
+		       const struct d2c_container **out, struct d2c_error *err)
+{
+	*out = &source->parents.containers[d2c_format_index(format)];
+	return d2c_parents_read(&source->parents, format, source->parent_path, &source->names, err);
+}
+
+bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,
+			  struct d2c_container **out, struct d2c_error *err)
+{
+	struct d2c_container *container = *out = &source->containers[d2c_format_index(format)];
+
+	return d2c_container_open(container, &source->input, format, err) &&
+	       (!container->is_child || !source->parent_path ||
+		d2c_source_parent(source, format, &container->parent, err));
+}
+
+void d2c_source_close(struct d2c_source *source)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		d2c_container_close(&source->containers[i]);
+	d2c_parents_close(&source->parents);
+	d2c_names_free(&source->names);
+	d2c_input_close(&source->input);
+}

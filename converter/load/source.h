@@ -1,0 +1,49 @@
+/*
+ * Files from which containers are read. Each is opened once, whatever is asked of it.
+ *
+ * The structs must not move. They are to be closed even after a failure, and may then be zeroed.
+ */
+#pragma once
+
+#include "converter/load/formats.h"
+#include "format/container.h"
+
+/* Fails with D2C_ERROR_NOT_ELF on what is neither an object nor a container. Borrows `path`. */
+bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error *err);
+void d2c_input_close(struct d2c_input *input);
+
+/* A parent for each format. A zeroed struct has none; a container has a format once it is open. */
+struct d2c_parents {
+	struct d2c_input inputs[D2C_FORMAT_COUNT];
+	struct d2c_container containers[D2C_FORMAT_COUNT];
+};
+
+/*
+ * Reads the format's parent into `names`; with `names` NULL only indexes it. An error names the
+ * parent. Call it once for each format.
+ */
+bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *format,
+		      const char *path, struct d2c_names *names, struct d2c_error *err);
+void d2c_parents_close(struct d2c_parents *parents);
+
+/* A file whose types are wanted, with the parent that the user named for it. */
+struct d2c_source {
+	struct d2c_input input;
+	const char *parent_path; /* may be NULL */
+	struct d2c_names names;	 /* of all its containers and their parents */
+	struct d2c_parents parents;
+	struct d2c_container containers[D2C_FORMAT_COUNT];
+};
+
+/* Borrows the paths. */
+bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
+		     struct d2c_error *err);
+/* The format whose types are read if the user names none: the first that the file holds. */
+const struct d2c_format *d2c_source_default_format(const struct d2c_source *source);
+/* Opens a container, once. If it is a child and a parent was named, that is read and set. */
+bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,
+			  struct d2c_container **out, struct d2c_error *err);
+/* Reads the format's container in the named parent, once. */
+bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *format,
+		       const struct d2c_container **out, struct d2c_error *err);
+void d2c_source_close(struct d2c_source *source);

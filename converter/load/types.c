@@ -1,0 +1,99 @@
+#include "converter/load/types.h"
+
+#include <stdlib.h>
+
+static struct d2c_types *new_types(const struct d2c_format *format, const struct d2c_input *input)
+{
+	struct d2c_types *types = calloc(1, sizeof(*types));
+
+	if (types)
+		*types = (struct d2c_types){ format, input->object, .first_own = 1 };
+	return types;
+}
+
+static bool types_of_dwarf(const struct d2c_input *input, const struct d2c_load_options *options,
+			   struct d2c_types **out, struct d2c_error *err)
+{
+	struct d2c_dwarf_types *dwarf;
+
+	if (!input->object)
+		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF: this is a bare container");
+	*out = new_types(&d2c_dwarf_format, input);
+	if (!*out)
+		return d2c_fail_memory(err);
+	dwarf = &(*out)->dwarf;
+	(*out)->graph = &dwarf->graph;
+	return d2c_dwarf_types_open(dwarf, input->object, options->debug_file, &options->scan,
+				    err) &&
+	       d2c_dwarf_types_read(dwarf, options->scan, NULL, err) &&
+	       d2c_symbols_add_records(dwarf->symbols, &options->records, &dwarf->graph, NULL, err);
+}
+
+bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *names,
+			    struct d2c_types **out, struct d2c_error *err)
+{
+	const struct d2c_format *format = container->format;
+	struct d2c_types *types = *out = new_types(format, container->input);
+	bool has_slots = format->symbols_by_slot && format->fits_symtab(container);
+
+	if (!types)
+		return d2c_fail_memory(err);
+	types->graph = &types->raised;
+	return d2c_container_read(container, names, has_slots ? &types->symbols : NULL, err) &&
+	       format->raise(container->graph, types->symbols.types, types->graph,
+			     &types->first_own, err) &&
+	       d2c_symbol_types_add_records(&types->symbols, types->graph, err);
+}
+
+bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
+			 struct d2c_types **out, struct d2c_error *err)
+{
+	const struct d2c_format *format =
+		options->format ? options->format : d2c_source_default_format(source);
+	struct d2c_container *container;
+
+	*out = NULL;
+	if (format != &d2c_dwarf_format)
+		return d2c_source_container(source, format, &container, err) &&
+		       (!container->is_distilled || !source->parent_path ||
+			d2c_source_parent(source, format, &container->parent, err)) &&
+		       d2c_types_of_container(container, &source->names, out, err);
+	if (types_of_dwarf(&source->input, options, out, err))
+		return true;
+	if (err->code == D2C_ERROR_NO_DWARF && !options->format)
+		d2c_error_prefix(err, "holds no " D2C_FORMAT_NAMES_AS_PREFERRED);
+	return false;
+}
+
+bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
+		       struct d2c_types **out, struct d2c_error *err)
+{
+	struct d2c_source *source = malloc(sizeof(*source));
+
+	*out = NULL;
+	if (!source)
+		return d2c_fail_memory(err);
+	if (d2c_source_open(source, path, options->parent, err) &&
+	    d2c_types_of_source(source, options, out, err)) {
+		(*out)->own_source = source;
+		return true;
+	}
+	d2c_types_free(*out);
+	*out = NULL;
+	d2c_source_close(source);
+	free(source);
+	return false;
+}
+
+void d2c_types_free(struct d2c_types *types)
+{
+	if (!types)
+		return;
+	d2c_graph_free(&types->raised);
+	d2c_symbol_types_free(&types->symbols);
+	d2c_dwarf_types_free(&types->dwarf);
+	if (types->own_source)
+		d2c_source_close(types->own_source);
+	free(types->own_source);
+	free(types);
+}

@@ -1,0 +1,4 @@
+core_sources += files(
+  'container.c',
+  'symbol_types.c',
+)
