@@ -29,8 +29,9 @@ ROOT = HERE.parent.parent
 CACHE = reference.CACHE / "compare"
 CHOICE = re.compile(r"\{([^{}]*)\}")
 OPTION = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*")
+# A stage lists a format only if the clock saw it take time.
 TIMES = re.compile(
-    r' *\d+\.\d+ m?s\b|(?<=  [BC]TF )\d+\.\d\b|(?<=": )\d+(\.\d+(e-\d+)?|e-\d+)(?=,?$)', re.M)
+    r' *\d+\.\d+ m?s\b|(  [BC]TF \d+\.\d\b)+|(?<=": )\d+(\.\d+(e-\d+)?|e-\d+)(?=,?$)', re.M)
 SHOWN_LINES = 12
 
 # What a case did: its status, its two streams, and a line for each file that it left.
