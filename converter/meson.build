@@ -19,6 +19,5 @@ core_sources += files(
 
 library_sources = files(
   'api/library.c',
-  'api/library_options.c',
   'api/library_types.c',
 )

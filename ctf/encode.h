@@ -16,8 +16,8 @@ struct d2c_ctf_encoding {
 	const char *label; /* NULL or "": none */
 	/* For a graph with a parent: the base name of its file, and its last label or "". */
 	const char *parent_name, *parent_label;
-	/* The symbols, from d2c_list_ctf_slots(), and the type of each: an id of the graph or 0. */
-	const struct d2c_ctf_slot *slots;
+	/* The symbols, from d2c_list_slots(), and the type of each: an id of the graph or 0. */
+	const struct d2c_slot *slots;
 	const d2c_id *roots;
 	size_t slot_count;
 };

@@ -409,7 +409,7 @@ static bool ends_in_padding(const struct d2c_ctf_view *view)
 	       d2c_ctf_function_at(view, view->function_count - 1).kind == D2C_CTF_UNKNOWN;
 }
 
-static uint32_t count_functions(const d2c_ctf_slots *slots)
+static uint32_t count_functions(const d2c_slots *slots)
 {
 	uint32_t functions = 0;
 
@@ -418,7 +418,7 @@ static uint32_t count_functions(const d2c_ctf_slots *slots)
 	return functions;
 }
 
-bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_ctf_slots *slots)
+bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_slots *slots)
 {
 	uint32_t functions = count_functions(slots);
 
@@ -428,13 +428,13 @@ bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_ctf_sl
 
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err)
 {
-	d2c_ctf_slots slots = { 0 };
+	d2c_slots slots = { 0 };
 	uint32_t functions, objects;
 	bool matches;
 
 	if (!view->symtab.object || (!view->object_count && !view->function_count))
 		return true;
-	if (!d2c_list_ctf_slots(&view->symtab, &slots, err))
+	if (!d2c_list_slots(&view->symtab, &slots, err))
 		return false;
 	functions = count_functions(&slots);
 	objects = (uint32_t)slots.count - functions;

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "ctf/wire.h"
-#include "object/ctf_slots.h"
+#include "object/slots.h"
 #include "support/buffer.h"
 
 struct d2c_ctf_header {
@@ -97,7 +97,7 @@ static inline bool d2c_ctf_is_variadic(const struct d2c_ctf_view *view,
 }
 
 /* Whether the container has entries that none of the slots is left for. */
-bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_ctf_slots *slots);
+bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_slots *slots);
 /*
  * Fails unless the symbol table has exactly as many slots as the container has entries, which
  * `strip` undoes. A container with no entries, or outside an object, passes.

@@ -4,7 +4,7 @@
 
 bool d2c_symbol_types_list(struct d2c_symbol_types *symbols, struct d2c_error *err)
 {
-	if (!d2c_list_ctf_slots(&symbols->table, &symbols->slots, err))
+	if (!d2c_list_slots(&symbols->table, &symbols->slots, err))
 		return false;
 	symbols->types.count = symbols->slots.count;
 	symbols->types.at = calloc(symbols->types.count + 1, sizeof(d2c_id));

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "object/ctf_slots.h"
+#include "object/slots.h"
 
 /* A zeroed one is empty. */
 struct d2c_symbol_types {
 	struct d2c_symtab table;
-	d2c_ctf_slots slots;
+	d2c_slots slots;
 	struct d2c_roots types; /* by slot; 0 where the type is unknown */
 };
 

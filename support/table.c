@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void place(struct d2c_table *table, struct d2c_slot slot)
+static void place(struct d2c_table *table, struct d2c_bucket slot)
 {
 	uint32_t position = slot.hash & table->mask;
 
@@ -39,7 +39,7 @@ bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id)
 {
 	if (!d2c_table_reserve(table, (size_t)table->count + 1))
 		return false;
-	place(table, (struct d2c_slot){ hash, id });
+	place(table, (struct d2c_bucket){ hash, id });
 	return true;
 }
 

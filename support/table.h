@@ -16,18 +16,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct d2c_slot {
+struct d2c_bucket {
 	uint32_t hash, id;
 };
 
 struct d2c_table {
-	struct d2c_slot *slots;
+	struct d2c_bucket *slots;
 	uint32_t mask;
 	uint32_t count, limit;
 };
 
 struct d2c_probe {
-	const struct d2c_slot *slots;
+	const struct d2c_bucket *slots;
 	uint32_t mask, position, hash;
 };
 
@@ -44,7 +44,7 @@ static inline bool d2c_table_reserve(struct d2c_table *table, size_t wanted)
 
 static inline struct d2c_probe d2c_table_probe(const struct d2c_table *table, uint32_t hash)
 {
-	static const struct d2c_slot no_slots[1];
+	static const struct d2c_bucket no_slots[1];
 
 	return (struct d2c_probe){ table->slots ? table->slots : no_slots, table->mask,
 				   hash & table->mask, hash };
@@ -54,7 +54,7 @@ static inline struct d2c_probe d2c_table_probe(const struct d2c_table *table, ui
 static inline uint32_t d2c_probe_next(struct d2c_probe *probe)
 {
 	for (;;) {
-		struct d2c_slot slot = probe->slots[probe->position];
+		struct d2c_bucket slot = probe->slots[probe->position];
 
 		if (!slot.id)
 			return 0;
@@ -76,7 +76,7 @@ static inline uint32_t d2c_table_guess(const struct d2c_table *table, uint32_t h
 static inline void d2c_table_insert(struct d2c_table *table, const struct d2c_probe *probe,
 				    uint32_t id)
 {
-	table->slots[probe->position] = (struct d2c_slot){ probe->hash, id };
+	table->slots[probe->position] = (struct d2c_bucket){ probe->hash, id };
 	table->count++;
 }
 

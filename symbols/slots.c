@@ -1,5 +1,5 @@
 /* A type for each symbol that has a slot in CTF. */
-#include "object/ctf_slots.h"
+#include "object/slots.h"
 #include "support/hash.h"
 #include "symbols/abi_check.h"
 #include "symbols/index.h"
@@ -175,7 +175,7 @@ bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_
 		const struct d2c_symbol_entry *entry;
 		uint32_t id;
 
-		if (!d2c_has_ctf_slot(&symbol))
+		if (!d2c_has_slot(&symbol))
 			continue;
 		id = entry_of(symbols, table, index, &symbol);
 		entry = &symbols->entries.at[id];

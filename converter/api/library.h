@@ -1,7 +1,7 @@
 /* What the files behind <dwarf2ctf/dwarf2ctf.h> share. */
 #pragma once
 
-#include "converter/converter.h"
+#include "converter/options.h"
 
 #include <dwarf2ctf/dwarf2ctf.h>
 

@@ -34,7 +34,7 @@ static bool next_slot(struct walk *walk)
 		walk->symbol = d2c_symtab_get(walk->table, walk->index);
 		if (symbol->type == STT_FILE)
 			walk->file = d2c_names_add(walk->names, d2c_base_name(symbol->name));
-		if (!d2c_has_ctf_slot(symbol))
+		if (!d2c_has_slot(symbol))
 			continue;
 		if (!walk->file)
 			walk->file = d2c_names_add(walk->names, NO_FILE);

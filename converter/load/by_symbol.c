@@ -68,7 +68,7 @@ static bool types_by_name(const struct d2c_graph *graph, const struct d2c_symtab
 		struct d2c_symbol symbol = d2c_symtab_get(table, i);
 		d2c_name name = d2c_names_find(graph->names, symbol.name, strlen(symbol.name));
 
-		if (name && d2c_has_ctf_slot(&symbol) && !claims[name].symbols++)
+		if (name && d2c_has_slot(&symbol) && !claims[name].symbols++)
 			claims[name].symbol = i;
 	}
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {

@@ -103,7 +103,7 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
 			      struct d2c_error *err)
 {
-	return d2c_list_ctf_slots(&symbols->table, &symbols->slots, err) &&
+	return d2c_list_slots(&symbols->table, &symbols->slots, err) &&
 	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, &symbols->types.at,
 				      &symbols->types.count, err);
 }

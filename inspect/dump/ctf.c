@@ -106,7 +106,7 @@ static void list_function(struct d2c_json *json, const struct d2c_ctf_view *view
 
 /* The entries that have a type; their names are null where there are no symbols to give them. */
 static void list_symbols(struct d2c_json *json, const struct d2c_ctf_view *view,
-			 const d2c_ctf_slots *slots, bool functions)
+			 const d2c_slots *slots, bool functions)
 {
 	size_t position = 0;
 
@@ -135,7 +135,7 @@ static void list_symbols(struct d2c_json *json, const struct d2c_ctf_view *view,
 static bool list_container(struct d2c_listing *listing, const struct d2c_ctf_view *view,
 			   const bool *chosen, struct d2c_error *err)
 {
-	d2c_ctf_slots slots = { 0 };
+	d2c_slots slots = { 0 };
 
 	if (!d2c_list_matching_slots(view, &slots, err))
 		return false;

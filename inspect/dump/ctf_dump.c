@@ -14,7 +14,7 @@ struct dump {
 	const struct d2c_ctf_dump_options *options;
 	struct d2c_buffer *out;
 	bool freebsd;
-	d2c_ctf_slots slots;
+	d2c_slots slots;
 	uint64_t limit; /* on the size of `out` */
 };
 

@@ -127,19 +127,18 @@ void d2c_put_ctf_type_name(struct d2c_buffer *out, const struct d2c_ctf_view *vi
 			       kind == D2C_PROTO ? "function" : d2c_kind_name(kind));
 }
 
-bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_ctf_slots *slots,
+bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_slots *slots,
 			     struct d2c_error *err)
 {
 	struct d2c_error stale;
 
-	return !d2c_ctf_check_symbols(view, &stale) ||
-	       d2c_list_ctf_slots(&view->symtab, slots, err);
+	return !d2c_ctf_check_symbols(view, &stale) || d2c_list_slots(&view->symtab, slots, err);
 }
 
-uint32_t d2c_next_ctf_symbol(const d2c_ctf_slots *slots, size_t *position, bool is_function)
+uint32_t d2c_next_ctf_symbol(const d2c_slots *slots, size_t *position, bool is_function)
 {
 	while (*position < slots->count) {
-		struct d2c_ctf_slot slot = slots->at[(*position)++];
+		struct d2c_slot slot = slots->at[(*position)++];
 
 		if (slot.is_function == is_function)
 			return slot.symbol;

@@ -16,7 +16,7 @@ void d2c_put_ctf_type_name(struct d2c_buffer *out, const struct d2c_ctf_view *vi
 			   const struct d2c_ctf_view *parent, uint32_t index);
 
 /* The slots that name the entries: none if the symbols have changed. The caller frees slots->at. */
-bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_ctf_slots *slots,
+bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_slots *slots,
 			     struct d2c_error *err);
 /* The index of the next function or object symbol from slot *position on; 0 if none is left. */
-uint32_t d2c_next_ctf_symbol(const d2c_ctf_slots *slots, size_t *position, bool is_function);
+uint32_t d2c_next_ctf_symbol(const d2c_slots *slots, size_t *position, bool is_function);

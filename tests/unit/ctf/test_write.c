@@ -204,7 +204,7 @@ static void limits_choose_the_version(void **state)
 
 static void signatures_are_written_inline(void **state)
 {
-	static const struct d2c_ctf_slot slots[] = {
+	static const struct d2c_slot slots[] = {
 		{ 1, true }, { 2, false }, { 3, true }, { 4, false }, { 5, false }
 	};
 	static const uint8_t sections[] = {

@@ -9,14 +9,14 @@
 
 #include <string.h>
 
-struct d2c_ctf_slot {
+struct d2c_slot {
 	uint32_t symbol; /* its index in the table */
 	bool is_function;
 };
 
-typedef D2C_ARRAY(struct d2c_ctf_slot) d2c_ctf_slots;
+typedef D2C_ARRAY(struct d2c_slot) d2c_slots;
 
-static inline bool d2c_has_ctf_slot(const struct d2c_symbol *symbol)
+static inline bool d2c_has_slot(const struct d2c_symbol *symbol)
 {
 	if (symbol->type != STT_OBJECT && symbol->type != STT_FUNC)
 		return false;
@@ -29,17 +29,17 @@ static inline bool d2c_has_ctf_slot(const struct d2c_symbol *symbol)
 }
 
 /* Appends the table's slots, in its order. The caller frees slots->at, even on failure. */
-static inline bool d2c_list_ctf_slots(const struct d2c_symtab *table, d2c_ctf_slots *slots,
-				      struct d2c_error *err)
+static inline bool d2c_list_slots(const struct d2c_symtab *table, d2c_slots *slots,
+				  struct d2c_error *err)
 {
 	if (!D2C_RESERVE(slots, slots->count + table->count))
 		return d2c_fail_memory(err);
 	for (uint32_t index = 1; index < table->count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, index);
 
-		if (d2c_has_ctf_slot(&symbol))
+		if (d2c_has_slot(&symbol))
 			slots->at[slots->count++] =
-				(struct d2c_ctf_slot){ index, symbol.type == STT_FUNC };
+				(struct d2c_slot){ index, symbol.type == STT_FUNC };
 	}
 	return true;
 }
