@@ -64,8 +64,7 @@ static bool subtract_parent(const struct d2c_emission *emission, struct lowered 
 	bool ok = index &&
 		  d2c_check_parent_fits(target->parent, target->object, target->object->big_endian,
 					err) &&
-		  d2c_subtract(index, &lowered->graph, &child, target->symbols.types.at,
-			       target->symbols.types.count, err);
+		  d2c_subtract(index, &lowered->graph, &child, target->symbols.types, err);
 
 	d2c_parent_index_free(own_index);
 	d2c_graph_free(&lowered->graph);
@@ -87,8 +86,7 @@ static bool run_passes(const struct d2c_emission *emission, const struct d2c_gra
 						  &lowered->losses, err))
 		return false;
 	d2c_lap(&start, &seconds[D2C_STAGE_LOWER]);
-	if (!d2c_minimise(&lowered->graph, target->symbols.types.at, target->symbols.types.count,
-			  err))
+	if (!d2c_minimise(&lowered->graph, target->symbols.types, err))
 		return false;
 	d2c_lap(&start, &seconds[D2C_STAGE_MINIMISE]);
 	if (!target->parent)

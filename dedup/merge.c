@@ -152,7 +152,7 @@ bool d2c_add_as_unit(struct d2c_shapes *shapes, uint32_t unit, const struct d2c_
 	if (ok) {
 		add_knots(&c);
 		add_definitions(&c);
-		d2c_id_map_apply(&c.targets, input->roots, input->root_count);
+		d2c_id_map_apply(&c.targets, input->roots);
 		ok = !c.failed && !shapes->graph.names->failed &&
 		     d2c_shape_set_store(&c.held, &shapes->units.at[unit], &shapes->unit_memory);
 	}
@@ -171,9 +171,10 @@ static bool add_inputs(const struct d2c_merge_input *inputs, size_t input_count,
 	for (uint32_t unit = 0; unit < input_count; unit++) {
 		if (!d2c_add_as_unit(shapes, unit, &inputs[unit]))
 			return false;
-		for (size_t i = 0; i < inputs[unit].root_count; i++)
-			if (!D2C_PUSH(roots, (struct d2c_definition){ .type = inputs[unit].roots[i],
-								      .unit = unit }))
+		for (size_t i = 0; i < inputs[unit].roots.count; i++)
+			if (!D2C_PUSH(roots,
+				      (struct d2c_definition){ .type = inputs[unit].roots.at[i],
+							       .unit = unit }))
 				return false;
 	}
 	return true;
@@ -192,8 +193,8 @@ bool d2c_merge(const struct d2c_merge_input *inputs, size_t input_count, struct 
 	ok = (add_inputs(inputs, input_count, &shapes, &roots.variables) || d2c_fail_memory(err)) &&
 	     d2c_dedup(&shapes, &roots, merged, err);
 	for (size_t unit = 0; ok && unit < input_count; unit++)
-		for (size_t i = 0; i < inputs[unit].root_count; i++)
-			inputs[unit].roots[i] = roots.variables.at[next++].type;
+		for (size_t i = 0; i < inputs[unit].roots.count; i++)
+			inputs[unit].roots.at[i] = roots.variables.at[next++].type;
 	d2c_definitions_free(&roots);
 	d2c_shapes_free(&shapes);
 	return ok;

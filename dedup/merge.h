@@ -11,8 +11,7 @@
 
 struct d2c_merge_input {
 	const struct d2c_graph *graph; /* complete; its parent's types, if any, are merged too */
-	d2c_id *roots;		       /* ids of the graph or 0; rewritten to ids of the result */
-	size_t root_count;
+	struct d2c_roots roots;	       /* rewritten to ids of the result */
 };
 
 /*

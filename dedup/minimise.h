@@ -16,4 +16,4 @@
  * Works in place on a complete graph without a parent, and rewrites `roots`, which are ids of it
  * or 0, to match. After a failure the graph is only fit to be freed.
  */
-bool d2c_minimise(struct d2c_graph *graph, d2c_id *roots, size_t root_count, struct d2c_error *err);
+bool d2c_minimise(struct d2c_graph *graph, struct d2c_roots roots, struct d2c_error *err);

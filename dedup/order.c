@@ -55,7 +55,8 @@ static bool merge_knots(struct d2c_graph *graph, struct d2c_id_map *new_ids)
 	bool ok = d2c_classes_init(&classes, graph) && d2c_merge_equal_types(&classes, graph);
 
 	if (ok)
-		d2c_id_map_apply(&classes.of, new_ids->to, new_ids->end - new_ids->first);
+		d2c_id_map_apply(&classes.of,
+				 (struct d2c_roots){ new_ids->to, new_ids->end - new_ids->first });
 	d2c_classes_free(&classes);
 	return ok;
 }

@@ -387,7 +387,7 @@ static bool copy_unmatched(struct subtraction *s, struct d2c_graph *child)
 }
 
 bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *whole,
-		  struct d2c_graph *child, d2c_id *roots, size_t root_count, struct d2c_error *err)
+		  struct d2c_graph *child, struct d2c_roots roots, struct d2c_error *err)
 {
 	struct subtraction s = { .index = index, .whole = whole };
 	struct d2c_classes classes = { 0 };
@@ -400,8 +400,8 @@ bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *
 	/* Types that differed in a forward against its definition may now be equal. */
 	ok = ok && d2c_classes_init(&classes, child) && d2c_merge_equal_types(&classes, child);
 	if (ok) {
-		d2c_id_map_apply(&s.new_ids, roots, root_count);
-		d2c_id_map_apply(&classes.of, roots, root_count);
+		d2c_id_map_apply(&s.new_ids, roots);
+		d2c_id_map_apply(&classes.of, roots);
 	}
 	d2c_classes_free(&classes);
 	free(s.new_ids.to);

@@ -29,4 +29,4 @@ void d2c_parent_index_free(struct d2c_parent_index *index);
  * or its parent. The caller frees `child`, even on failure.
  */
 bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *whole,
-		  struct d2c_graph *child, d2c_id *roots, size_t root_count, struct d2c_error *err);
+		  struct d2c_graph *child, struct d2c_roots roots, struct d2c_error *err);

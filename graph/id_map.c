@@ -19,10 +19,10 @@ bool d2c_id_map_init(struct d2c_id_map *map, d2c_id first, d2c_id end)
 	return map->to != NULL;
 }
 
-void d2c_id_map_apply(const struct d2c_id_map *map, d2c_id *ids, size_t count)
+void d2c_id_map_apply(const struct d2c_id_map *map, struct d2c_roots roots)
 {
-	for (size_t i = 0; i < count; i++)
-		ids[i] = d2c_mapped(map, ids[i]);
+	for (size_t i = 0; i < roots.count; i++)
+		roots.at[i] = d2c_mapped(map, roots.at[i]);
 }
 
 static d2c_id map_id(const void *map, d2c_id id)
@@ -147,7 +147,7 @@ bool d2c_collapse(struct d2c_graph *graph, struct d2c_id_map *map)
 	}
 	if (kept < graph->types.count) {
 		graph->types.count = kept;
-		d2c_id_map_apply(&new_ids, map->to, map->end - map->first);
+		d2c_id_map_apply(&new_ids, (struct d2c_roots){ map->to, map->end - map->first });
 		d2c_id_map_apply_to_edges(map, graph);
 	}
 	free(new_ids.to);

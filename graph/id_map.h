@@ -25,7 +25,7 @@ static inline void d2c_id_map_set(struct d2c_id_map *map, d2c_id id, d2c_id valu
 	map->to[id - map->first] = value;
 }
 
-void d2c_id_map_apply(const struct d2c_id_map *map, d2c_id *ids, size_t count);
+void d2c_id_map_apply(const struct d2c_id_map *map, struct d2c_roots roots);
 void d2c_id_map_apply_to_edges(const struct d2c_id_map *map, struct d2c_graph *graph);
 
 /* Appends a type of `from` to `to`, with its edges mapped. Gives its new id, as d2c_graph_add(). */

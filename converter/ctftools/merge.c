@@ -104,8 +104,8 @@ static bool merge_parts(struct merger *m, struct d2c_error *err)
 		const struct part *part = &m->parts.at[i];
 
 		inputs[i].graph = &part->graph;
-		inputs[i].root_count = part->symbol_count;
-		inputs[i].roots =
+		inputs[i].roots.count = part->symbol_count;
+		inputs[i].roots.at =
 			part->symbol_count ? m->symbols.types.at + part->first_symbol : NULL;
 		m->result->shapes += part->graph.types.count;
 	}

@@ -17,7 +17,7 @@ static bool lower_and_raise(struct d2c_normalised *side, const struct d2c_format
 
 	d2c_graph_init(&lowered, &side->names, side->graph->pointer_size);
 	ok = format->lower(&target, 0, side->graph, &lowered, NULL, err) &&
-	     (roots.count || d2c_minimise(&lowered, NULL, 0, err)) &&
+	     (roots.count || d2c_minimise(&lowered, roots, err)) &&
 	     format->raise(&lowered, roots, &side->raised, &first_own, err);
 	d2c_graph_free(&lowered);
 	side->graph = &side->raised;

@@ -148,7 +148,7 @@ static void minimise(struct d2c_graph *inputs, size_t count, struct d2c_graph *r
 	assert_int_equal(count, 1);
 	*result = inputs[0];
 	inputs[0] = (struct d2c_graph){ 0 };
-	assert_true(d2c_minimise(result, NULL, 0, &err));
+	assert_true(d2c_minimise(result, (struct d2c_roots){ 0 }, &err));
 }
 
 static void minimises(void **state)
@@ -190,7 +190,7 @@ static void subtract(struct d2c_graph *inputs, size_t count, struct d2c_graph *r
 
 	assert_int_equal(count, 2);
 	assert_true(d2c_parent_index_new(&inputs[0], &index, &err));
-	assert_true(d2c_subtract(index, &inputs[1], result, NULL, 0, &err));
+	assert_true(d2c_subtract(index, &inputs[1], result, (struct d2c_roots){ 0 }, &err));
 	d2c_parent_index_free(index);
 }
 

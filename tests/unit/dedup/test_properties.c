@@ -55,7 +55,8 @@ static struct result merge_units(struct program *program, size_t first, size_t e
 		const struct d2c_graph *unit = &program->units[i % program->unit_count];
 
 		result.ids[i] = all_ids(unit);
-		inputs[i] = (struct d2c_merge_input){ unit, result.ids[i], d2c_graph_end(unit) };
+		inputs[i] =
+			(struct d2c_merge_input){ unit, { result.ids[i], d2c_graph_end(unit) } };
 	}
 	d2c_graph_init(&result.graph, &program->names, 8);
 	assert_true(d2c_merge(inputs + first, end - first, &result.graph, &err));
@@ -89,7 +90,8 @@ static struct result minimise_all(struct program *program)
 	d2c_id *new_ids = all_ids(&result.graph);
 	struct d2c_error err;
 
-	assert_true(d2c_minimise(&result.graph, new_ids, d2c_graph_end(&result.graph), &err));
+	assert_true(d2c_minimise(
+		&result.graph, (struct d2c_roots){ new_ids, d2c_graph_end(&result.graph) }, &err));
 	for (size_t i = 0; i < program->unit_count; i++)
 		for (d2c_id id = 1; id < d2c_graph_end(&program->units[i]); id++)
 			result.ids[i][id] = new_ids[result.ids[i][id]];
@@ -242,7 +244,7 @@ static const char *lowering_commutes(struct program *program, unsigned features)
 		return NULL;
 	late = merge_all(program);
 	lower(&late.graph);
-	assert_true(d2c_minimise(&late.graph, NULL, 0, &err));
+	assert_true(d2c_minimise(&late.graph, (struct d2c_roots){ 0 }, &err));
 	for (size_t i = 0; i < program->unit_count; i++)
 		lower(&program->units[i]);
 	early = merge_all(program);
@@ -266,7 +268,8 @@ static const char *judge_subtraction(const struct d2c_graph *whole, const struct
 	d2c_graph_init(&before, parent->names, 8);
 	append_graph(&before, parent);
 	assert_true(d2c_parent_index_new(parent, &index, &err));
-	assert_true(d2c_subtract(index, whole, &child, ids, d2c_graph_end(whole), &err));
+	assert_true(d2c_subtract(index, whole, &child,
+				 (struct d2c_roots){ ids, d2c_graph_end(whole) }, &err));
 	assert_true(d2c_graph_check(&child, &err));
 	if (!same_graph(&before, parent))
 		fault = "the parent has changed";

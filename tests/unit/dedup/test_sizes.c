@@ -123,11 +123,11 @@ static void check_family(struct family family)
 	d2c_graph_init(&doubled, &names, 8);
 	append_graph(&doubled, &merged);
 	append_graph(&doubled, &merged);
-	assert_true(d2c_minimise(&doubled, NULL, 0, &err));
+	assert_true(d2c_minimise(&doubled, (struct d2c_roots){ 0 }, &err));
 	assert_int_equal(doubled.types.count, family.expected);
 
 	assert_true(d2c_parent_index_new(&merged, &index, &err));
-	assert_true(d2c_subtract(index, &doubled, &child, NULL, 0, &err));
+	assert_true(d2c_subtract(index, &doubled, &child, (struct d2c_roots){ 0 }, &err));
 	assert_true(child.types.count <= family.may_be_repeated);
 
 	d2c_parent_index_free(index);
