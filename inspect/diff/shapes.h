@@ -9,8 +9,8 @@
 
 #include "graph/shapes.h"
 #include "inspect/catalog.h"
+#include "inspect/diff/diff.h"
 #include "inspect/diff/normalise.h"
-#include "inspect/diff/options.h"
 
 /* An id of the shape table, with the qualifiers in the low bits. */
 typedef uint32_t d2c_shape;

@@ -1,5 +1,5 @@
 /* BTF records, byte for byte as bpftool prints them. */
-#include "inspect/dump/formats.h"
+#include "inspect/dump/dumper.h"
 
 static const char *name_at(const struct d2c_btf_view *view, uint32_t offset)
 {

@@ -2,7 +2,7 @@
 #include "ctf/kinds.h"
 #include "inspect/dump/ctf_dump.h"
 #include "inspect/dump/ctf_names.h"
-#include "inspect/dump/formats.h"
+#include "inspect/dump/dumper.h"
 
 #include <stdlib.h>
 

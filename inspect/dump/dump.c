@@ -1,6 +1,5 @@
 #include "inspect/dump/dump.h"
 
-#include "inspect/dump/formats.h"
 #include "inspect/header/header.h"
 
 #include <stdlib.h>

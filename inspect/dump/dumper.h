@@ -40,3 +40,8 @@ bool d2c_dumper_write(struct d2c_dumper *d, struct d2c_buffer *text, bool ok);
 /* Has `list` list each record that was selected, or without patterns all from `first` to `end`. */
 void d2c_dumper_list(struct d2c_dumper *d, d2c_id first, d2c_id end,
 		     void (*list)(struct d2c_dumper *d, d2c_id id));
+
+/* How each format, and DWARF, is dumped. Each has the file of its name. */
+bool d2c_dump_ctf(struct d2c_dumper *d, struct d2c_error *err);
+bool d2c_dump_btf(struct d2c_dumper *d, struct d2c_error *err);
+bool d2c_dump_dwarf(struct d2c_dumper *d, struct d2c_error *err);

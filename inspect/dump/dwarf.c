@@ -1,5 +1,5 @@
 /* The records of a neutral graph, under the names that bpftool has for BTF's. */
-#include "inspect/dump/formats.h"
+#include "inspect/dump/dumper.h"
 
 static const char *const kind_names[D2C_KIND_COUNT] = {
 	[D2C_VOID] = "VOID",	     [D2C_INT] = "INT",		  [D2C_FLOAT] = "FLOAT",

@@ -1,6 +1,5 @@
 /* The checks that only CTF has: its symbol table, and the name of its parent. */
-#include "inspect/verify/formats.h"
-#include "inspect/verify/members.h"
+#include "inspect/verify/check.h"
 #include "support/texts.h"
 
 bool d2c_check_ctf(struct d2c_check *check, struct d2c_inferred_options *inferred,

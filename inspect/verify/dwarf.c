@@ -127,6 +127,22 @@ static void take_if(bool wanted, struct d2c_changes *others, struct d2c_changes 
 		*changes = *others;
 }
 
+/* The same options, with the other setting for each of `ambiguities`. */
+static struct d2c_inferred_options other_settings(struct d2c_inferred_options inferred,
+						  unsigned ambiguities)
+{
+	struct d2c_record_options *records = &inferred.diff.formats.records;
+
+	if (ambiguities & D2C_AMBIGUOUS_RULES)
+		records->rules =
+			records->rules == D2C_RULES_EXACT ? D2C_RULES_KERNEL : D2C_RULES_EXACT;
+	if (ambiguities & D2C_AMBIGUOUS_VARIABLES)
+		records->variables = D2C_VARIABLES_ALL;
+	if (ambiguities & D2C_AMBIGUOUS_KFUNC_ATTRIBUTES)
+		records->kfunc_attributes = true;
+	return inferred;
+}
+
 /*
  * Compares by the likely options, then by each combination of the ambiguous ones. Those count only
  * if they explain everything, since the kernel's rules would make a mere warning of a stale symbol.
@@ -140,7 +156,7 @@ static bool compare_by_best_fit(const struct comparison *c,
 	for (unsigned ambiguities = inferred->ambiguities;
 	     ok && ambiguities && worst(c->check, inferred, changes) != EXPECTED;
 	     ambiguities = (ambiguities - 1) & inferred->ambiguities) {
-		struct d2c_inferred_options other = d2c_other_settings(*inferred, ambiguities);
+		struct d2c_inferred_options other = other_settings(*inferred, ambiguities);
 		struct d2c_changes others = { 0 };
 
 		ok = compare(c, &other, &others, err);

@@ -1,8 +1,7 @@
 /* Comparing a container with the DWARF, as the container's writer would have read it. */
 #pragma once
 
-#include "inspect/verify/findings.h"
-#include "inspect/verify/infer_options.h"
+#include "inspect/verify/check.h"
 
 /* A file's DWARF, which serves all its containers. At first it is zeroed; the caller frees `types`.
  */

@@ -1,7 +1,6 @@
 #include "inspect/verify/verify.h"
 
 #include "inspect/verify/dwarf.h"
-#include "inspect/verify/formats.h"
 
 static d2c_format_check *const format_checks[D2C_FORMAT_COUNT] = {
 	[D2C_FORMAT_CTF] = d2c_check_ctf,

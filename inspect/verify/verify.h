@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "inspect/verify/findings.h"
+#include "inspect/verify/check.h"
 
 /* Fails only if no check could be made: the file is unreadable, or holds no container. */
 bool d2c_verify(const char *path, const struct d2c_verify_options *options,

@@ -1,0 +1,83 @@
+/* One container under check, how its findings are reported, and the steps that all formats share.
+ */
+#pragma once
+
+#include "inspect/diff/diff.h"
+
+enum d2c_severity {
+	D2C_FAULT,
+	D2C_WARNING,
+};
+
+struct d2c_verify_options {
+	/* Its format is that of the one container to check, or NULL for all. */
+	struct d2c_load_options load;
+	/* Gets each finding as one line, "BTF: ..."; of a flood, the first few and a count. */
+	void (*report)(void *context, enum d2c_severity severity, const char *text);
+	void *context;
+};
+
+struct d2c_verdict {
+	bool is_present;
+	bool has_dwarf; /* to compare with; without it the other checks are made all the same */
+	uint64_t faults, warnings;
+	uint64_t types;
+};
+
+enum d2c_ambiguity {
+	/* No function is global: the kernel's rules, or a file whose typed ones are all static. */
+	D2C_AMBIGUOUS_RULES = 1 << 0,
+	/* Only the per-CPU section is listed, but some variable is not in it. */
+	D2C_AMBIGUOUS_VARIABLES = 1 << 1,
+	/* Only the parent has the attribute of arena pointers, which a child may share. */
+	D2C_AMBIGUOUS_KFUNC_ATTRIBUTES = 1 << 2,
+};
+
+/*
+ * What a container shows of the options that wrote it, since they are not stored. Where the records
+ * fit two settings of an option, `diff` has the likelier one and `ambiguities` names the option. A
+ * zeroed struct has the defaults, and nothing ambiguous.
+ */
+struct d2c_inferred_options {
+	struct d2c_diff_options diff;
+	bool has_type_tags;
+	unsigned ambiguities;
+};
+
+struct d2c_check {
+	const struct d2c_verify_options *options;
+	struct d2c_source *source;
+	const struct d2c_format *format;
+	struct d2c_container *container;
+	struct d2c_types *types; /* the container's; a distilled one is not relocated */
+	struct d2c_verdict *verdict;
+	uint64_t reported[2]; /* by severity, in the present step */
+};
+
+void d2c_report_finding(struct d2c_check *check, enum d2c_severity severity, const char *format,
+			...) D2C_PRINTF(3);
+/* Ends a step, and says how many of its findings were not reported. */
+void d2c_end_step(struct d2c_check *check);
+
+/*
+ * Whether the members of the container's own structs fit their places. This shows a wrong parent
+ * without DWARF, if its types are larger than the child was made for.
+ */
+bool d2c_check_members_fit(struct d2c_check *check, struct d2c_error *err);
+
+/*
+ * The checks that each format has for itself, in the file of its name. They report what they find,
+ * and fail only where they cannot go on. `inferred` is zeroed, and gets what the container shows.
+ */
+typedef bool d2c_format_check(struct d2c_check *check, struct d2c_inferred_options *inferred,
+			      struct d2c_error *err);
+
+d2c_format_check d2c_check_ctf, d2c_check_btf;
+
+/* The compiler leaves part of the types of a BPF object for libbpf to fill in. */
+static inline bool d2c_is_bpf_object(const struct d2c_check *check)
+{
+	const struct d2c_object *object = check->source->input.object;
+
+	return object && object->machine == EM_BPF;
+}
