@@ -3,15 +3,25 @@
 #include "cli/command.h"
 #include "cli/heap.h"
 #include "cli/jobserver.h"
-#include "cli/progress.h"
 #include "cli/summary.h"
 #include "converter/options.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/texts.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define SECONDS_BETWEEN_UPDATES 0.1
+#define ERASE_LINE "\r\033[K"
+
+enum {
+	BAR_WIDTH = 24,
+	USUAL_COLUMNS = 80,
+};
 
 #define AT(field) offsetof(struct d2c_convert_arguments, field)
 
@@ -86,10 +96,56 @@ static void skip_files_without_dwarf(struct d2c_batch *batch, bool quiet)
 	}
 }
 
+/* One line on a terminal that shows how far a batch has come. */
+struct progress_line {
+	FILE *out;
+	bool shown;
+	double shown_at;
+};
+
+static int count_columns(FILE *out)
+{
+	struct winsize size;
+
+	return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+									 : USUAL_COLUMNS;
+}
+
+static void show_progress(void *context, const struct d2c_progress *progress)
+{
+	struct progress_line *line = context;
+	double now = d2c_now();
+
+	if (progress->files_done == progress->files ||
+	    (line->shown && now - line->shown_at < SECONDS_BETWEEN_UPDATES))
+		return;
+
+	double share = progress->bytes ? (double)progress->bytes_done / (double)progress->bytes : 0;
+	char bar[BAR_WIDTH + 1] = "", text[256];
+
+	memset(bar, '#', (size_t)(share * BAR_WIDTH));
+	snprintf(text, sizeof(text), "[%-*s] %3.0f%%  %zu/%zu  %s", BAR_WIDTH, bar, 100 * share,
+		 progress->files_done, progress->files, d2c_base_name(progress->last_path));
+	for (char *at = text; *at; at++)
+		if (!isprint((unsigned char)*at))
+			*at = '?';
+	/* A line that wrapped could not be erased. */
+	fprintf(line->out, ERASE_LINE "%.*s", count_columns(line->out) - 1, text);
+	line->shown = true;
+	line->shown_at = now;
+}
+
+static void clear_progress(struct progress_line *line)
+{
+	if (line->shown)
+		fputs(ERASE_LINE, line->out);
+	line->shown = false;
+}
+
 static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2c_batch *batch,
 			struct d2c_summary *summary, struct d2c_error *err)
 {
-	struct d2c_progress_line line = { .out = stderr };
+	struct progress_line line = { .out = stderr };
 	bool shows_progress = !arguments->quiet && !arguments->in_build && d2c_is_terminal(stderr);
 	struct d2c_convert_options options = arguments->options;
 	struct d2c_converter *converter;
@@ -106,9 +162,9 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 
 	for (size_t i = 0; ok && i < arguments->path_count; i++)
 		ok = d2c_batch_add(batch, arguments->paths[i], err);
-	ok = ok && d2c_batch_convert(batch, converter, shows_progress ? d2c_show_progress : NULL,
-				     &line, err);
-	d2c_clear_progress(&line);
+	ok = ok &&
+	     d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL, &line, err);
+	clear_progress(&line);
 	d2c_converter_free(converter);
 	summary->seconds = d2c_now() - start;
 	if (arguments->in_build)

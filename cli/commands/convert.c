@@ -1,7 +1,6 @@
 /* dwarf2ctf convert, the default command: writes containers from DWARF. */
 #include "cli/commands/commands.h"
 #include "cli/conversion.h"
-#include "cli/help.h"
 #include "support/distance.h"
 
 #include <string.h>
