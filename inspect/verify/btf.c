@@ -180,8 +180,7 @@ static struct d2c_inferred_options infer_options(const struct d2c_graph *stored,
 	};
 }
 
-bool d2c_check_btf(struct d2c_check *check, struct d2c_inferred_options *inferred,
-		   struct d2c_error *err)
+bool d2c_check_btf(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_container *container = check->container;
 	const struct d2c_btf_view *view = d2c_btf_view_of(container);
@@ -198,6 +197,6 @@ bool d2c_check_btf(struct d2c_check *check, struct d2c_inferred_options *inferre
 	d2c_end_step(check);
 	d2c_check_with_libbpf(check, view);
 	if (container->input->object)
-		*inferred = infer_options(container->graph, container->input->object);
+		check->inferred = infer_options(container->graph, container->input->object);
 	return !container->is_child || d2c_check_members_fit(check, err);
 }

@@ -44,12 +44,21 @@ struct d2c_inferred_options {
 	unsigned ambiguities;
 };
 
+/* A file's DWARF, which serves all its containers. */
+struct d2c_dwarf_reading {
+	struct d2c_dwarf_types types;
+	struct d2c_scan_options options; /* that they were read with */
+	bool is_read;
+};
+
 struct d2c_check {
 	const struct d2c_verify_options *options;
 	struct d2c_source *source;
 	const struct d2c_format *format;
 	struct d2c_container *container;
 	struct d2c_types *types; /* the container's; a distilled one is not relocated */
+	struct d2c_inferred_options inferred;
+	struct d2c_dwarf_reading *dwarf;
 	struct d2c_verdict *verdict;
 	uint64_t reported[2]; /* by severity, in the present step */
 };
@@ -67,10 +76,9 @@ bool d2c_check_members_fit(struct d2c_check *check, struct d2c_error *err);
 
 /*
  * The checks that each format has for itself, in the file of its name. They report what they find,
- * and fail only where they cannot go on. `inferred` is zeroed, and gets what the container shows.
+ * and fail only where they cannot go on. They may fill in `inferred`.
  */
-typedef bool d2c_format_check(struct d2c_check *check, struct d2c_inferred_options *inferred,
-			      struct d2c_error *err);
+typedef bool d2c_format_check(struct d2c_check *check, struct d2c_error *err);
 
 d2c_format_check d2c_check_ctf, d2c_check_btf;
 

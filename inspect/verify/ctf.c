@@ -2,14 +2,12 @@
 #include "inspect/verify/check.h"
 #include "support/texts.h"
 
-bool d2c_check_ctf(struct d2c_check *check, struct d2c_inferred_options *inferred,
-		   struct d2c_error *err)
+bool d2c_check_ctf(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_ctf_view *view = d2c_ctf_view_of(check->container);
 	const char *parent = check->source->parent_path;
 	struct d2c_error fault;
 
-	(void)inferred;
 	if (!d2c_ctf_check_symbols(view, &fault))
 		d2c_report_finding(check, D2C_FAULT, "%s", fault.text);
 	/* DTrace and mdb go by this name alone, but a file may have been renamed. */

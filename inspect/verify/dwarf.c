@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-struct comparison {
-	struct d2c_check *check;
-	struct d2c_dwarf_reading *dwarf;
-};
-
 static bool read_alike(const struct d2c_scan_options *a, const struct d2c_scan_options *b)
 {
 	size_t size = sizeof(struct d2c_languages);
@@ -19,27 +14,27 @@ static bool read_alike(const struct d2c_scan_options *a, const struct d2c_scan_o
 	       memcmp(&a->only_languages, &b->only_languages, size) == 0;
 }
 
-static bool read_dwarf(const struct comparison *c, const struct d2c_scan_options *scan,
+static bool read_dwarf(struct d2c_check *check, const struct d2c_scan_options *scan,
 		       struct d2c_error *err)
 {
-	struct d2c_dwarf_reading *dwarf = c->dwarf;
+	struct d2c_dwarf_reading *dwarf = check->dwarf;
 
 	if (dwarf->is_read && read_alike(scan, &dwarf->options))
 		return true;
 	d2c_dwarf_types_free(&dwarf->types);
 	dwarf->options = *scan;
-	dwarf->is_read = d2c_dwarf_types_open(&dwarf->types, c->check->source->input.object,
-					      c->check->options->load.debug_file, scan, err) &&
+	dwarf->is_read = d2c_dwarf_types_open(&dwarf->types, check->source->input.object,
+					      check->options->load.debug_file, scan, err) &&
 			 d2c_dwarf_types_read(&dwarf->types, *scan, NULL, err);
 	return dwarf->is_read;
 }
 
 /* Gives the DWARF's graph the records that the container's symbols should have. */
-static bool add_symbols(const struct comparison *c, const struct d2c_record_options *options,
+static bool add_symbols(struct d2c_check *check, const struct d2c_record_options *options,
 			struct d2c_error *err)
 {
-	const struct d2c_container *container = c->check->container;
-	struct d2c_dwarf_types *dwarf = &c->dwarf->types;
+	const struct d2c_container *container = check->container;
+	struct d2c_dwarf_types *dwarf = &check->dwarf->types;
 	struct d2c_symbol_types symbols = { .table = container->symtab };
 	bool ok;
 
@@ -52,15 +47,15 @@ static bool add_symbols(const struct comparison *c, const struct d2c_record_opti
 }
 
 /* The DWARF is the first side. Its symbol records are taken off again, for the next comparison. */
-static bool compare(const struct comparison *c, const struct d2c_inferred_options *inferred,
+static bool compare(struct d2c_check *check, const struct d2c_diff_options *options,
 		    struct d2c_changes *changes, struct d2c_error *err)
 {
-	struct d2c_graph *graph = &c->dwarf->types.graph;
-	const struct d2c_types dwarf = { &d2c_dwarf_format, c->dwarf->types.object, graph,
+	struct d2c_graph *graph = &check->dwarf->types.graph;
+	const struct d2c_types dwarf = { &d2c_dwarf_format, check->dwarf->types.object, graph,
 					 .first_own = 1 };
 	size_t types = graph->types.count, items = graph->items.count;
-	bool ok = add_symbols(c, &inferred->diff.formats.records, err) &&
-		  d2c_diff(&dwarf, c->check->types, &inferred->diff, changes, err);
+	bool ok = add_symbols(check, &options->formats.records, err) &&
+		  d2c_diff(&dwarf, check->types, options, changes, err);
 
 	graph->types.count = types;
 	graph->items.count = items;
@@ -73,10 +68,9 @@ enum weight {
 	WRONG,
 };
 
-static enum weight weigh(const struct d2c_check *check, const struct d2c_inferred_options *inferred,
-			 const struct d2c_change *change)
+static enum weight weigh(const struct d2c_check *check, const struct d2c_change *change)
 {
-	bool like_pahole = inferred->diff.formats.records.rules == D2C_RULES_KERNEL;
+	bool like_pahole = check->inferred.diff.formats.records.rules == D2C_RULES_KERNEL;
 
 	/* pahole may take the names of parameters from a weak definition that lost. */
 	if (!change->only_in)
@@ -97,25 +91,23 @@ static enum weight weigh(const struct d2c_check *check, const struct d2c_inferre
 }
 
 /* The weight of the worst change to what is present in that way. */
-static enum weight worst_in(const struct d2c_check *check,
-			    const struct d2c_inferred_options *inferred,
-			    const struct d2c_changes *changes, enum d2c_presence presence)
+static enum weight worst_in(const struct d2c_check *check, const struct d2c_changes *changes,
+			    enum d2c_presence presence)
 {
 	enum weight found = EXPECTED;
 
 	for (size_t i = 0; i < changes->list.count; i++)
 		if (changes->list.at[i].only_in == presence)
-			found = D2C_MAX(found, weigh(check, inferred, &changes->list.at[i]));
+			found = D2C_MAX(found, weigh(check, &changes->list.at[i]));
 	return found;
 }
 
-static enum weight worst(const struct d2c_check *check, const struct d2c_inferred_options *inferred,
-			 const struct d2c_changes *changes)
+static enum weight worst(const struct d2c_check *check, const struct d2c_changes *changes)
 {
 	enum weight found = EXPECTED;
 
 	for (size_t i = 0; i < changes->list.count; i++)
-		found = D2C_MAX(found, weigh(check, inferred, &changes->list.at[i]));
+		found = D2C_MAX(found, weigh(check, &changes->list.at[i]));
 	return found;
 }
 
@@ -128,10 +120,9 @@ static void take_if(bool wanted, struct d2c_changes *others, struct d2c_changes 
 }
 
 /* The same options, with the other setting for each of `ambiguities`. */
-static struct d2c_inferred_options other_settings(struct d2c_inferred_options inferred,
-						  unsigned ambiguities)
+static struct d2c_diff_options other_settings(struct d2c_diff_options options, unsigned ambiguities)
 {
-	struct d2c_record_options *records = &inferred.diff.formats.records;
+	struct d2c_record_options *records = &options.formats.records;
 
 	if (ambiguities & D2C_AMBIGUOUS_RULES)
 		records->rules =
@@ -140,64 +131,62 @@ static struct d2c_inferred_options other_settings(struct d2c_inferred_options in
 		records->variables = D2C_VARIABLES_ALL;
 	if (ambiguities & D2C_AMBIGUOUS_KFUNC_ATTRIBUTES)
 		records->kfunc_attributes = true;
-	return inferred;
+	return options;
 }
 
 /*
  * Compares by the likely options, then by each combination of the ambiguous ones. Those count only
  * if they explain everything, since the kernel's rules would make a mere warning of a stale symbol.
  */
-static bool compare_by_best_fit(const struct comparison *c,
-				const struct d2c_inferred_options *inferred,
-				struct d2c_changes *changes, struct d2c_error *err)
+static bool compare_by_best_fit(struct d2c_check *check, struct d2c_changes *changes,
+				struct d2c_error *err)
 {
-	bool ok = compare(c, inferred, changes, err);
+	bool ok = compare(check, &check->inferred.diff, changes, err);
 
-	for (unsigned ambiguities = inferred->ambiguities;
-	     ok && ambiguities && worst(c->check, inferred, changes) != EXPECTED;
-	     ambiguities = (ambiguities - 1) & inferred->ambiguities) {
-		struct d2c_inferred_options other = other_settings(*inferred, ambiguities);
+	for (unsigned ambiguities = check->inferred.ambiguities;
+	     ok && ambiguities && worst(check, changes) != EXPECTED;
+	     ambiguities = (ambiguities - 1) & check->inferred.ambiguities) {
+		struct d2c_diff_options other = other_settings(check->inferred.diff, ambiguities);
 		struct d2c_changes others = { 0 };
 
-		ok = compare(c, &other, &others, err);
-		take_if(ok && worst(c->check, &other, &others) == EXPECTED, &others, changes);
+		ok = compare(check, &other, &others, err);
+		take_if(ok && worst(check, &others) == EXPECTED, &others, changes);
 	}
 	return ok;
 }
 
 /* Whether reading the DWARF in another way leaves nothing wrong; `changes` are then that way's. */
-static bool agrees_if(const struct comparison *c, const struct d2c_inferred_options *inferred,
-		      const struct d2c_scan_options *scan, struct d2c_changes *changes)
+static bool agrees_if(struct d2c_check *check, const struct d2c_scan_options *scan,
+		      struct d2c_changes *changes)
 {
 	struct d2c_changes others = { 0 };
 	struct d2c_error ignored;
-	bool agrees = read_dwarf(c, scan, &ignored) &&
-		      compare_by_best_fit(c, inferred, &others, &ignored) &&
-		      worst(c->check, inferred, &others) != WRONG;
+	bool agrees = read_dwarf(check, scan, &ignored) &&
+		      compare_by_best_fit(check, &others, &ignored) &&
+		      worst(check, &others) != WRONG;
 
 	take_if(agrees, &others, changes);
 	return agrees;
 }
 
 /* Two options change how the DWARF is read, and leave no mark but the differences themselves. */
-static void try_other_readings(const struct comparison *c,
-			       const struct d2c_inferred_options *inferred,
-			       struct d2c_scan_options scan, struct d2c_changes *changes)
+static void try_other_readings(struct d2c_check *check, struct d2c_scan_options scan,
+			       struct d2c_changes *changes)
 {
 	struct d2c_error ignored;
 
-	if (worst_in(c->check, inferred, changes, D2C_IN_BOTH) == WRONG) {
-		if (!inferred->has_type_tags)
+	if (worst_in(check, changes, D2C_IN_BOTH) == WRONG) {
+		if (!check->inferred.has_type_tags)
 			return;
 		scan.pointer_tags = D2C_TAGS_ON_SELF;
-		if (agrees_if(c, inferred, &scan, changes))
+		if (agrees_if(check, &scan, changes))
 			return;
 	}
-	if (worst_in(c->check, inferred, changes, D2C_IN_FIRST) == WRONG &&
+	if (worst_in(check, changes, D2C_IN_FIRST) == WRONG &&
 	    d2c_languages_add(&scan.excluded_languages, "rust", &ignored) &&
-	    !agrees_if(c, inferred, &scan, changes) &&
+	    !agrees_if(check, &scan, changes) &&
 	    d2c_languages_add(&scan.only_languages, "c,asm", &ignored))
-		agrees_if(c, inferred, &scan, changes);
+		agrees_if(check, &scan, changes);
 }
 
 static void report_cause(struct d2c_check *check)
@@ -215,10 +204,9 @@ static void report_cause(struct d2c_check *check)
 			"convert the file again");
 }
 
-static bool report_changes(struct d2c_check *check, const struct d2c_inferred_options *inferred,
-			   const struct d2c_changes *changes, struct d2c_error *err)
+static bool report_changes(struct d2c_check *check, const struct d2c_changes *changes,
+			   struct d2c_error *err)
 {
-	const char *format = check->format->name;
 	const char *const sides[] = { "the DWARF", "the container" };
 	uint64_t faults = check->verdict->faults;
 	struct d2c_buffer line = { 0 };
@@ -226,13 +214,13 @@ static bool report_changes(struct d2c_check *check, const struct d2c_inferred_op
 
 	for (size_t i = 0; i < changes->list.count; i++) {
 		const struct d2c_change *change = &changes->list.at[i];
-		enum weight weight = weigh(check, inferred, change);
+		enum weight weight = weigh(check, change);
 
 		if (weight == EXPECTED)
 			continue;
 		line.size = 0;
 		if (!change->only_in)
-			d2c_put_format(&line, "from DWARF to %s, ", format);
+			d2c_put_format(&line, "from DWARF to %s, ", check->format->name);
 		d2c_put_change(&line, change, sides);
 		d2c_report_finding(check, weight == WRONG ? D2C_FAULT : D2C_WARNING, "%s",
 				   d2c_buffer_text(&line));
@@ -245,24 +233,22 @@ static bool report_changes(struct d2c_check *check, const struct d2c_inferred_op
 	return !failed || d2c_fail_memory(err);
 }
 
-bool d2c_check_against_dwarf(struct d2c_check *check, const struct d2c_inferred_options *inferred,
-			     struct d2c_dwarf_reading *dwarf, struct d2c_error *err)
+bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_load_options *load = &check->options->load;
-	const struct comparison c = { check, dwarf };
 	struct d2c_changes changes = { 0 };
 	bool ok;
 
 	if (!check->source->input.object)
 		return true;
-	if (!read_dwarf(&c, &load->scan, err))
+	if (!read_dwarf(check, &load->scan, err))
 		return (err->code == D2C_ERROR_NO_DWARF && !load->debug_file) ||
 		       d2c_fail_within(err, "cannot compare it with the DWARF");
 	check->verdict->has_dwarf = true;
-	ok = compare_by_best_fit(&c, inferred, &changes, err);
+	ok = compare_by_best_fit(check, &changes, err);
 	if (ok)
-		try_other_readings(&c, inferred, load->scan, &changes);
-	ok = ok && report_changes(check, inferred, &changes, err);
+		try_other_readings(check, load->scan, &changes);
+	ok = ok && report_changes(check, &changes, err);
 	d2c_changes_free(&changes);
 	return ok;
 }

@@ -11,31 +11,23 @@ static bool read_container(struct d2c_check *check, struct d2c_error *err)
 {
 	if (!d2c_source_container(check->source, check->format, &check->container, err))
 		return false;
-	if (d2c_types_of_container(check->container, &check->source->names, &check->types, err))
-		return true;
-	if (check->container->parent && err->code != D2C_ERROR_WRONG_PARENT)
-		d2c_error_prefix(err, "wrong parent, or damaged");
-	return false;
-}
-
-static bool run_checks(struct d2c_check *check, struct d2c_dwarf_reading *dwarf,
-		       struct d2c_error *err)
-{
-	struct d2c_inferred_options inferred = { 0 };
-
-	if (!read_container(check, err))
+	if (!d2c_types_of_container(check->container, &check->source->names, &check->types, err)) {
+		if (check->container->parent && err->code != D2C_ERROR_WRONG_PARENT)
+			d2c_error_prefix(err, "wrong parent, or damaged");
 		return false;
+	}
 	check->verdict->types = check->container->type_count;
-	return format_checks[d2c_format_index(check->format)](check, &inferred, err) &&
-	       d2c_check_against_dwarf(check, &inferred, dwarf, err);
+	return true;
 }
 
-static void verify_container(struct d2c_check *check, struct d2c_dwarf_reading *dwarf)
+static void verify_container(struct d2c_check *check)
 {
+	d2c_format_check *check_format = format_checks[d2c_format_index(check->format)];
 	struct d2c_error err;
 
 	check->verdict->is_present = true;
-	if (!run_checks(check, dwarf, &err)) {
+	if (!read_container(check, &err) || !check_format(check, &err) ||
+	    !d2c_check_against_dwarf(check, &err)) {
 		d2c_end_step(check);
 		d2c_report_finding(check, D2C_FAULT, "%s", err.text);
 	}
@@ -51,13 +43,13 @@ bool d2c_verify(const char *path, const struct d2c_verify_options *options,
 	bool ok = d2c_source_open(&source, path, options->load.parent, err), any = false;
 
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
-		struct d2c_check check = { options, &source, d2c_formats[i],
+		struct d2c_check check = { options, &source, d2c_formats[i], .dwarf = &dwarf,
 					   .verdict = &verdicts[i] };
 
 		verdicts[i] = (struct d2c_verdict){ 0 };
 		if (ok && (!only || only == check.format) &&
 		    d2c_input_holds(&source.input, check.format))
-			verify_container(&check, &dwarf);
+			verify_container(&check);
 		any |= verdicts[i].is_present;
 	}
 	d2c_dwarf_types_free(&dwarf.types);
