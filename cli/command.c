@@ -62,12 +62,12 @@ static void print_text(int column, const char *text)
 	}
 }
 
-void d2c_print_help(const char *usage, const struct d2c_option_group *groups, const char *notes)
+int d2c_print_help(const struct d2c_command *command)
 {
 	struct d2c_option_list list;
 
-	fputs(usage, stdout);
-	d2c_list_options(groups, &list);
+	fputs(command->usage, stdout);
+	d2c_list_options(command->groups, &list);
 	for (const struct d2c_listed_option *option = list.at; option < list.at + list.count;
 	     option++) {
 		if (option->title)
@@ -83,13 +83,8 @@ void d2c_print_help(const char *usage, const struct d2c_option_group *groups, co
 				   option->help);
 		putchar('\n');
 	}
-	if (notes)
-		printf("\n%s", notes);
-}
-
-static int answer_help(const struct d2c_command *command)
-{
-	d2c_print_help(command->usage, command->groups, command->notes);
+	if (command->notes)
+		printf("\n%s", command->notes);
 	return D2C_EXIT_DONE;
 }
 
@@ -97,7 +92,7 @@ bool d2c_answer_help(const struct d2c_setting *s)
 {
 	const struct d2c_call *call = s->context;
 
-	return d2c_end_call(s, answer_help(call->command));
+	return d2c_end_call(s, d2c_print_help(call->command));
 }
 
 static bool set_json(const struct d2c_setting *s)
@@ -251,7 +246,7 @@ static bool fits(struct d2c_call *call, const struct d2c_subcommand *chosen)
 		const char *name = option->row->name;
 
 		if (option->row->set == d2c_answer_help)
-			return end(call, answer_help(call->command));
+			return end(call, d2c_print_help(call->command));
 		if (d2c_find_choice(chosen->options, '|', name, strlen(name)) < 0)
 			return end(call, d2c_usage_error(call->name, "%s %s does not take --%s",
 							 call->name, chosen->name, name));
@@ -273,7 +268,7 @@ int d2c_run_subcommand(struct d2c_call *call, const struct d2c_subcommand *subco
 	if (!word)
 		return d2c_usage_error(call->name, "%s needs a subcommand", call->name);
 	if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
-		return answer_help(call->command);
+		return d2c_print_help(call->command);
 	while (chosen->name && strcmp(word, chosen->name) != 0)
 		chosen++;
 	if (!chosen->name)

@@ -66,8 +66,8 @@ bool d2c_end_call(const struct d2c_setting *setting, int status);
 /* Reports a setter's or a parser's error about `what`, as "--vars". Gives D2C_EXIT_USAGE. */
 int d2c_value_error(const char *command, const char *what, const struct d2c_error *err);
 
-/* scripts/manual reads this layout, to write the manual and the completion. */
-void d2c_print_help(const char *usage, const struct d2c_option_group *groups, const char *notes);
+/* scripts/manual reads this layout, to write the manual and the completion. Gives D2C_EXIT_DONE. */
+int d2c_print_help(const struct d2c_command *command);
 
 #define D2C_HELP_ON_HELP "Print a summary of the options."
 d2c_setter d2c_answer_help;

@@ -96,28 +96,22 @@ static void skip_files_without_dwarf(struct d2c_batch *batch, bool quiet)
 	}
 }
 
-/* One line on a terminal that shows how far a batch has come. */
-struct progress_line {
-	FILE *out;
-	bool shown;
-	double shown_at;
-};
-
-static int count_columns(FILE *out)
+static int count_columns(void)
 {
 	struct winsize size;
 
-	return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
-									 : USUAL_COLUMNS;
+	return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+									   : USUAL_COLUMNS;
 }
 
+/* Draws one line on the terminal. The context is the time when it last did, or 0. */
 static void show_progress(void *context, const struct d2c_progress *progress)
 {
-	struct progress_line *line = context;
+	double *shown_at = context;
 	double now = d2c_now();
 
 	if (progress->files_done == progress->files ||
-	    (line->shown && now - line->shown_at < SECONDS_BETWEEN_UPDATES))
+	    (*shown_at > 0 && now - *shown_at < SECONDS_BETWEEN_UPDATES))
 		return;
 
 	double share = progress->bytes ? (double)progress->bytes_done / (double)progress->bytes : 0;
@@ -130,26 +124,17 @@ static void show_progress(void *context, const struct d2c_progress *progress)
 		if (!isprint((unsigned char)*at))
 			*at = '?';
 	/* A line that wrapped could not be erased. */
-	fprintf(line->out, ERASE_LINE "%.*s", count_columns(line->out) - 1, text);
-	line->shown = true;
-	line->shown_at = now;
-}
-
-static void clear_progress(struct progress_line *line)
-{
-	if (line->shown)
-		fputs(ERASE_LINE, line->out);
-	line->shown = false;
+	fprintf(stderr, ERASE_LINE "%.*s", count_columns() - 1, text);
+	*shown_at = now;
 }
 
 static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2c_batch *batch,
 			struct d2c_summary *summary, struct d2c_error *err)
 {
-	struct progress_line line = { .out = stderr };
 	bool shows_progress = !arguments->quiet && !arguments->in_build && d2c_is_terminal(stderr);
 	struct d2c_convert_options options = arguments->options;
 	struct d2c_converter *converter;
-	double start = d2c_now();
+	double start = d2c_now(), shown_at = 0;
 
 	options.threads = summary->threads;
 	options.one_file = summary->one_file;
@@ -162,9 +147,10 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 
 	for (size_t i = 0; ok && i < arguments->path_count; i++)
 		ok = d2c_batch_add(batch, arguments->paths[i], err);
-	ok = ok &&
-	     d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL, &line, err);
-	clear_progress(&line);
+	ok = ok && d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL,
+				     &shown_at, err);
+	if (shown_at > 0)
+		fputs(ERASE_LINE, stderr);
 	d2c_converter_free(converter);
 	summary->seconds = d2c_now() - start;
 	if (arguments->in_build)

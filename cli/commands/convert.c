@@ -13,9 +13,11 @@ static const char usage[] =
 	"to it. In a DIR, take the executables, shared objects and kernel modules that\n"
 	"have DWARF.\n";
 
+static const char notes[] = "Commands, each with its own --help:\n";
+
 static int print_help(const struct d2c_call *call)
 {
-	d2c_print_help(usage, d2c_conversion_groups, "Commands, each with its own --help:\n");
+	d2c_print_help(call->command);
 	for (const struct d2c_command *const *command = call->commands; *command; command++)
 		printf("  %-9s %s\n", (*command)->name, (*command)->purpose);
 	puts("\nExit status: 0 if done, 1 if some file failed, 2 for wrong usage.");
@@ -59,6 +61,8 @@ static int run(struct d2c_call *call)
 	return conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(&arguments);
 }
 
-const struct d2c_command d2c_convert_command = { "convert",
-						 "write CTF and BTF from DWARF (the default)",
-						 usage, d2c_conversion_groups, .run = run };
+const struct d2c_command d2c_convert_command = {
+	"convert", "write CTF and BTF from DWARF (the default)",
+	usage,	   d2c_conversion_groups,
+	notes,	   .run = run
+};
