@@ -8,7 +8,6 @@ core_sources += files(
   'dump/btf.c',
   'dump/ctf.c',
   'dump/ctf_dump.c',
-  'dump/ctf_names.c',
   'dump/dump.c',
   'dump/dumper.c',
   'dump/dwarf.c',

@@ -1,7 +1,6 @@
 /* CTF as ctfdump prints it, or as JSON: its own ids and kinds, under bpftool's keys. */
 #include "ctf/kinds.h"
 #include "inspect/dump/ctf_dump.h"
-#include "inspect/dump/ctf_names.h"
 #include "inspect/dump/dumper.h"
 
 #include <stdlib.h>

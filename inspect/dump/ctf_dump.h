@@ -32,3 +32,12 @@ struct d2c_ctf_dump_options {
 /* Appends the text to `out`. Damaged names and ids are shown. */
 bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_options *options,
 		  struct d2c_buffer *out, struct d2c_error *err);
+
+/* "INTEGER", "TYPEDEF". */
+const char *d2c_ctf_kind_name(enum d2c_ctf_kind kind);
+
+/* The slots that name the entries: none if the symbols have changed. The caller frees slots->at. */
+bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_slots *slots,
+			     struct d2c_error *err);
+/* The index of the next function or object symbol from slot *position on; 0 if none is left. */
+uint32_t d2c_next_ctf_symbol(const d2c_slots *slots, size_t *position, bool is_function);

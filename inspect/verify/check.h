@@ -74,6 +74,9 @@ void d2c_end_step(struct d2c_check *check);
  */
 bool d2c_check_members_fit(struct d2c_check *check, struct d2c_error *err);
 
+/* Compares with the DWARF, as the container's writer would have read it. */
+bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err);
+
 /*
  * The checks that each format has for itself, in the file of its name. They report what they find,
  * and fail only where they cannot go on. They may fill in `inferred`.

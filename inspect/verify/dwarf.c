@@ -1,7 +1,6 @@
-#include "inspect/verify/dwarf.h"
-
-#include "inspect/diff/diff.h"
+/* Comparing a container with the DWARF, as the container's writer would have read it. */
 #include "inspect/text.h"
+#include "inspect/verify/check.h"
 
 #include <string.h>
 

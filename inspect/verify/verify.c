@@ -1,7 +1,5 @@
 #include "inspect/verify/verify.h"
 
-#include "inspect/verify/dwarf.h"
-
 static d2c_format_check *const format_checks[D2C_FORMAT_COUNT] = {
 	[D2C_FORMAT_CTF] = d2c_check_ctf,
 	[D2C_FORMAT_BTF] = d2c_check_btf,
