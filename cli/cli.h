@@ -1,5 +1,5 @@
 /*
- * What all commands and front ends share: how they start, speak to the user and end.
+ * What all commands and front ends share: how they speak to the user, and their exit statuses.
  *
  * - Results go to standard output, messages to standard error, each as one line:
  *   "PROGRAM: FILE: TEXT".
@@ -16,11 +16,6 @@ enum d2c_exit {
 	D2C_EXIT_FAILED,
 	D2C_EXIT_USAGE,
 };
-
-/* Sets up the process: memory allocation and signals. */
-void d2c_cli_start(void);
-/* Flushes standard output. Gives `status`, or a failure if the output could not be written. */
-int d2c_cli_finish(int status);
 
 /* `file` may be NULL in all four. The first two give D2C_EXIT_FAILED. */
 int d2c_print_error(const char *file, const struct d2c_error *err);

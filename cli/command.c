@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
+#include "cli/heap.h"
 #include "support/texts.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 
 enum {
 	/* What getopt_long() gives for the first row's name. Letters lie below it. */
@@ -279,8 +282,22 @@ int d2c_run_subcommand(struct d2c_call *call, const struct d2c_subcommand *subco
 								       : call->status;
 }
 
+/* Flushes standard output. Gives `status`, or a failure if the output could not be written. */
+static int finish(int status)
+{
+	if (fflush(stdout) != 0)
+		d2c_print_failure("standard output", "cannot write: %s", strerror(errno));
+	else if (ferror(stdout))
+		d2c_print_failure("standard output", "cannot write");
+	else
+		return status;
+	return status ? status : D2C_EXIT_FAILED;
+}
+
 int d2c_main(struct d2c_call call)
 {
-	d2c_cli_start();
-	return d2c_cli_finish(call.command->run(&call));
+	d2c_tune_heap();
+	/* A limit on file sizes is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	return finish(call.command->run(&call));
 }

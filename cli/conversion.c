@@ -174,7 +174,7 @@ int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
 	if (ok) {
 		d2c_print_messages(&summary, arguments->quiet);
 		if (arguments->json)
-			d2c_print_summary_json(stdout, &summary);
+			d2c_print_summary_json(&summary);
 		else if (arguments->verbose || !(arguments->quiet || arguments->in_build))
 			d2c_print_summary(writes_stdout(&arguments->options) ? stderr : stdout,
 					  &summary);
@@ -182,7 +182,7 @@ int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
 	} else {
 		status = d2c_print_error(NULL, &err);
 		if (arguments->json)
-			d2c_print_failure_json(stdout, &err);
+			d2c_print_failure_json(&err);
 	}
 	d2c_result_free(&summary.total);
 	d2c_batch_free(&batch);

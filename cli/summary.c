@@ -25,18 +25,13 @@ bool d2c_summary_add_up(struct d2c_summary *summary, const struct d2c_batch *bat
 	return true;
 }
 
-static const char *stage_name(enum d2c_stage stage)
-{
-	static const char *const names[D2C_STAGE_COUNT] = {
-		[D2C_STAGE_OPEN] = "open",	   [D2C_STAGE_SCAN] = "scan",
-		[D2C_STAGE_DEDUP] = "dedup",	   [D2C_STAGE_SYMBOLS] = "symbols",
-		[D2C_STAGE_LOWER] = "lower",	   [D2C_STAGE_MINIMISE] = "minimise",
-		[D2C_STAGE_SUBTRACT] = "subtract", [D2C_STAGE_ENCODE] = "encode",
-		[D2C_STAGE_WRITE] = "write",
-	};
-
-	return names[stage];
-}
+static const char *const stage_names[D2C_STAGE_COUNT] = {
+	[D2C_STAGE_OPEN] = "open",	   [D2C_STAGE_SCAN] = "scan",
+	[D2C_STAGE_DEDUP] = "dedup",	   [D2C_STAGE_SYMBOLS] = "symbols",
+	[D2C_STAGE_LOWER] = "lower",	   [D2C_STAGE_MINIMISE] = "minimise",
+	[D2C_STAGE_SUBTRACT] = "subtract", [D2C_STAGE_ENCODE] = "encode",
+	[D2C_STAGE_WRITE] = "write",
+};
 
 static double stage_seconds(const struct d2c_result *result, enum d2c_stage stage)
 {
@@ -214,7 +209,7 @@ static void print_format(FILE *out, const struct d2c_summary *summary, size_t fo
 
 static void print_stage(FILE *out, const struct d2c_result *total, enum d2c_stage stage)
 {
-	fprintf(out, "  %-9s%9.1f ms", stage_name(stage), 1000 * stage_seconds(total, stage));
+	fprintf(out, "  %-9s%9.1f ms", stage_names[stage], 1000 * stage_seconds(total, stage));
 	if (stage == D2C_STAGE_SCAN) {
 		print_count(out, "  ", total->scan.units, "unit");
 		fputs(" in ", out);
@@ -343,9 +338,9 @@ static void write_file(struct d2c_json *json, const struct d2c_batch_file *file,
 	d2c_json_close_object(json);
 }
 
-void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary)
+void d2c_print_summary_json(const struct d2c_summary *summary)
 {
-	struct d2c_json json = { .out = out, .indent = 2 };
+	struct d2c_json json = { .out = stdout, .indent = 2 };
 
 	d2c_json_open_object(&json, NULL);
 	d2c_json_uint(&json, "converted", summary->converted);
@@ -357,7 +352,7 @@ void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary)
 	d2c_json_open_object(&json, "stages");
 	d2c_json_real(&json, "parent", summary->parent_seconds);
 	for (int stage = 0; stage < D2C_STAGE_COUNT; stage++)
-		d2c_json_real(&json, stage_name(stage), stage_seconds(&summary->total, stage));
+		d2c_json_real(&json, stage_names[stage], stage_seconds(&summary->total, stage));
 	d2c_json_close_object(&json);
 
 	d2c_json_open_object(&json, "total");
@@ -371,9 +366,9 @@ void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary)
 	d2c_json_close_object(&json);
 }
 
-void d2c_print_failure_json(FILE *out, const struct d2c_error *err)
+void d2c_print_failure_json(const struct d2c_error *err)
 {
-	struct d2c_json json = { .out = out, .indent = 2 };
+	struct d2c_json json = { .out = stdout, .indent = 2 };
 
 	d2c_json_open_object(&json, NULL);
 	d2c_json_string(&json, "error", err->text);

@@ -25,9 +25,9 @@ void d2c_print_remarks(const char *path, const struct d2c_result *result);
 /* Each file's error and, unless `quiet`, its remarks. */
 void d2c_print_messages(const struct d2c_summary *summary, bool quiet);
 void d2c_print_summary(FILE *out, const struct d2c_summary *summary);
-void d2c_print_summary_json(FILE *out, const struct d2c_summary *summary);
+void d2c_print_summary_json(const struct d2c_summary *summary);
 /* For a run that failed before it came to any file. */
-void d2c_print_failure_json(FILE *out, const struct d2c_error *err);
+void d2c_print_failure_json(const struct d2c_error *err);
 
 /* The losses that have one reason. Start with a zeroed group. */
 struct d2c_loss_group {
