@@ -192,11 +192,10 @@ static const char *find_conflict(const void *given, const struct d2c_request *re
 }
 
 /* Other sections and other files hold the ids of a .BTF that is in use. */
-static bool check_replacing(const struct d2c_target *target, const struct d2c_request *request,
-			    bool *keep, struct d2c_error *err)
+static bool check_replacing(const void *given, const struct d2c_request *request,
+			    const struct d2c_object *object, bool *keep, struct d2c_error *err)
 {
-	const struct d2c_btf_options *options = target->options;
-	const struct d2c_object *object = target->object;
+	const struct d2c_btf_options *options = given;
 	bool is_fixed = d2c_section_is_loaded(object, d2c_object_section(object, D2C_BTF_SECTION));
 	bool in_use = d2c_object_is_linux(object) || d2c_object_section(object, ".BTF.ext");
 

@@ -14,23 +14,19 @@ struct conversion {
 	size_t emission_count;
 };
 
-/* Adds the format to those that are written, unless the object keeps the container that it has. */
-static bool add_format(struct conversion *conversion, size_t index, struct d2c_error *err)
+/* Fails if the object's container may not be replaced, or notes in the result that it is kept. */
+static bool check_replacing(const struct conversion *conversion, size_t index,
+			    struct d2c_error *err)
 {
-	const struct d2c_request *request = &conversion->options->formats.requests[index];
-	struct d2c_emission *emission = &conversion->emissions[conversion->emission_count];
+	const struct d2c_format_options *options = &conversion->options->formats;
 	const struct d2c_format *format = d2c_formats[index];
-	bool *kept = &conversion->result->formats[index].kept;
 
-	if (!d2c_emission_init(emission, conversion->job->converter, index, conversion->object,
-			       conversion->result, err))
-		return false;
-	if (format->check_replacing && !request->file &&
-	    d2c_filled_section(conversion->object, format->section) &&
-	    !format->check_replacing(&emission->target, request, kept, err))
-		return false;
-	conversion->emission_count += !*kept;
-	return true;
+	if (!format->check_replacing || options->requests[index].file ||
+	    !d2c_filled_section(conversion->object, format->section))
+		return true;
+	return format->check_replacing(d2c_options_of(options, format), &options->requests[index],
+				       conversion->object, &conversion->result->formats[index].kept,
+				       err);
 }
 
 static bool prepare(struct conversion *conversion, struct d2c_error *err)
@@ -41,7 +37,13 @@ static bool prepare(struct conversion *conversion, struct d2c_error *err)
 				  &options->scan, err))
 		return false;
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
-		if (d2c_wants(options, i) && !add_format(conversion, i, err))
+		if (d2c_wants(options, i) && !check_replacing(conversion, i, err))
+			return false;
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_wants(options, i) && !conversion->result->formats[i].kept &&
+		    !d2c_emission_init(&conversion->emissions[conversion->emission_count++],
+				       conversion->job->converter, i, conversion->object,
+				       conversion->result, err))
 			return false;
 	return true;
 }

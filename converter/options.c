@@ -102,6 +102,20 @@ bool d2c_writes_bare_file(const struct d2c_convert_options *options)
 	return false;
 }
 
+static bool outputs_collide(const struct d2c_convert_options *options)
+{
+	const struct d2c_request *requests = options->formats.requests;
+
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		if (d2c_outputs_collide(requests[i].file, options->output))
+			return true;
+		for (size_t other = i + 1; other < D2C_FORMAT_COUNT; other++)
+			if (d2c_outputs_collide(requests[i].file, requests[other].file))
+				return true;
+	}
+	return false;
+}
+
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 {
 	const struct d2c_request *requests = options->formats.requests;
@@ -115,11 +129,8 @@ const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 							 &requests[i], d2c_wants(options, i));
 		if (conflict)
 			return conflict;
-		for (size_t other = i; other < D2C_FORMAT_COUNT; other++)
-			if (d2c_outputs_collide(requests[i].file, other == i
-									  ? options->output
-									  : requests[other].file))
-				return "two outputs cannot go to the same file";
+		if (outputs_collide(options))
+			return "two outputs cannot go to the same file";
 	}
 	if (options->output && !d2c_writes_object(options))
 		return "-o has nothing to write, since only bare containers were asked for";

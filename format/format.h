@@ -121,8 +121,8 @@ struct d2c_format {
 	bool (*check_parent)(const void *options, const struct d2c_container *parent,
 			     struct d2c_error *err);
 	/* Whether to replace the container that an object has: fails, or may set *keep. */
-	bool (*check_replacing)(const struct d2c_target *target, const struct d2c_request *request,
-				bool *keep, struct d2c_error *err);
+	bool (*check_replacing)(const void *options, const struct d2c_request *request,
+				const struct d2c_object *object, bool *keep, struct d2c_error *err);
 	/* Whether way 1 of lowering may share more with the parent. Not with symbols by slot. */
 	bool (*has_second_way)(const struct d2c_target *target, const struct d2c_graph *neutral);
 	/* Reads of an indexed parent only what a child with these names could share. */

@@ -75,9 +75,14 @@ static bool load(struct dwarf2ctf_types *types, const char *path, struct d2c_err
 					    .debug_file = given->debug_file,
 					    .records = given->formats.records };
 
+	/* The types borrow the path, and may outlive the caller's. */
+	const char *kept_path = d2c_arena_copy_text(&types->options.texts, path, strlen(path));
+
 	options.scan.threads = given->threads;
-	return choose_format(&types->options, &options, err) &&
-	       d2c_types_of_file(path, &options, &types->loaded, err) && index_names(types, err);
+	return (kept_path || d2c_fail_memory(err)) &&
+	       choose_format(&types->options, &options, err) &&
+	       d2c_types_of_file(kept_path, &options, &types->loaded, err) &&
+	       index_names(types, err);
 }
 
 struct dwarf2ctf_types *dwarf2ctf_types_open(const char *path,

@@ -37,6 +37,7 @@ struct d2c_types {
 /*
  * Fails with D2C_ERROR_NO_DWARF or D2C_ERROR_NO_CONTAINER if the file lacks what was asked for,
  * and with D2C_ERROR_NOT_ELF if it is no object or container. On failure *out is NULL.
+ * The paths are borrowed.
  */
 bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 		       struct d2c_types **out, struct d2c_error *err);
