@@ -1,5 +1,6 @@
 #include "converter/file.h"
 
+#include "converter/emit.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/threads.h"
@@ -42,6 +43,144 @@ bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *
 	return check_destinations(converter, path, err) && d2c_file_open(path, &how, file, err);
 }
 
+/* One ELF image, on the way from its DWARF to a container in each format that is wanted. */
+struct conversion {
+	const struct d2c_file_job *job;
+	const struct d2c_convert_options *options;
+	struct d2c_object *object;
+	struct d2c_result *result;
+	struct d2c_dwarf_types dwarf;
+	struct d2c_emission emissions[D2C_FORMAT_COUNT]; /* of the formats that are written */
+	size_t emission_count;
+};
+
+/* Fails if the object's container may not be replaced, or notes in the result that it is kept. */
+static bool check_replacing(const struct conversion *conversion, size_t index,
+			    struct d2c_error *err)
+{
+	const struct d2c_format_options *options = &conversion->options->formats;
+	const struct d2c_format *format = d2c_formats[index];
+
+	if (!format->check_replacing || options->requests[index].file ||
+	    !d2c_filled_section(conversion->object, format->section))
+		return true;
+	return format->check_replacing(d2c_options_of(options, format), &options->requests[index],
+				       conversion->object, &conversion->result->formats[index].kept,
+				       err);
+}
+
+static bool prepare(struct conversion *conversion, struct d2c_error *err)
+{
+	const struct d2c_convert_options *options = conversion->options;
+
+	if (!d2c_dwarf_types_open(&conversion->dwarf, conversion->object, options->debug_file,
+				  &options->scan, err))
+		return false;
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_wants(options, i) && !check_replacing(conversion, i, err))
+			return false;
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_wants(options, i) && !conversion->result->formats[i].kept &&
+		    !d2c_emission_init(&conversion->emissions[conversion->emission_count++],
+				       conversion->job->converter, i, conversion->object,
+				       conversion->result, err))
+			return false;
+	return true;
+}
+
+static bool read_dwarf(struct conversion *conversion, struct d2c_error *err)
+{
+	const struct d2c_file_job *job = conversion->job;
+	struct d2c_scan_options scan = conversion->options->scan;
+	struct d2c_dwarf_types *dwarf = &conversion->dwarf;
+	struct d2c_result *result = conversion->result;
+
+	scan.threads = job->threads;
+	if (!d2c_dwarf_types_read(dwarf, scan, &job->converter->names, err))
+		return false;
+	result->scan = dwarf->report;
+	result->shapes = dwarf->shape_count;
+	result->types = dwarf->type_count;
+	result->seconds[D2C_STAGE_SCAN] = dwarf->scan_seconds;
+	result->seconds[D2C_STAGE_DEDUP] = dwarf->dedup_seconds;
+	result->seconds[D2C_STAGE_SYMBOLS] = dwarf->match_seconds;
+	return !job->fix_up.run || job->fix_up.run(job->fix_up.context, dwarf, result, err);
+}
+
+/* The records change the graph that all formats share, so they are added before any is lowered. */
+static bool add_symbol_records(struct conversion *conversion, struct d2c_error *err)
+{
+	struct d2c_dwarf_types *dwarf = &conversion->dwarf;
+
+	for (size_t i = 0; i < conversion->emission_count; i++) {
+		struct d2c_format_result *result = conversion->emissions[i].result;
+		double start = d2c_now();
+		bool ok;
+
+		if (d2c_formats[conversion->emissions[i].format]->symbols_by_slot)
+			continue;
+		ok = d2c_symbols_add_records(dwarf->symbols, &conversion->options->formats.records,
+					     &dwarf->graph, &result->losses, err);
+		d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
+		return ok;
+	}
+	return true;
+}
+
+static bool emit(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	struct conversion *conversion = context;
+	struct d2c_emission *emission = &conversion->emissions[index];
+	double start = d2c_now();
+
+	(void)worker;
+	if (d2c_formats[emission->format]->symbols_by_slot) {
+		if (!d2c_dwarf_types_of_slots(&conversion->dwarf, &emission->target.symbols, err))
+			return false;
+		d2c_lap(&start, &emission->result->seconds[D2C_STAGE_SYMBOLS]);
+	}
+	return d2c_emit(emission, &conversion->dwarf.graph, err);
+}
+
+static bool convert(struct conversion *conversion, size_t image, struct d2c_error *err)
+{
+	const struct d2c_file_job *job = conversion->job;
+	struct d2c_result *result = conversion->result;
+	double start = d2c_now();
+
+	if (!prepare(conversion, err))
+		return false;
+	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
+	if (!read_dwarf(conversion, err) || !add_symbol_records(conversion, err) ||
+	    !d2c_run_jobs(job->threads, conversion->emission_count, emit, conversion, err))
+		return false;
+
+	start = d2c_now();
+	for (size_t i = 0; i < conversion->emission_count; i++)
+		if (!d2c_emission_deliver(&conversion->emissions[i], job->file, image, err))
+			return false;
+	if (conversion->options->strip_debug &&
+	    !d2c_file_remove_debug_sections(job->file, image, err))
+		return false;
+	d2c_lap(&start, &result->seconds[D2C_STAGE_WRITE]);
+	result->objects = 1;
+	return true;
+}
+
+/* Puts the containers into the file, or writes them bare. `result` is zeroed. */
+static bool convert_image(const struct d2c_file_job *job, size_t image, struct d2c_result *result,
+			  struct d2c_error *err)
+{
+	struct conversion conversion = { job, &job->converter->options,
+					 d2c_file_image(job->file, image), .result = result };
+	bool ok = convert(&conversion, image, err);
+
+	for (size_t i = 0; i < conversion.emission_count; i++)
+		d2c_emission_free(&conversion.emissions[i]);
+	d2c_dwarf_types_free(&conversion.dwarf);
+	return ok;
+}
+
 struct archive {
 	struct d2c_file_job job;
 	struct d2c_result *results; /* by member */
@@ -53,7 +192,7 @@ static bool convert_member(void *context, unsigned worker, size_t member, struct
 	struct d2c_result *result = &archive->results[member];
 
 	(void)worker;
-	if (d2c_convert_image(&archive->job, member, result, err))
+	if (convert_image(&archive->job, member, result, err))
 		return true;
 	if (err->code != D2C_ERROR_NO_DWARF)
 		return d2c_fail_within(err, "member %s",
@@ -98,7 +237,7 @@ bool d2c_convert_open_file(const struct d2c_file_job *job, struct d2c_result *re
 			   struct d2c_error *err)
 {
 	if (d2c_file_is_archive(job->file) ? !convert_archive(job, result, err)
-					   : !d2c_convert_image(job, 0, result, err))
+					   : !convert_image(job, 0, result, err))
 		return false;
 
 	double start = d2c_now();

@@ -6,7 +6,25 @@
  */
 #pragma once
 
-#include "converter/image.h"
+#include "converter/converter.h"
+#include "converter/load/dwarf.h"
+#include "converter/result.h"
+#include "object/write/file.h"
+
+/* A caller's own pass over the deduplicated graph, before any format gets it. */
+struct d2c_fix_up {
+	bool (*run)(const void *context, struct d2c_dwarf_types *dwarf, struct d2c_result *result,
+		    struct d2c_error *err);
+	const void *context;
+};
+
+/* An open file, and how each of its images is converted. */
+struct d2c_file_job {
+	const struct d2c_converter *converter;
+	struct d2c_file *file;
+	unsigned threads;
+	struct d2c_fix_up fix_up; /* may be zeroed */
+};
 
 /*
  * Without DWARF it fails with D2C_ERROR_NO_DWARF, but DWARF whose units are all excluded is no

@@ -7,7 +7,6 @@ core_sources += files(
   'ctftools/merge.c',
   'emit.c',
   'file.c',
-  'image.c',
   'load/by_symbol.c',
   'load/dwarf.c',
   'load/formats.c',
@@ -17,7 +16,4 @@ core_sources += files(
   'result.c',
 )
 
-library_sources = files(
-  'api/library.c',
-  'api/library_types.c',
-)
+library_sources = files('api/library.c')

@@ -5,6 +5,5 @@ core_sources += files(
   'lower.c',
   'raise.c',
   'read.c',
-  'version.c',
   'view.c',
 )

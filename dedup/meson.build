@@ -7,7 +7,6 @@ core_sources += files(
   'merge.c',
   'minimise.c',
   'namesakes.c',
-  'order.c',
   'partition.c',
   'rows.c',
   'shape_units.c',

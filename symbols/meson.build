@@ -1,6 +1,5 @@
 core_sources += files(
   'abi_check.c',
-  'bounds.c',
   'index.c',
   'kfuncs.c',
   'match.c',
