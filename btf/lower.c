@@ -117,11 +117,15 @@ static void check_own_names(struct lowering *lowering)
 			d2c_btf_is_identifier(pool->entries.at[i].text, pool->entries.at[i].length);
 }
 
+static d2c_name add_name(struct lowering *lowering, const char *text)
+{
+	return d2c_names_add(lowering->lowered->names, text);
+}
+
 /* For a record that must have a name. */
 static d2c_name required_name(struct lowering *lowering, d2c_name name)
 {
-	return name ? lower_name(lowering, name)
-		    : d2c_names_add(lowering->lowered->names, "__anonymous");
+	return name ? lower_name(lowering, name) : add_name(lowering, "__anonymous");
 }
 
 /* d2c_graph_unalias() in one step. */
@@ -304,11 +308,6 @@ static bool is_integer_size(uint64_t size)
 static bool is_float_size(uint64_t size)
 {
 	return size == 2 || size == 4 || size == 8 || size == 12 || size == 16;
-}
-
-static d2c_name add_name(struct lowering *lowering, const char *text)
-{
-	return d2c_names_add(lowering->lowered->names, text);
 }
 
 /* pahole never sets CHAR. */
@@ -715,7 +714,7 @@ static d2c_name name_parameter(struct lowering *lowering, uint32_t index)
 	char text[16];
 
 	snprintf(text, sizeof(text), "__arg%u", index);
-	return d2c_names_add(lowering->lowered->names, text);
+	return add_name(lowering, text);
 }
 
 static void lower_prototype(struct lowering *lowering, d2c_id id, struct d2c_type *type,

@@ -412,32 +412,24 @@ static d2c_id id_in_excerpt(const void *context, d2c_id id)
 	return id < base->end ? base->new_ids[id] : UINT32_MAX;
 }
 
-static bool read_excerpt(struct reader *reader, struct d2c_error *err)
-{
-	uint32_t end = d2c_btf_end(&reader->btf->view);
-	struct renumbering base = { malloc(end * sizeof(*base.new_ids)), end };
-	bool ok =
-		(base.new_ids || d2c_fail_memory(err)) && choose_records(reader, base.new_ids, err);
-
-	if (ok)
-		d2c_graph_map_edges(&reader->btf->graph, id_in_excerpt, &base);
-	free(base.new_ids);
-	return ok;
-}
-
 bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 			  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
 {
+	uint32_t end = d2c_btf_end(base);
+	struct renumbering ids = { malloc(end * sizeof(*ids.new_ids)), end };
 	struct reader reader = { .btf = btf, .is_excerpt = true };
 	bool ok;
 
 	*btf = (struct d2c_btf){ .view = *base };
 	d2c_graph_init(&btf->graph, names, pointer_size);
-	ok = (read_strings(&reader) || d2c_fail_memory(err)) && read_excerpt(&reader, err) &&
-	     d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
+	ok = ids.new_ids && read_strings(&reader) ? choose_records(&reader, ids.new_ids, err)
+						  : d2c_fail_memory(err);
+	if (ok)
+		d2c_graph_map_edges(&btf->graph, id_in_excerpt, &ids);
+	free(ids.new_ids);
 	d2c_btf_string_map_free(&reader.strings);
 	btf->view = (struct d2c_btf_view){ 0 };
-	return ok;
+	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
 }
 
 static d2c_id id_against_base(const void *context, d2c_id id)

@@ -330,15 +330,15 @@ static bool check_record_fits(const struct d2c_graph *graph, d2c_id id, unsigned
 	return true;
 }
 
-static bool check_fits(const struct d2c_graph *graph, uint32_t type_count, unsigned version,
-		       struct d2c_error *err)
+static bool check_fits(const struct encoder *e, unsigned version, struct d2c_error *err)
 {
+	const struct d2c_graph *graph = e->graph;
 	/* A child's last id would look like the mark of a long size. */
 	uint32_t limit = d2c_ctf_layout(version).child_bit - (graph->parent ? 2 : 1);
 
-	if (type_count > limit)
+	if (e->type_count > limit)
 		return d2c_fail(err, "%" PRIu32 " types, where version %u holds %" PRIu32,
-				type_count, version, limit);
+				e->type_count, version, limit);
 	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++)
 		if (!check_record_fits(graph, id, version, err))
 			return false;
@@ -349,24 +349,25 @@ static bool check_fits(const struct d2c_graph *graph, uint32_t type_count, unsig
  * Version 2, which every reader knows, is chosen whenever all fits it. Once a version is chosen,
  * no count, id or offset of the graph is too large for its field.
  */
-static bool choose_version(const struct d2c_graph *graph, unsigned asked,
-			   struct d2c_encoded *report, struct d2c_error *err)
+static bool choose_version(const struct encoder *e, struct d2c_encoded *report,
+			   struct d2c_error *err)
 {
+	unsigned asked = e->options->version;
 	const char *advice = "";
 	struct d2c_error misfit;
 
 	report->version = asked ? asked : 2;
-	if (check_fits(graph, report->type_count, report->version, &misfit))
+	if (check_fits(e, report->version, &misfit))
 		return true;
 	if (!asked) {
 		snprintf(report->why_newer, sizeof(report->why_newer), "%.*s",
 			 (int)sizeof(report->why_newer) - 1, misfit.text);
 		report->version = 3;
-		if (check_fits(graph, report->type_count, 3, &misfit))
+		if (check_fits(e, 3, &misfit))
 			return true;
 	}
 	if (report->version == 2)
-		advice = graph->parent ? "; write the parent as version 3" : "; use version 3";
+		advice = e->graph->parent ? "; write the parent as version 3" : "; use version 3";
 	return d2c_fail(err, "does not fit CTF version %u: %s%s", report->version, misfit.text,
 			advice);
 }
@@ -384,7 +385,7 @@ static bool encode(struct encoder *e, struct d2c_encoded *report, struct d2c_err
 		if (is_stored(&e->graph->types.at[i]))
 			e->numbers[i] = ++e->type_count;
 	report->type_count = e->type_count;
-	if (!choose_version(e->graph, e->options->version, report, err))
+	if (!choose_version(e, report, err))
 		return false;
 	e->layout = d2c_ctf_layout(report->version);
 	e->child_bit = e->graph->parent ? e->layout.child_bit : 0;

@@ -113,17 +113,6 @@ static void match(const struct matching *matching)
 	}
 }
 
-void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph)
-{
-	const struct d2c_definitions *definitions = symbols->definitions;
-
-	symbols->graph = graph;
-	match(&(struct matching){ symbols, &definitions->functions, true,
-				  symbols->function_entries });
-	match(&(struct matching){ symbols, &definitions->variables, false,
-				  symbols->variable_entries });
-}
-
 /*
  * The type of a variable of that many bytes: `id`, unless it is an array without a length. gcc
  * gives none to an array that is declared as `x[]` and completed later.
@@ -145,8 +134,8 @@ static d2c_id bounded(struct d2c_graph *graph, d2c_id id, uint64_t bytes)
 	return is_qualified ? d2c_graph_add(graph, &outer, NULL) : outer.ref;
 }
 
-bool d2c_symbols_bound_arrays(const struct d2c_symbols *symbols, d2c_definition_list *variables,
-			      struct d2c_graph *graph, struct d2c_error *err)
+static void bound_arrays(const struct d2c_symbols *symbols, d2c_definition_list *variables,
+			 struct d2c_graph *graph)
 {
 	for (size_t i = 0; i < variables->count; i++) {
 		const struct d2c_symbol_entry *entry;
@@ -159,5 +148,16 @@ bool d2c_symbols_bound_arrays(const struct d2c_symbols *symbols, d2c_definition_
 				bounded(graph, variables->at[i].type,
 					d2c_symtab_get(&symbols->table, entry->symbol).size);
 	}
+}
+
+bool d2c_symbols_match(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
+		       struct d2c_graph *graph, struct d2c_error *err)
+{
+	symbols->graph = graph;
+	match(&(struct matching){ symbols, &definitions->functions, true,
+				  symbols->function_entries });
+	match(&(struct matching){ symbols, &definitions->variables, false,
+				  symbols->variable_entries });
+	bound_arrays(symbols, &definitions->variables, graph);
 	return d2c_graph_ok(graph, err);
 }

@@ -161,15 +161,12 @@ static d2c_id type_of_alias(const struct places *places, const struct d2c_symbol
 }
 
 bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
-			    d2c_id **types, size_t *count, struct d2c_error *err)
+			    d2c_id *types, struct d2c_error *err)
 {
 	d2c_id *entry_types = calloc(symbols->entries.count, sizeof(*entry_types));
 	struct places places = { 0 };
-	bool ok;
+	bool ok = entry_types && index_places(symbols, entry_types, &places);
 
-	*count = 0;
-	*types = calloc((size_t)table->count + 1, sizeof(**types));
-	ok = *types && entry_types && index_places(symbols, entry_types, &places);
 	for (uint32_t index = 1; ok && index < table->count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, index);
 		const struct d2c_symbol_entry *entry;
@@ -181,9 +178,9 @@ bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_
 		entry = &symbols->entries.at[id];
 		/* A function of its own, even one without types, is no alias of what it is folded
 		 * into. */
-		(*types)[(*count)++] = entry->evidence != D2C_UNCLAIMED && !entry->is_disputed
-					       ? entry_types[id]
-					       : type_of_alias(&places, &symbol);
+		*types++ = entry->evidence != D2C_UNCLAIMED && !entry->is_disputed
+				   ? entry_types[id]
+				   : type_of_alias(&places, &symbol);
 	}
 	free(entry_types);
 	free(places.list.at);

@@ -65,19 +65,20 @@ bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
 				  struct d2c_error *err);
 /* Reads only the definitions' names. Threads may look up different parts at once. */
 void d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_names *names, size_t part);
-/* The definitions' types are now ids of `graph`, which must outlive the index too. */
-void d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_graph *graph);
-/* Gives each matched variable that is an array of unknown length the length of its symbol. */
-bool d2c_symbols_bound_arrays(const struct d2c_symbols *symbols, d2c_definition_list *variables,
-			      struct d2c_graph *graph, struct d2c_error *err);
+/*
+ * The types of the definitions that were taken are now ids of `graph`, which must outlive the index
+ * too. A matched variable that is an array of unknown length gets the length of its symbol.
+ */
+bool d2c_symbols_match(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
+		       struct d2c_graph *graph, struct d2c_error *err);
 
 /*
  * For CTF: a type for each symbol of `table` that has a slot, in the table's order; 0 where it is
  * unknown. An alias gets the type of what lies at its address. `table` is any symbol table of the
- * object. The caller frees *types.
+ * object. `types` has room for them all.
  */
 bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
-			    d2c_id **types, size_t *count, struct d2c_error *err);
+			    d2c_id *types, struct d2c_error *err);
 
 /*
  * For BTF: appends FUNC, VAR, SECTION and DECL_TAG records to the graph that was matched. Each

@@ -157,20 +157,16 @@ void dwarf2ctf_options_free(struct dwarf2ctf_options *options)
 	free(options);
 }
 
-static bool set_up(struct dwarf2ctf_converter *converter, const struct dwarf2ctf_options *options,
-		   struct d2c_error *err)
-{
-	return copy_options(&converter->options, options, err) &&
-	       d2c_converter_new(&converter->options.convert, &converter->converter, err);
-}
-
 struct dwarf2ctf_converter *dwarf2ctf_converter_new(const struct dwarf2ctf_options *options,
 						    struct dwarf2ctf_error **error)
 {
 	struct dwarf2ctf_converter *converter = calloc(1, sizeof(*converter));
 	struct d2c_error err;
 
-	if (converter ? set_up(converter, options, &err) : d2c_fail_memory(&err))
+	if (converter ? copy_options(&converter->options, options, &err) &&
+				d2c_converter_new(&converter->options.convert,
+						  &converter->converter, &err)
+		      : d2c_fail_memory(&err))
 		return converter;
 	dwarf2ctf_converter_free(converter);
 	export_error(error, NULL, &err);
@@ -208,7 +204,7 @@ static const struct d2c_format_result *part_of(const struct dwarf2ctf_result *re
 
 uint64_t dwarf2ctf_result_size(const struct dwarf2ctf_result *result, enum dwarf2ctf_format format)
 {
-	return part_of(result, format)->written ? part_of(result, format)->bytes : 0;
+	return part_of(result, format)->bytes;
 }
 
 bool dwarf2ctf_result_loss(const struct dwarf2ctf_result *result, enum dwarf2ctf_format format,

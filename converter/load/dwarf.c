@@ -19,52 +19,49 @@ bool d2c_dwarf_types_open(struct d2c_dwarf_types *dwarf, struct d2c_object *obje
 	return d2c_open_debug_file(object, &search, &dwarf->debug_file, err);
 }
 
-struct indexing {
+/* What the threads of one reading share. */
+struct reading {
 	struct d2c_dwarf_types *dwarf;
-	struct d2c_error failure;
+	struct d2c_shapes shapes;
+	struct d2c_error index_failure;
 };
 
 static void index_symbols(void *context)
 {
-	struct indexing *indexing = context;
-	struct d2c_dwarf_types *dwarf = indexing->dwarf;
+	struct reading *reading = context;
+	struct d2c_dwarf_types *dwarf = reading->dwarf;
 
-	d2c_symbols_index(dwarf->object, dwarf->debug_file, &dwarf->symbols, &indexing->failure);
+	d2c_symbols_index(dwarf->object, dwarf->debug_file, &dwarf->symbols,
+			  &reading->index_failure);
 }
 
-static bool scan(struct d2c_dwarf_types *dwarf, struct d2c_scan_options options,
-		 struct d2c_shapes *shapes, struct d2c_error *err)
+static bool scan(struct reading *reading, struct d2c_scan_options options, struct d2c_error *err)
 {
+	struct d2c_dwarf_types *dwarf = reading->dwarf;
 	struct d2c_object *separate = dwarf->debug_file;
-	struct indexing indexing = { .dwarf = dwarf };
 	struct d2c_task task;
 	bool ok;
 
-	d2c_task_start(&task, index_symbols, &indexing, options.threads > 1);
+	d2c_task_start(&task, index_symbols, reading, options.threads > 1);
 	options.side_task = &task;
-	ok = d2c_dwarf_scan(separate ? separate : dwarf->object, &options, shapes,
+	ok = d2c_dwarf_scan(separate ? separate : dwarf->object, &options, &reading->shapes,
 			    &dwarf->definitions, &dwarf->report, err);
 	d2c_task_end(&task);
 	if (!ok)
 		return separate ? d2c_fail_within(err, "debug file %s", separate->path) : false;
 	if (!dwarf->symbols)
-		*err = indexing.failure;
+		*err = reading->index_failure;
 	return dwarf->symbols != NULL;
 }
 
-struct after_scan {
-	struct d2c_dwarf_types *dwarf;
-	struct d2c_shapes *shapes;
-};
-
 static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct d2c_error *err)
 {
-	const struct after_scan *work = context;
-	struct d2c_dwarf_types *dwarf = work->dwarf;
+	struct reading *reading = context;
+	struct d2c_dwarf_types *dwarf = reading->dwarf;
 
 	(void)worker;
 	if (job == 0)
-		return d2c_dedup(work->shapes, &dwarf->definitions, &dwarf->graph, err);
+		return d2c_dedup(&reading->shapes, &dwarf->definitions, &dwarf->graph, err);
 	d2c_symbols_look_up(dwarf->symbols, &dwarf->names, job - 1);
 	return true;
 }
@@ -72,30 +69,26 @@ static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct 
 bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options options,
 			  const struct d2c_names *base_names, struct d2c_error *err)
 {
-	struct d2c_shapes shapes;
-	struct after_scan work = { dwarf, &shapes };
+	struct reading reading = { .dwarf = dwarf };
 	double start = d2c_now();
 	size_t parts;
 
 	if (!options.threads)
 		options.threads = d2c_cpu_count();
 	d2c_names_init(&dwarf->names, base_names);
-	d2c_shapes_init(&shapes, &dwarf->names, d2c_object_word_size(dwarf->object));
-	bool ok = scan(dwarf, options, &shapes, err);
+	d2c_shapes_init(&reading.shapes, &dwarf->names, d2c_object_word_size(dwarf->object));
+	bool ok = scan(&reading, options, err);
 
-	dwarf->shape_count = shapes.graph.types.count;
+	dwarf->shape_count = reading.shapes.graph.types.count;
 	d2c_lap(&start, &dwarf->scan_seconds);
 
 	ok = ok && d2c_symbols_take_definitions(dwarf->symbols, &dwarf->definitions, &parts, err) &&
-	     d2c_run_jobs(options.threads, 1 + parts, dedup_or_look_up, &work, err);
-	d2c_shapes_free(&shapes);
+	     d2c_run_jobs(options.threads, 1 + parts, dedup_or_look_up, &reading, err);
+	d2c_shapes_free(&reading.shapes);
 	dwarf->type_count = dwarf->graph.types.count;
 	d2c_lap(&start, &dwarf->dedup_seconds);
 
-	if (ok)
-		d2c_symbols_match(dwarf->symbols, &dwarf->graph);
-	ok = ok && d2c_symbols_bound_arrays(dwarf->symbols, &dwarf->definitions.variables,
-					    &dwarf->graph, err);
+	ok = ok && d2c_symbols_match(dwarf->symbols, &dwarf->definitions, &dwarf->graph, err);
 	d2c_lap(&start, &dwarf->match_seconds);
 	return ok;
 }
@@ -103,9 +96,8 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
 			      struct d2c_error *err)
 {
-	return d2c_list_slots(&symbols->table, &symbols->slots, err) &&
-	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, &symbols->types.at,
-				      &symbols->types.count, err);
+	return d2c_symbol_types_list(symbols, err) &&
+	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, symbols->types.at, err);
 }
 
 void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf)
