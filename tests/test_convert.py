@@ -331,6 +331,7 @@ def test_dynsym_needs_one(tmp_path):
     ("--ctf-file - --btf-file /dev/stdout a", "same file"),
     ("--json --btf-file - a", "standard output"),
     ("-o out --btf-file bare a", "nothing to write"),
+    ("--distill-base --btf-file out -o out a", "same file"),
     ("--distill-base a", "needs --parent"),
     ("--distill-base --parent p --ctf a", "needs BTF"),
 ])
