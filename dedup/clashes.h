@@ -54,7 +54,7 @@ static inline uint32_t d2c_meaning_in(const struct d2c_clashes *clashes, d2c_id 
 }
 
 /*
- * Settles the variants and every choice. `graph` and `new_ids` are from d2c_order_shapes(). False
+ * Settles the variants and every choice. `graph` and `new_ids` are the shapes in their order. False
  * without memory; the caller frees `clashes` either way.
  */
 bool d2c_clashes_resolve(struct d2c_clashes *clashes, const struct d2c_shapes *shapes,
