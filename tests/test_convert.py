@@ -224,6 +224,7 @@ def test_btf_in_use(make, tmp_path):
     path = make(tmp_path)
     old = section(path, ".BTF")
     assert "--replace-btf" in assert_refused(path, "--btf-file", "--btf")
+    assert_refused(path, "in use", "--ctf", "--btf", "--dynsym")
     assert "note: kept its .BTF" in dwarf2ctf(path).stderr
     assert section(path, ".BTF") == old and "ctf" in held_formats(path)
     dwarf2ctf("--btf-file", tmp_path / "bare", path)
