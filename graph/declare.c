@@ -116,7 +116,7 @@ static void put_left_part(const struct d2c_declarer *declarer, const struct chai
 		for (unsigned qualifier = D2C_CONST; qualifier <= D2C_RESTRICT; qualifier++)
 			if (qualifiers >> qualifier & 1)
 				put_token(declarer->out, d2c_kind_name(qualifier));
-	} else if (kind == D2C_TYPE_TAG && !(declarer->flags & D2C_DECLARE_NO_TAGS)) {
+	} else if (kind == D2C_TYPE_TAG) {
 		put_token(declarer->out, "");
 		d2c_put_tag_attribute(declarer->out, graph, chain->steps[step]);
 	} else if (!d2c_is_alias(kind) && needs_brackets(graph, chain, step)) {

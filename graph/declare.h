@@ -10,10 +10,9 @@
 #include "support/buffer.h"
 
 enum d2c_declare_flag {
-	D2C_DECLARE_NO_TAGS = 1 << 0,
-	D2C_DECLARE_NO_PARAMETER_NAMES = 1 << 1,
+	D2C_DECLARE_NO_PARAMETER_NAMES = 1 << 0,
 	/* `[0]`, which GNU C takes anywhere, for `[]`. */
-	D2C_DECLARE_ZERO_LENGTH = 1 << 2,
+	D2C_DECLARE_ZERO_LENGTH = 1 << 1,
 };
 
 /* Set `graph` and `out`; the rest may be zero. */
