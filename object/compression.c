@@ -2,12 +2,12 @@
 #define ZLIB_CONST
 #include "object/compression.h"
 
+#include "object/elf.h"
 #include "support/array.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
 #if D2C_HAVE_LIBLZMA
@@ -25,6 +25,8 @@ enum {
 enum {
 	MIB = 1024 * 1024,
 	DEFLATE_LEVEL = 1,
+	FIRST_DECODE_STEP = 4096, /* enough to see that a file holds no ELF image */
+	DECODE_STEP = MIB,
 	FRAMING_SIZE = 4096,
 	XZ_MEMORY_LIMIT = 256 * MIB,
 	/* The kernel's own Makefile.modinst uses these. */
@@ -82,8 +84,13 @@ bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_erro
 	return ok || d2c_fail_memory(err);
 }
 
-struct d2c_decoder {
-	const struct d2c_codec *codec;
+enum decoding {
+	DECODING,
+	DECODED,
+	UNDECODABLE /* truncated or damaged */
+};
+
+struct decoder {
 	struct d2c_bytes in; /* what is left */
 	uint8_t *out;	     /* where the next byte goes */
 	z_stream gzip;
@@ -95,25 +102,25 @@ struct d2c_decoder {
 
 struct d2c_codec {
 	const char *name, *magic;
-	bool (*start)(struct d2c_decoder *decoder);
-	enum d2c_decoding (*step)(struct d2c_decoder *decoder, size_t room);
+	bool (*start)(struct decoder *decoder);
+	enum decoding (*step)(struct decoder *decoder, size_t room);
 	/* Returns the size of what it wrote, or 0. */
 	size_t (*compress)(struct d2c_bytes image, uint8_t *to, size_t room);
 };
 
-static void advance(struct d2c_decoder *decoder, const uint8_t *in, uint8_t *out)
+static void advance(struct decoder *decoder, const uint8_t *in, uint8_t *out)
 {
 	decoder->in.size -= (size_t)(in - decoder->in.data);
 	decoder->in.data = in;
 	decoder->out = out;
 }
 
-static bool start_gzip(struct d2c_decoder *decoder)
+static bool start_gzip(struct decoder *decoder)
 {
 	return inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) == Z_OK;
 }
 
-static enum d2c_decoding step_gzip(struct d2c_decoder *decoder, size_t room)
+static enum decoding step_gzip(struct decoder *decoder, size_t room)
 {
 	z_stream *stream = &decoder->gzip;
 	int result;
@@ -125,10 +132,10 @@ static enum d2c_decoding step_gzip(struct d2c_decoder *decoder, size_t room)
 	result = inflate(stream, Z_NO_FLUSH);
 	advance(decoder, stream->next_in, stream->next_out);
 	if (result == Z_STREAM_END && !decoder->in.size)
-		return D2C_DECODED;
+		return DECODED;
 	if (result == Z_STREAM_END)
 		result = inflateReset(stream);
-	return result == Z_OK ? D2C_DECODING : D2C_UNDECODABLE;
+	return result == Z_OK ? DECODING : UNDECODABLE;
 }
 
 static size_t compress_gzip(struct d2c_bytes image, uint8_t *to, size_t room)
@@ -143,12 +150,12 @@ static size_t compress_gzip(struct d2c_bytes image, uint8_t *to, size_t room)
 }
 
 #if D2C_HAVE_LIBLZMA
-static bool start_xz(struct d2c_decoder *decoder)
+static bool start_xz(struct decoder *decoder)
 {
 	return lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED) == LZMA_OK;
 }
 
-static enum d2c_decoding step_xz(struct d2c_decoder *decoder, size_t room)
+static enum decoding step_xz(struct decoder *decoder, size_t room)
 {
 	lzma_stream *stream = &decoder->xz;
 	lzma_ret result;
@@ -160,8 +167,8 @@ static enum d2c_decoding step_xz(struct d2c_decoder *decoder, size_t room)
 	result = lzma_code(stream, LZMA_FINISH);
 	advance(decoder, stream->next_in, stream->next_out);
 	if (result == LZMA_STREAM_END)
-		return D2C_DECODED;
-	return result == LZMA_OK ? D2C_DECODING : D2C_UNDECODABLE;
+		return DECODED;
+	return result == LZMA_OK ? DECODING : UNDECODABLE;
 }
 
 /* The kernel knows no check but CRC32, and allocates the whole dictionary. */
@@ -180,13 +187,13 @@ static size_t compress_xz(struct d2c_bytes image, uint8_t *to, size_t room)
 }
 #endif
 
-static bool start_zstd(struct d2c_decoder *decoder)
+static bool start_zstd(struct decoder *decoder)
 {
 	decoder->zstd = ZSTD_createDStream();
 	return decoder->zstd != NULL;
 }
 
-static enum d2c_decoding step_zstd(struct d2c_decoder *decoder, size_t room)
+static enum decoding step_zstd(struct decoder *decoder, size_t room)
 {
 	ZSTD_inBuffer in = { decoder->in.data, decoder->in.size, 0 };
 	ZSTD_outBuffer out = { decoder->out, room, 0 };
@@ -194,8 +201,8 @@ static enum d2c_decoding step_zstd(struct d2c_decoder *decoder, size_t room)
 
 	advance(decoder, decoder->in.data + in.pos, decoder->out + out.pos);
 	if (!wanted && !decoder->in.size)
-		return D2C_DECODED;
-	return ZSTD_isError(wanted) || (!in.pos && !out.pos) ? D2C_UNDECODABLE : D2C_DECODING;
+		return DECODED;
+	return ZSTD_isError(wanted) || (!in.pos && !out.pos) ? UNDECODABLE : DECODING;
 }
 
 static size_t compress_zstd(struct d2c_bytes image, uint8_t *to, size_t room)
@@ -233,45 +240,47 @@ bool d2c_find_codec(struct d2c_bytes bytes, const struct d2c_codec **codec, stru
 			     "decompress it first");
 }
 
-const char *d2c_codec_name(const struct d2c_codec *codec)
+/* Stops as soon as what comes out is no ELF image. */
+static bool decode_elf(const struct d2c_codec *codec, struct decoder *decoder,
+		       struct d2c_buffer *out, enum decoding *result, struct d2c_error *err)
 {
-	return codec->name;
+	size_t stored = decoder->in.size;
+
+	if (!codec->start(decoder))
+		return d2c_fail_memory(err);
+	do {
+		size_t room = out->size < SELFMAG ? FIRST_DECODE_STEP : DECODE_STEP;
+
+		if (!d2c_buffer_reserve(out, room))
+			return d2c_fail_memory(err);
+		decoder->out = out->data + out->size;
+		*result = codec->step(decoder, room);
+		out->size = (size_t)(decoder->out - out->data);
+		if (!d2c_check_expansion(stored, out->size, err))
+			return false;
+	} while (*result == DECODING && (out->size < SELFMAG || d2c_is_elf(d2c_buffer_bytes(out))));
+	return true;
 }
 
-struct d2c_decoder *d2c_decoder_new(const struct d2c_codec *codec, struct d2c_bytes stream)
+bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct d2c_bytes stream,
+			struct d2c_buffer *image, struct d2c_error *err)
 {
-	struct d2c_decoder *decoder = calloc(1, sizeof(*decoder));
+	struct decoder decoder = { .in = stream };
+	enum decoding result;
+	bool ok = decode_elf(codec, &decoder, image, &result, err);
+	bool is_elf = d2c_is_elf(d2c_buffer_bytes(image));
 
-	if (!decoder)
-		return NULL;
-	decoder->codec = codec;
-	decoder->in = stream;
-	if (codec->start(decoder))
-		return decoder;
-	d2c_decoder_free(decoder);
-	return NULL;
-}
-
-enum d2c_decoding d2c_decode(struct d2c_decoder *decoder, struct d2c_buffer *out, size_t room)
-{
-	enum d2c_decoding result;
-
-	decoder->out = out->data + out->size;
-	result = decoder->codec->step(decoder, room);
-	out->size = (size_t)(decoder->out - out->data);
-	return result;
-}
-
-void d2c_decoder_free(struct d2c_decoder *decoder)
-{
-	if (!decoder)
-		return;
-	inflateEnd(&decoder->gzip);
+	inflateEnd(&decoder.gzip);
 #if D2C_HAVE_LIBLZMA
-	lzma_end(&decoder->xz);
+	lzma_end(&decoder.xz);
 #endif
-	ZSTD_freeDStream(decoder->zstd);
-	free(decoder);
+	ZSTD_freeDStream(decoder.zstd);
+	if (!ok)
+		return false;
+	/* Damage can hide the magic number; a module's name then still says what was meant. */
+	if (result == UNDECODABLE && (is_elf || strstr(path, ".ko.")))
+		return d2c_fail(err, "truncated or damaged %s stream", codec->name);
+	return is_elf || d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file");
 }
 
 bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct d2c_buffer *out,

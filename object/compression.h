@@ -21,24 +21,12 @@ bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct 
 bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err);
 
 struct d2c_codec;
-struct d2c_decoder;
-
-enum d2c_decoding {
-	D2C_DECODING,
-	D2C_DECODED,
-	D2C_UNDECODABLE /* truncated or damaged */
-};
 
 /* *codec is NULL for what is not a compressed file. Fails if this build lacks the codec. */
 bool d2c_find_codec(struct d2c_bytes bytes, const struct d2c_codec **codec, struct d2c_error *err);
-const char *d2c_codec_name(const struct d2c_codec *codec);
+/* Gives the ELF image inside the file. Anything else fails at once with D2C_ERROR_NOT_ELF. */
+bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct d2c_bytes stream,
+			struct d2c_buffer *image, struct d2c_error *err);
 /* Appends a file that the Linux kernel's own decompressors accept. */
 bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct d2c_buffer *out,
 		  struct d2c_error *err);
-
-/* Borrows the stream. NULL without memory. */
-struct d2c_decoder *d2c_decoder_new(const struct d2c_codec *codec, struct d2c_bytes stream);
-/* Appends at most `room` more bytes, which the caller has reserved. */
-enum d2c_decoding d2c_decode(struct d2c_decoder *decoder, struct d2c_buffer *out, size_t room);
-/* Accepts NULL. */
-void d2c_decoder_free(struct d2c_decoder *decoder);

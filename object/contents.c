@@ -1,7 +1,5 @@
 #include "object/contents.h"
 
-#include "object/elf.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,8 +9,6 @@
 
 enum {
 	READ_STEP = 64 * 1024,
-	FIRST_DECODE_STEP = 4096, /* enough to see that a file holds no ELF image */
-	DECODE_STEP = 1024 * 1024,
 	MAX_UNMAPPED_SIZE = 1024 * 1024 * 1024
 };
 
@@ -96,45 +92,18 @@ bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_er
 	return ok;
 }
 
-/* Stops as soon as what comes out is no ELF image. */
-static bool decode_elf(struct d2c_decoder *decoder, size_t stored, struct d2c_buffer *out,
-		       enum d2c_decoding *result, struct d2c_error *err)
-{
-	do {
-		size_t room = out->size < SELFMAG ? FIRST_DECODE_STEP : DECODE_STEP;
-
-		if (!decoder || !d2c_buffer_reserve(out, room))
-			return d2c_fail_memory(err);
-		*result = d2c_decode(decoder, out, room);
-		if (!d2c_check_expansion(stored, out->size, err))
-			return false;
-	} while (*result == D2C_DECODING &&
-		 (out->size < SELFMAG || d2c_is_elf(d2c_buffer_bytes(out))));
-	return true;
-}
-
 bool d2c_contents_decompress(const char *path, struct d2c_contents *contents,
 			     const struct d2c_codec **codec, struct d2c_error *err)
 {
 	struct d2c_buffer image = { 0 };
-	struct d2c_decoder *decoder;
-	enum d2c_decoding result;
 	bool ok = d2c_find_codec(contents->bytes, codec, err);
 
 	if (!*codec)
 		return ok;
-	decoder = d2c_decoder_new(*codec, contents->bytes);
-	ok = decode_elf(decoder, contents->bytes.size, &image, &result, err);
-	d2c_decoder_free(decoder);
+	ok = d2c_decompress_elf(*codec, path, contents->bytes, &image, err);
 	d2c_contents_free(contents);
 	contents->bytes = d2c_buffer_bytes(&image);
-	if (!ok)
-		return false;
-	/* Damage can hide the magic number; a module's name then still says what was meant. */
-	if (result == D2C_UNDECODABLE && (d2c_is_elf(contents->bytes) || strstr(path, ".ko.")))
-		return d2c_fail(err, "truncated or damaged %s stream", d2c_codec_name(*codec));
-	return d2c_is_elf(contents->bytes) ||
-	       d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file");
+	return ok;
 }
 
 void d2c_contents_free(struct d2c_contents *contents)

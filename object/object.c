@@ -322,7 +322,6 @@ bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error
 		return false;
 	}
 	(*out)->state->contents = contents;
-	(*out)->state->owns_fd = contents.mapped;
 	if (contents.mapped)
 		(*out)->fd = fd;
 	else
@@ -343,7 +342,7 @@ void d2c_object_close(struct d2c_object *object)
 		free(state->sections[i].symbol_addresses);
 	}
 	free(state->sections);
-	if (state->owns_fd)
+	if (state->contents.mapped)
 		close(object->fd);
 	d2c_contents_free(&state->contents);
 	d2c_arena_free(&state->arena);
