@@ -5,7 +5,6 @@ core_sources += files(
   'derived.c',
   'machines.c',
   'object.c',
-  'relocate.c',
   'relocations.c',
   'section_contents.c',
   'symtab.c',
@@ -13,7 +12,6 @@ core_sources += files(
   'write/attributes.c',
   'write/edits.c',
   'write/file.c',
-  'write/in_place.c',
   'write/output.c',
   'write/tail.c',
 )

@@ -6,8 +6,15 @@
  */
 #pragma once
 
-#include "abi/fdpic/search.h"
+#include "abi/fdpic/load_map.h"
+#include "abi/fdpic/module.h"
 #include "abi/findings.h"
+
+/* Where the files of other modules may be, besides the program's directory. */
+struct d2c_module_search {
+	const char *sysroot;
+	D2C_ARRAY(const char *) libraries;
+};
 
 struct d2c_memory_dump {
 	uint32_t address;
@@ -43,3 +50,11 @@ struct d2c_process {
 bool d2c_process_open(const char *program, const struct d2c_process_options *options,
 		      struct d2c_process *process, struct d2c_error *err);
 void d2c_process_close(struct d2c_process *process);
+
+/*
+ * Opens the first file for the module `name` that is FDPIC and, unless `map` is NULL, fits it.
+ * NULL if there is none. Its types are not loaded.
+ */
+struct d2c_fdpic_module *d2c_find_module_file(const struct d2c_module_search *search,
+					      const char *program, const char *name,
+					      const struct d2c_load_map *map);

@@ -4,7 +4,6 @@
 #include "object/contents.h"
 #include "object/write/archive.h"
 #include "object/write/attributes.h"
-#include "object/write/in_place.h"
 #include "object/write/output.h"
 #include "object/write/tail.h"
 #include "support/files.h"

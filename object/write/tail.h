@@ -35,8 +35,8 @@ struct d2c_extent d2c_find_extent(const struct d2c_object *object);
 
 /* The tail that follows the body, for finished edits. The caller frees out->bytes either way. */
 bool d2c_build_tail(const struct d2c_edits *edits, struct d2c_tail *out, struct d2c_error *err);
-/* One with the same sections that is clear of both the tail in use and `final`, and its mark. */
-bool d2c_build_interim_tail(const struct d2c_edits *edits, const struct d2c_tail *final,
-			    struct d2c_tail *out, struct d2c_error *err);
-/* Appends a mark, which says that whatever follows the tail in the file is abandoned. */
-void d2c_mark_tail_end(struct d2c_tail *tail);
+/*
+ * Changes an image within its file, such that after every step it is the old or the new.
+ * `fd` is that file, locked and open for writing. The edits are finished.
+ */
+bool d2c_write_in_place(int fd, const struct d2c_edits *edits, struct d2c_error *err);

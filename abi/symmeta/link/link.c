@@ -8,7 +8,6 @@
 #include "abi/symmeta/link/inputs.h"
 #include "abi/symmeta/link/output.h"
 #include "abi/symmeta/link/placement.h"
-#include "abi/symmeta/link/printf.h"
 #include "abi/symmeta/rules.h"
 #include "abi/symmeta/specifiers.h"
 
@@ -166,6 +165,65 @@ static bool settle_pie(const struct d2c_link *link, const struct linked_file *su
 	return true;
 }
 
+/* The bytes of code and data in an object, or in all the members of an archive. */
+static bool measure(const char *path, uint64_t *size, struct d2c_error *err)
+{
+	struct d2c_file_options options = { .read_only = true };
+	struct d2c_file *file;
+
+	if (!d2c_file_open(path, &options, &file, err))
+		return d2c_fail_within(err, "%s", path);
+	*size = 0;
+	for (size_t i = 0; i < d2c_file_image_count(file); i++) {
+		const struct d2c_object *object = d2c_file_image(file, i);
+
+		for (uint32_t k = 0; k < object->section_count; k++)
+			if (object->sections[k].flags & SHF_ALLOC)
+				*size += object->sections[k].size;
+	}
+	d2c_file_close(file);
+	return true;
+}
+
+/* The smallest variant that has every specifier needed. *chosen stays if none is offered. */
+static bool choose_printf(const struct d2c_link_options *options, const char *needed,
+			  size_t *chosen, struct d2c_error *err)
+{
+	uint64_t smallest = UINT64_MAX;
+
+	for (size_t i = 0; i < options->variant_count; i++) {
+		const struct d2c_printf_variant *variant = &options->variants[i];
+		struct d2c_buffer offered = { 0 };
+		uint64_t size;
+		bool ok = measure(variant->path, &size, err) &&
+			  (!variant->specifiers ||
+			   d2c_specifiers_add(&offered, variant->specifiers, err) ||
+			   d2c_fail_within(err, "%s", variant->path));
+
+		if (ok && size < smallest &&
+		    (!offered.data || d2c_specifiers_cover((const char *)offered.data, needed))) {
+			smallest = size;
+			*chosen = i;
+		}
+		d2c_buffer_free(&offered);
+		if (!ok)
+			return false;
+	}
+	return !options->variant_count || smallest != UINT64_MAX ||
+	       d2c_fail(err, "the program needs %s, which no printf variant supports in full",
+			needed);
+}
+
+static bool add_printf_needs(const struct d2c_meta_table *survey, struct d2c_buffer *needed,
+			     struct d2c_error *err)
+{
+	for (size_t i = 0; i < survey->entries.count; i++)
+		if (survey->entries.at[i].text &&
+		    !d2c_specifiers_add(needed, survey->entries.at[i].text, err))
+			return false;
+	return true;
+}
+
 /*
  * Surveys until the choices that a survey leads to are those that it was made with. What a variant
  * itself prints counts too, so needs are never forgotten from survey to survey.
@@ -175,16 +233,15 @@ static bool plan(struct d2c_link *link, struct d2c_link_result *result, struct l
 {
 	struct d2c_buffer needed = { 0 };
 	bool ok = d2c_specifiers_add(&needed, "", err) &&
-		  d2c_link_choose_printf(link->options, "", &result->variant, err);
+		  choose_printf(link->options, "", &result->variant, err);
 
 	for (bool settled = false; ok && !settled;) {
 		struct d2c_link_result before = *result;
 
 		ok = run_pass(link, SURVEY, result, survey, err) &&
 		     settle_pie(link, survey, result, err) &&
-		     d2c_link_add_printf_needs(&survey->table, &needed, err) &&
-		     d2c_link_choose_printf(link->options, (const char *)needed.data,
-					    &result->variant, err);
+		     add_printf_needs(&survey->table, &needed, err) &&
+		     choose_printf(link->options, (const char *)needed.data, &result->variant, err);
 		settled = before.variant == result->variant &&
 			  before.dropped_pie == result->dropped_pie;
 	}
