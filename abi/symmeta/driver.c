@@ -1,7 +1,5 @@
 #include "abi/symmeta/driver.h"
 
-#include "object/write/output.h"
-#include "support/buffer.h"
 #include "support/texts.h"
 
 #include <fnmatch.h>
@@ -49,8 +47,7 @@ static bool write_wrapper(struct driver *driver, const char *name, const char *l
 			  struct d2c_error *err)
 {
 	const char *path = d2c_scratch_path(&driver->scratch, name);
-	struct d2c_buffer script = { 0 };
-	bool ok;
+	struct d2c_buffer script = { .failed = driver->wrapper->failed };
 
 	d2c_put_text(&script, "#!/bin/sh\n: >");
 	put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
@@ -62,29 +59,21 @@ static bool write_wrapper(struct driver *driver, const char *name, const char *l
 	put_shell_word(&script, "--");
 	put_shell_word(&script, linker);
 	d2c_put_text(&script, " \"$@\"\n");
-	ok = (!(script.failed || driver->wrapper->failed || driver->scratch.failed) ||
-	      d2c_fail_memory(err)) &&
-	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);
-	d2c_buffer_free(&script);
-	if (ok && (chmod(path, S_IRWXU) != 0 || access(path, X_OK) != 0))
+	if (!d2c_scratch_write(&driver->scratch, path, &script, err))
+		return false;
+	if (chmod(path, S_IRWXU) != 0 || access(path, X_OK) != 0)
 		return d2c_fail_errno(err, "set TMPDIR to where programs may run, unlike %s", path);
-	return ok;
+	return true;
 }
 
 /* Wraps the linker that the driver would find under that name. */
 static bool intercept(struct driver *driver, const char *name, struct d2c_error *err)
 {
-	struct d2c_words question = { 0 };
-	const char *linker;
-	bool ok;
+	const char *question = d2c_scratch_text(&driver->scratch, "-print-prog-name=%s", name);
+	const char *linker = d2c_ask(driver->given, question, &driver->scratch, err);
 
-	for (char *const *word = driver->given; *word; word++)
-		d2c_words_add(&question, *word);
-	d2c_words_add(&question, d2c_scratch_text(&driver->scratch, "-print-prog-name=%s", name));
-	ok = d2c_words_ask(&question, &driver->scratch, &linker, err);
-	d2c_words_free(&question);
-	return ok ? write_wrapper(driver, name, linker, err)
-		  : d2c_fail_within(err, "asking the compiler for its linker");
+	return linker ? write_wrapper(driver, name, linker, err)
+		      : d2c_fail_within(err, "asking the compiler for its linker");
 }
 
 static bool intercept_all(struct driver *driver, struct d2c_error *err)

@@ -1,6 +1,7 @@
 #include "abi/symmeta/command/scratch.h"
 
 #include "object/contents.h"
+#include "object/write/output.h"
 
 #include <ftw.h>
 #include <stdarg.h>
@@ -77,4 +78,15 @@ char *d2c_scratch_read(struct d2c_scratch *scratch, const char *path, struct d2c
 	}
 	d2c_contents_free(&contents);
 	return text;
+}
+
+bool d2c_scratch_write(const struct d2c_scratch *scratch, const char *path, struct d2c_buffer *text,
+		       struct d2c_error *err)
+{
+	bool ok = text->failed || scratch->failed
+			  ? d2c_fail_memory(err)
+			  : d2c_write_bare_file(path, d2c_buffer_bytes(text), err);
+
+	d2c_buffer_free(text);
+	return ok;
 }

@@ -1,7 +1,5 @@
 #include "abi/symmeta/command/words.h"
 
-#include "object/write/output.h"
-#include "support/buffer.h"
 #include "support/texts.h"
 #include "support/utf8.h"
 
@@ -160,23 +158,25 @@ bool d2c_words_run_long(const struct d2c_words *words, const char *output,
 	}
 	d2c_words_add(&brief, words->list.count ? words->list.at[0] : "");
 	d2c_words_add(&brief, d2c_scratch_text(scratch, "@%s", path));
-	ok = (!(words->failed || text.failed || scratch->failed) || d2c_fail_memory(err)) &&
-	     d2c_write_bare_file(path, d2c_buffer_bytes(&text), err) &&
-	     d2c_words_run(&brief, output, err);
+	text.failed |= words->failed;
+	ok = d2c_scratch_write(scratch, path, &text, err) && d2c_words_run(&brief, output, err);
 	d2c_words_free(&brief);
-	d2c_buffer_free(&text);
 	return ok;
 }
 
-bool d2c_words_ask(struct d2c_words *words, struct d2c_scratch *scratch, const char **answer,
-		   struct d2c_error *err)
+const char *d2c_ask(char *const *command, const char *question, struct d2c_scratch *scratch,
+		    struct d2c_error *err)
 {
 	const char *path = d2c_scratch_path(scratch, "answer");
+	struct d2c_words words = { 0 };
 	char *text;
 
-	if (!d2c_words_run(words, path, err) || !(text = d2c_scratch_read(scratch, path, err)))
-		return false;
-	text[strcspn(text, "\n")] = '\0';
-	*answer = text;
-	return true;
+	for (; *command; command++)
+		d2c_words_add(&words, *command);
+	d2c_words_add(&words, question);
+	text = d2c_words_run(&words, path, err) ? d2c_scratch_read(scratch, path, err) : NULL;
+	d2c_words_free(&words);
+	if (text)
+		text[strcspn(text, "\n")] = '\0';
+	return text;
 }

@@ -31,6 +31,6 @@ bool d2c_words_run(struct d2c_words *words, const char *output, struct d2c_error
 /* The same through a response file, which has no limit of length. */
 bool d2c_words_run_long(const struct d2c_words *words, const char *output,
 			struct d2c_scratch *scratch, struct d2c_error *err);
-/* Runs the command, and gives the first line that it prints. */
-bool d2c_words_ask(struct d2c_words *words, struct d2c_scratch *scratch, const char **answer,
-		   struct d2c_error *err);
+/* Runs a command, which ends with a NULL, with one more word. The first line printed, or NULL. */
+const char *d2c_ask(char *const *command, const char *question, struct d2c_scratch *scratch,
+		    struct d2c_error *err);

@@ -314,18 +314,13 @@ static bool link_and_finish(struct d2c_link *link, struct d2c_link_result *resul
 	return d2c_findings_ok(&result->warnings, err);
 }
 
-static bool identify_linker(struct d2c_link *link, struct d2c_error *err)
+static bool identify_linker(struct d2c_link *link, char *program, struct d2c_error *err)
 {
-	struct d2c_words question = { 0 };
-	const char *version;
-	bool ok;
+	const char *version =
+		d2c_ask((char *[]){ program, NULL }, "--version", &link->scratch, err);
 
-	d2c_words_add(&question, link->command.list.at[0]);
-	d2c_words_add(&question, "--version");
-	ok = d2c_words_ask(&question, &link->scratch, &version, err);
-	d2c_words_free(&question);
-	link->is_lld = ok && strstr(version, "LLD");
-	return ok;
+	link->is_lld = version && strstr(version, "LLD");
+	return version;
 }
 
 bool d2c_meta_link(char *const *command, const struct d2c_link_options *options,
@@ -340,7 +335,7 @@ bool d2c_meta_link(char *const *command, const struct d2c_link_options *options,
 	ok = d2c_scratch_open(&link.scratch, err) &&
 	     d2c_words_expand(&link.command, command, &link.scratch, err) &&
 	     d2c_link_read_inputs(&link, err) &&
-	     (!link.subjects.count || identify_linker(&link, err)) &&
+	     (!link.subjects.count || identify_linker(&link, command[0], err)) &&
 	     link_and_finish(&link, result, &linked, err);
 	/* Make must not take a bad output for a good one, but only what we wrote may go. */
 	if (!ok && link.wrote_output && !is_special_file(link.output))
