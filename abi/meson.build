@@ -25,7 +25,7 @@ core_sources += files(
 )
 
 if host_machine.system() == 'linux'
-  core_sources += files('labels/locate.c', 'labels/read.c', 'labels/tracee.c')
+  core_sources += files('labels/locate.c', 'labels/read.c')
 else
   core_sources += files('labels/not_linux.c')
 endif

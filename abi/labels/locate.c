@@ -2,6 +2,8 @@
 
 #include "abi/labels/provider.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,19 +40,17 @@ static bool examine(const char *path, struct d2c_object **object,
 static bool parse_mapping(char *line, struct mapping *mapping, char *file)
 {
 	static const char deleted[] = " (deleted)";
-	char *path = strchr(line, '/'), *rest, *end;
+	char *path = strchr(line, '/'), *rest;
 
 	mapping->start = strtoull(line, &rest, 16);
 	mapping->end = strtoull(rest + 1, &rest, 16);
 	if (!path || rest[3] != 'x')
 		return false;
 	mapping->offset = strtoull(rest + 5, NULL, 16);
-	end = path + strcspn(path, "\n");
-	*end = '\0';
-	mapping->is_deleted = (size_t)(end - path) > strlen(deleted) &&
-			      strcmp(end - strlen(deleted), deleted) == 0;
+	path[strcspn(path, "\n")] = '\0';
+	mapping->is_deleted = d2c_has_suffix(path, deleted);
 	if (mapping->is_deleted)
-		end[-(ptrdiff_t)strlen(deleted)] = '\0';
+		path[strlen(path) - strlen(deleted)] = '\0';
 	if (!d2c_labels_is_library_name(path))
 		return false;
 	snprintf(file, PATH_MAX, "%s", path);
@@ -168,7 +168,7 @@ static bool locate_through(pid_t thread, struct d2c_labels_location *location,
 	char path[64];
 	bool found;
 
-	*location = (struct d2c_labels_location){ 0 };
+	memset(location->file, 0, sizeof(location->file));
 	snprintf(path, sizeof(path), "/proc/%d/exe", thread);
 	if (readlink(path, location->file, sizeof(location->file) - 1) < 0)
 		return d2c_fail_errno(err, "cannot read %s", path);
@@ -185,14 +185,43 @@ static bool locate_through(pid_t thread, struct d2c_labels_location *location,
 	return found || (!provider.has_data && locate_in_libraries(thread, location, err));
 }
 
-/* A thread that has exited, as the main one may have, no longer shows the process's files. */
-bool d2c_labels_locate(const d2c_thread_ids *threads, struct d2c_labels_location *location,
-		       struct d2c_error *err)
+static int compare_ids(const void *a, const void *b)
 {
-	for (size_t i = 0; i < threads->count; i++) {
-		if (locate_through(threads->at[i], location, err))
+	return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+static bool list_threads(pid_t process, struct d2c_labels_location *location, struct d2c_error *err)
+{
+	const struct dirent *entry;
+	bool ok = true;
+	char path[64];
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", process);
+	tasks = opendir(path);
+	if (!tasks)
+		return errno == ENOENT ? d2c_fail(err, "no such process")
+				       : d2c_fail_errno(err, "cannot read %s", path);
+	while (ok && (entry = readdir(tasks))) {
+		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		ok = id <= 0 || D2C_PUSH(&location->threads, id);
+	}
+	closedir(tasks);
+	if (location->threads.count)
+		qsort(location->threads.at, location->threads.count, sizeof(pid_t), compare_ids);
+	return ok || d2c_fail_memory(err);
+}
+
+/* A thread that has exited, as the main one may have, no longer shows the process's files. */
+bool d2c_labels_locate(pid_t process, struct d2c_labels_location *location, struct d2c_error *err)
+{
+	if (!list_threads(process, location, err))
+		return false;
+	for (size_t i = 0; i < location->threads.count; i++) {
+		if (locate_through(location->threads.at[i], location, err))
 			return true;
-		if (!d2c_thread_is_gone(threads->at[i]))
+		if (!d2c_thread_is_gone(location->threads.at[i]))
 			return false;
 	}
 	return d2c_fail(err, "it has exited, or is part of the kernel");

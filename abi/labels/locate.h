@@ -1,15 +1,15 @@
 /* Finds where the threads of a running process keep their labels. */
 #pragma once
 
-#include "abi/labels/tracee.h"
+#include "abi/labels/read.h"
 
 #include <limits.h>
 
 struct d2c_labels_location {
-	char file[PATH_MAX];   /* the executable or library that defines the data */
-	int64_t thread_offset; /* from a thread's pointer to its tls_t */
+	D2C_ARRAY(pid_t) threads; /* in ascending order */
+	char file[PATH_MAX];	  /* the executable or library that defines the data */
+	int64_t thread_offset;	  /* from a thread's pointer to its tls_t */
 };
 
-/* `threads` are those of the process, which is not stopped. */
-bool d2c_labels_locate(const d2c_thread_ids *threads, struct d2c_labels_location *location,
-		       struct d2c_error *err);
+/* Stops no thread. The location starts zeroed, and the caller frees its threads either way. */
+bool d2c_labels_locate(pid_t process, struct d2c_labels_location *location, struct d2c_error *err);

@@ -7,22 +7,9 @@ static bool refuse(struct d2c_error *err)
 	return d2c_fail(err, "labels can be read from a running process only on Linux");
 }
 
-bool d2c_list_threads(pid_t process, d2c_thread_ids *ids, struct d2c_error *err)
+bool d2c_labels_locate(pid_t process, struct d2c_labels_location *location, struct d2c_error *err)
 {
-	(void)process, (void)ids;
-	return refuse(err);
-}
-
-void d2c_thread_name(pid_t id, char *name, size_t size)
-{
-	(void)id, (void)size;
-	*name = '\0';
-}
-
-bool d2c_labels_locate(const d2c_thread_ids *threads, struct d2c_labels_location *location,
-		       struct d2c_error *err)
-{
-	(void)threads, (void)location;
+	(void)process, (void)location;
 	return refuse(err);
 }
 

@@ -2,8 +2,15 @@
 
 #include "support/hash.h"
 
+#include <elf.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
 
 /* The ABI's structs, with the other process's pointers as numbers. */
 struct remote_string {
@@ -17,6 +24,38 @@ struct remote_label {
 struct remote_set {
 	uint64_t storage, count;
 };
+
+/* The start of one of the thread's files in /proc, with a NUL; empty if it cannot be read. */
+static size_t read_about(pid_t id, const char *file, char *text, size_t size)
+{
+	size_t length = 0;
+	char path[64];
+	FILE *in;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", id, id, file);
+	in = fopen(path, "re");
+	if (in) {
+		length = fread(text, 1, size - 1, in);
+		fclose(in);
+	}
+	text[length] = '\0';
+	return length;
+}
+
+/* A thread gives up its memory early in its exit, and a kernel thread never has any. */
+bool d2c_thread_is_gone(pid_t id)
+{
+	char pages[4];
+
+	return !read_about(id, "statm", pages, sizeof(pages)) || pages[0] == '0';
+}
+
+bool d2c_peek(pid_t id, uint64_t address, void *out, size_t size)
+{
+	struct iovec local = { out, size }, remote = { (void *)(uintptr_t)address, size };
+
+	return !size || process_vm_readv(id, &local, 1, &remote, 1, 0) == (ssize_t)size;
+}
 
 static bool copy_string(pid_t thread, const char *role, struct remote_string string,
 			struct d2c_label_set *set, struct d2c_bytes *out, struct d2c_error *err)
@@ -94,24 +133,69 @@ static bool copy_set(pid_t thread, uint64_t address, struct d2c_label_set *set,
 	return true;
 }
 
+static bool read_thread_pointer(pid_t thread, uint64_t *pointer, struct d2c_error *err)
+{
+#ifdef __x86_64__
+	struct user_regs_struct registers;
+
+	if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0) {
+		*pointer = registers.fs_base;
+		return true;
+	}
+#else
+	struct iovec into = { pointer, sizeof(*pointer) };
+
+	if (ptrace(PTRACE_GETREGSET, thread, (long)NT_ARM_TLS, &into) == 0)
+		return true;
+#endif
+	return d2c_fail_errno(err, "cannot read its thread pointer");
+}
+
+static bool stop_and_copy(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+			  struct d2c_error *err)
+{
+	uint64_t pointer = 0;
+	pid_t waited;
+	int status;
+	bool ok;
+
+	/* Without TRACEEXIT, the wait for a main thread that exits lasts until all others do. */
+	if (ptrace(PTRACE_SEIZE, thread, NULL, (long)PTRACE_O_TRACEEXIT) != 0) {
+		set->is_gone = errno == ESRCH;
+		return d2c_fail(err,
+				"cannot stop it: %s; either a debugger has it, or this needs "
+				"CAP_SYS_PTRACE or a lower kernel.yama.ptrace_scope",
+				strerror(errno));
+	}
+	ptrace(PTRACE_INTERRUPT, thread, NULL, NULL);
+	do
+		waited = waitpid(thread, &status, __WALL);
+	while (waited < 0 && errno == EINTR);
+	set->is_gone = waited < 0 || !WIFSTOPPED(status);
+	if (set->is_gone)
+		return true;
+
+	long pending_signal = status >> 16 == 0 ? WSTOPSIG(status) : 0;
+
+	/* A program that is only just starting has no thread pointer, and so no labels. */
+	ok = read_thread_pointer(thread, &pointer, err) &&
+	     (!pointer || copy_set(thread, pointer + (uint64_t)thread_offset, set, err));
+	ptrace(PTRACE_DETACH, thread, NULL, pending_signal);
+	return ok;
+}
+
 bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
 		     struct d2c_error *err)
 {
-	struct d2c_tracee tracee;
-	uint64_t pointer = 0;
+	size_t length;
 	bool ok;
 
 	*set = (struct d2c_label_set){ 0 };
-	if (!d2c_tracee_stop(thread, &tracee, err))
-		return false;
-	set->is_gone = tracee.is_gone;
-	if (tracee.is_gone)
-		return true;
-	/* A program that is only just starting has no thread pointer, and so no labels. */
-	ok = d2c_tracee_thread_pointer(&tracee, &pointer, err) &&
-	     (!pointer || copy_set(thread, pointer + (uint64_t)thread_offset, set, err));
-	d2c_tracee_release(&tracee);
-	set->is_gone = !ok && d2c_thread_is_gone(thread);
+	ok = stop_and_copy(thread, thread_offset, set, err);
+	set->is_gone = set->is_gone || (!ok && d2c_thread_is_gone(thread));
+	length = read_about(thread, "comm", set->thread_name, sizeof(set->thread_name));
+	if (length && set->thread_name[length - 1] == '\n')
+		set->thread_name[length - 1] = '\0';
 	return ok || set->is_gone;
 }
 

@@ -2,14 +2,20 @@
  * One thread's label set, read from a running process.
  *
  * - The thread is stopped while its set is copied, and runs on afterwards whatever happens.
+ * - Stopping it sends it no signal, and a signal that arrives meanwhile is passed on.
+ * - A thread that was stopped by job control stays so.
+ * - If this process dies, the kernel lets the thread run on.
  * - No count or length in the process is trusted beyond the limits below.
  */
 #pragma once
 
-#include "abi/labels/tracee.h"
 #include "support/arena.h"
+#include "support/array.h"
 #include "support/bytes.h"
+#include "support/error.h"
 #include "support/table.h"
+
+#include <sys/types.h>
 
 enum {
 	D2C_MOST_LABELS = 1 << 16,
@@ -21,7 +27,8 @@ struct d2c_label {
 };
 
 struct d2c_label_set {
-	bool is_gone;			    /* the thread has exited */
+	bool is_gone; /* the thread has exited */
+	char thread_name[64];
 	D2C_ARRAY(struct d2c_label) labels; /* in the order of storage; keys are unique */
 	/* Private. */
 	struct d2c_table keys;
@@ -33,3 +40,8 @@ struct d2c_label_set {
 bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
 		     struct d2c_error *err);
 void d2c_label_set_free(struct d2c_label_set *set);
+
+/* Whether the thread has exited, or is about to. */
+bool d2c_thread_is_gone(pid_t id);
+/* All `size` bytes or false. The thread need not be stopped. */
+bool d2c_peek(pid_t id, uint64_t address, void *out, size_t size);

@@ -93,23 +93,19 @@ static bool report_thread(struct d2c_json *json, pid_t id, int64_t thread_offset
 	struct d2c_buffer text = { 0 };
 	struct d2c_label_set set;
 	bool ok = d2c_labels_read(id, thread_offset, &set, err);
-	char name[64];
-
-	d2c_thread_name(id, name, sizeof(name));
-
-	struct d2c_bytes name_bytes = { (const uint8_t *)name, strlen(name) };
+	struct d2c_bytes name = { (const uint8_t *)set.thread_name, strlen(set.thread_name) };
 
 	if (json && !set.is_gone)
-		write_thread(json, id, name_bytes, &set, ok ? NULL : err->text, &text);
+		write_thread(json, id, name, &set, ok ? NULL : err->text, &text);
 	else if (ok && !set.is_gone)
-		print_thread(id, name_bytes, &set, &text);
+		print_thread(id, name, &set, &text);
 	ok = ok && (!text.failed || d2c_fail_memory(err));
 	d2c_buffer_free(&text);
 	d2c_label_set_free(&set);
 	return ok || d2c_fail_within(err, "thread %d", id);
 }
 
-static int report_threads(struct d2c_json *json, const char *process, const d2c_thread_ids *threads,
+static int report_threads(struct d2c_json *json, const char *process,
 			  const struct d2c_labels_location *location)
 {
 	int status = D2C_EXIT_DONE;
@@ -118,8 +114,8 @@ static int report_threads(struct d2c_json *json, const char *process, const d2c_
 	d2c_begin_report(json, location->file);
 	if (json)
 		d2c_json_open_array(json, "threads");
-	for (size_t i = 0; i < threads->count; i++)
-		if (!report_thread(json, threads->at[i], location->thread_offset, &err))
+	for (size_t i = 0; i < location->threads.count; i++)
+		if (!report_thread(json, location->threads.at[i], location->thread_offset, &err))
 			status = d2c_print_error(process, &err);
 	if (json) {
 		d2c_json_close_array(json);
@@ -130,8 +126,7 @@ static int report_threads(struct d2c_json *json, const char *process, const d2c_
 
 static int run_read(const struct d2c_call *call)
 {
-	struct d2c_labels_location location;
-	d2c_thread_ids threads = { 0 };
+	struct d2c_labels_location location = { 0 };
 	struct d2c_error err;
 	char process[32];
 	unsigned id;
@@ -140,12 +135,11 @@ static int run_read(const struct d2c_call *call)
 	if (!d2c_parse_decimal(call->operands[0], 1, INT_MAX, &id, &err))
 		return d2c_value_error("labels", "PID", &err);
 	snprintf(process, sizeof(process), "process %u", id);
-	if (d2c_list_threads((pid_t)id, &threads, &err) &&
-	    d2c_labels_locate(&threads, &location, &err))
-		status = report_threads(call->json, process, &threads, &location);
+	if (d2c_labels_locate((pid_t)id, &location, &err))
+		status = report_threads(call->json, process, &location);
 	else
 		status = d2c_print_error(process, &err);
-	free(threads.at);
+	free(location.threads.at);
 	return status;
 }
 
