@@ -3,7 +3,6 @@
 #include "abi/image.h"
 #include "abi/symmeta/link/inputs.h"
 #include "abi/symmeta/rules.h"
-#include "object/write/output.h"
 #include "support/buffer.h"
 
 #include <inttypes.h>
@@ -499,7 +498,6 @@ bool d2c_link_add_script(struct d2c_link *link, struct d2c_words *command, struc
 {
 	const char *path = d2c_scratch_path(&link->scratch, "symmeta.ld");
 	struct d2c_buffer script = { 0 };
-	bool ok;
 
 	if (!link->placements.count && !link->noinit_anchor)
 		return true;
@@ -510,8 +508,5 @@ bool d2c_link_add_script(struct d2c_link *link, struct d2c_words *command, struc
 	if (link->placements.count)
 		put_locations(link, &script);
 	add_options(link, path, command);
-	ok = (!script.failed || d2c_fail_memory(err)) &&
-	     d2c_write_bare_file(path, d2c_buffer_bytes(&script), err);
-	d2c_buffer_free(&script);
-	return ok;
+	return d2c_scratch_write(&link->scratch, path, &script, err);
 }
