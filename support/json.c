@@ -17,7 +17,7 @@ static size_t plain_length(const uint8_t *at, size_t left)
 static void write_escape(FILE *out, uint8_t byte)
 {
 	static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
-	const char *found = byte ? strchr(special, byte) : NULL;
+	const char *found = strchr(special, byte);
 
 	if (found)
 		fprintf(out, "\\%c", letters[found - special]);
@@ -25,9 +25,10 @@ static void write_escape(FILE *out, uint8_t byte)
 		fprintf(out, "\\u%04x", byte);
 }
 
-static void write_quoted(FILE *out, const uint8_t *text, size_t length)
+static void write_quoted(FILE *out, const char *string)
 {
-	size_t written = 0;
+	const uint8_t *text = (const uint8_t *)string;
+	size_t length = strlen(string), written = 0;
 
 	fputc('"', out);
 	for (size_t at = 0; at < length;) {
@@ -60,7 +61,7 @@ static void begin_value(struct d2c_json *json, const char *key)
 	}
 	json->has_value = true;
 	if (key) {
-		write_quoted(json->out, (const uint8_t *)key, strlen(key));
+		write_quoted(json->out, key);
 		fputs(json->indent ? ": " : ":", json->out);
 	}
 }
@@ -106,16 +107,11 @@ void d2c_json_close_array(struct d2c_json *json)
 
 void d2c_json_string(struct d2c_json *json, const char *key, const char *text)
 {
-	if (text)
-		d2c_json_bytes(json, key, text, strlen(text));
-	else
-		d2c_json_null(json, key);
-}
-
-void d2c_json_bytes(struct d2c_json *json, const char *key, const void *text, size_t length)
-{
 	begin_value(json, key);
-	write_quoted(json->out, text, length);
+	if (text)
+		write_quoted(json->out, text);
+	else
+		fputs("null", json->out);
 }
 
 void d2c_json_uint(struct d2c_json *json, const char *key, uint64_t value)

@@ -26,8 +26,6 @@ void d2c_json_close_array(struct d2c_json *json);
 
 /* A NULL text is written as null. */
 void d2c_json_string(struct d2c_json *json, const char *key, const char *text);
-/* The text may hold NULs. */
-void d2c_json_bytes(struct d2c_json *json, const char *key, const void *text, size_t length);
 void d2c_json_uint(struct d2c_json *json, const char *key, uint64_t value);
 void d2c_json_int(struct d2c_json *json, const char *key, int64_t value);
 /* With six decimals; null if it is not finite. */

@@ -33,25 +33,23 @@ static void expect(struct capture *capture, const char *name, const char *wanted
 static void any_bytes_make_a_valid_string(void **state)
 {
 	static const struct {
-		const char *name, *bytes;
-		size_t length;
-		const char *json;
+		const char *name, *bytes, *json;
 	} rows[] = {
-		{ "empty", "", 0, "\"\"" },
-		{ "short escapes", "a\"\\\n\tb", 6, "\"a\\\"\\\\\\n\\tb\"" },
-		{ "control and NUL", "\x1b\0", 2, "\"\\u001b\\u0000\"" },
-		{ "UTF-8", "\xc3\xa9\xf0\x9f\x98\x80", 6, "\"\xc3\xa9\xf0\x9f\x98\x80\"" },
-		{ "sequence cut short", "\xe2\x82\xac", 2, "\"\\u00e2\\u0082\"" },
-		{ "overlong", "\xc0\xaf", 2, "\"\\u00c0\\u00af\"" },
-		{ "surrogate", "\xed\xa0\x80", 3, "\"\\u00ed\\u00a0\\u0080\"" },
-		{ "past Unicode", "\xf4\x90\x80\x80", 4, "\"\\u00f4\\u0090\\u0080\\u0080\"" },
+		{ "empty", "", "\"\"" },
+		{ "short escapes", "a\"\\\n\tb", "\"a\\\"\\\\\\n\\tb\"" },
+		{ "control", "\x1b\x01", "\"\\u001b\\u0001\"" },
+		{ "UTF-8", "\xc3\xa9\xf0\x9f\x98\x80", "\"\xc3\xa9\xf0\x9f\x98\x80\"" },
+		{ "sequence cut short", "\xe2\x82", "\"\\u00e2\\u0082\"" },
+		{ "overlong", "\xc0\xaf", "\"\\u00c0\\u00af\"" },
+		{ "surrogate", "\xed\xa0\x80", "\"\\u00ed\\u00a0\\u0080\"" },
+		{ "past Unicode", "\xf4\x90\x80\x80", "\"\\u00f4\\u0090\\u0080\\u0080\"" },
 	};
 	struct capture capture;
 
 	(void)state;
 	for (size_t i = 0; i < D2C_COUNT_OF(rows); i++) {
 		start(&capture, 0);
-		d2c_json_bytes(&capture.json, NULL, rows[i].bytes, rows[i].length);
+		d2c_json_string(&capture.json, NULL, rows[i].bytes);
 		expect(&capture, rows[i].name, rows[i].json);
 	}
 }
