@@ -305,10 +305,11 @@ bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char
 	return true;
 }
 
-bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err)
+bool d2c_object_open_else_read(const char *path, struct d2c_object **out,
+			       struct d2c_contents *other, struct d2c_error *err)
 {
 	struct d2c_contents contents = { 0 };
-	const struct d2c_codec *codec;
+	const struct d2c_codec *codec = NULL;
 	int fd;
 
 	*out = NULL;
@@ -317,7 +318,10 @@ bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error
 	if (!d2c_contents_of(fd, &contents, err) ||
 	    !d2c_contents_decompress(path, &contents, &codec, err) ||
 	    !d2c_object_from_memory(contents.bytes, path, NULL, out, err)) {
-		d2c_contents_free(&contents);
+		if (other && !codec)
+			*other = contents;
+		else
+			d2c_contents_free(&contents);
 		close(fd);
 		return false;
 	}
@@ -327,6 +331,11 @@ bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error
 	else
 		close(fd);
 	return true;
+}
+
+bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err)
+{
+	return d2c_object_open_else_read(path, out, NULL, err);
 }
 
 void d2c_object_close(struct d2c_object *object)

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "object/contents.h"
 #include "object/elf.h"
 #include "support/error.h"
 #include "support/texts.h"
@@ -86,6 +87,9 @@ static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
  * fails with D2C_ERROR_NOT_ELF; d2c_file_open() opens archives. On failure *out is NULL.
  */
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err);
+/* The same, but after a failure `other` may hold the file, for the caller to use and free. */
+bool d2c_object_open_else_read(const char *path, struct d2c_object **out,
+			       struct d2c_contents *other, struct d2c_error *err);
 /* The image must outlive the object, and need not be aligned. `member` may be NULL. */
 bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char *member,
 			    struct d2c_object **out, struct d2c_error *err);

@@ -71,6 +71,19 @@ def driver(built, tmp_path):
     return shutil.copy(built / "driver.o", tmp_path / "driver.o")
 
 
+@pytest.mark.parametrize("bare", [False, True], ids=["object", "bare"])
+def test_each_file_is_opened_once(built, driver, tmp_path, bare):
+    parent, formats = built / "kernel", ["--btf"] * bare
+    if bare:
+        parent = tmp_path / "kernel.btf"
+        parent.write_bytes(section(built / "kernel", ".BTF"))
+    dwarf2ctf(*formats, "--parent", parent, driver)
+    # LeakSanitizer cannot work in a process that is traced.
+    calls = run("strace", "-f", "-e", "trace=open,openat", harness.program(), "verify",
+                "--parent", parent, driver, env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr
+    assert (calls.count(f'"{driver}"'), calls.count(f'"{parent}"')) == (1, 1)
+
+
 @pytest.mark.parametrize(
     "options",
     [

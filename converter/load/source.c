@@ -5,9 +5,9 @@
 bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error *err)
 {
 	*input = (struct d2c_input){ .path = path };
-	if (d2c_object_open(path, &input->object, err))
+	if (d2c_object_open_else_read(path, &input->object, &input->bare, err))
 		return true;
-	if (err->code != D2C_ERROR_NOT_ELF || !d2c_contents_read(path, &input->bare, err))
+	if (err->code != D2C_ERROR_NOT_ELF)
 		return false;
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
 		if (d2c_input_holds(input, d2c_formats[i]))
