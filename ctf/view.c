@@ -1,6 +1,5 @@
 #include "ctf/view.h"
 
-#include "ctf/kinds.h"
 #include "graph/integers.h"
 #include "object/compression.h"
 #include "support/cursor.h"

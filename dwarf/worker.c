@@ -4,7 +4,6 @@
 #include "dwarf/intern/definitions.h"
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
-#include "dwarf/unit/languages.h"
 
 #include <stdlib.h>
 

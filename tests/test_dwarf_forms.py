@@ -55,7 +55,7 @@ class Unit:
         self.info.append(".byte 0")
 
     def assemble(self, directory, padded=True):
-        """The reader takes no short cut near the end of a unit, so padding decides the path."""
+        """The reader takes no fast path near the end of a unit, so padding decides the path."""
         if padded:
             self.die("label", name="x" * 300)
         source = directory / "unit.s"
@@ -80,7 +80,7 @@ def converted(unit, directory, expect, padded=True):
     return path
 
 
-@pytest.fixture(params=[True, False], ids=["short cuts", "careful"])
+@pytest.fixture(params=[True, False], ids=["fast path", "slow path"])
 def padded(request):
     return request.param
 
@@ -111,7 +111,7 @@ def test_every_form(tmp_path, first_code):
                                         ("sdata", -1), ("sdata", -65)])
 @pytest.mark.parametrize("name", [("strp", 0), ("strx1", 0), "pooled"])
 def test_an_ignored_number_of_any_length(tmp_path, name, form, line):
-    """Short cuts expect one byte, which clang's DW_AT_alignment mostly is."""
+    """Fast paths expect one byte, which clang's DW_AT_alignment mostly is."""
     unit = Unit()
     unit.die("struct", "s", children=True, name=name, line=(form, line), size=12)
     unit.die("member", name=name, line=(form, line), type="int", at=4)
