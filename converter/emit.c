@@ -165,6 +165,7 @@ bool d2c_emit(struct d2c_emission *emission, const struct d2c_graph *neutral, st
 bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *file, size_t image,
 			  struct d2c_error *err)
 {
+	struct d2c_edits *edits = d2c_file_edits(file, image);
 	const struct d2c_format *format = d2c_formats[emission->format];
 	const char *bare = emission->converter->options.formats.requests[emission->format].file;
 	const struct d2c_section *symtab = emission->target.symbols.table.section;
@@ -178,12 +179,12 @@ bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *
 
 	if (bare)
 		return d2c_write_bare_file(bare, section.contents, err);
-	if (!d2c_file_put_section(file, image, &section, NULL, err))
+	if (!d2c_edits_put(edits, &section, NULL, err))
 		return false;
 	section.name = format->companion_section;
 	section.contents = d2c_buffer_bytes(&emission->encoded.companion);
 	if (section.contents.size)
-		return d2c_file_put_section(file, image, &section, NULL, err);
+		return d2c_edits_put(edits, &section, NULL, err);
 	/* Readers would take an old companion for that of the new container. */
-	return !section.name || d2c_file_remove_section(file, image, section.name, err);
+	return !section.name || d2c_edits_remove(edits, section.name, err);
 }

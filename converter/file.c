@@ -160,7 +160,7 @@ static bool convert(struct conversion *conversion, size_t image, struct d2c_erro
 		if (!d2c_emission_deliver(&conversion->emissions[i], job->file, image, err))
 			return false;
 	if (conversion->options->strip_debug &&
-	    !d2c_file_remove_debug_sections(job->file, image, err))
+	    !d2c_edits_remove_debug(d2c_file_edits(job->file, image), err))
 		return false;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_WRITE]);
 	result->objects = 1;

@@ -418,7 +418,7 @@ static bool write_sections(struct d2c_meta_table *table, struct d2c_file *file, 
 		struct d2c_new_section section = { D2C_META_STRINGS, SHT_STRTAB, .alignment = 1,
 						   .contents = d2c_buffer_bytes(&strings) };
 
-		ok = d2c_file_put_section(file, image, &section, &strings_index, err);
+		ok = d2c_edits_put(d2c_file_edits(file, image), &section, &strings_index, err);
 	}
 
 	/* BFD takes the section for SHT_RELR, and refuses the file at any other entry size. */
@@ -432,7 +432,7 @@ static bool write_sections(struct d2c_meta_table *table, struct d2c_file *file, 
 		.contents = d2c_buffer_bytes(&entries),
 	};
 
-	ok = ok && d2c_file_put_section(file, image, &section, NULL, err);
+	ok = ok && d2c_edits_put(d2c_file_edits(file, image), &section, NULL, err);
 	d2c_buffer_free(&strings);
 	d2c_buffer_free(&entries);
 	return ok;
@@ -445,10 +445,10 @@ bool d2c_meta_write(struct d2c_meta_table *table, struct d2c_file *file, size_t 
 							.alignment = 1 };
 
 	if (staging_section(table->object) &&
-	    !d2c_file_put_section(file, image, &emptied, NULL, err))
+	    !d2c_edits_put(d2c_file_edits(file, image), &emptied, NULL, err))
 		return false;
 	if (table->entries.count)
 		return write_sections(table, file, image, err);
-	return d2c_file_remove_section(file, image, D2C_META_TABLE, err) &&
-	       d2c_file_remove_section(file, image, D2C_META_STRINGS, err);
+	return d2c_edits_remove(d2c_file_edits(file, image), D2C_META_TABLE, err) &&
+	       d2c_edits_remove(d2c_file_edits(file, image), D2C_META_STRINGS, err);
 }

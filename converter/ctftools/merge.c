@@ -126,7 +126,7 @@ static bool write_output(struct merger *m, struct d2c_error *err)
 		  d2c_emit(&emission, &m->merged, err) &&
 		  d2c_emission_deliver(&emission, m->file, 0, err) &&
 		  (!m->converter->options.strip_debug ||
-		   d2c_file_remove_debug_sections(m->file, 0, err)) &&
+		   d2c_edits_remove_debug(d2c_file_edits(m->file, 0), err)) &&
 		  d2c_file_commit(m->file, err);
 
 	d2c_emission_free(&emission);

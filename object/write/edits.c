@@ -226,24 +226,15 @@ bool d2c_edits_remove_debug(struct d2c_edits *edits, struct d2c_error *err)
  * No symbol moves, so relocations, CTF's symbol sections and whatever else counts symbols stay
  * right: a symbol of a dropped section becomes an absolute one.
  */
-struct renumbering {
-	struct d2c_edits *edits;
-	uint32_t *to; /* by old index; 0 for a removed section */
-};
 
 static bool is_removed(const struct d2c_edits *edits, uint32_t index)
 {
 	return index < edits->sections.count && edits->sections.at[index].removed;
 }
 
-static uint32_t renumbered(const struct renumbering *renumbering, uint32_t index)
+static uint32_t renumbered(const struct d2c_edits *edits, uint32_t index)
 {
-	return index < renumbering->edits->sections.count ? renumbering->to[index] : index;
-}
-
-static bool info_is_index(const struct d2c_section *header)
-{
-	return d2c_section_holds_relocations(header) || (header->flags & SHF_INFO_LINK);
+	return index < edits->sections.count ? edits->sections.at[index].new_index : index;
 }
 
 /* A group is a word of flags, then its members. */
@@ -291,16 +282,16 @@ static size_t first_movable_index(const struct d2c_edits *edits)
 	return 1;
 }
 
-static bool renumber_group(const struct renumbering *renumbering, struct d2c_planned_section *group)
+static bool renumber_group(struct d2c_edits *edits, struct d2c_planned_section *group)
 {
-	bool big_endian = renumbering->edits->object->big_endian;
-	uint8_t *words = copy_contents(renumbering->edits, group, 0);
+	bool big_endian = edits->object->big_endian;
+	uint8_t *words = copy_contents(edits, group, 0);
 	size_t kept = D2C_MIN(group->header.size, WORD);
 
 	if (!words)
 		return false;
 	for (size_t at = WORD; at + WORD <= group->header.size; at += WORD) {
-		uint32_t member = renumbered(renumbering, d2c_load32(words + at, big_endian));
+		uint32_t member = renumbered(edits, d2c_load32(words + at, big_endian));
 
 		if (member) {
 			d2c_store32(words + kept, member, big_endian);
@@ -312,10 +303,9 @@ static bool renumber_group(const struct renumbering *renumbering, struct d2c_pla
 }
 
 /* `extended` is the symbol's word in the SHT_SYMTAB_SHNDX section, or NULL. */
-static void renumber_symbol(const struct renumbering *renumbering, uint8_t *symbol,
-			    uint8_t *extended)
+static void renumber_symbol(const struct d2c_edits *edits, uint8_t *symbol, uint8_t *extended)
 {
-	const struct d2c_object *object = renumbering->edits->object;
+	const struct d2c_object *object = edits->object;
 	uint32_t index = (uint32_t)D2C_ELF_GET(object, symbol, Sym, st_shndx);
 	uint32_t binding = ELF64_ST_BIND(D2C_ELF_GET(object, symbol, Sym, st_info));
 	bool fits;
@@ -324,7 +314,7 @@ static void renumber_symbol(const struct renumbering *renumbering, uint8_t *symb
 		index = d2c_load32(extended, object->big_endian);
 	else if (index == SHN_UNDEF || index >= SHN_LORESERVE)
 		return;
-	index = renumbered(renumbering, index);
+	index = renumbered(edits, index);
 	fits = index < SHN_LORESERVE;
 	if (extended)
 		d2c_store32(extended, fits ? 0 : index, object->big_endian);
@@ -337,10 +327,8 @@ static void renumber_symbol(const struct renumbering *renumbering, uint8_t *symb
 		D2C_ELF_SET(object, symbol, Sym, st_info, ELF64_ST_INFO(binding, STT_NOTYPE));
 }
 
-static bool renumber_symbols(const struct renumbering *renumbering,
-			     struct d2c_planned_section *table)
+static bool renumber_symbols(struct d2c_edits *edits, struct d2c_planned_section *table)
 {
-	struct d2c_edits *edits = renumbering->edits;
 	const struct d2c_object *object = edits->object;
 	size_t size = D2C_ELF_SIZE(object, Sym), extended_count = 0;
 	uint8_t *symbols = copy_contents(edits, table, 0), *extended = NULL;
@@ -358,15 +346,13 @@ static bool renumber_symbols(const struct renumbering *renumbering,
 			return false;
 	}
 	for (size_t i = 0; i < table->header.size / size; i++)
-		renumber_symbol(renumbering, symbols + i * size,
+		renumber_symbol(edits, symbols + i * size,
 				i < extended_count ? extended + i * WORD : NULL);
 	return true;
 }
 
-static bool renumber_contents(const struct renumbering *renumbering, struct d2c_error *err)
+static bool renumber_contents(struct d2c_edits *edits, struct d2c_error *err)
 {
-	struct d2c_edits *edits = renumbering->edits;
-
 	for (size_t i = 1; i < edits->sections.count; i++) {
 		struct d2c_planned_section *section = &edits->sections.at[i];
 		struct d2c_planned_section before = *section;
@@ -379,8 +365,8 @@ static bool renumber_contents(const struct renumbering *renumbering, struct d2c_
 					section->header.name);
 		if (!d2c_object_charge(edits->object, section->header.size, err))
 			return false;
-		if (!(type == SHT_GROUP ? renumber_group(renumbering, section)
-					: renumber_symbols(renumbering, section)))
+		if (!(type == SHT_GROUP ? renumber_group(edits, section)
+					: renumber_symbols(edits, section)))
 			return d2c_fail_memory(err);
 		/* What did not change need not move. */
 		if (d2c_same_bytes(d2c_planned_bytes(edits, section),
@@ -390,11 +376,18 @@ static bool renumber_contents(const struct renumbering *renumbering, struct d2c_
 	return true;
 }
 
-static void renumber_headers(const struct renumbering *renumbering, size_t first_movable)
+static void renumber_headers(struct d2c_edits *edits, size_t first_movable)
 {
-	struct d2c_edits *edits = renumbering->edits;
 	size_t kept = 1;
 
+	for (size_t i = 1; i < edits->sections.count; i++) {
+		struct d2c_section *header = &edits->sections.at[i].header;
+
+		header->link = renumbered(edits, header->link);
+		if (d2c_section_holds_relocations(header) || (header->flags & SHF_INFO_LINK))
+			header->info = renumbered(edits, header->info);
+	}
+	edits->names_index = renumbered(edits, edits->names_index);
 	for (size_t i = 1; i < edits->sections.count; i++) {
 		struct d2c_planned_section section = edits->sections.at[i];
 
@@ -402,13 +395,9 @@ static void renumber_headers(const struct renumbering *renumbering, size_t first
 			continue;
 		if (section.removed)
 			section = (struct d2c_planned_section){ .header.name = "" };
-		section.header.link = renumbered(renumbering, section.header.link);
-		if (info_is_index(&section.header))
-			section.header.info = renumbered(renumbering, section.header.info);
 		section.header.index = (uint32_t)kept;
 		edits->sections.at[kept++] = section;
 	}
-	edits->names_index = renumbered(renumbering, edits->names_index);
 	edits->sections.count = kept;
 }
 
@@ -422,7 +411,6 @@ static bool removes_any(const struct d2c_edits *edits)
 
 static bool drop_removed(struct d2c_edits *edits, struct d2c_error *err)
 {
-	struct renumbering renumbering = { edits, NULL };
 	size_t first_movable;
 
 	if (!removes_any(edits))
@@ -430,16 +418,13 @@ static bool drop_removed(struct d2c_edits *edits, struct d2c_error *err)
 	if (!remove_dependents(edits, err))
 		return false;
 	first_movable = first_movable_index(edits);
-	renumbering.to = d2c_arena_alloc(&edits->arena, edits->sections.count * sizeof(uint32_t));
-	if (!renumbering.to)
-		return d2c_fail_memory(err);
 	for (uint32_t i = 0, next = 0; i < edits->sections.count; i++) {
-		renumbering.to[i] = is_removed(edits, i) ? 0 : next;
+		edits->sections.at[i].new_index = is_removed(edits, i) ? 0 : next;
 		next += !is_removed(edits, i) || i < first_movable;
 	}
-	if (!renumber_contents(&renumbering, err))
+	if (!renumber_contents(edits, err))
 		return false;
-	renumber_headers(&renumbering, first_movable);
+	renumber_headers(edits, first_movable);
 	return true;
 }
 

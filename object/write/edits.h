@@ -24,6 +24,7 @@ struct d2c_planned_section {
 	struct d2c_section header;
 	const uint8_t *contents; /* header.size new bytes; NULL while they are the image's */
 	bool removed;
+	uint32_t new_index; /* while sections are dropped; 0 for a removed one */
 };
 
 /* Zeroed but for `object` before the first edit. */
@@ -36,12 +37,26 @@ struct d2c_edits {
 	struct d2c_arena arena;
 };
 
-/* These do for one image what file.h describes. */
+/*
+ * Adds a section, or replaces the one of that name. The name and the contents are copied.
+ * One that d2c_section_is_loaded cannot be replaced.
+ * *index, unless NULL, gets the section's index, for the `link` or `info` of a later one.
+ */
 bool d2c_edits_put(struct d2c_edits *edits, const struct d2c_new_section *section, uint32_t *index,
 		   struct d2c_error *err);
+/*
+ * Gives the section at header->index that header, and new contents unless their `data` is NULL.
+ * The index after the last adds a section. What refers to the section stays as it is. Only for
+ * sections that no segment holds; a string table may only grow. The name and contents are copied.
+ */
 bool d2c_edits_amend(struct d2c_edits *edits, const struct d2c_section *header,
 		     struct d2c_bytes contents, struct d2c_error *err);
+/*
+ * Removes the sections of that name, if any, with their relocations. Later sections are
+ * renumbered wherever ELF itself holds their indexes; every symbol keeps its index.
+ */
 bool d2c_edits_remove(struct d2c_edits *edits, const char *name, struct d2c_error *err);
+/* Removes DWARF and stabs in the same way, and gives their space back. */
 bool d2c_edits_remove_debug(struct d2c_edits *edits, struct d2c_error *err);
 
 /* After the last edit: names the new sections, and drops the removed ones from the table. */

@@ -205,33 +205,9 @@ struct d2c_object *d2c_file_image(const struct d2c_file *file, size_t image)
 	return file->images.at[image].edits.object;
 }
 
-bool d2c_file_put_section(struct d2c_file *file, size_t image,
-			  const struct d2c_new_section *section, uint32_t *index,
-			  struct d2c_error *err)
+struct d2c_edits *d2c_file_edits(struct d2c_file *file, size_t image)
 {
-	return d2c_edits_put(&file->images.at[image].edits, section, index, err);
-}
-
-bool d2c_file_amend_section(struct d2c_file *file, size_t image, const struct d2c_section *header,
-			    struct d2c_bytes contents, struct d2c_error *err)
-{
-	return d2c_edits_amend(&file->images.at[image].edits, header, contents, err);
-}
-
-bool d2c_file_remove_section(struct d2c_file *file, size_t image, const char *name,
-			     struct d2c_error *err)
-{
-	return d2c_edits_remove(&file->images.at[image].edits, name, err);
-}
-
-bool d2c_file_remove_debug_sections(struct d2c_file *file, size_t image, struct d2c_error *err)
-{
-	return d2c_edits_remove_debug(&file->images.at[image].edits, err);
-}
-
-static bool is_plain_image(const struct d2c_file *file)
-{
-	return !file->is_archive && !file->codec;
+	return &file->images.at[image].edits;
 }
 
 /* The part of the old image between the ELF header and the tail. */
@@ -322,7 +298,7 @@ static bool write_contents(struct d2c_file *file, bool changed, struct d2c_outpu
 {
 	if (!changed)
 		return write_unchanged(file, out, err);
-	if (is_plain_image(file))
+	if (!file->is_archive && !file->codec)
 		return write_plain(&file->images.at[0].edits, out, err);
 	return write_assembled(file, out, err);
 }

@@ -31,31 +31,8 @@ bool d2c_file_is_archive(const struct d2c_file *file);
 size_t d2c_file_image_count(const struct d2c_file *file);
 /* Borrowed until the file is closed. */
 struct d2c_object *d2c_file_image(const struct d2c_file *file, size_t image);
-
-/*
- * Adds a section, or replaces the one of that name. The name and the contents are copied.
- * One that d2c_section_is_loaded cannot be replaced.
- * *index, unless NULL, gets the section's index, for the `link` or `info` of a later one.
- * Different images may be edited from different threads.
- */
-bool d2c_file_put_section(struct d2c_file *file, size_t image,
-			  const struct d2c_new_section *section, uint32_t *index,
-			  struct d2c_error *err);
-/*
- * Gives the section at header->index that header, and new contents unless their `data` is NULL.
- * The index after the last adds a section. What refers to the section stays as it is. Only for
- * sections that no segment holds; a string table may only grow. The name and contents are copied.
- */
-bool d2c_file_amend_section(struct d2c_file *file, size_t image, const struct d2c_section *header,
-			    struct d2c_bytes contents, struct d2c_error *err);
-/*
- * Removes the sections of that name, if any, with their relocations. Later sections are
- * renumbered wherever ELF itself holds their indexes; every symbol keeps its index.
- */
-bool d2c_file_remove_section(struct d2c_file *file, size_t image, const char *name,
-			     struct d2c_error *err);
-/* Removes DWARF and stabs in the same way, and gives their space back. */
-bool d2c_file_remove_debug_sections(struct d2c_file *file, size_t image, struct d2c_error *err);
+/* Borrowed too. Different images may be edited from different threads. */
+struct d2c_edits *d2c_file_edits(struct d2c_file *file, size_t image);
 
 /*
  * Without edits, writes only a copy that was asked for. A signed module with edits is refused

@@ -152,12 +152,6 @@ static void put_mark(struct d2c_tail *tail, uint64_t body)
 		write_mark(mark, offset, body);
 }
 
-/* Appends a mark, which says that whatever follows the tail in the file is abandoned. */
-static void mark_tail_end(struct d2c_tail *tail)
-{
-	put_mark(tail, tail->offset);
-}
-
 static bool goes_in_tail(const struct d2c_edits *edits, const struct d2c_planned_section *section,
 			 uint64_t body)
 {
@@ -280,14 +274,6 @@ bool d2c_build_tail(const struct d2c_edits *edits, struct d2c_tail *out, struct 
 	return build(edits, out->offset, 0, out, err);
 }
 
-/* One with the same sections that is clear of both the tail in use and `final`, and its mark. */
-static bool build_interim_tail(const struct d2c_edits *edits, const struct d2c_tail *final,
-			       struct d2c_tail *out, struct d2c_error *err)
-{
-	*out = (struct d2c_tail){ .extent = final->extent, .offset = final->extent.used_size };
-	return build(edits, final->offset, end_of(final) + D2C_MARK_SIZE, out, err);
-}
-
 static bool write_at(int fd, const uint8_t *bytes, size_t size, uint64_t offset,
 		     struct d2c_error *err)
 {
@@ -331,11 +317,13 @@ static bool append(int fd, const struct d2c_edits *edits, const struct d2c_tail 
 static bool overwrite(int fd, const struct d2c_edits *edits, struct d2c_tail *tail,
 		      struct d2c_error *err)
 {
-	uint64_t end = tail->offset + tail->bytes.size;
-	struct d2c_tail interim;
-	bool ok = build_interim_tail(edits, tail, &interim, err);
+	uint64_t end = end_of(tail);
+	/* It has the same sections, and is clear of the tail in use, the new one and its mark. */
+	struct d2c_tail interim = { .extent = tail->extent, .offset = tail->extent.used_size };
+	bool ok = build(edits, tail->offset, end + D2C_MARK_SIZE, &interim, err);
 
-	mark_tail_end(tail);
+	/* This mark says that whatever follows the tail in the file is abandoned. */
+	put_mark(tail, tail->offset);
 	ok = ok && (!tail->bytes.failed || d2c_fail_memory(err)) &&
 	     append(fd, edits, &interim, err);
 	d2c_buffer_free(&interim.bytes);
@@ -345,7 +333,7 @@ static bool overwrite(int fd, const struct d2c_edits *edits, struct d2c_tail *ta
 
 static bool is_written(struct d2c_bytes image, const struct d2c_tail *tail)
 {
-	return image.size == tail->offset + tail->bytes.size &&
+	return image.size == end_of(tail) &&
 	       memcmp(image.data, tail->header, tail->header_size) == 0 &&
 	       memcmp(image.data + tail->offset, tail->bytes.data, tail->bytes.size) == 0;
 }

@@ -56,8 +56,8 @@ static bool edit(struct d2c_file *file, struct d2c_bytes contents, bool strip)
 	struct d2c_error err;
 
 	for (size_t i = 0; i < d2c_file_image_count(file); i++)
-		if (!d2c_file_put_section(file, i, &section, NULL, &err) ||
-		    (strip && !d2c_file_remove_debug_sections(file, i, &err)))
+		if (!d2c_edits_put(d2c_file_edits(file, i), &section, NULL, &err) ||
+		    (strip && !d2c_edits_remove_debug(d2c_file_edits(file, i), &err)))
 			return false;
 	return d2c_file_commit(file, &err);
 }

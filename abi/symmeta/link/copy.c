@@ -152,7 +152,7 @@ static bool store_section(const struct copy *copy, const struct d2c_section *sec
 	else if (section->offset == ALL_ZEROS)
 		d2c_put_zeros(&zeros, section->size);
 	ok = (!zeros.failed || d2c_fail_memory(err)) &&
-	     d2c_file_amend_section(file, image, section, d2c_buffer_bytes(contents), err);
+	     d2c_edits_amend(d2c_file_edits(file, image), section, d2c_buffer_bytes(contents), err);
 	d2c_buffer_free(&zeros);
 	return ok;
 }
@@ -160,6 +160,7 @@ static bool store_section(const struct copy *copy, const struct d2c_section *sec
 static bool edit_member(struct d2c_link *link, const struct d2c_member_entries *member,
 			bool is_survey, struct d2c_file *file, struct d2c_error *err)
 {
+	struct d2c_edits *edits = d2c_file_edits(file, member->image);
 	struct copy copy = { link, member->table.object, &member->table.symbols,
 			     .is_survey = is_survey };
 	bool ok = true;
@@ -175,9 +176,9 @@ static bool edit_member(struct d2c_link *link, const struct d2c_member_entries *
 	d2c_buffer_free(&copy.symbols);
 	d2c_buffer_free(&copy.strings);
 	d2c_buffer_free(&copy.indexes);
-	return ok && d2c_file_remove_section(file, member->image, D2C_META_TABLE, err) &&
-	       d2c_file_remove_section(file, member->image, D2C_META_STRINGS, err) &&
-	       d2c_file_remove_section(file, member->image, D2C_META_STAGING, err);
+	return ok && d2c_edits_remove(edits, D2C_META_TABLE, err) &&
+	       d2c_edits_remove(edits, D2C_META_STRINGS, err) &&
+	       d2c_edits_remove(edits, D2C_META_STAGING, err);
 }
 
 static bool is_same_image(const struct d2c_file *file, const struct d2c_member_entries *member)

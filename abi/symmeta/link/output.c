@@ -165,7 +165,7 @@ static bool renumber_section(const struct renumbering *renumbering, struct d2c_s
 	else if (d2c_section_holds_relocations(&section))
 		renumber_relocations(renumbering, section.type, records, &out);
 	ok = (!out.failed || d2c_fail_memory(err)) &&
-	     d2c_file_amend_section(file, 0, &section, d2c_buffer_bytes(&out), err);
+	     d2c_edits_amend(d2c_file_edits(file, 0), &section, d2c_buffer_bytes(&out), err);
 	d2c_buffer_free(&out);
 	return ok;
 }

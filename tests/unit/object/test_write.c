@@ -68,7 +68,7 @@ static uint32_t put(struct d2c_file *file, const char *name, const char *text, u
 	struct d2c_error err;
 	uint32_t index;
 
-	assert_true(d2c_file_put_section(file, 0, &section, &index, &err));
+	assert_true(d2c_edits_put(d2c_file_edits(file, 0), &section, &index, &err));
 	return index;
 }
 
@@ -170,7 +170,7 @@ static void removal_renumbers_sections_but_not_symbols(void **state)
 		file = open_file();
 		old_size = d2c_file_image(file, 0)->image.size;
 		put(file, ".a", "text", 5);
-		assert_true(d2c_file_remove_debug_sections(file, 0, &err));
+		assert_true(d2c_edits_remove_debug(d2c_file_edits(file, 0), &err));
 		commit(file);
 		file = open_file();
 		object = d2c_file_image(file, 0);
@@ -202,7 +202,7 @@ static void adding_and_removing_does_not_add_up(void **state)
 		struct d2c_file *file = open_file();
 		struct d2c_error err;
 
-		assert_true(d2c_file_remove_section(file, 0, ".a", &err));
+		assert_true(d2c_edits_remove(d2c_file_edits(file, 0), ".a", &err));
 		commit(file);
 		put_and_commit(".a", "text");
 		assert_file_holds(&once);
