@@ -72,21 +72,3 @@ void d2c_results_collect(const struct d2c_worker_results *results, struct d2c_re
 		shapes->units.at[shapes->units.count++] = results->units.at[i];
 	}
 }
-
-struct d2c_scan_report d2c_results_report(const struct d2c_worker_results *results, size_t count,
-					  const struct d2c_scan_options *options)
-{
-	const unsigned both_placements = D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE;
-	struct d2c_scan_report report = { 0 };
-	unsigned placements = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		report.units += results[i].report.units;
-		report.excluded_units += results[i].report.excluded_units;
-		report.dwarf_bytes += results[i].report.dwarf_bytes;
-		placements |= results[i].placements_seen;
-	}
-	report.ambiguous_pointer_tags =
-		placements == both_placements && options->pointer_tags == D2C_TAGS_ON_POINTEE;
-	return report;
-}

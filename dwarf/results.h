@@ -21,8 +21,6 @@ struct d2c_worker_results {
 	struct d2c_definitions definitions;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
 	struct d2c_arena unit_memory;
-	struct d2c_scan_report report;
-	unsigned placements_seen; /* enum d2c_placement_seen */
 };
 
 /* Positions in the lists of a worker's results. */
@@ -41,6 +39,3 @@ bool d2c_results_reserve(const struct d2c_worker_results *results, size_t count,
 void d2c_results_collect(const struct d2c_worker_results *results, struct d2c_results_mark start,
 			 struct d2c_results_mark end, struct d2c_shapes *shapes,
 			 struct d2c_definitions *definitions);
-/* Adds up the workers' reports. */
-struct d2c_scan_report d2c_results_report(const struct d2c_worker_results *results, size_t count,
-					  const struct d2c_scan_options *options);

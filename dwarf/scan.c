@@ -74,12 +74,11 @@ static struct d2c_worker *acquire_worker(const struct d2c_scan_context *context)
 }
 
 /* The memory of a large scan is of more use to the stages that follow it. */
-static void release_worker(struct d2c_worker *worker, uint64_t bytes_read,
-			   struct d2c_scan_cache *cache)
+static void release_worker(struct d2c_worker *worker, struct d2c_scan_cache *cache)
 {
 	bool kept = false;
 
-	if (cache && bytes_read < MAX_BYTES_OF_KEPT_WORKER) {
+	if (cache && worker->report.dwarf_bytes < MAX_BYTES_OF_KEPT_WORKER) {
 		d2c_reader_forget(&worker->reader);
 		pthread_mutex_lock(&cache->lock);
 		kept = D2C_PUSH(&cache->idle, worker);
@@ -93,20 +92,19 @@ static bool open_shared_file(struct scan *scan, struct d2c_error *err)
 {
 	struct d2c_scan_context *context = &scan->context;
 	struct d2c_object *object;
-	bool ok;
 
 	if (!d2c_open_shared_debug_file(context->main.object, context->options->root,
 					context->options->debug_dir, &object, err))
 		return false;
 	if (!object)
 		return true;
-	ok = d2c_dwarf_file_open(&context->shared, object, D2C_DWARF_SHARED, scan->threads, err);
-	context->shared.owned_object = object;
 	context->main.shared = &context->shared;
-	return ok || d2c_fail_within(err, "%s", object->path);
+	return d2c_dwarf_file_open(&context->shared, object, D2C_DWARF_SHARED, scan->threads,
+				   err) ||
+	       d2c_fail_within(err, "%s", object->path);
 }
 
-static bool open_files(struct scan *scan, const struct d2c_object *object, struct d2c_error *err)
+static bool open_files(struct scan *scan, struct d2c_object *object, struct d2c_error *err)
 {
 	struct d2c_dwarf_file *main = &scan->context.main;
 
@@ -196,6 +194,7 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 	const struct d2c_scan_options *options = scan->context.options;
 	size_t count = scan->workers.count;
 	struct d2c_worker_results *results = calloc(count, sizeof(*results));
+	unsigned placements = 0;
 	bool ok;
 
 	if (!results)
@@ -205,12 +204,19 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 
 		if (!worker)
 			continue;
-		results[i] = d2c_worker_take_results(worker);
-		release_worker(worker, results[i].report.dwarf_bytes, options->cache);
+		report->units += worker->report.units;
+		report->excluded_units += worker->report.excluded_units;
+		report->dwarf_bytes += worker->report.dwarf_bytes;
+		placements |= worker->reader.builder.placements_seen;
+		results[i] = worker->results;
+		worker->results = (struct d2c_worker_results){ 0 };
+		release_worker(worker, options->cache);
 		d2c_arena_absorb(&shapes->unit_memory, &results[i].unit_memory);
 	}
 	scan->workers.count = 0;
-	*report = d2c_results_report(results, count, options);
+	report->ambiguous_pointer_tags =
+		options->pointer_tags == D2C_TAGS_ON_POINTEE &&
+		placements == (D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE);
 	ok = d2c_results_reserve(results, count, shapes, definitions);
 	for (const struct job *job = scan->jobs.at; ok && job < scan->jobs.at + scan->jobs.count;
 	     job++)

@@ -29,15 +29,13 @@ struct package_index {
 static bool open_split_file(const char *path, struct d2c_dwarf_file *file, struct d2c_error *err)
 {
 	struct d2c_object *object;
-	bool ok;
 
 	if (!d2c_object_open(path, &object, err)) {
 		err->code = D2C_ERROR_OTHER;
 		return d2c_fail_within(err, "%s", path);
 	}
-	ok = d2c_dwarf_file_open(file, object, D2C_DWARF_SPLIT, 1, err);
-	file->owned_object = object;
-	return ok || d2c_fail_within(err, "%s", path);
+	return d2c_dwarf_file_open(file, object, D2C_DWARF_SPLIT, 1, err) ||
+	       d2c_fail_within(err, "%s", path);
 }
 
 static bool place_unit(const struct package_index *index, uint64_t signature, uint32_t row,
@@ -121,13 +119,6 @@ bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *pa
 	       d2c_fail_within(err, "%s", (const char *)path.data)));
 	d2c_buffer_free(&path);
 	return ok;
-}
-
-struct d2c_unit *d2c_package_unit(const struct d2c_dwarf_file *package, uint64_t dwo_id)
-{
-	uint32_t position = d2c_map_get(&package->split_units, dwo_id);
-
-	return position ? &package->units.at[position - 1] : NULL;
 }
 
 /* Leaves the path in `path`, and says whether a file is there. */

@@ -6,8 +6,6 @@
 /* Opens PATH.dwp beside the object, if there is one; else leaves the file zeroed. */
 bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
 		      struct d2c_error *err);
-/* The package's unit of that id, or NULL. */
-struct d2c_unit *d2c_package_unit(const struct d2c_dwarf_file *package, uint64_t dwo_id);
 
 /*
  * Opens the .dwo file of a skeleton: where it was compiled, under `root` if that is not NULL, or

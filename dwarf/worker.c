@@ -18,6 +18,7 @@ typedef D2C_ARRAY(struct foreign_instance) foreign_instance_list;
 bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *context)
 {
 	worker->context = context;
+	worker->report = (struct d2c_scan_report){ 0 };
 	d2c_reader_start(&worker->reader, context->options, &context->keys);
 	d2c_name_cache_restart(&worker->names);
 	return d2c_interner_start(&worker->interner, &context->keys);
@@ -34,15 +35,6 @@ void d2c_worker_free(struct d2c_worker *worker)
 	d2c_tree_free(&worker->origin_scope);
 	d2c_worker_results_free(&worker->results);
 	free(worker);
-}
-
-struct d2c_worker_results d2c_worker_take_results(struct d2c_worker *worker)
-{
-	struct d2c_worker_results results = worker->results;
-
-	results.placements_seen = worker->reader.builder.placements_seen;
-	worker->results = (struct d2c_worker_results){ 0 };
-	return results;
 }
 
 /* Keys that wait to be replaced, where they lie, by names. */
@@ -210,10 +202,10 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 	bool ok;
 
 	if (worker->reader.builder.excluded) {
-		worker->results.report.excluded_units++;
+		worker->report.excluded_units++;
 		return true;
 	}
-	worker->results.report.units++;
+	worker->report.units++;
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);
 	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);
@@ -239,7 +231,7 @@ static bool read_unit(struct d2c_worker *worker, struct d2c_unit *unit,
 		root->split_ranges_base = skeleton->split_ranges_base;
 		root->low_pc = skeleton->low_pc;
 	}
-	worker->results.report.dwarf_bytes += unit->size;
+	worker->report.dwarf_bytes += unit->size;
 	return d2c_read_unit(&worker->reader, &worker->tree, false, err);
 }
 
@@ -294,6 +286,7 @@ static bool within_file_of(const struct d2c_unit *unit, struct d2c_error *err)
 bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t sequence,
 		     struct d2c_error *err)
 {
+	const struct d2c_dwarf_file *package = &worker->context->package;
 	struct d2c_unit_root skeleton;
 
 	worker->interner.seen = (uint64_t)sequence << 32;
@@ -302,7 +295,7 @@ bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t 
 	skeleton = worker->tree.root;
 	if (!skeleton.dwo_name || worker->reader.builder.excluded)
 		return finish_unit(worker, err) || within_file_of(unit, err);
-	unit = d2c_package_unit(&worker->context->package, skeleton.dwo_id);
+	unit = d2c_unit_by_signature(package, &package->split_units, skeleton.dwo_id);
 	if (!unit)
 		return scan_dwo(worker, &skeleton, err);
 	return (read_unit(worker, unit, &skeleton, err) && finish_unit(worker, err)) ||

@@ -21,6 +21,7 @@ struct d2c_worker {
 	struct d2c_tree tree;
 	struct d2c_tree origin_scope; /* the scope of instances whose origin is in another unit */
 	struct d2c_worker_results results;
+	struct d2c_scan_report report;
 };
 
 /*
@@ -30,8 +31,6 @@ struct d2c_worker {
 bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *context);
 void d2c_worker_free(struct d2c_worker *worker);
 
-/* The caller then owns them. */
-struct d2c_worker_results d2c_worker_take_results(struct d2c_worker *worker);
 /* `sequence` numbers the scan's units, and orders their shapes. It rises on each worker. */
 bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t sequence,
 		     struct d2c_error *err);

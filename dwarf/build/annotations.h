@@ -13,9 +13,3 @@ void d2c_annotations_add_attributes(struct d2c_builder *builder, const struct d2
 				    struct d2c_owner owner);
 /* Once the whole unit is read, changes the tree as its annotations say. */
 void d2c_annotations_apply(struct d2c_builder *builder);
-
-/* Evidence, over all units so far, of how a file means a tag that is the child of a pointer. */
-enum d2c_placement_seen {
-	D2C_SEEN_UNDER_POINTER = 1 << 0,
-	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
-};

@@ -587,7 +587,7 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 	if (builder->for_others)
 		return;
 	if (d2c_die_has(die, D2C_FIELD_LOW_PC))
-		root->low_pc = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
+		root->low_pc = d2c_low_pc(builder, die);
 	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->file->role == D2C_DWARF_MAIN) {
 		root->dwo_name = d2c_field_key(builder, die, D2C_FIELD_DWO_NAME);
 		root->directory = d2c_field_key(builder, die, D2C_FIELD_COMP_DIR);
@@ -681,16 +681,6 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 	}
 }
 
-static void open_parameter_pack(struct d2c_builder *builder)
-{
-	struct d2c_frame enclosing = builder->top;
-
-	d2c_builder_open(builder, enclosing.owner, D2C_PARAMETERS);
-	builder->top.shares_items = true;
-	builder->top.spare_items = enclosing.spare_items;
-	builder->top.has_code = enclosing.has_code;
-}
-
 static void open_children(struct d2c_builder *builder, const struct d2c_die *die,
 			  struct d2c_owner owner)
 {
@@ -702,7 +692,12 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 
 	builder->depth++;
 	if (is_pack) {
-		open_parameter_pack(builder);
+		struct d2c_frame enclosing = builder->top;
+
+		d2c_builder_open(builder, enclosing.owner, D2C_PARAMETERS);
+		builder->top.shares_items = true;
+		builder->top.spare_items = enclosing.spare_items;
+		builder->top.has_code = enclosing.has_code;
 	} else if (has_scopes && (die->tag == DW_TAG_namespace || die->tag == DW_TAG_module)) {
 		d2c_builder_open(builder, owner, takes);
 		enter_scope(builder, die, owner);

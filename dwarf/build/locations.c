@@ -9,12 +9,6 @@ enum {
 	MAX_LOCATIONS_READ = 64,
 };
 
-static struct d2c_cursor cursor_in(const struct d2c_unit *unit, struct d2c_bytes bytes,
-				   uint64_t offset)
-{
-	return d2c_cursor_at(bytes, offset, unit->big_endian);
-}
-
 /* A cursor at the list that the value names, by offset or by index from `base`. */
 static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes section,
 				   const struct d2c_value *value, uint64_t start, uint64_t base)
@@ -22,10 +16,10 @@ static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes
 	uint64_t entry;
 
 	if (value->class != D2C_VALUE_LIST_INDEX)
-		return cursor_in(unit, section, start + value->number);
+		return d2c_cursor_at(section, start + value->number, unit->big_endian);
 	if (!d2c_table_entry(unit, section, base, value->number, unit->offset_size, &entry))
-		return cursor_in(unit, section, UINT64_MAX);
-	return cursor_in(unit, section, base + entry);
+		return d2c_cursor_at(section, UINT64_MAX, unit->big_endian);
+	return d2c_cursor_at(section, base + entry, unit->big_endian);
 }
 
 /* Reads an entry of a DWARF 4 list, of ranges or of locations. False at the list's end. */
@@ -83,7 +77,7 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	bool found;
 
 	if (!d2c_die_has(die, D2C_FIELD_RANGES)) {
-		*address = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
+		*address = d2c_low_pc(builder, die);
 		return d2c_die_has(die, D2C_FIELD_LOW_PC);
 	}
 	/* Compilers list the part with the entry first, and the cold part after it. */
@@ -94,8 +88,9 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	} else {
 		bool split = unit->file->role == D2C_DWARF_SPLIT;
 
-		in = cursor_in(unit, tree->root.addresses->sections[D2C_DEBUG_RANGES],
-			       ranges->number + (split ? tree->root.split_ranges_base : 0));
+		in = d2c_cursor_at(tree->root.addresses->sections[D2C_DEBUG_RANGES],
+				   ranges->number + (split ? tree->root.split_ranges_base : 0),
+				   unit->big_endian);
 		found = read_v4_bounds(unit, &in, tree->root.low_pc, address);
 	}
 	if (in.overrun)
@@ -107,7 +102,8 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 static struct d2c_cursor open_expression(const struct d2c_builder *builder,
 					 const struct d2c_value *value)
 {
-	return cursor_in(builder->tree->unit, (struct d2c_bytes){ value->bytes, value->number }, 0);
+	return d2c_cursor_at((struct d2c_bytes){ value->bytes, value->number }, 0,
+			     builder->tree->unit->big_endian);
 }
 
 uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die *die,

@@ -56,6 +56,12 @@ struct d2c_annotations {
 	D2C_ARRAY(uint32_t) node_offsets; /* each node's handle before any tag took it over */
 };
 
+/* Evidence, over all units so far, of how a file means a tag that is the child of a pointer. */
+enum d2c_placement_seen {
+	D2C_SEEN_UNDER_POINTER = 1 << 0,
+	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
+};
+
 /* A zeroed builder needs only its first three fields set. */
 struct d2c_builder {
 	const struct d2c_scan_options *options;

@@ -91,19 +91,6 @@ d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, en
 	return d2c_key_of_text(builder->keys, text, strlen(text));
 }
 
-static struct d2c_unit *type_unit(struct d2c_builder *builder, const struct d2c_die *die,
-				  uint64_t signature)
-{
-	const struct d2c_dwarf_file *file = builder->tree->unit->file;
-	uint32_t position = d2c_map_get(&file->type_units, signature);
-
-	if (position)
-		return &file->units.at[position - 1];
-	d2c_builder_fail(builder, die->offset, "no type unit has the signature %#" PRIx64,
-			 signature);
-	return NULL;
-}
-
 /* A reference from .debug_types, or into the shared file, leads into .debug_info. */
 static struct d2c_unit *unit_in_info(const struct d2c_dwarf_file *file, const struct d2c_unit *from,
 				     uint64_t offset)
@@ -127,7 +114,10 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 		unit = place < from->size ? from : NULL;
 		break;
 	case D2C_VALUE_SIGNATURE:
-		unit = type_unit(builder, die, value->number);
+		unit = d2c_unit_by_signature(file, &file->type_units, value->number);
+		if (!unit)
+			d2c_builder_fail(builder, die->offset,
+					 "no type unit has the signature %#" PRIx64, value->number);
 		place = unit ? unit->type_offset : 0;
 		break;
 	case D2C_VALUE_SHARED_REFERENCE:
@@ -174,12 +164,11 @@ uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *
 	return address;
 }
 
-uint64_t d2c_field_address(struct d2c_builder *builder, const struct d2c_die *die,
-			   enum d2c_field field)
+uint64_t d2c_low_pc(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	const struct d2c_value *value = &die->values[field];
+	const struct d2c_value *value = &die->values[D2C_FIELD_LOW_PC];
 
-	if (!d2c_die_has(die, field))
+	if (!d2c_die_has(die, D2C_FIELD_LOW_PC))
 		return 0;
 	if (value->class == D2C_VALUE_ADDRESS_INDEX)
 		return d2c_indexed_address(builder, die, value->number) + value->addend;

@@ -12,8 +12,7 @@ const char *d2c_die_name(struct d2c_builder *builder, const struct d2c_die *die)
 d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, enum d2c_field field);
 d2c_handle d2c_field_handle(struct d2c_builder *builder, const struct d2c_die *die,
 			    enum d2c_field field);
-uint64_t d2c_field_address(struct d2c_builder *builder, const struct d2c_die *die,
-			   enum d2c_field field);
+uint64_t d2c_low_pc(struct d2c_builder *builder, const struct d2c_die *die);
 
 /* The unit that a reference leads into, and its offset there. NULL on failure. */
 struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_die *die,

@@ -251,23 +251,6 @@ static enum d2c_action action_for_variable(struct d2c_plan *plan,
 								   : D2C_SKIP_LOCAL;
 }
 
-static bool is_built(uint32_t tag)
-{
-	switch (tag) {
-	case DW_TAG_inheritance:
-	case DW_TAG_variant_part:
-	case DW_TAG_namespace:
-	case DW_TAG_module:
-	case DW_TAG_imported_unit:
-	case DW_TAG_GNU_formal_parameter_pack:
-	case DW_TAG_LLVM_annotation:
-	case DW_TAG_GNU_annotation:
-		return true;
-	default:
-		return false;
-	}
-}
-
 void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	bool fast = layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_FAST_SIZE;
@@ -307,9 +290,18 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 	case DW_TAG_variable:
 		plan->action = action_for_variable(plan, layout, fast);
 		break;
+	case DW_TAG_inheritance:
+	case DW_TAG_variant_part:
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_imported_unit:
+	case DW_TAG_GNU_formal_parameter_pack:
+	case DW_TAG_LLVM_annotation:
+	case DW_TAG_GNU_annotation:
+		break;
 	default:
 		if (!d2c_traits_of_tag(plan->tag).kind)
-			plan->action = is_built(plan->tag) ? D2C_BUILD : D2C_SKIP;
+			plan->action = D2C_SKIP;
 		else if (fast && plan_fast_type(plan, layout))
 			plan->action = D2C_FAST_TYPE;
 	}

@@ -166,48 +166,40 @@ static void add_sections(struct d2c_libdwarf *libdwarf)
 {
 	const struct d2c_unit *unit = libdwarf->unit;
 	const struct d2c_dwarf_file *file = unit->file;
-	bool split = file->has_split_names;
 
 	libdwarf->sections[libdwarf->section_count++].name = "";
-	if (d2c_unit_is_in_types_section(unit))
-		add_section(libdwarf, split ? ".debug_types.dwo" : ".debug_types",
-			    unit->section_bytes);
-	else
-		add_section(libdwarf, split ? ".debug_info.dwo" : ".debug_info",
-			    unit->section_bytes);
+	add_section(libdwarf, d2c_unit_section_name(file, d2c_unit_is_in_types_section(unit)),
+		    unit->section_bytes);
 	/* It is never asked for a list, but would parse them all; 20210528 crashes on bad ones. */
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++)
 		if (i != D2C_DEBUG_LOCLISTS && i != D2C_DEBUG_RNGLISTS)
 			add_section(libdwarf, d2c_debug_section_name(i, file), file->sections[i]);
 }
 
-/* A handle that can read the unit. The cache keeps it for that section's next unit. */
-static bool open_handle(struct d2c_libdwarf **cache, const struct d2c_unit *unit,
-			Dwarf_Debug *debug, struct d2c_error *err)
+/* A handle that can read the unit, or NULL. The cache keeps it for that section's next unit. */
+static Dwarf_Debug open_handle(struct d2c_libdwarf **cache, const struct d2c_unit *unit,
+			       struct d2c_error *err)
 {
 	struct d2c_libdwarf **slot = &cache[unit->file->role];
 	Dwarf_Error error = NULL;
-	int result;
 
-	if (!*slot || (*slot)->unit->section != unit->section) {
-		d2c_libdwarf_free(*slot);
-		*slot = calloc(1, sizeof(**slot));
-		if (!*slot)
-			return d2c_fail_memory(err);
-		(*slot)->unit = unit;
-		add_sections(*slot);
-		result = start(*slot, &error);
-		if (result != DW_DLV_OK) {
-			d2c_fail(err, "libdwarf: %s",
-				 error ? dwarf_errmsg(error) : "it finds no DWARF");
-			dwarf_dealloc_error(NULL, error);
-			free(*slot);
-			*slot = NULL;
-			return false;
-		}
+	if (*slot && (*slot)->unit->section == unit->section)
+		return (*slot)->debug;
+	d2c_libdwarf_free(*slot);
+	*slot = calloc(1, sizeof(**slot));
+	if (!*slot) {
+		d2c_fail_memory(err);
+		return NULL;
 	}
-	*debug = (*slot)->debug;
-	return true;
+	(*slot)->unit = unit;
+	add_sections(*slot);
+	if (start(*slot, &error) == DW_DLV_OK)
+		return (*slot)->debug;
+	d2c_fail(err, "libdwarf: %s", error ? dwarf_errmsg(error) : "it finds no DWARF");
+	dwarf_dealloc_error(NULL, error);
+	free(*slot);
+	*slot = NULL;
+	return NULL;
 }
 
 void d2c_libdwarf_free(struct d2c_libdwarf *libdwarf)
@@ -405,7 +397,8 @@ void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *bui
 	struct walk walk = { .builder = builder, .die = &die };
 	Dwarf_Die root;
 
-	if (!open_handle(cache, unit, &walk.debug, builder->err)) {
+	walk.debug = open_handle(cache, unit, builder->err);
+	if (!walk.debug) {
 		builder->failed = builder->stopped = true;
 		return;
 	}

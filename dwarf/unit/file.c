@@ -34,6 +34,13 @@ const char *d2c_debug_section_name(enum d2c_debug_section section,
 	return file->has_split_names ? section_names[section].split : section_names[section].plain;
 }
 
+const char *d2c_unit_section_name(const struct d2c_dwarf_file *file, bool holds_types)
+{
+	if (holds_types)
+		return file->has_split_names ? ".debug_types.dwo" : ".debug_types";
+	return file->has_split_names ? ".debug_info.dwo" : ".debug_info";
+}
+
 struct load {
 	const struct d2c_section *section;
 	struct d2c_bytes bytes;
@@ -46,24 +53,16 @@ struct loads {
 	D2C_ARRAY(struct load) list;
 };
 
-static bool list_unit_sections(struct loads *loads, const char *name, bool holds_types)
-{
-	const struct d2c_section *section = NULL;
-
-	while ((section = d2c_object_debug_section(loads->object, name, section)))
-		if (!D2C_PUSH(&loads->list,
-			      (struct load){ .section = section, .holds_types = holds_types }))
-			return false;
-	return true;
-}
-
 static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 {
-	bool split = file->has_split_names;
+	for (int holds_types = 0; holds_types <= 1; holds_types++) {
+		const char *name = d2c_unit_section_name(file, holds_types);
+		struct load load = { .holds_types = holds_types };
 
-	if (!list_unit_sections(loads, split ? ".debug_info.dwo" : ".debug_info", false) ||
-	    !list_unit_sections(loads, split ? ".debug_types.dwo" : ".debug_types", true))
-		return false;
+		while ((load.section = d2c_object_debug_section(file->object, name, load.section)))
+			if (!D2C_PUSH(&loads->list, load))
+				return false;
+	}
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++) {
 		const char *name = d2c_debug_section_name(i, file);
 		struct load load = { .destination = &file->sections[i] };
@@ -201,7 +200,7 @@ static bool is_module(const struct d2c_object *object)
 	       !d2c_object_debug_section(object, ".debug_info.dwo", NULL);
 }
 
-bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, const struct d2c_object *object,
+bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 			 enum d2c_dwarf_role role, unsigned threads, struct d2c_error *err)
 {
 	struct loads loads = { .object = object };
@@ -225,7 +224,8 @@ void d2c_dwarf_file_close(struct d2c_dwarf_file *file)
 	free(file->units.at);
 	d2c_map_free(&file->type_units);
 	d2c_map_free(&file->split_units);
-	d2c_object_close(file->owned_object);
+	if (file->role != D2C_DWARF_MAIN)
+		d2c_object_close(file->object);
 	*file = (struct d2c_dwarf_file){ 0 };
 }
 
@@ -247,6 +247,14 @@ struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c
 			return unit;
 	}
 	return NULL;
+}
+
+struct d2c_unit *d2c_unit_by_signature(const struct d2c_dwarf_file *file, const struct d2c_map *map,
+				       uint64_t signature)
+{
+	uint32_t position = d2c_map_get(map, signature);
+
+	return position ? &file->units.at[position - 1] : NULL;
 }
 
 bool d2c_unit_is_in_types_section(const struct d2c_unit *unit)

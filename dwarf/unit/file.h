@@ -55,8 +55,7 @@ struct d2c_unit {
 };
 
 struct d2c_dwarf_file {
-	const struct d2c_object *object;
-	struct d2c_object *owned_object;
+	struct d2c_object *object; /* owned, unless this is the main file */
 	enum d2c_dwarf_role role;
 	bool has_lto_dwarf;   /* gcc keeps DWARF for a later link in sections of its own */
 	bool has_split_names; /* its sections end in .dwo */
@@ -68,7 +67,7 @@ struct d2c_dwarf_file {
 };
 
 /* On failure too, the caller closes the file. */
-bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, const struct d2c_object *object,
+bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 			 enum d2c_dwarf_role role, unsigned threads, struct d2c_error *err);
 /* Accepts a zeroed file. The units' shared trees must have been freed. */
 void d2c_dwarf_file_close(struct d2c_dwarf_file *file);
@@ -76,9 +75,13 @@ void d2c_dwarf_file_close(struct d2c_dwarf_file *file);
 /* The section's name in such a file; NULL if it has no such section. */
 const char *d2c_debug_section_name(enum d2c_debug_section section,
 				   const struct d2c_dwarf_file *file);
+const char *d2c_unit_section_name(const struct d2c_dwarf_file *file, bool holds_types);
 /* The unit that holds that offset of the section, or NULL. */
 struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c_section *section,
 			     uint64_t offset);
+/* The unit that one of the file's two maps has for that signature, or NULL. */
+struct d2c_unit *d2c_unit_by_signature(const struct d2c_dwarf_file *file, const struct d2c_map *map,
+				       uint64_t signature);
 bool d2c_unit_is_in_types_section(const struct d2c_unit *unit);
 /* Unique among the units that any one unit can reach. */
 uint32_t d2c_unit_number(const struct d2c_unit *unit);
