@@ -49,5 +49,5 @@ static inline bool d2c_merge_equal_types(struct d2c_classes *classes, struct d2c
 /* Each of these stands for one piece of storage, however much it looks like another. */
 static inline bool d2c_is_storage(unsigned kind)
 {
-	return kind == D2C_VAR || kind == D2C_SECTION;
+	return kind == D2C_VAR || kind == D2C_SECTION || kind == D2C_SITES;
 }

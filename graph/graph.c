@@ -143,6 +143,9 @@ const char *d2c_kind_name(unsigned kind)
 		[D2C_FUNC] = "function",
 		[D2C_VAR] = "variable",
 		[D2C_SECTION] = "section",
+		[D2C_LOCATION] = "location",
+		[D2C_ARGUMENTS] = "list of locations",
+		[D2C_SITES] = "list of inline sites",
 	};
 
 	return kind < D2C_KIND_COUNT ? names[kind] : "unknown kind";

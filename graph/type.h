@@ -38,6 +38,10 @@ enum d2c_kind {
 	D2C_FUNC,     /* name, ref a prototype, `detail` an enum d2c_linkage */
 	D2C_VAR,      /* name, ref, `detail` an enum d2c_linkage */
 	D2C_SECTION,  /* name, size, entries whose type is a variable */
+	/* Inline sites; see sites.h. */
+	D2C_LOCATION,  /* an argument's `size`, `detail` of enum d2c_location_flag, words */
+	D2C_ARGUMENTS, /* an item for each parameter: its location, or 0 if that is unknown */
+	D2C_SITES,     /* name, the sites of one section */
 	D2C_KIND_COUNT,
 };
 
@@ -137,6 +141,12 @@ static inline uint32_t d2c_entry_size(const struct d2c_item *entry)
 static inline bool d2c_is_symbol(unsigned kind)
 {
 	return kind == D2C_FUNC || kind == D2C_VAR;
+}
+
+/* The kinds that describe inline sites, and no type. */
+static inline bool d2c_is_about_sites(unsigned kind)
+{
+	return kind == D2C_LOCATION || kind == D2C_ARGUMENTS || kind == D2C_SITES;
 }
 
 static inline bool d2c_is_aggregate(unsigned kind)

@@ -28,6 +28,8 @@ struct d2c_scan_options {
 	struct d2c_languages only_languages; /* empty: all */
 	/* Every external function that a unit declares gets a definition without an address. */
 	bool declared_functions;
+	/* Also find where functions are inlined, and where their arguments are there. */
+	bool inline_sites;
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
