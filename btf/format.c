@@ -4,6 +4,7 @@
 #include "btf/encode.h"
 #include "btf/raise.h"
 #include "format/container.h"
+#include "object/data_model.h"
 
 #define AT(field) offsetof(struct d2c_btf_options, field)
 
@@ -51,7 +52,7 @@ static const struct d2c_btf *base_of(const struct d2c_container *container)
 /* 0 for a bare container, whose reader then works it out. */
 static unsigned known_pointer_size(const struct d2c_container *container)
 {
-	return container->input->object ? d2c_object_word_size(container->input->object) : 0;
+	return container->input->object ? d2c_object_pointer_size(container->input->object) : 0;
 }
 
 static bool open_container(struct d2c_container *container, struct d2c_error *err)

@@ -255,7 +255,7 @@ static bool check_declarations(const struct d2c_graph *graph, struct d2c_error *
 
 static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 {
-	unsigned size = d2c_graph_size_of_long(graph);
+	unsigned size = d2c_graph_implied_pointer_size(graph);
 
 	return size ? (uint8_t)size : 8;
 }

@@ -139,8 +139,10 @@ static d2c_id lower_id(struct lowering *l, d2c_id neutral_id)
 
 static d2c_id index_type(struct lowering *l)
 {
+	const char *name = l->neutral->pointer_size == 2 ? "int" : "long";
+
 	if (!l->index_id)
-		l->index_id = add_integer(l, d2c_names_add(l->lowered->names, "long"), D2C_SIGNED,
+		l->index_id = add_integer(l, d2c_names_add(l->lowered->names, name), D2C_SIGNED,
 					  8U * l->neutral->pointer_size);
 	return l->index_id;
 }
@@ -166,6 +168,8 @@ static const char *bit_field_base_name(const struct lowering *l, const struct d2
 		return text_of(l, base->name);
 	if (width > 32)
 		return base->flags & D2C_SIGNED ? "long long" : "unsigned long long";
+	if (width > 8U * l->neutral->pointer_size)
+		return base->flags & D2C_SIGNED ? "long" : "unsigned long";
 	return base->flags & D2C_SIGNED ? "int" : "unsigned int";
 }
 

@@ -2,6 +2,7 @@
 
 #include "graph/integers.h"
 #include "object/compression.h"
+#include "object/data_model.h"
 #include "support/cursor.h"
 
 #include <inttypes.h>
@@ -370,26 +371,20 @@ const char *d2c_ctf_string(const struct d2c_ctf_view *view, uint32_t reference)
 	return reference ? d2c_string_at(view->strings, reference) : "";
 }
 
-/* Some producers keep the compiler's spelling, "long unsigned int". */
-static bool is_long(const char *name)
-{
-	const char *usual = name ? d2c_usual_integer_name(name) : NULL;
-
-	return usual && (strcmp(usual, "long") == 0 || strcmp(usual, "unsigned long") == 0);
-}
-
 unsigned d2c_ctf_pointer_size(const struct d2c_ctf_view *view)
 {
-	if (view->symtab.object)
-		return d2c_object_word_size(view->symtab.object);
-	for (uint32_t i = 0; i < view->type_count; i++) {
-		struct d2c_ctf_type type = d2c_ctf_type_at(view, i);
+	unsigned size = 0;
 
-		if (type.kind == D2C_CTF_INTEGER && type.bits == 8 * type.size &&
-		    (type.size == 4 || type.size == 8) && is_long(d2c_ctf_string(view, type.name)))
-			return (unsigned)type.size;
+	if (view->symtab.object)
+		return d2c_object_pointer_size(view->symtab.object);
+	for (uint32_t i = 0; i < view->type_count && size != 8; i++) {
+		struct d2c_ctf_type type = d2c_ctf_type_at(view, i);
+		const char *name = d2c_ctf_string(view, type.name);
+
+		if (type.kind == D2C_CTF_INTEGER && type.bits == 8 * type.size && name)
+			size = d2c_pointer_size_beside(name, type.size, size);
 	}
-	return 8;
+	return size ? size : 8;
 }
 
 void d2c_ctf_put_uncompressed(const struct d2c_ctf_view *view, struct d2c_buffer *out)

@@ -1,5 +1,7 @@
 #include "format/container.h"
 
+#include "object/data_model.h"
+
 #include <stdlib.h>
 
 const struct d2c_section *d2c_filled_section(const struct d2c_object *object, const char *name)
@@ -86,16 +88,16 @@ bool d2c_check_parent_fits(const struct d2c_container *parent, const struct d2c_
 			   bool big_endian, struct d2c_error *err)
 {
 	const struct d2c_input *input = parent->input;
-	unsigned word = input->object ? d2c_object_word_size(input->object)
-				      : d2c_graph_size_of_long(parent->graph);
+	unsigned word = input->object ? d2c_object_pointer_size(input->object)
+				      : d2c_graph_implied_pointer_size(parent->graph);
 
 	if (parent->big_endian != big_endian)
 		return d2c_fail(err, "parent %s has another byte order: it is %s, this file %s",
 				input->path, byte_order(parent->big_endian),
 				byte_order(big_endian));
-	if (child && word && word != d2c_object_word_size(child))
+	if (child && word && word != d2c_object_pointer_size(child))
 		return d2c_fail(err,
 				"parent %s has another word size: it is %u-bit, this file %u-bit",
-				input->path, 8 * word, 8 * d2c_object_word_size(child));
+				input->path, 8 * word, 8 * d2c_object_pointer_size(child));
 	return true;
 }

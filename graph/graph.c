@@ -1,5 +1,9 @@
 #include "graph/graph.h"
 
+#include "graph/integers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,21 +96,26 @@ uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id)
 				 type->kind == D2C_POINTER ? graph->pointer_size : type->size);
 }
 
-unsigned d2c_graph_size_of_long(const struct d2c_graph *graph)
+unsigned d2c_graph_implied_pointer_size(const struct d2c_graph *graph)
 {
-	static const char *const names[] = { "long", "long int", "unsigned long",
-					     "long unsigned int" };
+	unsigned size = 0;
 
-	for (size_t i = 0; i < graph->types.count; i++) {
+	for (size_t i = 0; i < graph->types.count && size != 8; i++) {
 		const struct d2c_type *type = &graph->types.at[i];
 
-		if (type->kind != D2C_INT || (type->size != 4 && type->size != 8))
-			continue;
-		for (size_t n = 0; n < D2C_COUNT_OF(names); n++)
-			if (strcmp(d2c_graph_text(graph, type->name), names[n]) == 0)
-				return (unsigned)type->size;
+		if (type->kind == D2C_INT)
+			size = d2c_pointer_size_beside(d2c_graph_text(graph, type->name),
+						       type->size, size);
 	}
-	return 0;
+	return size;
+}
+
+struct d2c_type d2c_odd_pointer(struct d2c_names *names, uint64_t size)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "pointer%" PRIu64, 8 * size);
+	return (struct d2c_type){ D2C_OPAQUE, .name = d2c_names_add(names, name), .size = size };
 }
 
 bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from)

@@ -91,8 +91,10 @@ static inline void d2c_graph_map_edges(struct d2c_graph *graph,
 d2c_id d2c_graph_unalias(const struct d2c_graph *graph, d2c_id id);
 /* In bytes; 0 for void, a forward or a function, and UINT64_MAX on overflow. */
 uint64_t d2c_graph_size_of(const struct d2c_graph *graph, d2c_id id);
-/* That of a pointer, which neither format states. 0 if the graph has no `long` of its own. */
-unsigned d2c_graph_size_of_long(const struct d2c_graph *graph);
+/* Neither format states it. 0 if none of the graph's own integers tells. */
+unsigned d2c_graph_implied_pointer_size(const struct d2c_graph *graph);
+/* The stand-in for a pointer of another size than the graph's: an opaque "pointer32". */
+struct d2c_type d2c_odd_pointer(struct d2c_names *names, uint64_t size);
 /* Whether some array, from that id on, has arrays for elements with no typedef between. */
 bool d2c_graph_nests_arrays(const struct d2c_graph *graph, d2c_id from);
 /* In lower case, as C spells it where it can: "struct", "pointer", "const". */

@@ -54,7 +54,7 @@ static unsigned keywords_of(const char *name)
 struct usual_integer {
 	const char *name, *unsigned_name;
 	unsigned keywords; /* other than "signed", "unsigned" and "int" */
-	unsigned size;	   /* 0: that of a pointer */
+	unsigned size;	   /* 0: that of a pointer, and at least 4 */
 };
 
 static const struct usual_integer *find_usual_integer(unsigned keywords)
@@ -90,5 +90,18 @@ unsigned d2c_usual_integer_size(const char *name, unsigned pointer_size)
 
 	if (!usual)
 		return 0;
-	return usual->size ? usual->size : pointer_size;
+	if (!usual->keywords)
+		return D2C_MIN(usual->size, pointer_size);
+	return usual->size ? usual->size : D2C_MAX(pointer_size, 4);
+}
+
+unsigned d2c_pointer_size_beside(const char *name, uint64_t size, unsigned so_far)
+{
+	const struct usual_integer *usual = find_usual_integer(keywords_of(name));
+
+	if (usual && !usual->keywords && size == 2 && so_far != 8)
+		return 2;
+	if (usual && usual->keywords == WORD_LONG && (size == 4 || size == 8) && !so_far)
+		return (unsigned)size;
+	return so_far;
 }

@@ -1,6 +1,7 @@
 core_sources += files(
   'compression.c',
   'contents.c',
+  'data_model.c',
   'debug_file.c',
   'derived.c',
   'machines.c',

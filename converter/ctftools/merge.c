@@ -4,6 +4,7 @@
 #include "converter/emit.h"
 #include "converter/file.h"
 #include "dedup/merge.h"
+#include "object/data_model.h"
 
 #include <stdlib.h>
 
@@ -148,7 +149,7 @@ static bool open_output(struct merger *m, struct d2c_error *err)
 		return d2c_fail(
 			err, "an archive cannot receive merged CTF; name the result of the link");
 	m->output = d2c_file_image(m->file, 0);
-	d2c_graph_init(&m->merged, &m->names, d2c_object_word_size(m->output));
+	d2c_graph_init(&m->merged, &m->names, d2c_object_pointer_size(m->output));
 	return true;
 }
 

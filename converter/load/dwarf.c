@@ -1,6 +1,7 @@
 #include "converter/load/dwarf.h"
 
 #include "dedup/dedup.h"
+#include "object/data_model.h"
 #include "object/debug_file.h"
 #include "support/clock.h"
 #include "support/threads.h"
@@ -76,7 +77,7 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 	if (!options.threads)
 		options.threads = d2c_cpu_count();
 	d2c_names_init(&dwarf->names, base_names);
-	d2c_shapes_init(&reading.shapes, &dwarf->names, d2c_object_word_size(dwarf->object));
+	d2c_shapes_init(&reading.shapes, &dwarf->names, d2c_object_pointer_size(dwarf->object));
 	bool ok = scan(&reading, options, err);
 
 	dwarf->shape_count = reading.shapes.graph.types.count;

@@ -269,10 +269,11 @@ struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag)
 		[DW_TAG_subroutine_type] = { D2C_PROTO, D2C_PARAMETERS, .refers = true },
 		[DW_TAG_typedef] = { D2C_TYPEDEF, .named = true, .refers = true },
 		[DW_TAG_template_alias] = { D2C_TYPEDEF, .named = true, .refers = true },
-		[DW_TAG_pointer_type] = { D2C_POINTER, .refers = true },
-		[DW_TAG_reference_type] = { D2C_POINTER, .refers = true },
-		[DW_TAG_rvalue_reference_type] = { D2C_POINTER, .refers = true },
-		[DW_TAG_ptr_to_member_type] = { D2C_NODE_MEMBER_POINTER, .refers = true },
+		[DW_TAG_pointer_type] = { D2C_POINTER, .sized = true, .refers = true },
+		[DW_TAG_reference_type] = { D2C_POINTER, .sized = true, .refers = true },
+		[DW_TAG_rvalue_reference_type] = { D2C_POINTER, .sized = true, .refers = true },
+		[DW_TAG_ptr_to_member_type] = { D2C_NODE_MEMBER_POINTER, .sized = true,
+						.refers = true },
 		[DW_TAG_const_type] = { D2C_CONST, .refers = true },
 		[DW_TAG_immutable_type] = { D2C_CONST, .refers = true },
 		[DW_TAG_volatile_type] = { D2C_VOLATILE, .refers = true },
@@ -363,6 +364,8 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 		type->flags = D2C_NODE_STATED;
 		if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
 			type->flags |= D2C_SIGNED;
+	} else if (type->kind == D2C_POINTER && !size && d2c_has_short_addresses(builder)) {
+		type->size = builder->tree->unit->address_size;
 	} else if (type->kind == D2C_PROTO && d2c_die_constant(die, D2C_FIELD_PROTOTYPED)) {
 		type->flags = D2C_NODE_STATED;
 	} else if (type->kind == D2C_ARRAY) {

@@ -34,6 +34,12 @@ struct d2c_owner d2c_builder_claim_items(struct d2c_builder *builder, uint32_t a
 /* Turns the array node's items, its dimensions, into nested arrays. */
 void d2c_builder_finish_array(struct d2c_builder *builder, uint32_t position);
 
+/* Whether a pointer that states no size is smaller than the file's. Wider addresses say nothing. */
+static inline bool d2c_has_short_addresses(const struct d2c_builder *builder)
+{
+	return builder->tree->unit->address_size < builder->keys->pointer_size;
+}
+
 static inline bool d2c_builder_takes(const struct d2c_builder *builder, enum d2c_item_class class)
 {
 	return builder->depth == builder->top.child_depth && builder->top.takes == class;

@@ -174,7 +174,7 @@ static bool plan_fast_type(struct d2c_plan *plan, const struct d2c_abbrev_layout
 	if (d2c_is_declarable(traits.kind) && has(layout, D2C_FIELD_DECLARATION))
 		return plan_forward(plan, layout, traits.kind);
 	plan_kind(plan, layout, traits.kind);
-	if (traits.sized || traits.kind == D2C_POINTER)
+	if (traits.sized)
 		understood |= FIELD(BYTE_SIZE);
 	if (traits.kind == D2C_NODE_BASE ||
 	    (traits.kind == D2C_ENUM && has(layout, D2C_FIELD_TYPE)))

@@ -467,7 +467,8 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 		at = take_slow_path(reader, builder, walk.start, at, walk.end);
 	find_string_offsets(&walk);
 	/* Only in C are a type's name and length what its own DIE says. */
-	walk.fast_types = d2c_language_is_c(tree->root.language);
+	walk.fast_types =
+		d2c_language_is_c(tree->root.language) && !d2c_has_short_addresses(builder);
 	while (d2c_can_gather() && walk.end - at > D2C_FAST_REACH && !builder->stopped) {
 		size_t size = D2C_MIN((size_t)(walk.end - at) - D2C_FAST_REACH, (size_t)CHUNK_SIZE);
 

@@ -109,13 +109,22 @@ static void make_array(const struct d2c_graph *shapes, struct d2c_type *type,
 	type->detail = type->item_count = type->flags = 0;
 }
 
+static void make_pointer(const struct d2c_graph *shapes, struct d2c_type *type)
+{
+	if (type->size && type->size != shapes->pointer_size)
+		*type = d2c_odd_pointer(shapes->names, type->size);
+	else
+		type->size = 0;
+}
+
 static void make_member_pointer(const struct d2c_graph *shapes, struct d2c_type *type)
 {
 	bool to_function = under_aliases(shapes, type->ref)->kind == D2C_PROTO;
 	const char *name = to_function ? "member_function_pointer" : "member_pointer";
+	uint64_t usual = (to_function ? 2 : 1) * (uint64_t)shapes->pointer_size;
 
 	*type = (struct d2c_type){ D2C_OPAQUE, .name = d2c_names_add(shapes->names, name),
-				   .size = (to_function ? 2 : 1) * (uint64_t)shapes->pointer_size };
+				   .size = type->size ? type->size : usual };
 }
 
 void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
@@ -136,6 +145,9 @@ void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
 		break;
 	case D2C_ARRAY:
 		make_array(shapes, type, items);
+		break;
+	case D2C_POINTER:
+		make_pointer(shapes, type);
 		break;
 	case D2C_NODE_MEMBER_POINTER:
 		make_member_pointer(shapes, type);

@@ -245,6 +245,8 @@ static inline enum outcome try_derived(struct d2c_interner *interner, const stru
 
 	if (!(target & D2C_INDEX_SHAPE))
 		return WAITING;
+	if (__builtin_expect(node->type.size & ~(uint64_t)interner->memo.keys->pointer_size, 0))
+		return try_record(interner, node);
 	target &= ~D2C_INDEX_SHAPE;
 	shape = *note_for(interner, node->type.kind, target);
 	if (!shape) {

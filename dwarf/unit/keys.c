@@ -8,7 +8,8 @@ void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_
 	bool usable = strings.size > 0 && strings.size < D2C_KEY_OFFSET_LIMIT - 1 &&
 		      strings.data[strings.size - 1] == '\0';
 
-	*keys = (struct d2c_keys){ shapes, usable ? strings : (struct d2c_bytes){ 0 } };
+	*keys = (struct d2c_keys){ shapes, usable ? strings : (struct d2c_bytes){ 0 },
+				   shapes->graph.pointer_size };
 }
 
 d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t length)

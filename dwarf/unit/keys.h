@@ -24,6 +24,7 @@ typedef uint32_t d2c_key;
 struct d2c_keys {
 	struct d2c_shapes *shapes;
 	struct d2c_bytes strings; /* .debug_str; empty if offsets cannot serve as keys */
+	uint8_t pointer_size;	  /* that of the shapes, to be read without their lock */
 };
 
 /* A key's text on its way into the pool: hashed outside the lock, to be added under it. */

@@ -68,7 +68,8 @@ enum d2c_node_mark {
 };
 
 struct d2c_node {
-	/* An enum's `ref` is its underlying type, and an array's `detail` its size. */
+	/* An enum's `ref` is its underlying type, an array's `detail` its size, and a pointer's
+	 * `size` the stated one or 0. */
 	struct d2c_type type;
 	d2c_handle handle;
 	uint32_t marks : 4;

@@ -13,6 +13,8 @@ static struct d2c_packing alignment_of(const struct d2c_packer *packer, d2c_id i
 	d2c_id core = packer->catalog->entries[id].core;
 	const struct d2c_type *type = d2c_graph_type(graph, core);
 	uint64_t size = packer->catalog->entries[core].size, most = 1;
+	/* AVR aligns nothing. */
+	unsigned certain = graph->pointer_size == 2 ? 1 : graph->pointer_size;
 
 	if (d2c_is_aggregate(type->kind))
 		return packer->packings[core];
@@ -20,7 +22,7 @@ static struct d2c_packing alignment_of(const struct d2c_packer *packer, d2c_id i
 		size /= 2;
 	if (type->kind == D2C_POINTER || d2c_builtin_spelling(graph, core))
 		most = D2C_MIN(size & -size, MAX_ALIGNMENT);
-	return (struct d2c_packing){ .least = (uint8_t)D2C_MIN(most, graph->pointer_size),
+	return (struct d2c_packing){ .least = (uint8_t)D2C_MIN(most, certain),
 				     .most = (uint8_t)most };
 }
 

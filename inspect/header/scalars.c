@@ -14,6 +14,8 @@ static const char *integer_spelling(const struct d2c_graph *graph, const struct 
 		return "_Bool";
 	if (type->size > 2 * (uint64_t)graph->pointer_size)
 		return NULL;
+	if (type->size == 4 && graph->pointer_size == 2)
+		return type->flags & D2C_SIGNED ? "long" : "unsigned long";
 	return d2c_integer_name(type->size, type->flags & D2C_SIGNED);
 }
 
@@ -27,9 +29,10 @@ static const char *float_spelling(const struct d2c_graph *graph, const struct d2
 		return NULL;
 	if (part == 4)
 		return is_complex ? "_Complex float" : "float";
-	if (part == 8)
+	/* A 16-bit machine's `double` may have either size. */
+	if (part == 8 && !(graph->pointer_size == 2 && strstr(name, "long double")))
 		return is_complex ? "_Complex double" : "double";
-	if (part > 8 && strstr(name, "long double"))
+	if (part >= 8 && strstr(name, "long double"))
 		return is_complex ? "_Complex long double" : "long double";
 	return NULL;
 }
