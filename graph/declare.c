@@ -4,6 +4,8 @@
  */
 #include "graph/declare.h"
 
+#include "support/utf8.h"
+
 #include <ctype.h>
 
 enum {
@@ -18,6 +20,7 @@ struct chain {
 	unsigned count;
 	d2c_id specifier;
 	bool derived;
+	bool too_long;
 };
 
 struct declaration {
@@ -33,17 +36,23 @@ static bool is_step(unsigned kind)
 	       kind == D2C_TYPE_TAG || d2c_is_qualifier(kind);
 }
 
-static void read_chain(const struct d2c_graph *graph, d2c_id id, struct chain *chain)
+static void read_chain(const struct d2c_declarer *declarer, d2c_id id, struct chain *chain)
 {
-	const struct d2c_type *type = d2c_graph_type(graph, id);
+	const struct d2c_type *type = d2c_graph_type(declarer->graph, id);
+	bool by_value = chain->derived; /* so far, only a parameter is */
 
 	while (is_step(type->kind) && chain->count < MAX_STEPS) {
+		if (type->kind == D2C_ARRAY && by_value && declarer->is_vector &&
+		    declarer->is_vector(declarer, id))
+			break;
+		by_value = type->kind == D2C_PROTO || (by_value && d2c_is_alias(type->kind));
 		chain->derived |= type->kind == D2C_POINTER || type->kind == D2C_PROTO;
 		chain->steps[chain->count++] = id;
 		id = type->ref;
-		type = d2c_graph_type(graph, id);
+		type = d2c_graph_type(declarer->graph, id);
 	}
 	chain->specifier = id;
+	chain->too_long = is_step(type->kind) && chain->count == MAX_STEPS;
 }
 
 /* Starts a token, with a space unless it follows `*` or an opening bracket. */
@@ -93,7 +102,7 @@ static void put_chain_specifier(struct d2c_declarer *declarer, const struct chai
 	for (unsigned kind = D2C_CONST; kind <= D2C_RESTRICT; kind++)
 		if (qualifiers >> kind & 1)
 			d2c_put_format(declarer->out, "%s ", d2c_kind_name(kind));
-	if (is_step(d2c_graph_type(declarer->graph, chain->specifier)->kind)) {
+	if (chain->too_long) {
 		d2c_put_text(declarer->out, "...");
 		declarer->incomplete = true;
 	} else if (declarer->put_specifier) {
@@ -143,6 +152,8 @@ static void put_parameters(struct declaration *declaration, d2c_id prototype)
 	for (uint32_t i = 0; i < count; i++) {
 		const char *name = d2c_graph_text(declarer->graph, named ? parameters[i].name : 0);
 
+		if (*name && declarer->name_parameter)
+			name = declarer->name_parameter(declarer, parameters[i].name);
 		d2c_put_text(declarer->out, i ? ", " : "");
 		if (parameters[i].type)
 			declare(declaration, parameters[i].type, name, true);
@@ -182,7 +193,7 @@ static void declare(struct declaration *declaration, d2c_id id, const char *name
 
 	chain.count = 0;
 	chain.derived = derived;
-	read_chain(declarer->graph, id, &chain);
+	read_chain(declarer, id, &chain);
 	put_chain_specifier(declarer, &chain);
 	for (unsigned step = chain.count; step-- > 0;)
 		put_left_part(declarer, &chain, step);
@@ -221,22 +232,53 @@ void d2c_put_specifier(struct d2c_buffer *out, const struct d2c_graph *graph, d2
 		d2c_put_text(out, *name ? name : d2c_kind_name(kind));
 }
 
+static void put_string_contents(struct d2c_buffer *out, const char *text)
+{
+	static const char escaped[] = "\a\b\f\n\r\t\v\"\\", letters[] = "abfnrtv\"\\";
+
+	for (const char *at = text; *at;) {
+		const char *escape = strchr(escaped, *at);
+		size_t length = (unsigned char)*at < 0x80
+					? 1
+					: d2c_utf8_length((const uint8_t *)at, strnlen(at, 4));
+
+		if (escape)
+			d2c_put_format(out, "\\%c", letters[escape - escaped]);
+		else if (!length || iscntrl((unsigned char)*at))
+			d2c_put_format(out, "\\\\%03o", (unsigned char)*at);
+		else if (*at == '?' && at > text && at[-1] == '?') /* a trigraph */
+			d2c_put_text(out, "\\?");
+		else
+			d2c_put_format(out, "%.*s", (int)length, at);
+		at += D2C_MAX(length, 1);
+	}
+}
+
+/* Whether it is a word with at most a list of words, which cannot reach out of its brackets. */
+static bool is_plain_attribute(const char *text)
+{
+	while (isalnum((unsigned char)*text) || *text == '_')
+		text++;
+	if (*text != '(')
+		return !*text;
+	do
+		text++;
+	while (isalnum((unsigned char)*text) || (*text && strchr("_, ", *text)));
+	return strcmp(text, ")") == 0;
+}
+
 void d2c_put_tag_attribute(struct d2c_buffer *out, const struct d2c_graph *graph, d2c_id tag)
 {
 	const struct d2c_type *type = d2c_graph_type(graph, tag);
 	const char *text = d2c_graph_text(graph, type->name);
+	bool on_type = type->kind == D2C_TYPE_TAG;
 
-	if (type->flags & D2C_ATTRIBUTE) {
+	/* Only type tags get into headers. */
+	if ((type->flags & D2C_ATTRIBUTE) && (!on_type || is_plain_attribute(text))) {
 		d2c_put_format(out, "__attribute__((%s))", text);
 		return;
 	}
-	d2c_put_format(out, "__attribute__((btf_%s_tag(\"",
-		       type->kind == D2C_TYPE_TAG ? "type" : "decl");
-	for (; *text; text++) {
-		if (iscntrl((unsigned char)*text))
-			d2c_put_format(out, "\\%03o", (unsigned char)*text);
-		else
-			d2c_put_format(out, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
-	}
+	d2c_put_format(out, "__attribute__((btf_%s_tag(\"", on_type ? "type" : "decl");
+	put_string_contents(out, text);
 	d2c_put_text(out, "\")))");
 }

@@ -26,6 +26,10 @@ struct d2c_declarer {
 	 * and the name being declared.
 	 */
 	void (*put_specifier)(struct d2c_declarer *declarer, d2c_id id, bool derived);
+	/* Makes a specifier, which `put_specifier` must write, of an array passed or returned. */
+	bool (*is_vector)(const struct d2c_declarer *declarer, d2c_id array);
+	/* Replaces a parameter's name. */
+	const char *(*name_parameter)(struct d2c_declarer *declarer, d2c_name name);
 	void *context;
 	/* Set when something was left out, and "..." stands in its place. */
 	bool incomplete;
@@ -42,5 +46,8 @@ void d2c_put_declaration(struct d2c_buffer *out, const struct d2c_graph *graph, 
 
 /* What a declaration starts with: `void`, `int`, `size_t`, `struct page`, `union {...}`. */
 void d2c_put_specifier(struct d2c_buffer *out, const struct d2c_graph *graph, d2c_id id);
-/* A type tag or a declaration tag, as the attribute that makes it. */
+/*
+ * A type tag or a declaration tag, as the attribute that makes it. clang takes no numeric escape
+ * there, so a byte that would need one becomes the text of it: `\\033`.
+ */
 void d2c_put_tag_attribute(struct d2c_buffer *out, const struct d2c_graph *graph, d2c_id tag);

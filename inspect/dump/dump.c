@@ -15,9 +15,8 @@ static bool dump_as_c(struct d2c_dumper *d, struct d2c_error *err)
 	struct d2c_buffer text = { 0 };
 
 	return d2c_dumper_select(d, err) &&
-	       d2c_dumper_write(
-		       d, &text,
-		       d2c_put_header(&d->catalog, roots, d->source.input.path, &text, err));
+	       d2c_dumper_write(d, &text,
+				d2c_put_header(&d->catalog, roots, &d->source.input, &text, err));
 }
 
 static bool dump_records(struct d2c_dumper *d, struct d2c_error *err)

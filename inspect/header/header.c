@@ -1,19 +1,24 @@
 /*
- * Names the types, then writes each after what it needs: a depth-first walk over goals, of which
- * each type has two, to be declared and to be complete. A goal that C cannot meet, such as a
- * struct inside itself, fails, and the member that wanted it gives way to padding.
+ * Sorts and names the types, then writes each after what it needs: a depth-first walk over goals,
+ * of which each type has two, to be declared and to be complete. A goal that C cannot meet, such as
+ * a struct inside itself, fails, and the member that wanted it gives way to padding.
  */
 #include "inspect/header/header.h"
 
 #include "graph/declare.h"
+#include "inspect/header/directives.h"
 #include "inspect/header/identifiers.h"
+#include "inspect/header/order.h"
 #include "inspect/header/packing.h"
 #include "inspect/header/scalars.h"
-#include "support/texts.h"
+#include "object/object.h"
+#include "support/hash.h"
+#include "symbols/symbols.h"
 
-#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct header_type {
 	/* What the header calls it. An anonymous type without one is written where it is used. */
@@ -24,19 +29,27 @@ struct header_type {
 	uint32_t nested_members, depth;
 	uint8_t states[2]; /* of its declaration and its definition */
 	bool pointed_to;
+	bool is_root;
+	bool passed;	/* a typedef by which a vector is passed or returned */
+	bool is_vector; /* the last of such a chain, which then declares one */
 };
 
 struct writer {
 	const struct d2c_catalog *catalog;
 	const struct d2c_graph *graph;
 	struct header_type *types; /* by id */
+	d2c_id_list order;	   /* of all types, and the symbols that are roots */
+	struct d2c_map first_tags; /* by kind and name: the type that forwards stand for */
+	d2c_id_list prototypes;	   /* those written so far */
 	/* By item of the graph: the names of the enumerators. */
 	const char **enumerators;
 	struct d2c_packer packer;
 	struct d2c_identifiers identifiers;
 	struct d2c_declarer declarer;
-	uint32_t scope_count;
+	uint32_t scope_count, parameter_scope;
 	unsigned indent;
+	bool has_anonymous_tag;
+	bool failed;
 };
 
 enum {
@@ -70,6 +83,24 @@ static bool can_unfold(const struct header_type *type)
 	return type->depth < MAX_UNFOLDED_DEPTH && type->nested_members < MAX_UNFOLDED_MEMBERS;
 }
 
+static void note_passed(struct writer *writer, d2c_id id)
+{
+	d2c_id bare = writer->catalog->entries[id].bare, last_typedef = 0;
+
+	if (!d2c_vector_element(writer->catalog, bare))
+		return;
+	for (; id != bare; id = d2c_graph_type(writer->graph, id)->ref) {
+		if (writer->types[id].passed)
+			return;
+		if (d2c_graph_type(writer->graph, id)->kind == D2C_TYPEDEF) {
+			writer->types[id].passed = true;
+			last_typedef = id;
+		}
+	}
+	if (last_typedef)
+		writer->types[last_typedef].is_vector = true;
+}
+
 static void note_use(struct writer *writer, d2c_id user, d2c_id used)
 {
 	unsigned kind = d2c_graph_type(writer->graph, user)->kind;
@@ -78,6 +109,8 @@ static void note_use(struct writer *writer, d2c_id user, d2c_id used)
 	writer->types[used].use_count++;
 	if (kind == D2C_POINTER || kind == D2C_PROTO)
 		writer->types[writer->catalog->entries[used].leaf].pointed_to = true;
+	if (kind == D2C_PROTO)
+		note_passed(writer, used);
 }
 
 static void note_uses(struct writer *writer)
@@ -100,6 +133,37 @@ static const char *claim(struct writer *writer, uint32_t scope, d2c_name name)
 				    name ? d2c_graph_text(writer->graph, name) : anonymous);
 }
 
+/* Anonymous types are numbered by their first item: in sequence, a new one would rename the rest.
+ */
+static const char *claim_tag(struct writer *writer, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
+	const char *item;
+	char tag[sizeof(anonymous) + sizeof("___65535")];
+
+	if (type->name || !writer->has_anonymous_tag) {
+		writer->has_anonymous_tag |= !type->name;
+		return claim(writer, D2C_SCOPE_TAGS, type->name);
+	}
+	item = d2c_graph_text(writer->graph,
+			      type->item_count ? d2c_graph_items(writer->graph, id)->name : 0);
+	snprintf(tag, sizeof(tag), "%s___%u", anonymous, (uint16_t)XXH3_64bits(item, strlen(item)));
+	return d2c_claim_identifier(&writer->identifiers, D2C_SCOPE_TAGS, tag);
+}
+
+/* The first type to come here with that kind and name. */
+static d2c_id first_of_tag(struct writer *writer, d2c_id id, unsigned kind)
+{
+	d2c_name name = d2c_graph_type(writer->graph, id)->name;
+	uint32_t *first =
+		name ? d2c_map_slot(&writer->first_tags, (uint64_t)kind << 32 | name) : &id;
+
+	writer->failed |= !first;
+	if (first && !*first)
+		*first = id;
+	return first ? *first : id;
+}
+
 /* An enum can be written only once, so only a typedef that has it to itself takes it in. */
 static bool enum_needs_tag(const struct writer *writer, d2c_id id)
 {
@@ -118,25 +182,39 @@ static void name_definition(struct writer *writer, d2c_id id)
 	if (type->kind == D2C_TYPEDEF) {
 		own->name = claim(writer, D2C_SCOPE_ORDINARY, type->name);
 	} else if (d2c_is_aggregate(type->kind) && (type->name || own->pointed_to)) {
-		own->name = claim(writer, D2C_SCOPE_TAGS, type->name);
+		own->name = claim_tag(writer, id);
+		first_of_tag(writer, id, type->kind);
 	} else if (d2c_is_plain_enum(type)) {
 		if (type->name || enum_needs_tag(writer, id))
-			own->name = claim(writer, D2C_SCOPE_TAGS, type->name);
+			own->name = claim_tag(writer, id);
+		first_of_tag(writer, id, type->kind);
 		for (uint32_t i = 0; i < type->item_count; i++)
 			writer->enumerators[type->first_item + i] =
 				claim(writer, D2C_SCOPE_ORDINARY, items[i].name);
 	}
 }
 
+/* A parent's types keep the names that they have in its own header. */
+static void name_definitions(struct writer *writer)
+{
+	const d2c_id_list *order = &writer->order;
+
+	writer->types[0].name = "void";
+	for (size_t i = 0; i < order->count; i++)
+		if (order->at[i] < writer->catalog->first_own)
+			name_definition(writer, order->at[i]);
+	for (size_t i = 0; i < order->count; i++)
+		if (order->at[i] >= writer->catalog->first_own)
+			name_definition(writer, order->at[i]);
+}
+
 /* A forward means the first definition of its name, if that has a tag. */
 static const char *name_forward(struct writer *writer, d2c_id forward)
 {
-	d2c_id id = d2c_catalog_resolve(writer->catalog, forward);
-	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
+	d2c_id first =
+		first_of_tag(writer, forward, d2c_graph_type(writer->graph, forward)->detail);
 
-	if (d2c_is_aggregate(type->kind) || d2c_is_plain_enum(type))
-		return writer->types[id].name;
-	return claim(writer, D2C_SCOPE_TAGS, type->name);
+	return first == forward ? claim_tag(writer, forward) : writer->types[first].name;
 }
 
 /* C has no function that returns an array or a function, and none with "..." in the middle. */
@@ -144,12 +222,14 @@ static bool is_valid_prototype(const struct writer *writer, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	const struct d2c_item *parameters = d2c_graph_items(writer->graph, id);
-	unsigned result = d2c_bare_type(writer->catalog, type->ref)->kind;
+	d2c_id result = writer->catalog->entries[type->ref].bare;
+	unsigned kind = d2c_graph_type(writer->graph, result)->kind;
 
 	for (uint32_t i = 0; i + 1 < type->item_count; i++)
 		if (!writer->catalog->entries[parameters[i].type].bare)
 			return false;
-	return result != D2C_ARRAY && result != D2C_PROTO;
+	return kind == D2C_ARRAY ? d2c_vector_element(writer->catalog, result) != NULL
+				 : kind != D2C_PROTO;
 }
 
 static void put_aggregate(struct writer *writer, d2c_id id, const char *name, uint32_t scope);
@@ -262,9 +342,14 @@ static void close_body(struct writer *writer)
 
 static void put_aggregate(struct writer *writer, d2c_id id, const char *name, uint32_t scope)
 {
+	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
 	struct d2c_packing plan = writer->packer.packings[id];
 
-	open_body(writer, d2c_graph_type(writer->graph, id)->kind, name);
+	if (!name && !type->item_count && !type->size) {
+		d2c_put_format(writer->declarer.out, "%s {}", d2c_kind_name(type->kind));
+		return;
+	}
+	open_body(writer, type->kind, name);
 	put_members(writer, id, scope);
 	close_body(writer);
 	if (plan.packed && plan.least > 1)
@@ -344,6 +429,27 @@ static void put_definition(struct writer *writer, d2c_id id)
 			      D2C_SCOPE_MEMBERS + writer->scope_count++);
 }
 
+static bool is_vector(const struct d2c_declarer *declarer, d2c_id array)
+{
+	const struct writer *writer = declarer->context;
+
+	return d2c_vector_element(writer->catalog, array) != NULL;
+}
+
+static const char *name_parameter(struct d2c_declarer *declarer, d2c_name name)
+{
+	struct writer *writer = declarer->context;
+
+	return claim(writer, writer->parameter_scope, name);
+}
+
+static void put_vector(const struct writer *writer, d2c_id array)
+{
+	d2c_put_format(writer->declarer.out, "%s __attribute__((vector_size(%" PRIu64 ")))",
+		       d2c_vector_element(writer->catalog, array),
+		       writer->catalog->entries[array].size);
+}
+
 static void put_specifier(struct d2c_declarer *declarer, d2c_id id, bool derived)
 {
 	struct writer *writer = declarer->context;
@@ -351,7 +457,9 @@ static void put_specifier(struct d2c_declarer *declarer, d2c_id id, bool derived
 	const char *name = writer->types[id].name;
 
 	(void)derived;
-	if (!name)
+	if (type->kind == D2C_ARRAY)
+		put_vector(writer, id);
+	else if (!name)
 		put_definition(writer, id);
 	else if (type->kind == D2C_FORWARD)
 		d2c_put_format(declarer->out, "%s %s", d2c_kind_name(type->detail), name);
@@ -427,7 +535,7 @@ static void define_aggregate(struct writer *writer, d2c_id id)
 	}
 	d2c_plan_packing(&writer->packer, id);
 	if (!own->name && !can_unfold(own))
-		own->name = claim(writer, D2C_SCOPE_TAGS, 0);
+		own->name = claim_tag(writer, id);
 	if (own->name) {
 		put_definition(writer, id);
 		end_declaration(writer);
@@ -457,6 +565,18 @@ static void declare(struct writer *writer, const char *prefix, d2c_id id, const 
 	end_declaration(writer);
 }
 
+/* It is aligned as the array that it stands for, which the plans of structs count on. */
+static void define_vector(struct writer *writer, d2c_id id)
+{
+	d2c_id array = writer->catalog->entries[id].bare;
+
+	d2c_put_text(writer->declarer.out, "typedef ");
+	put_vector(writer, array);
+	d2c_put_format(writer->declarer.out, " %s __attribute__((aligned(__alignof__(%s))))",
+		       writer->types[id].name, d2c_vector_element(writer->catalog, array));
+	end_declaration(writer);
+}
+
 /* Writes what the goal calls for, now that its prerequisites are settled. */
 static enum state meet(struct writer *writer, struct goal goal)
 {
@@ -475,7 +595,10 @@ static enum state meet(struct writer *writer, struct goal goal)
 	case D2C_VOID:
 		return goal.complete ? FAILED : MET;
 	case D2C_PROTO:
-		return goal.complete || !is_valid_prototype(writer, goal.id) ? FAILED : MET;
+		if (goal.complete || !is_valid_prototype(writer, goal.id))
+			return FAILED;
+		writer->failed |= !D2C_PUSH(&writer->prototypes, goal.id);
+		return MET;
 	case D2C_FORWARD:
 		if (goal.complete)
 			return FAILED;
@@ -488,7 +611,9 @@ static enum state meet(struct writer *writer, struct goal goal)
 			declare(writer, "", goal.id, "");
 		return MET;
 	case D2C_TYPEDEF:
-		if (!goal.complete)
+		if (!goal.complete && own->is_vector)
+			define_vector(writer, goal.id);
+		else if (!goal.complete)
 			declare(writer, "typedef ", type->ref, own->name);
 		return MET;
 	case D2C_ENUM:
@@ -534,6 +659,23 @@ static bool pursue(struct writer *writer, struct goal goal, struct frame *stack)
 	return *state_of(writer, goal) == MET;
 }
 
+static bool function_has_tag(const struct writer *writer, d2c_id id, const char *text)
+{
+	if (d2c_graph_type(writer->graph, id)->kind != D2C_FUNC)
+		return false;
+	for (d2c_id tag = d2c_catalog_tag(writer->catalog, id, 0); tag;
+	     tag = writer->catalog->entries[tag].next)
+		if (strcmp(d2c_type_name(writer->graph, tag), text) == 0)
+			return true;
+	return false;
+}
+
+static bool is_kfunc(const struct writer *writer, d2c_id id)
+{
+	return function_has_tag(writer, id, D2C_KFUNC_TAG);
+}
+
+/* Of a kfunc, it writes only the types. */
 static void put_root(struct writer *writer, d2c_id id, struct frame *stack)
 {
 	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
@@ -541,7 +683,8 @@ static void put_root(struct writer *writer, d2c_id id, struct frame *stack)
 
 	if (d2c_is_symbol(type->kind)) {
 		pursue(writer, make_goal(writer, type->ref, true), stack);
-		if (pursue(writer, make_goal(writer, type->ref, false), stack))
+		if (pursue(writer, make_goal(writer, type->ref, false), stack) &&
+		    !is_kfunc(writer, id))
 			declare(writer, "extern ", id,
 				claim(writer, D2C_SCOPE_ORDINARY, type->name));
 	} else if (d2c_is_plain_enum(type) && !own->name && own->use_count) {
@@ -551,55 +694,96 @@ static void put_root(struct writer *writer, d2c_id id, struct frame *stack)
 	}
 }
 
-/* libbpf's macros look for __VMLINUX_H__, which is what "vmlinux-6.1" gives. */
-static void put_guard(struct d2c_buffer *out, const char *directive, const char *file_name)
+/* A prototype can do with a struct's tag, but a call needs all of what it passes by value. */
+static void complete_prototypes(struct writer *writer, struct frame *stack)
 {
-	d2c_put_format(out, "%s __", directive);
-	for (const char *at = d2c_base_name(file_name); isalnum((unsigned char)*at) || *at == '_';
-	     at++)
-		d2c_put_format(out, "%c", toupper((unsigned char)*at));
-	d2c_put_text(out, "_H__\n");
-}
+	for (size_t i = 0; i < writer->prototypes.count; i++) {
+		struct goal prototype = { writer->prototypes.at[i], false }, needed;
 
-#define FOR_CO_RE \
-	"#if defined(__bpf__) && defined(__clang__) && !defined(BPF_NO_PRESERVE_ACCESS_INDEX)\n"
-
-static void put_prologue(const struct d2c_graph *graph, const char *file_name,
-			 struct d2c_buffer *out)
-{
-	static const char *const predefined[] = { "i386", "linux", "mips", "sparc", "sun", "unix" };
-
-	put_guard(out, "#ifndef", file_name);
-	put_guard(out, "#define", file_name);
-	for (size_t i = 0; i < D2C_COUNT_OF(predefined); i++)
-		if (d2c_names_find(graph->names, predefined[i], strlen(predefined[i])))
-			d2c_put_format(out, "#undef %s\n", predefined[i]);
-	d2c_put_text(out, "\n#pragma GCC diagnostic push\n"
-			  "#pragma GCC diagnostic ignored \"-Wattributes\"\n" FOR_CO_RE
-			  "#pragma clang attribute push (__attribute__((preserve_access_index)), "
-			  "apply_to = record)\n#endif\n\n");
-}
-
-static void put_types(struct writer *writer, const d2c_id_list *roots, struct frame *stack)
-{
-	d2c_id end = d2c_graph_end(writer->graph);
-
-	writer->types[0].name = "void";
-	note_uses(writer);
-	for (d2c_id id = 1; id < end; id++)
-		name_definition(writer, id);
-	for (size_t i = 0; roots && i < roots->count; i++)
-		put_root(writer, roots->at[i], stack);
-	for (d2c_id id = 1; !roots && id < end; id++) {
-		unsigned kind = d2c_graph_type(writer->graph, id)->kind;
-
-		if (d2c_is_declarable(kind) || kind == D2C_TYPEDEF || kind == D2C_FORWARD)
-			put_root(writer, id, stack);
+		for (uint32_t n = 0; prerequisite(writer, prototype, n, &needed); n++)
+			pursue(writer, make_goal(writer, needed.id, true), stack);
 	}
 }
 
+static void put_kfunc(struct writer *writer, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(writer->graph, id);
+	struct d2c_declarer *declarer = &writer->declarer;
+
+	if (*state_of(writer, make_goal(writer, type->ref, false)) != MET)
+		return;
+	writer->parameter_scope = D2C_SCOPE_MEMBERS + writer->scope_count++;
+	d2c_put_text(declarer->out, "extern ");
+	if (function_has_tag(writer, id, "bpf_fastcall"))
+		d2c_put_text(declarer->out, "__bpf_fastcall ");
+	d2c_declare(declarer, id, claim(writer, D2C_SCOPE_ORDINARY, type->name));
+	d2c_put_text(declarer->out, " __weak __ksym;\n");
+}
+
+static void put_kernel_part(struct writer *writer, bool is_linux)
+{
+	const d2c_id_list *order = &writer->order;
+	size_t first = 0;
+
+	while (first < order->count && !is_kfunc(writer, order->at[first]))
+		first++;
+	if (is_linux || first < order->count)
+		d2c_put_kernel_macros(writer->declarer.out, is_linux);
+	if (first == order->count)
+		return;
+	/* The verifier reads meaning into the names of parameters, such as `size__k`. */
+	writer->declarer.flags &= ~(unsigned)D2C_DECLARE_NO_PARAMETER_NAMES;
+	d2c_put_text(writer->declarer.out, "#ifndef BPF_NO_KFUNC_PROTOTYPES\n");
+	for (size_t i = first; i < order->count; i++)
+		if (is_kfunc(writer, order->at[i]))
+			put_kfunc(writer, order->at[i]);
+	d2c_put_text(writer->declarer.out, "#endif\n\n");
+}
+
+/* Marks the roots, and lists in order all that may be written. */
+static bool choose_records(struct writer *writer, const d2c_id_list *roots)
+{
+	for (size_t i = 0; roots && i < roots->count; i++)
+		writer->types[roots->at[i]].is_root = true;
+	for (d2c_id id = 1; id < d2c_graph_end(writer->graph); id++) {
+		unsigned kind = d2c_graph_type(writer->graph, id)->kind;
+		bool is_type = !d2c_is_symbol(kind) && kind != D2C_SECTION && kind != D2C_DECL_TAG;
+
+		if (!roots)
+			writer->types[id].is_root = d2c_is_declarable(kind) ||
+						    kind == D2C_TYPEDEF || kind == D2C_FORWARD ||
+						    is_kfunc(writer, id);
+		if ((is_type || writer->types[id].is_root) && !D2C_PUSH(&writer->order, id))
+			return false;
+	}
+	return d2c_sort_for_header(writer->graph, &writer->order);
+}
+
+static void put_types(struct writer *writer, struct frame *stack)
+{
+	note_uses(writer);
+	name_definitions(writer);
+	for (size_t i = 0; i < writer->order.count; i++)
+		if (writer->types[writer->order.at[i]].is_root)
+			put_root(writer, writer->order.at[i], stack);
+	complete_prototypes(writer, stack);
+}
+
+/* A program may well have one of these names, but hardly two. */
+static bool is_from_linux(const struct d2c_input *input, const struct d2c_names *names)
+{
+	static const char *const telltales[] = { "task_struct",	     "pt_regs",
+						 "mm_struct",	     "linux_banner",
+						 "kernel_param_ops", "module_kobject" };
+	unsigned found = 0;
+
+	for (size_t i = 0; i < D2C_COUNT_OF(telltales); i++)
+		found += d2c_names_find(names, telltales[i], strlen(telltales[i])) != 0;
+	return found > 1 || (input->object && d2c_object_is_linux(input->object));
+}
+
 bool d2c_put_header(const struct d2c_catalog *catalog, const d2c_id_list *roots,
-		    const char *file_name, struct d2c_buffer *out, struct d2c_error *err)
+		    const struct d2c_input *input, struct d2c_buffer *out, struct d2c_error *err)
 {
 	const struct d2c_graph *graph = catalog->graph;
 	size_t types = d2c_graph_end(graph), items = graph->items.count + 1;
@@ -612,21 +796,26 @@ bool d2c_put_header(const struct d2c_catalog *catalog, const d2c_id_list *roots,
 		.packer = { catalog, calloc(types, sizeof(struct d2c_packing)),
 			    calloc(items, sizeof(bool)) },
 		.declarer = { graph, out, D2C_DECLARE_NO_PARAMETER_NAMES | D2C_DECLARE_ZERO_LENGTH,
-			      put_specifier, &writer, false },
+			      put_specifier, is_vector, name_parameter, &writer, false },
 	};
+	bool is_linux = is_from_linux(input, graph->names);
 	bool ok = stack && writer.types && writer.enumerators && writer.packer.packings &&
-		  writer.packer.omitted;
+		  writer.packer.omitted && choose_records(&writer, roots);
 
 	d2c_identifiers_init(&writer.identifiers);
 	if (ok) {
-		put_prologue(graph, file_name, out);
-		put_types(&writer, roots, stack);
-		d2c_put_text(out, FOR_CO_RE "#pragma clang attribute pop\n#endif\n"
-					    "#pragma GCC diagnostic pop\n\n#endif\n");
+		/* Excerpts keep their own guards, so that those of two modules can be included. */
+		d2c_put_prologue(out, graph->names, is_linux && !roots ? "vmlinux" : input->path);
+		put_types(&writer, stack);
+		put_kernel_part(&writer, is_linux);
+		d2c_put_epilogue(out, graph->names);
 	}
-	ok = d2c_identifiers_free(&writer.identifiers) && ok && !out->failed;
+	ok = d2c_identifiers_free(&writer.identifiers) && ok && !writer.failed && !out->failed;
 	free(stack);
 	free(writer.types);
+	free(writer.order.at);
+	d2c_map_free(&writer.first_tags);
+	free(writer.prototypes.at);
 	free((void *)writer.enumerators);
 	free(writer.packer.packings);
 	free(writer.packer.omitted);

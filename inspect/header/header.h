@@ -6,12 +6,13 @@
  */
 #pragma once
 
+#include "format/format.h"
 #include "inspect/select.h"
 #include "support/buffer.h"
 
 /*
- * Appends the records in `roots` with all that they need, or with NULL every type. `file_name`
- * gives the name of the include guard.
+ * Appends the records in `roots` with all that they need, or with NULL every type and kfunc.
+ * `input`, which the graph was read from, decides the include guard.
  */
 bool d2c_put_header(const struct d2c_catalog *catalog, const d2c_id_list *roots,
-		    const char *file_name, struct d2c_buffer *out, struct d2c_error *err);
+		    const struct d2c_input *input, struct d2c_buffer *out, struct d2c_error *err);

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+	MAX_VECTOR_SIZE = 1 << 16
+};
+
 static const char *integer_spelling(const struct d2c_graph *graph, const struct d2c_type *type)
 {
 	const char *name = d2c_graph_text(graph, type->name);
@@ -45,6 +49,22 @@ const char *d2c_builtin_spelling(const struct d2c_graph *graph, d2c_id id)
 		return float_spelling(graph, type);
 	return type->kind == D2C_INT || type->kind == D2C_ENUM ? integer_spelling(graph, type)
 							       : NULL;
+}
+
+const char *d2c_vector_element(const struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
+	const struct d2c_type *element = d2c_bare_type(catalog, type->ref);
+	uint64_t size = catalog->entries[id].size;
+	const char *spelling;
+
+	if (type->kind != D2C_ARRAY || !size || size > MAX_VECTOR_SIZE || (size & (size - 1)))
+		return NULL;
+	if (element->kind != D2C_INT &&
+	    (element->kind != D2C_FLOAT || element->detail != D2C_FLOAT_REAL))
+		return NULL;
+	spelling = d2c_builtin_spelling(catalog->graph, catalog->entries[type->ref].bare);
+	return spelling && strcmp(spelling, "_Bool") != 0 ? spelling : "unsigned char";
 }
 
 bool d2c_is_plain_enum(const struct d2c_type *type)
