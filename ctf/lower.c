@@ -249,6 +249,9 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 		type.item_count = 1;
 		break;
 	case D2C_ENUM:
+		if (flags & D2C_PARTIAL)
+			d2c_losses_add(l->losses, "enums with enumerators over 64 bits left out",
+				       "enum %s", text_of(l, type.name));
 		type.flags = D2C_SIGNED;
 		d2c_ctf_recognise_declared_enum(&type);
 		break;

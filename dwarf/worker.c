@@ -1,7 +1,9 @@
 #include "dwarf/worker.h"
 
 #include "dwarf/decode/imports.h"
+#include "dwarf/decode/late_names.h"
 #include "dwarf/intern/definitions.h"
+#include "dwarf/intern/sizes.h"
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
 
@@ -95,8 +97,11 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 	if (!D2C_EXTEND(&worker->results.units, mark.units + 1) ||
 	    !D2C_PUSH(&definitions->unit_names, scope->root.name))
 		return d2c_fail_memory(err);
-	if (!d2c_import_types(&worker->reader, scope, err))
+	if (!d2c_complete_names(&worker->reader, scope, err) ||
+	    !d2c_import_types(&worker->reader, scope, err))
 		return false;
+	if (!d2c_settle_sizes(batch.keys, worker->context->main.object, scope))
+		return d2c_fail_memory(err);
 	if (worker->context->main.object->type == ET_REL &&
 	    !d2c_pool_tree_names(&worker->names, batch.keys, scope))
 		return d2c_fail_memory(err);
@@ -139,6 +144,7 @@ static bool define_in_origin_unit(struct d2c_worker *worker,
 	if (!d2c_tree_start(scope, NULL))
 		return d2c_fail_memory(err);
 	scope->root.name = origin->root.name;
+	scope->root.producer = origin->root.producer;
 	for (size_t i = 0; i < count; i++)
 		if (!d2c_define_instance(&worker->reader, tree,
 					 &tree->instances.at[instances[i].instance], scope,

@@ -7,6 +7,7 @@ core_sources += files(
   'id_map.c',
   'integers.c',
   'losses.c',
+  'misfits.c',
   'names.c',
   'shapes.c',
 )

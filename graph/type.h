@@ -49,7 +49,7 @@ enum d2c_type_flag {
 	D2C_SIGNED = 1 << 0,
 	D2C_CHAR = 1 << 1,
 	D2C_BOOL = 1 << 2,
-	/* The size is right if known, but members that C cannot say are left out. */
+	/* The size is right if known, but members or enumerators that C cannot say are left out. */
 	D2C_PARTIAL = 1 << 3,
 	/* A prototype that belongs to a function's definition. No type refers to it, and it is
 	 * written only for a symbol that uses it. */
@@ -61,7 +61,8 @@ enum d2c_type_flag {
 	/* In a lowered or stored graph: the record's own flag, BTF's kind_flag on a struct or
 	 * CTF's non-root mark. */
 	D2C_FORMAT_FLAG = 1 << 7,
-	/* Among shapes only: a definition inside a function, or the stub of such definitions. */
+	/* Among shapes only: a definition inside a function or an anonymous namespace, or its stub.
+	 */
 	D2C_LOCAL = 1 << 8,
 	/* A forward whose name a function defines for itself: it never becomes a definition. */
 	D2C_UNBOUND = 1 << 9,

@@ -1,6 +1,7 @@
 #include "converter/load/dwarf.h"
 
 #include "dedup/dedup.h"
+#include "graph/misfits.h"
 #include "object/data_model.h"
 #include "object/debug_file.h"
 #include "support/clock.h"
@@ -86,6 +87,7 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 	ok = ok && d2c_symbols_take_definitions(dwarf->symbols, &dwarf->definitions, &parts, err) &&
 	     d2c_run_jobs(options.threads, 1 + parts, dedup_or_look_up, &reading, err);
 	d2c_shapes_free(&reading.shapes);
+	ok = ok && d2c_replace_misfits(&dwarf->graph, err);
 	dwarf->type_count = dwarf->graph.types.count;
 	d2c_lap(&start, &dwarf->dedup_seconds);
 

@@ -112,11 +112,14 @@ static void add_type_link(struct d2c_builder *builder, const struct d2c_die *die
 static void add_child(struct d2c_builder *builder, struct d2c_annotation annotation)
 {
 	if (annotation.meaning == TAGS_TYPE_OR_POINTEE) {
+		const struct d2c_node *node = owner_node(builder, annotation.owner);
 		bool ambiguous = is_pointer(builder, annotation.owner);
 		bool as_clang = builder->options->pointer_tags == D2C_TAGS_ON_POINTEE;
 
-		builder->placements_seen |=
-			ambiguous ? D2C_SEEN_UNDER_POINTER : D2C_SEEN_UNDER_OTHER_TYPE;
+		/* clang tags typedefs too, so those tell nothing. */
+		if (!node || node->type.kind != D2C_TYPEDEF)
+			builder->placements_seen |=
+				ambiguous ? D2C_SEEN_UNDER_POINTER : D2C_SEEN_UNDER_OTHER_TYPE;
 		annotation.meaning = ambiguous && as_clang ? TAGS_POINTEE : TAGS_TYPE;
 	}
 	note(builder, annotation);

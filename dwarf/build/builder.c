@@ -3,6 +3,7 @@
 
 #include "dwarf/build/annotations.h"
 #include "dwarf/build/locations.h"
+#include "dwarf/build/scopes.h"
 #include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
@@ -12,11 +13,6 @@
 #include <stdlib.h>
 
 #define NOTHING ((struct d2c_owner){ 0 })
-
-enum {
-	/* Each name repeats its scope, so an unbounded one would cost quadratic memory. */
-	MAX_SCOPE_LENGTH = 16 * 1024,
-};
 
 void d2c_builder_free(struct d2c_builder *builder)
 {
@@ -38,6 +34,7 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 	builder->depth = builder->open_functions = 0;
 	builder->top = (struct d2c_frame){ .child_depth = UINT32_MAX };
 	builder->outer.count = builder->scope.size = 0;
+	builder->repeated_bytes = 0;
 	builder->annotations.owned.count = builder->annotations.referable.count = 0;
 	builder->annotations.has_chained_declaration_tags = false;
 	d2c_map_free(&builder->annotations.referable_by_offset);
@@ -61,7 +58,10 @@ void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 	builder->top = (struct d2c_frame){ .child_depth = builder->depth,
 					   .takes = takes,
 					   .owner = owner,
-					   .outer_scope_length = (uint32_t)builder->scope.size };
+					   .outer_scope_length = (uint32_t)builder->scope.size,
+					   .late_scope = builder->top.late_scope,
+					   .late_scope_length = builder->top.late_scope_length,
+					   .is_private = builder->top.is_private };
 	builder->open_functions += is_function(builder, &builder->top);
 }
 
@@ -270,15 +270,17 @@ struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag)
 		[DW_TAG_typedef] = { D2C_TYPEDEF, .named = true, .refers = true },
 		[DW_TAG_template_alias] = { D2C_TYPEDEF, .named = true, .refers = true },
 		[DW_TAG_pointer_type] = { D2C_POINTER, .sized = true, .refers = true },
-		[DW_TAG_reference_type] = { D2C_POINTER, .sized = true, .refers = true },
-		[DW_TAG_rvalue_reference_type] = { D2C_POINTER, .sized = true, .refers = true },
+		[DW_TAG_reference_type] = { D2C_POINTER, .sized = true, .refers = true,
+					    .flags = D2C_NODE_REFERENCE },
+		[DW_TAG_rvalue_reference_type] = { D2C_POINTER, .sized = true, .refers = true,
+						   .flags = D2C_NODE_RVALUE_REFERENCE },
 		[DW_TAG_ptr_to_member_type] = { D2C_NODE_MEMBER_POINTER, .sized = true,
 						.refers = true },
 		[DW_TAG_const_type] = { D2C_CONST, .refers = true },
 		[DW_TAG_immutable_type] = { D2C_CONST, .refers = true },
 		[DW_TAG_volatile_type] = { D2C_VOLATILE, .refers = true },
 		[DW_TAG_restrict_type] = { D2C_RESTRICT, .refers = true },
-		[DW_TAG_atomic_type] = { D2C_NODE_ALIAS, .refers = true },
+		[DW_TAG_atomic_type] = { D2C_NODE_ALIAS, .refers = true, .flags = D2C_NODE_ATOMIC },
 		[DW_TAG_packed_type] = { D2C_NODE_ALIAS, .refers = true },
 		[DW_TAG_shared_type] = { D2C_NODE_ALIAS, .refers = true },
 		[DW_TAG_dynamic_type] = { D2C_NODE_ALIAS, .refers = true },
@@ -291,32 +293,33 @@ struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag)
 	};
 
 	if (tag == DW_TAG_LLVM_ptrauth_type)
-		tag = DW_TAG_atomic_type;
+		tag = DW_TAG_shared_type;
 	return tag < D2C_COUNT_OF(tags) ? tags[tag] : (struct d2c_tag_traits){ 0 };
 }
 
-static d2c_key qualified_name(struct d2c_builder *builder, const struct d2c_die *die)
+bool d2c_may_be_vendor_type(uint32_t tag, uint64_t fields)
 {
-	struct d2c_buffer *scope = &builder->scope;
-	size_t scope_length = scope->size;
-	const char *name;
-	d2c_key key;
+	return tag > DW_TAG_immutable_type &&
+	       fields & (D2C_FIELD_BIT(D2C_FIELD_TYPE) | D2C_FIELD_BIT(D2C_FIELD_BYTE_SIZE));
+}
 
-	/* A class defined outside its scope takes the name of its declaration there. */
-	if (d2c_die_has(die, D2C_FIELD_SPECIFICATION)) {
-		d2c_handle declared = d2c_field_handle(builder, die, D2C_FIELD_SPECIFICATION);
-		const struct d2c_node *declaration = d2c_tree_node(builder->tree, declared);
+/* One that says nothing but its type is a qualifier, as TI's `far`. Most are never referred to. */
+static void build_vendor_type(struct d2c_builder *builder, const struct d2c_die *die)
+{
+	struct d2c_type type = { D2C_OPAQUE, .size = d2c_die_constant(die, D2C_FIELD_BYTE_SIZE) };
+	struct d2c_node *node;
 
-		if (declaration)
-			return declaration->type.name;
-	}
-	if (!scope_length || die->tag == DW_TAG_base_type || !d2c_die_has(die, D2C_FIELD_NAME))
-		return d2c_field_key(builder, die, D2C_FIELD_NAME);
-	name = d2c_die_name(builder, die);
-	d2c_put_bytes(scope, name, strlen(name));
-	key = *name ? d2c_key_of_text(builder->keys, (const char *)scope->data, scope->size) : 0;
-	scope->size = scope_length;
-	return key;
+	if ((die->present & ~D2C_FIELD_BIT(D2C_FIELD_NONE)) == D2C_FIELD_BIT(D2C_FIELD_TYPE) &&
+	    !die->has_children)
+		type = (struct d2c_type){ D2C_NODE_ALIAS,
+					  .ref = d2c_field_handle(builder, die, D2C_FIELD_TYPE) };
+	else if (d2c_die_has(die, D2C_FIELD_NAME))
+		type.name = d2c_field_key(builder, die, D2C_FIELD_NAME);
+	else
+		type.name = d2c_key_of_text(builder->keys, "vendor_type", strlen("vendor_type"));
+	node = d2c_tree_add_node(builder->tree, die->offset, &type);
+	if (node)
+		node->marks = D2C_MARK_ON_DEMAND;
 }
 
 /* The name of a placeholder for a type that C would misread; else NULL. */
@@ -357,9 +360,16 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 	} else if (is_forward(die, type->kind, size)) {
 		*type = (struct d2c_type){ D2C_FORWARD, .name = type->name, .detail = type->kind };
 	} else if (type->kind == D2C_NODE_BASE) {
-		type->detail = (uint32_t)encoding;
-		if (!size)
-			type->size = (d2c_die_constant(die, D2C_FIELD_BIT_SIZE) + 7) / 8;
+		uint64_t bits = d2c_die_constant(die, D2C_FIELD_BIT_SIZE);
+
+		type->detail = (uint32_t)(encoding | bits << 16);
+		type->size = size ? size : (bits + 7) / 8;
+	} else if (d2c_is_aggregate(type->kind) && !d2c_die_has(die, D2C_FIELD_BYTE_SIZE)) {
+		/* Zig's packed struct names the integer that holds it. */
+		type->ref = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
+		builder->tree->has_open_sizes = true;
+	} else if (die->tag == DW_TAG_atomic_type) {
+		builder->tree->has_open_sizes = true;
 	} else if (type->kind == D2C_ENUM && encoding && !type->ref) {
 		type->flags = D2C_NODE_STATED;
 		if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
@@ -381,15 +391,18 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	struct d2c_tag_traits traits = d2c_traits_of_tag(die->tag);
-	struct d2c_type type = { .kind = traits.kind };
+	struct d2c_type type = { traits.kind, traits.flags };
 	struct d2c_tree *tree = builder->tree;
 	d2c_handle handle = die->offset;
 	struct d2c_node *node;
 
-	if (!traits.kind)
+	if (!traits.kind) {
+		if (d2c_may_be_vendor_type(die->tag, die->present))
+			build_vendor_type(builder, die);
 		return NOTHING;
+	}
 	if (traits.named)
-		type.name = qualified_name(builder, die);
+		type.name = d2c_qualified_name(builder, die);
 	if (traits.sized)
 		type.size = d2c_die_constant(die, D2C_FIELD_BYTE_SIZE);
 	if (traits.refers)
@@ -404,7 +417,8 @@ static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c
 	node = d2c_tree_add_node(tree, handle, &type);
 	if (!node)
 		return NOTHING;
-	node->marks = builder->open_functions ? D2C_MARK_IN_FUNCTION : 0;
+	node->marks = builder->open_functions || builder->top.is_private ? D2C_MARK_LOCAL : 0;
+	d2c_note_late_scope(builder, die, (uint32_t)(node - tree->nodes.at));
 	return (struct d2c_owner){ D2C_OWNER_NODE, (uint32_t)(node - tree->nodes.at), 0 };
 }
 
@@ -434,17 +448,24 @@ static bool member_byte_offset(const struct d2c_die *die, uint64_t *offset)
 	       !d2c_cursor_left(&in);
 }
 
-/* DW_AT_bit_offset counts from the most significant bit of a storage unit, and may be negative. */
+/*
+ * DW_AT_bit_offset counts from the most significant bit of a storage unit, and may be negative.
+ * A unit of no stated size is as large as the member's type, which may come later.
+ */
 static uint64_t bits_into_storage_unit(struct d2c_builder *builder, const struct d2c_die *die,
-				       uint64_t width)
+				       uint64_t width, d2c_handle *type)
 {
 	uint64_t from_top = d2c_die_constant(die, D2C_FIELD_BIT_OFFSET);
+	struct d2c_type unit = { D2C_NODE_ALIAS, D2C_NODE_STORAGE_UNIT, .ref = *type,
+				 .size = from_top + width };
 
 	if (builder->tree->unit->big_endian)
 		return from_top;
-	if (!d2c_die_has_constant(die, D2C_FIELD_BYTE_SIZE))
-		d2c_builder_fail(builder, die->offset, "the bit-field states no storage size");
-	return 8 * d2c_die_constant(die, D2C_FIELD_BYTE_SIZE) - from_top - width;
+	if (d2c_die_has_constant(die, D2C_FIELD_BYTE_SIZE))
+		return 8 * d2c_die_constant(die, D2C_FIELD_BYTE_SIZE) - unit.size;
+	builder->tree->has_open_sizes = true;
+	*type = d2c_tree_synthesise(builder->tree, &unit);
+	return 0;
 }
 
 static d2c_key base_class_name(struct d2c_builder *builder)
@@ -468,16 +489,33 @@ static struct d2c_owner build_member(struct d2c_builder *builder, const struct d
 		return build_variable(builder, die);
 	if (!member_byte_offset(die, &bytes) || width > D2C_MAX_MEMBER_WIDTH)
 		return leave_out_member(builder);
+	member.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	bits = 8 * bytes + d2c_die_constant(die, D2C_FIELD_DATA_BIT_OFFSET);
 	if (d2c_die_has_constant(die, D2C_FIELD_BIT_OFFSET))
-		bits += bits_into_storage_unit(builder, die, width);
+		bits += bits_into_storage_unit(builder, die, width, &member.type);
 	if (bits >= D2C_OFFSET_IN_BYTES)
 		return leave_out_member(builder);
 	member.name = die->tag == DW_TAG_inheritance ? base_class_name(builder)
 						     : d2c_field_key(builder, die, D2C_FIELD_NAME);
-	member.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	member.value = d2c_member_value(bits, (uint32_t)width);
 	return add_item(builder, &member);
+}
+
+/* The low 64 bits of a constant that is a block. Returns the flags that it gives its enum. */
+static unsigned read_wide_value(const struct d2c_value *block, bool big_endian, uint64_t *low)
+{
+	size_t kept = D2C_MIN(block->number, 8), more = block->number - kept;
+	const uint8_t *high = block->bytes + (big_endian ? 0 : kept);
+	bool zeros = true, ones = true;
+
+	*low = d2c_load(block->bytes + (big_endian ? more : 0), kept, big_endian);
+	for (size_t i = 0; i < more; i++) {
+		zeros &= high[i] == 0;
+		ones &= high[i] == UINT8_MAX;
+	}
+	if (zeros)
+		return more && *low > INT64_MAX ? D2C_NODE_HIGH_VALUE : 0;
+	return ones && *low > INT64_MAX ? D2C_NODE_WIDE_NEGATIVE : D2C_PARTIAL;
 }
 
 static struct d2c_owner build_enumerator(struct d2c_builder *builder, const struct d2c_die *die)
@@ -485,16 +523,15 @@ static struct d2c_owner build_enumerator(struct d2c_builder *builder, const stru
 	const struct d2c_value *value = &die->values[D2C_FIELD_CONST_VALUE];
 	struct d2c_item enumerator = { .name = d2c_field_key(builder, die, D2C_FIELD_NAME),
 				       .value = d2c_die_constant(die, D2C_FIELD_CONST_VALUE) };
+	unsigned flags = 0;
 
-	/* A value of 128 bits keeps its low half; the enum's size tells the formats of the loss. */
-	if (d2c_die_has(die, D2C_FIELD_CONST_VALUE) && value->class == D2C_VALUE_BLOCK) {
-		bool big_endian = builder->tree->unit->big_endian;
-		size_t kept = D2C_MIN(value->number, 8);
-
-		enumerator.value = d2c_load(value->bytes + (big_endian ? value->number - kept : 0),
-					    kept, big_endian);
-	}
-	add_item(builder, &enumerator);
+	if (d2c_die_has(die, D2C_FIELD_CONST_VALUE) && value->class == D2C_VALUE_BLOCK)
+		flags = read_wide_value(value, builder->tree->unit->big_endian, &enumerator.value);
+	else if (enumerator.value > INT64_MAX && value->class == D2C_VALUE_UNSIGNED)
+		flags = D2C_NODE_HIGH_VALUE;
+	builder->tree->nodes.at[builder->top.owner.position].type.flags |= flags;
+	if (flags != D2C_PARTIAL)
+		add_item(builder, &enumerator);
 	return NOTHING;
 }
 
@@ -586,6 +623,7 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 		number_or(die, D2C_FIELD_GNU_RANGES_BASE, root->split_ranges_base);
 	root->dwo_id = number_or(die, D2C_FIELD_DWO_ID, unit->signature);
 	root->language = (uint32_t)d2c_die_constant(die, D2C_FIELD_LANGUAGE);
+	root->producer = d2c_field_key(builder, die, D2C_FIELD_PRODUCER);
 	root->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
 	if (builder->for_others)
 		return;
@@ -609,43 +647,6 @@ static void want_imported_unit(struct d2c_builder *builder, const struct d2c_die
 	unit = d2c_value_target(builder, die, &die->values[D2C_FIELD_IMPORT], &offset);
 	if (unit)
 		atomic_store(&unit->wanted, true);
-}
-
-/* clang leaves the name off the stub of a class that has a type unit. */
-static d2c_key name_of_scope(struct d2c_builder *builder, const struct d2c_type *type)
-{
-	const struct d2c_foreign *foreign = d2c_tree_foreign(builder->tree, type->ref);
-	const struct d2c_tree *other = NULL;
-	const struct d2c_node *node;
-
-	if (!type->name && type->kind == D2C_NODE_ALIAS && foreign)
-		other = builder->peek(builder, foreign->unit);
-	node = other ? d2c_tree_node(other, foreign->there) : NULL;
-	return node ? node->type.name : type->name;
-}
-
-/* Extends the scope by a namespace's name, or replaces it by a type's qualified one. */
-static void enter_scope(struct d2c_builder *builder, const struct d2c_die *die,
-			struct d2c_owner owner)
-{
-	struct d2c_pending_name scratch;
-	const char *name;
-
-	if (owner.kind == D2C_OWNER_NODE) {
-		name = d2c_key_text(
-			builder->keys,
-			name_of_scope(builder, &builder->tree->nodes.at[owner.position].type),
-			&scratch);
-		if (name && builder->scope.size &&
-		    strncmp(name, (const char *)builder->scope.data, builder->scope.size) == 0)
-			name += builder->scope.size;
-	} else {
-		name = d2c_die_name(builder, die);
-	}
-	if (!name || !*name || builder->scope.size > MAX_SCOPE_LENGTH)
-		return;
-	d2c_put_bytes(&builder->scope, name, strlen(name));
-	d2c_put_bytes(&builder->scope, "::", 2);
 }
 
 static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die *die)
@@ -672,6 +673,13 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 		return build_function(builder, die);
 	case DW_TAG_variable:
 		return build_variable(builder, die);
+	case DW_TAG_template_type_parameter:
+	case DW_TAG_template_value_parameter:
+	case DW_TAG_GNU_template_template_param:
+	case DW_TAG_GNU_template_parameter_pack:
+		if (builder->top.takes_arguments)
+			d2c_add_template_argument(builder, die);
+		return NOTHING;
 	case DW_TAG_imported_unit:
 		want_imported_unit(builder, die);
 		return NOTHING;
@@ -703,7 +711,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		builder->top.has_code = enclosing.has_code;
 	} else if (has_scopes && (die->tag == DW_TAG_namespace || die->tag == DW_TAG_module)) {
 		d2c_builder_open(builder, owner, takes);
-		enter_scope(builder, die, owner);
+		d2c_enter_scope(builder, die);
 	} else if (die->tag == DW_TAG_subprogram && owner.kind) {
 		d2c_builder_open(builder, owner, D2C_PARAMETERS);
 		builder->top.has_code =
@@ -716,8 +724,8 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		    tree->nodes.at[owner.position].type.kind == traits.kind)
 			takes = traits.takes;
 		d2c_builder_open(builder, owner, takes);
-		if (d2c_is_aggregate(traits.kind) && has_scopes)
-			enter_scope(builder, die, owner);
+		if (d2c_is_aggregate(traits.kind) && has_scopes && owner.kind == D2C_OWNER_NODE)
+			d2c_enter_scope(builder, die);
 	}
 }
 

@@ -21,9 +21,12 @@ struct d2c_tag_traits {
 	uint8_t kind;  /* D2C_VOID: the tag is no type */
 	uint8_t takes; /* enum d2c_item_class */
 	bool named, sized, refers;
+	uint16_t flags;
 };
 
 struct d2c_tag_traits d2c_traits_of_tag(uint32_t tag);
+/* For a tag that has no traits, and a DIE with these fields. */
+bool d2c_may_be_vendor_type(uint32_t tag, uint64_t fields);
 
 /* Call when `depth` is already that of the children. */
 void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,

@@ -41,9 +41,14 @@ struct d2c_frame {
 	struct d2c_owner owner;
 	uint32_t spare_items; /* room left behind the owner's items */
 	uint32_t outer_scope_length;
-	uint32_t bases;	   /* base classes so far */
-	bool shares_items; /* a parameter pack: the items are the enclosing frame's */
-	bool has_code;	   /* a function with an address */
+	uint32_t bases; /* base classes so far */
+	/* The innermost class whose name is late, or 0, and how much of the scope is that name. */
+	d2c_handle late_scope;
+	uint32_t late_scope_length;
+	bool is_private;      /* inside an anonymous namespace */
+	bool takes_arguments; /* a class whose name has no template arguments */
+	bool shares_items;    /* a parameter pack: the items are the enclosing frame's */
+	bool has_code;	      /* a function with an address */
 };
 
 /* What is noted while a unit is read, to be applied when it ends. */
@@ -62,12 +67,10 @@ enum d2c_placement_seen {
 	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
 };
 
-/* A zeroed builder needs only its first three fields set. */
+/* A zeroed builder needs only its first two fields set. */
 struct d2c_builder {
 	const struct d2c_scan_options *options;
 	const struct d2c_keys *keys;
-	/* Gives another unit's tree while this one is being read; NULL, and stops, on failure. */
-	const struct d2c_tree *(*peek)(struct d2c_builder *builder, struct d2c_unit *unit);
 	struct d2c_tree *tree;
 	struct d2c_error *err;
 	/* The tree is for units that refer to this one: all declarations, and no instances. */
@@ -81,6 +84,7 @@ struct d2c_builder {
 	struct d2c_frame top; /* at first one that no depth matches */
 	D2C_ARRAY(struct d2c_frame) outer;
 	struct d2c_buffer scope; /* "space::Class::" */
+	uint64_t repeated_bytes; /* of scopes, in all the unit's names */
 	struct d2c_annotations annotations;
 };
 

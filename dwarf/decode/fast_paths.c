@@ -110,7 +110,8 @@ static bool plan_enumerator(struct d2c_plan *plan, const struct d2c_abbrev_layou
 {
 	struct d2c_form form = layout->places[D2C_FIELD_CONST_VALUE].form;
 
-	if (layout->present != (FIELD(NAME) | FIELD(CONST_VALUE)) ||
+	/* The builder notes the sign of a value that fills 64 bits. */
+	if (layout->present != (FIELD(NAME) | FIELD(CONST_VALUE)) || form.storage == 8 ||
 	    !plan_name(plan, layout, IN_ITEM(name)))
 		return false;
 	if (form.class > D2C_VALUE_SIGNED || d2c_form_is_fixed(form))
@@ -169,7 +170,8 @@ static bool plan_fast_type(struct d2c_plan *plan, const struct d2c_abbrev_layout
 	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
 
 	plan->item_class = traits.takes;
-	if (plan->tag == DW_TAG_unspecified_type)
+	if (plan->tag == DW_TAG_unspecified_type || plan->tag == DW_TAG_atomic_type ||
+	    (d2c_is_aggregate(traits.kind) && has(layout, D2C_FIELD_TYPE)))
 		return false;
 	if (d2c_is_declarable(traits.kind) && has(layout, D2C_FIELD_DECLARATION))
 		return plan_forward(plan, layout, traits.kind);
@@ -290,6 +292,12 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 	case DW_TAG_variable:
 		plan->action = action_for_variable(plan, layout, fast);
 		break;
+	case DW_TAG_template_type_parameter:
+	case DW_TAG_template_value_parameter:
+	case DW_TAG_GNU_template_template_param:
+	case DW_TAG_GNU_template_parameter_pack:
+		plan->action = D2C_BUILD_ARGUMENT;
+		break;
 	case DW_TAG_inheritance:
 	case DW_TAG_variant_part:
 	case DW_TAG_namespace:
@@ -301,7 +309,9 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 		break;
 	default:
 		if (!d2c_traits_of_tag(plan->tag).kind)
-			plan->action = D2C_SKIP;
+			plan->action = d2c_may_be_vendor_type(plan->tag, layout->present)
+					       ? D2C_BUILD
+					       : D2C_SKIP;
 		else if (fast && plan_fast_type(plan, layout))
 			plan->action = D2C_FAST_TYPE;
 	}

@@ -1,5 +1,7 @@
 #include "dwarf/decode/imports.h"
 
+#include "dwarf/decode/late_names.h"
+
 d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there)
 {
 	const struct d2c_foreign *further;
@@ -12,7 +14,7 @@ d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from,
 }
 
 static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
-		      const struct d2c_node *original, d2c_handle here)
+		      const struct d2c_node *original, d2c_key name, d2c_handle here)
 {
 	struct d2c_type type = original->type;
 	struct d2c_node *copy;
@@ -22,6 +24,8 @@ static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
 		tree->failed = true;
 		return;
 	}
+	tree->has_open_sizes |= from->has_open_sizes;
+	type.name = name;
 	type.ref = d2c_import_handle(tree, from, type.ref);
 	type.first_item = (uint32_t)tree->items.count;
 	for (uint32_t i = 0; i < type.item_count; i++) {
@@ -32,7 +36,7 @@ static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
 	}
 	copy = d2c_tree_add_node(tree, here, &type);
 	if (copy)
-		copy->marks = original->marks;
+		copy->marks = original->marks & ~D2C_MARK_LATE_NAME;
 }
 
 bool d2c_import_types(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err)
@@ -42,11 +46,13 @@ bool d2c_import_types(struct d2c_reader *reader, struct d2c_tree *tree, struct d
 		struct d2c_foreign foreign = tree->foreign.at[i];
 		const struct d2c_tree *from = d2c_shared_tree(reader, foreign.unit, err);
 		const struct d2c_node *original = from ? d2c_tree_node(from, foreign.there) : NULL;
+		d2c_key name = original ? original->type.name : 0;
 
-		if (!from)
+		if (!from || (original && original->marks & D2C_MARK_LATE_NAME &&
+			      !d2c_whole_name(reader, from, original, &name, err)))
 			return false;
 		if (original)
-			copy_node(tree, from, original, foreign.here);
+			copy_node(tree, from, original, name, foreign.here);
 	}
 	return !tree->failed || d2c_fail_memory(err);
 }

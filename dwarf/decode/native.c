@@ -141,7 +141,8 @@ ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct
 		return fields ? fields + plan->size : NULL;
 	in = (struct d2c_cursor){ .at = fields + plan->size, .end = fields + plan->size + 16 };
 	item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
-	return in.overrun ? NULL : in.at;
+	/* The builder notes the sign of a value that fills 64 bits. */
+	return in.overrun || in.at - (fields + plan->size) > 9 ? NULL : in.at;
 }
 
 /* Appends the run of fast-path items at `at`, and gives the first DIE that is not one. */
@@ -209,7 +210,7 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	node->type.item_count = 0;
 	node->type.first_item = (uint32_t)tree->items.count;
 	node->handle = handle;
-	node->marks = walk->builder->open_functions ? D2C_MARK_IN_FUNCTION : 0;
+	node->marks = walk->builder->open_functions ? D2C_MARK_LOCAL : 0;
 	node->open_depth = 0;
 	tree->nodes.count++;
 	tree->index.at[handle] = D2C_INDEX_NODE | position;
@@ -298,6 +299,8 @@ static inline bool is_skipped(const struct d2c_builder *builder, const struct d2
 	case D2C_SKIP_LOCAL:
 	case D2C_FAST_CONSTANT:
 		return builder->open_functions && !builder->for_others;
+	case D2C_BUILD_ARGUMENT:
+		return !builder->top.takes_arguments;
 	case D2C_BUILD_ITEM:
 	case D2C_FAST_ITEM:
 		return plan->item_class != D2C_DIMENSIONS &&

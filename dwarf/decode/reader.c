@@ -2,47 +2,17 @@
 
 #include <stdlib.h>
 
-enum {
-	MAX_NESTING = 32,
-};
-
-static const struct d2c_tree *peek(struct d2c_builder *builder, struct d2c_unit *unit)
-{
-	struct d2c_reader *reader = (struct d2c_reader *)builder;
-	const struct d2c_tree *tree;
-
-	if (reader->nesting == MAX_NESTING) {
-		d2c_builder_fail(builder, 0, "type units enclose each other over %d deep",
-				 MAX_NESTING);
-		return NULL;
-	}
-	if (!reader->inner && !(reader->inner = calloc(1, sizeof(*reader)))) {
-		builder->tree->failed = true;
-		return NULL;
-	}
-	reader->inner->nesting = reader->nesting + 1;
-	d2c_reader_start(reader->inner, builder->options, builder->keys);
-	tree = d2c_shared_tree(reader->inner, unit, builder->err);
-	if (!tree)
-		builder->failed = builder->stopped = true;
-	return tree;
-}
-
 void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *options,
 		      const struct d2c_keys *keys)
 {
 	reader->builder.options = options;
 	reader->builder.keys = keys;
-	reader->builder.peek = peek;
 	reader->builder.placements_seen = 0;
 }
 
 void d2c_reader_free(struct d2c_reader *reader)
 {
 	d2c_reader_forget(reader);
-	if (reader->inner)
-		d2c_reader_free(reader->inner);
-	free(reader->inner);
 	d2c_builder_free(&reader->builder);
 	d2c_plans_free(&reader->native.plans);
 	d2c_buffer_free(&reader->native.unit_copy);
@@ -50,12 +20,10 @@ void d2c_reader_free(struct d2c_reader *reader)
 
 void d2c_reader_forget(struct d2c_reader *reader)
 {
-	for (; reader; reader = reader->inner) {
-		d2c_plans_forget(&reader->native.plans);
-		for (size_t role = 0; role < D2C_DWARF_ROLES; role++) {
-			d2c_libdwarf_free(reader->libdwarf[role]);
-			reader->libdwarf[role] = NULL;
-		}
+	d2c_plans_forget(&reader->native.plans);
+	for (size_t role = 0; role < D2C_DWARF_ROLES; role++) {
+		d2c_libdwarf_free(reader->libdwarf[role]);
+		reader->libdwarf[role] = NULL;
 	}
 }
 

@@ -5,9 +5,7 @@
 #include "dwarf/decode/native.h"
 
 struct d2c_reader {
-	struct d2c_builder builder; /* first, so that the builder leads back to its reader */
-	struct d2c_reader *inner;   /* reads another unit in the middle of one; made when needed */
-	unsigned nesting;
+	struct d2c_builder builder;
 	struct d2c_native_reader native;
 	struct d2c_libdwarf *libdwarf[D2C_DWARF_ROLES];
 };

@@ -34,14 +34,27 @@ static void make_base_type(struct d2c_type *type)
 		[DW_ATE_complex_float] = { D2C_FLOAT, .float_class = D2C_FLOAT_COMPLEX },
 		[DW_ATE_imaginary_float] = { D2C_FLOAT, .float_class = D2C_FLOAT_IMAGINARY },
 	};
-	uint32_t encoding = type->detail < D2C_COUNT_OF(encodings) ? type->detail : 0;
+	uint32_t encoding = D2C_BASE_ENCODING(type->detail);
 
+	encoding = encoding < D2C_COUNT_OF(encodings) ? encoding : 0;
 	type->kind = encodings[encoding].kind;
 	type->flags = encodings[encoding].flags;
 	type->detail = type->kind == D2C_INT ? D2C_INT_DETAIL(8 * type->size, 0)
 					     : encodings[encoding].float_class;
 	if (!type->kind || !type->size || type->size > D2C_MAX_MEMBER_WIDTH / 8)
 		*type = (struct d2c_type){ D2C_OPAQUE, .name = type->name, .size = type->size };
+}
+
+/* In an enum of 128 bits, the low 64 of these would be read with the wrong sign. */
+static void leave_out_high_values(struct d2c_type *type, struct d2c_item *items)
+{
+	uint32_t kept = 0;
+
+	for (uint32_t i = 0; i < type->item_count; i++)
+		if (items[i].value <= INT64_MAX)
+			items[kept++] = items[i];
+	type->item_count = kept;
+	type->flags |= D2C_PARTIAL;
 }
 
 /* The data forms carry no sign, so a value is read at the width of its enum. */
@@ -54,10 +67,13 @@ static void make_enum(const struct d2c_graph *shapes, struct d2c_type *type, str
 	if (underlying->kind == D2C_INT) {
 		is_signed = underlying->flags & D2C_SIGNED;
 		type->size = type->size ? type->size : underlying->size;
-	} else if (!(type->flags & D2C_NODE_STATED)) {
+	} else if (!(type->flags & (D2C_NODE_STATED | D2C_NODE_HIGH_VALUE))) {
 		for (uint32_t i = 0; i < type->item_count; i++)
 			is_signed |= items[i].value > INT64_MAX;
 	}
+	if (type->size > 8 &&
+	    type->flags & (is_signed ? D2C_NODE_HIGH_VALUE : D2C_NODE_WIDE_NEGATIVE))
+		leave_out_high_values(type, items);
 	spare_bits = type->size && type->size < 8 ? 64 - 8 * (unsigned)type->size : 0;
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		uint64_t raised = items[i].value << spare_bits;
@@ -65,7 +81,7 @@ static void make_enum(const struct d2c_graph *shapes, struct d2c_type *type, str
 		items[i].value = is_signed ? (uint64_t)((int64_t)raised >> spare_bits)
 					   : raised >> spare_bits;
 	}
-	type->flags = (type->flags & D2C_LOCAL) | (is_signed ? D2C_SIGNED : 0);
+	type->flags = (type->flags & (D2C_LOCAL | D2C_PARTIAL)) | (is_signed ? D2C_SIGNED : 0);
 	type->ref = 0;
 }
 
@@ -114,7 +130,7 @@ static void make_pointer(const struct d2c_graph *shapes, struct d2c_type *type)
 	if (type->size && type->size != shapes->pointer_size)
 		*type = d2c_odd_pointer(shapes->names, type->size);
 	else
-		type->size = 0;
+		type->size = type->flags = 0;
 }
 
 static void make_member_pointer(const struct d2c_graph *shapes, struct d2c_type *type)

@@ -135,7 +135,7 @@ static bool cut_at_names(struct d2c_interner *interner)
 		struct d2c_node *node = &nodes[named.at[i]];
 		d2c_id stub;
 
-		if (node->marks & D2C_MARK_IN_FUNCTION && node->type.kind != D2C_FORWARD)
+		if (node->marks & D2C_MARK_LOCAL && node->type.kind != D2C_FORWARD)
 			node->type.flags |= D2C_LOCAL;
 		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
 		stub = stub_for(interner, &node->type);

@@ -30,6 +30,8 @@ enum {
 	DW_TAG_file_type = 0x29,
 	DW_TAG_packed_type = 0x2d,
 	DW_TAG_subprogram = 0x2e,
+	DW_TAG_template_type_parameter = 0x2f,
+	DW_TAG_template_value_parameter = 0x30,
 	DW_TAG_variant_part = 0x33,
 	DW_TAG_variable = 0x34,
 	DW_TAG_volatile_type = 0x35,
@@ -45,6 +47,8 @@ enum {
 	DW_TAG_dynamic_type = 0x46,
 	DW_TAG_atomic_type = 0x47,
 	DW_TAG_immutable_type = 0x4b,
+	DW_TAG_GNU_template_template_param = 0x4106,
+	DW_TAG_GNU_template_parameter_pack = 0x4107,
 	DW_TAG_GNU_formal_parameter_pack = 0x4108,
 	DW_TAG_LLVM_ptrauth_type = 0x4300,
 	DW_TAG_LLVM_annotation = 0x6000,
@@ -53,6 +57,7 @@ enum {
 
 enum {
 	DW_AT_MIPS_linkage_name = 0x2007,
+	DW_AT_GNU_template_name = 0x2110,
 	DW_AT_GNU_dwo_name = 0x2130,
 	DW_AT_GNU_dwo_id = 0x2131,
 	DW_AT_GNU_ranges_base = 0x2132,

@@ -11,8 +11,8 @@ static const uint8_t standard_fields[] = {
 	[0x11] = D2C_FIELD_LOW_PC,	 [0x13] = D2C_FIELD_LANGUAGE,
 	[0x18] = D2C_FIELD_IMPORT,	 [0x1b] = D2C_FIELD_COMP_DIR,
 	[0x1c] = D2C_FIELD_CONST_VALUE,	 [0x20] = D2C_FIELD_INLINE,
-	[0x22] = D2C_FIELD_LOWER_BOUND,	 [0x27] = D2C_FIELD_PROTOTYPED,
-	[0x2e] = D2C_FIELD_STRIDE, /* in bits */
+	[0x22] = D2C_FIELD_LOWER_BOUND,	 [0x25] = D2C_FIELD_PRODUCER,
+	[0x27] = D2C_FIELD_PROTOTYPED,	 [0x2e] = D2C_FIELD_STRIDE, /* in bits */
 	[0x2f] = D2C_FIELD_UPPER_BOUND,	 [0x31] = D2C_FIELD_ABSTRACT_ORIGIN,
 	[0x34] = D2C_FIELD_ARTIFICIAL,	 [0x36] = D2C_FIELD_CALLING_CONVENTION,
 	[0x37] = D2C_FIELD_COUNT,	 [0x38] = D2C_FIELD_MEMBER_LOCATION,
@@ -34,6 +34,8 @@ enum d2c_field d2c_field_of_attribute(uint64_t attribute)
 	switch (attribute) {
 	case DW_AT_MIPS_linkage_name:
 		return D2C_FIELD_LINKAGE_NAME;
+	case DW_AT_GNU_template_name:
+		return D2C_FIELD_TEMPLATE_NAME;
 	case DW_AT_GNU_dwo_name:
 		return D2C_FIELD_DWO_NAME;
 	case DW_AT_GNU_dwo_id:

@@ -11,6 +11,7 @@ enum {
 	LOWER_BOUND_ONE = 1 << 0,
 	LIKE_C = 1 << 1,
 	CALLS_LIKE_C = 1 << 2, /* implied by LIKE_C */
+	TEMPLATES = 1 << 3,
 };
 
 /* By DW_LANG_ code. One is asked for by its own name, which is pahole's, or by its family's. */
@@ -21,7 +22,7 @@ static const struct {
 	[0x01] = { "c89", "c", LIKE_C },
 	[0x02] = { "c", "c", LIKE_C },
 	[0x03] = { "ada83", "ada", LOWER_BOUND_ONE },
-	[0x04] = { "c++", "c++", CALLS_LIKE_C },
+	[0x04] = { "c++", "c++", CALLS_LIKE_C | TEMPLATES },
 	[0x05] = { "cobol74", "cobol", LOWER_BOUND_ONE },
 	[0x06] = { "cobol85", "cobol", LOWER_BOUND_ONE },
 	[0x07] = { "fortran77", "fortran", LOWER_BOUND_ONE },
@@ -34,7 +35,7 @@ static const struct {
 	[0x0e] = { "fortran95", "fortran", LOWER_BOUND_ONE },
 	[0x0f] = { "pli", "pl1", LOWER_BOUND_ONE },
 	[0x10] = { "objc", "objc", LIKE_C },
-	[0x11] = { "objc++", "objc++", CALLS_LIKE_C },
+	[0x11] = { "objc++", "objc++", CALLS_LIKE_C | TEMPLATES },
 	[0x12] = { "upc", "upc", LIKE_C },
 	[0x13] = { "d", "d", 0 },
 	[0x14] = { "python", "python", 0 },
@@ -42,15 +43,15 @@ static const struct {
 	[DW_LANG_Go] = { "go", "go", 0 },
 	[0x17] = { "modula3", "modula", LOWER_BOUND_ONE },
 	[0x18] = { "haskell", "haskell", 0 },
-	[0x19] = { "c++03", "c++", CALLS_LIKE_C },
-	[0x1a] = { "c++11", "c++", CALLS_LIKE_C },
+	[0x19] = { "c++03", "c++", CALLS_LIKE_C | TEMPLATES },
+	[0x1a] = { "c++11", "c++", CALLS_LIKE_C | TEMPLATES },
 	[0x1b] = { "ocaml", "ocaml", 0 },
 	[DW_LANG_Rust] = { "rust", "rust", CALLS_LIKE_C },
 	[0x1d] = { "c11", "c", LIKE_C },
 	[0x1e] = { "swift", "swift", 0 },
 	[0x1f] = { "julia", "julia", LOWER_BOUND_ONE },
 	[0x20] = { "dylan", "dylan", 0 },
-	[0x21] = { "c++14", "c++", CALLS_LIKE_C },
+	[0x21] = { "c++14", "c++", CALLS_LIKE_C | TEMPLATES },
 	[0x22] = { "fortran03", "fortran", LOWER_BOUND_ONE },
 	[0x23] = { "fortran08", "fortran", LOWER_BOUND_ONE },
 	[0x24] = { "renderscript", "renderscript", CALLS_LIKE_C },
@@ -58,16 +59,17 @@ static const struct {
 	[0x26] = { "kotlin", "kotlin", 0 },
 	[0x27] = { "zig", "zig", 0 },
 	[0x28] = { "crystal", "crystal", 0 },
-	[0x2a] = { "c++17", "c++", CALLS_LIKE_C },
-	[0x2b] = { "c++20", "c++", CALLS_LIKE_C },
+	[0x2a] = { "c++17", "c++", CALLS_LIKE_C | TEMPLATES },
+	[0x2b] = { "c++20", "c++", CALLS_LIKE_C | TEMPLATES },
 	[0x2c] = { "c17", "c", LIKE_C },
 	[0x2d] = { "fortran18", "fortran", LOWER_BOUND_ONE },
 	[0x2e] = { "ada2005", "ada", LOWER_BOUND_ONE },
 	[0x2f] = { "ada2012", "ada", LOWER_BOUND_ONE },
-	[0x30] = { "hip", "hip", CALLS_LIKE_C },
+	[0x30] = { "hip", "hip", CALLS_LIKE_C | TEMPLATES },
 	[DW_LANG_Assembly] = { "asm", "assembly", CALLS_LIKE_C },
-	[0x3a] = { "c++23", "c++", CALLS_LIKE_C },
+	[0x3a] = { "c++23", "c++", CALLS_LIKE_C | TEMPLATES },
 	[0x3e] = { "c23", "c", LIKE_C },
+	[0x3f] = { "fortran23", "fortran", LOWER_BOUND_ONE },
 };
 
 static unsigned traits(uint32_t language)
@@ -131,6 +133,11 @@ bool d2c_language_calls_like_c(uint32_t language)
 {
 	return language >= D2C_COUNT_OF(languages) || !languages[language].name ||
 	       traits(language) & (LIKE_C | CALLS_LIKE_C);
+}
+
+bool d2c_language_has_templates(uint32_t language)
+{
+	return traits(language) & TEMPLATES;
 }
 
 bool d2c_language_is_assembly(uint32_t language)

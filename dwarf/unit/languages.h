@@ -18,6 +18,7 @@ bool d2c_languages_allow(const struct d2c_languages *only, const struct d2c_lang
 bool d2c_language_is_c(uint32_t language);
 /* Whether a parameter arrives as its type would in C. An unknown language is taken to. */
 bool d2c_language_calls_like_c(uint32_t language);
+bool d2c_language_has_templates(uint32_t language);
 bool d2c_language_is_assembly(uint32_t language);
 /* Where an array starts if its DIE does not say. */
 uint64_t d2c_language_lower_bound(uint32_t language);

@@ -32,6 +32,9 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
 		tree->classes[i].count = 0;
 	d2c_map_free(&tree->foreign_handles);
+	d2c_map_free(&tree->late_name_numbers);
+	tree->late_names.count = tree->arguments.count = 0;
+	tree->has_open_sizes = false;
 	tree->unit = unit;
 	tree->root = (struct d2c_unit_root){ .addresses = unit ? unit->file : NULL };
 	tree->nodes.count = tree->items.count = tree->declarations.count = 0;
@@ -54,6 +57,9 @@ void d2c_tree_free(struct d2c_tree *tree)
 	free(tree->declarations.at);
 	free(tree->instances.at);
 	free(tree->tags.at);
+	free(tree->late_names.at);
+	d2c_map_free(&tree->late_name_numbers);
+	free(tree->arguments.at);
 	free(tree->foreign.at);
 	free(tree->index.at);
 	d2c_map_free(&tree->foreign_handles);

@@ -24,7 +24,8 @@ typedef uint32_t d2c_handle;
 enum {
 	/* Stands for its `ref`: _Atomic, or the stub of a type unit's type. */
 	D2C_NODE_ALIAS = D2C_KIND_COUNT,
-	/* An integer or a float; `detail` is its DW_AT_encoding. */
+	/* An integer or a float; `detail` is its DW_AT_encoding, and above that any DW_AT_bit_size.
+	 */
 	D2C_NODE_BASE,
 	/* A C++ pointer to a member of type `ref`. */
 	D2C_NODE_MEMBER_POINTER,
@@ -36,7 +37,20 @@ enum {
 	D2C_NODE_STATED = 1 << 15,
 	/* An array whose first dimension is the innermost. */
 	D2C_NODE_COLUMN_MAJOR = 1 << 14,
+	/* An enumerator with bit 63 set is positive; one is negative, and has over 64 bits. */
+	D2C_NODE_HIGH_VALUE = 1 << 13,
+	D2C_NODE_WIDE_NEGATIVE = 1 << 12,
+	/* An alias: _Atomic; or a bit-field's type, `size` bits below whose top the field starts.
+	 */
+	D2C_NODE_ATOMIC = 1 << 11,
+	D2C_NODE_STORAGE_UNIT = 1 << 10,
+	/* A pointer that C++ writes as & or &&. Its shape is that of any other. */
+	D2C_NODE_REFERENCE = 1 << 13,
+	D2C_NODE_RVALUE_REFERENCE = 1 << 12,
 };
+
+#define D2C_BASE_ENCODING(detail) ((detail) & 0xffff)
+#define D2C_BASE_BITS(detail) ((detail) >> 16)
 
 /* In a member's value: the offset counts bytes, so that a fast path need not multiply it. */
 #define D2C_OFFSET_IN_BYTES (UINT64_C(1) << 47)
@@ -60,16 +74,18 @@ static inline enum d2c_node_class d2c_class_of_node(unsigned kind, bool has_name
 typedef D2C_ARRAY(uint32_t) d2c_node_list;
 
 enum d2c_node_mark {
-	D2C_MARK_IN_FUNCTION = 1 << 0,
+	/* Inside a function or an anonymous namespace. */
+	D2C_MARK_LOCAL = 1 << 0,
 	/* No type of its own, unless something refers to it. */
 	D2C_MARK_ON_DEMAND = 1 << 1,
 	/* A named definition that does not own its name in this unit. */
 	D2C_MARK_APART = 1 << 2,
+	D2C_MARK_LATE_NAME = 1 << 3,
 };
 
 struct d2c_node {
-	/* An enum's `ref` is its underlying type, an array's `detail` its size, and a pointer's
-	 * `size` the stated one or 0. */
+	/* An enum's or a packed struct's `ref` is its underlying type, an array's `detail` its
+	 * size, and a pointer's `size` the stated one or 0. */
 	struct d2c_type type;
 	d2c_handle handle;
 	uint32_t marks : 4;
@@ -116,6 +132,33 @@ struct d2c_declaration_tag {
 	uint32_t next; /* position in `tags`, from 1 */
 };
 
+enum d2c_argument_kind {
+	D2C_TYPE_ARGUMENT,
+	D2C_SIGNED_ARGUMENT,
+	D2C_UNSIGNED_ARGUMENT,
+	D2C_TEMPLATE_ARGUMENT, /* `value` is the key of its name */
+	D2C_ARGUMENT_PACK,     /* no argument itself; those in it follow */
+};
+
+struct d2c_template_argument {
+	enum d2c_argument_kind kind;
+	d2c_handle type;
+	uint64_t value;
+	uint32_t next; /* position in `arguments`, from 1 */
+};
+
+#define D2C_WHOLE_NAME UINT32_MAX
+
+/* What a node's name lacks until other DIEs are known: see decode/late_names.h. */
+struct d2c_late_name {
+	uint32_t node;
+	/* A class whose whole name replaces so much of this one, or 0. */
+	d2c_handle scope;
+	uint32_t scope_length;
+	uint32_t first_argument, last_argument; /* positions in `arguments`, from 1 */
+	_Atomic d2c_key whole; /* once known: all that ever changes in a shared tree */
+};
+
 struct d2c_foreign {
 	struct d2c_unit *unit;
 	d2c_handle there, here;
@@ -124,7 +167,7 @@ struct d2c_foreign {
 /* What the root DIE says, and in a split unit what its skeleton's does. */
 struct d2c_unit_root {
 	uint32_t tag, language;
-	d2c_key name, directory, dwo_name;
+	d2c_key name, producer, directory, dwo_name;
 	uint64_t dwo_id;
 	uint64_t low_pc;
 	uint64_t str_offsets_base, addr_base, loclists_base, rnglists_base;
@@ -141,10 +184,14 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_declaration) declarations; /* in order of offset */
 	D2C_ARRAY(struct d2c_instance) instances;
 	D2C_ARRAY(struct d2c_declaration_tag) tags;
+	D2C_ARRAY(struct d2c_late_name) late_names;
+	struct d2c_map late_name_numbers; /* a node's position, to that among them; both from 1 */
+	D2C_ARRAY(struct d2c_template_argument) arguments;
 	D2C_ARRAY(struct d2c_foreign) foreign;
 	struct d2c_map foreign_handles;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
 	bool has_types;		   /* the unit has a DIE of a type, or refers to one elsewhere */
+	bool has_open_sizes;	   /* for d2c_settle_sizes() */
 	bool failed;		   /* for want of memory; stays set until the next start */
 };
 
@@ -175,6 +222,13 @@ static inline const struct d2c_foreign *d2c_tree_foreign(const struct d2c_tree *
 	uint32_t entry = tree->index.at[handle];
 
 	return entry & D2C_INDEX_FOREIGN ? &tree->foreign.at[D2C_INDEX_NUMBER(entry)] : NULL;
+}
+
+/* The node at that position has D2C_MARK_LATE_NAME. */
+static inline struct d2c_late_name *d2c_tree_late_name(const struct d2c_tree *tree,
+						       uint32_t position)
+{
+	return &tree->late_names.at[d2c_map_get(&tree->late_name_numbers, position + 1) - 1];
 }
 
 struct d2c_declaration *d2c_tree_declaration(const struct d2c_tree *tree, uint32_t offset);

@@ -1,0 +1,134 @@
+#include "graph/misfits.h"
+
+#include "graph/chains.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* So large that any member passes the end, and so small that sums of bits do not overflow. */
+#define VAST (UINT64_C(1) << 58)
+
+/* What a member of some type embeds. */
+struct extent {
+	uint64_t size;
+	d2c_id core; /* under aliases and arrays */
+};
+
+/* By id, for free(). NULL without memory. */
+static struct extent *measure(const struct d2c_graph *graph)
+{
+	struct extent *extents = calloc(d2c_graph_end(graph), sizeof(*extents));
+	d2c_id *links = extents ? d2c_graph_chain_order(graph) : NULL;
+
+	if (!links) {
+		free(extents);
+		return NULL;
+	}
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = &graph->types.at[id - 1];
+
+		extents[id].core = id;
+		extents[id].size =
+			type->kind == D2C_POINTER ? graph->pointer_size : D2C_MIN(type->size, VAST);
+	}
+	for (const d2c_id *link = links; *link; link++) {
+		const struct d2c_type *type = d2c_graph_type(graph, *link);
+		struct extent *extent = &extents[*link];
+
+		*extent = extents[type->ref];
+		if (type->kind == D2C_ARRAY &&
+		    (__builtin_mul_overflow(extent->size, type->size, &extent->size) ||
+		     extent->size > VAST))
+			extent->size = VAST;
+	}
+	free(links);
+	return extents;
+}
+
+static bool embeds_class(const struct d2c_graph *graph, const struct extent *extent)
+{
+	return d2c_is_aggregate(d2c_graph_type(graph, extent->core)->kind);
+}
+
+/* C++ lays members behind the last data of a class, and an empty class anywhere. */
+static bool may_overlap(const struct d2c_graph *graph, const struct extent *extents,
+			d2c_id measured, const struct d2c_item *member, uint64_t room)
+{
+	const struct extent *own = &extents[member->type], *next = &extents[member[1].type];
+	const struct d2c_type *class = d2c_graph_type(graph, own->core);
+	const struct d2c_item *last;
+
+	if (!next->size || (next->size == 1 && embeds_class(graph, next)))
+		return true;
+	if (!embeds_class(graph, own) || class->size != own->size)
+		return false;
+	if (!class->item_count)
+		return true;
+	last = d2c_graph_items(graph, own->core) + class->item_count - 1;
+	/* A stand-in has no extent. */
+	return d2c_member_offset(last) < room ||
+	       (last->type < measured && embeds_class(graph, &extents[last->type]));
+}
+
+/* clang's __ptr32 halves a pointer without a word. Anything else gets all the room there is. */
+static struct d2c_type stand_in(const struct d2c_graph *graph, d2c_id owner,
+				const struct d2c_item *member, struct extent extent, uint64_t room)
+{
+	char name[256];
+
+	if (d2c_graph_type(graph, extent.core)->kind == D2C_POINTER && extent.size / 2 <= room) {
+		room = extent.size / 2;
+		if (extent.size == graph->pointer_size)
+			return d2c_odd_pointer(graph->names, room);
+	}
+	snprintf(name, sizeof(name), "misfit_%s_%s",
+		 d2c_graph_text(graph, d2c_graph_type(graph, owner)->name),
+		 d2c_graph_text(graph, member->name));
+	return (struct d2c_type){ D2C_OPAQUE, .name = d2c_names_add(graph->names, name),
+				  .size = room };
+}
+
+/* Ids below `measured` have extents. */
+static void fit_members(struct d2c_graph *graph, const struct extent *extents, d2c_id measured,
+			d2c_id id)
+{
+	const struct d2c_type type = graph->types.at[id - 1];
+
+	for (uint32_t i = 0; i < type.item_count; i++) {
+		struct d2c_item *member = &graph->items.at[type.first_item + i];
+		uint64_t start = d2c_member_offset(member), width = d2c_member_width(member);
+		uint64_t end = start + (width ? width : 8 * extents[member->type].size);
+		uint64_t next = i + 1 < type.item_count ? d2c_member_offset(member + 1) : start;
+		uint64_t limit = 8 * extents[id].size;
+		struct d2c_type opaque;
+		d2c_id replacement;
+
+		if (start < next && next < end &&
+		    !may_overlap(graph, extents, measured, member, next - start))
+			limit = D2C_MIN(limit, next);
+		if (end <= limit)
+			continue;
+		if (width || start > limit || start % 8) {
+			graph->types.at[id - 1].item_count = i;
+			graph->types.at[id - 1].flags |= D2C_PARTIAL;
+			return;
+		}
+		opaque = stand_in(graph, id, member, extents[member->type], (limit - start) / 8);
+		replacement = d2c_graph_add(graph, &opaque, NULL);
+		graph->items.at[type.first_item + i].type = replacement;
+	}
+}
+
+bool d2c_replace_misfits(struct d2c_graph *graph, struct d2c_error *err)
+{
+	struct extent *extents = measure(graph);
+	d2c_id end = d2c_graph_end(graph);
+
+	if (!extents)
+		return d2c_fail_memory(err);
+	for (d2c_id id = 1; id < end; id++)
+		if (d2c_is_aggregate(graph->types.at[id - 1].kind))
+			fit_members(graph, extents, end, id);
+	free(extents);
+	return d2c_graph_ok(graph, err);
+}
