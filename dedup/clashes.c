@@ -9,6 +9,8 @@ enum {
 	STEP_OWNED = 1, /* at which a unit's own definition settles what a name means there */
 	/* Evidence from further away is slight, and following it without end would be quadratic. */
 	LAST_STEP = 14,
+	/* A shape that cites more becomes a hub, or each of its users would list them all again. */
+	MAX_SHARED_NAMES = 64,
 };
 
 struct use {
@@ -20,7 +22,7 @@ struct divider {
 	struct d2c_clashes *clashes;
 	struct use *uses;    /* the first is unused */
 	uint32_t *last_use;  /* by shape */
-	d2c_id_list changed; /* definitions */
+	d2c_id_list changed; /* definitions and hubs */
 	d2c_id_list dirty;   /* divisible shapes with pending names */
 	d2c_id_list reached; /* by the last walk */
 	size_t admitted;     /* how many ambiguous shapes admit_new_shapes() has seen */
@@ -80,7 +82,7 @@ static bool reach(struct divider *d, d2c_id shape)
 	return D2C_PUSH(&d->reached, shape);
 }
 
-/* Marks as ambiguous the `count` shapes and all that reach them, and lists these. */
+/* Marks as ambiguous the `count` shapes and all that reach them, up to hubs, and lists these. */
 static bool walk_users(struct divider *d, const d2c_id *shapes, size_t count)
 {
 	d->walk++;
@@ -88,10 +90,13 @@ static bool walk_users(struct divider *d, const d2c_id *shapes, size_t count)
 	for (size_t i = 0; i < count; i++)
 		if (!reach(d, shapes[i]))
 			return false;
-	for (size_t i = 0; i < d->reached.count; i++)
+	for (size_t i = 0; i < d->reached.count; i++) {
+		if (i >= count && d2c_ambiguous(d->clashes, d->reached.at[i])->is_hub)
+			continue;
 		for (uint32_t use = d->last_use[d->reached.at[i]]; use; use = d->uses[use].previous)
 			if (!reach(d, d->uses[use].user))
 				return false;
+	}
 	return true;
 }
 
@@ -118,11 +123,35 @@ static d2c_id stub_of(const struct d2c_clashes *clashes, d2c_id definition)
 		.forward;
 }
 
-/* Tells the shapes that cite a name that its variants have changed. */
+static bool add_pending(struct divider *d, struct d2c_ambiguous *divisible, d2c_id stub)
+{
+	return (divisible->pending.count || D2C_PUSH(&d->dirty, divisible->shape)) &&
+	       D2C_PUSH(&divisible->pending, stub);
+}
+
+/* A shape with one edge cites no more than its target, and so need never be a hub. */
+static bool should_be_hub(const struct divider *d, const struct d2c_ambiguous *ambiguous)
+{
+	return ambiguous->cited.count > MAX_SHARED_NAMES && !ambiguous->is_hub &&
+	       d->last_use[ambiguous->shape] &&
+	       d2c_graph_type(d->clashes->graph, ambiguous->shape)->item_count;
+}
+
+/* A prototype has not been divisible, so all that it cites is pending. */
+static bool make_hub(struct divider *d, struct d2c_ambiguous *hub)
+{
+	for (size_t i = 0; !hub->is_divisible && i < hub->cited.count; i++)
+		if (!add_pending(d, hub, hub->cited.at[i]))
+			return false;
+	hub->is_hub = hub->is_divisible = true;
+	return D2C_PUSH(&d->changed, hub->shape);
+}
+
+/* Tells the shapes that cite a name or a hub that its variants have changed. */
 static bool alert_users(struct divider *d, d2c_id stub)
 {
 	const struct d2c_ambiguous *known = d2c_ambiguous(d->clashes, stub);
-	bool is_new_clash = !known;
+	bool is_new_clash = !known || !known->last_round;
 
 	if (!stub || (known && known->last_round == d->round))
 		return true;
@@ -132,11 +161,9 @@ static bool alert_users(struct divider *d, d2c_id stub)
 	for (size_t i = 0; i < d->reached.count; i++) {
 		struct d2c_ambiguous *user = d2c_ambiguous(d->clashes, d->reached.at[i]);
 
-		if (is_new_clash && !D2C_PUSH(&user->cited, stub))
-			return false;
-		if (user->is_divisible &&
-		    ((!user->pending.count && !D2C_PUSH(&d->dirty, user->shape)) ||
-		     !D2C_PUSH(&user->pending, stub)))
+		if ((is_new_clash && !D2C_PUSH(&user->cited, stub)) ||
+		    (user->is_divisible && !add_pending(d, user, stub)) ||
+		    (should_be_hub(d, user) && !make_hub(d, user)))
 			return false;
 	}
 	return true;
@@ -152,23 +179,33 @@ static uint32_t add_variant(struct d2c_clashes *clashes, d2c_id shape)
 }
 
 /* A divisible shape starts as one variant. */
+static bool admit(struct d2c_clashes *clashes, d2c_id shape)
+{
+	struct d2c_occurrence_list units = clashes->units.of[shape];
+	uint32_t variant;
+
+	if (!units.count || units.at[0].choice.variant)
+		return true;
+	variant = add_variant(clashes, shape);
+	for (uint32_t i = 0; i < units.count; i++)
+		units.at[i].choice = (struct d2c_choice){ variant, STEP_OWNED };
+	return variant != 0;
+}
+
 static bool admit_new_shapes(struct divider *d)
 {
 	struct d2c_clashes *clashes = d->clashes;
 
 	for (; d->admitted < clashes->ambiguous.count; d->admitted++) {
 		const struct d2c_ambiguous *ambiguous = &clashes->ambiguous.at[d->admitted];
-		struct d2c_occurrence_list units = clashes->units.of[ambiguous->shape];
-		uint32_t variant;
 
-		if (!ambiguous->is_divisible)
-			continue;
-		variant = add_variant(clashes, ambiguous->shape);
-		if (!variant)
+		if (ambiguous->is_divisible && !admit(clashes, ambiguous->shape))
 			return false;
-		for (uint32_t i = 0; i < units.count; i++)
-			units.at[i].choice.variant = variant;
 	}
+	/* A prototype may become a hub long after it was found to be ambiguous. */
+	for (size_t i = 0; i < d->changed.count; i++)
+		if (!admit(clashes, d->changed.at[i]))
+			return false;
 	return true;
 }
 
@@ -258,9 +295,13 @@ static bool run_round(struct divider *d)
 
 	d->round++;
 	d->dirty.count = 0;
-	for (size_t i = 0; i < d->changed.count; i++)
-		if (!alert_users(d, stub_of(clashes, d->changed.at[i])))
+	for (size_t i = 0; i < d->changed.count; i++) {
+		d2c_id shape = d->changed.at[i];
+
+		if (!alert_users(d, stub_of(clashes, shape)) ||
+		    (d2c_ambiguous(clashes, shape)->is_hub && !alert_users(d, shape)))
 			return false;
+	}
 	if (!d2c_shape_units_load(&clashes->units) || !admit_new_shapes(d))
 		return false;
 	for (size_t i = 0; i < d->changed.count; i++)
@@ -274,7 +315,8 @@ static bool run_round(struct divider *d)
 		if (!divide(clashes, d2c_ambiguous(clashes, shape)))
 			return false;
 		if (clashes->variants.count > variants_before &&
-		    d2c_is_named_definition(d2c_graph_type(clashes->graph, shape)) &&
+		    (d2c_is_named_definition(d2c_graph_type(clashes->graph, shape)) ||
+		     d2c_ambiguous(clashes, shape)->is_hub) &&
 		    !D2C_PUSH(&d->changed, shape))
 			return false;
 	}
@@ -283,7 +325,8 @@ static bool run_round(struct divider *d)
 
 /*
  * Each round takes the definitions whose variants have changed, and divides the shapes that cite
- * their names. A named one that divides starts the next round. Variants only divide, so it ends.
+ * their names. A named one or a hub that divides starts the next round. Variants only divide,
+ * so it ends.
  */
 static bool find_variants(struct d2c_clashes *clashes)
 {

@@ -6,6 +6,8 @@
  * - An ambiguous struct, union, enum or typedef is *divisible*. The units that hold it are divided
  *   into *variants*, each of which becomes one type. No two units of a variant own different
  *   variants of a name that the shape cites.
+ * - A *hub* is a divisible shape that cites very many names and has users. They cite the hub as if
+ *   it were one name, which every unit that holds it owns, in place of further names behind it.
  * - An occurrence's choice is, for a divisible shape, the unit's variant of it; for a stub, the
  *   variant that the name means in that unit, if that is known.
  */
@@ -16,8 +18,8 @@
 
 struct d2c_ambiguous {
 	d2c_id shape;
-	bool is_divisible;
-	d2c_id_list cited;   /* the stubs of the clashing names it reaches; a stub cites itself */
+	bool is_divisible, is_hub;
+	d2c_id_list cited; /* the hubs and clashing stubs it reaches; each of those cites itself */
 	d2c_id_list pending; /* those of them whose variants have changed in this round */
 	uint32_t last_walk, last_round;
 };

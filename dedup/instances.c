@@ -38,14 +38,12 @@ static d2c_id add_instance(struct d2c_instances *instances, d2c_id shape)
 }
 
 /* The shape's instance under the present meanings, which is added if it is new. */
-static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_ambiguous *ambiguous)
+static d2c_id instance_by_row(struct d2c_instances *instances,
+			      const struct d2c_ambiguous *ambiguous)
 {
 	size_t width = ambiguous->cited.count + 1;
-	uint32_t variant = *meaning_of(instances, ambiguous->shape);
 	uint32_t *row, number;
 
-	if (variant)
-		return instances->of_variant.at[variant];
 	row = instances->failed ? NULL : d2c_rows_draft(&instances->rows, width);
 	if (!row) {
 		instances->failed = true;
@@ -58,6 +56,14 @@ static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_ambi
 	if (number > instances->of_row.count)
 		return add_instance(instances, ambiguous->shape);
 	return instances->of_row.at[number - 1];
+}
+
+/* A stub or a hub stands for the variant that it means. */
+static d2c_id instance_of(struct d2c_instances *instances, const struct d2c_ambiguous *ambiguous)
+{
+	uint32_t variant = *meaning_of(instances, ambiguous->shape);
+
+	return variant ? instances->of_variant.at[variant] : instance_by_row(instances, ambiguous);
 }
 
 d2c_id d2c_instance_in(struct d2c_instances *instances, d2c_id shape, uint32_t unit)
@@ -86,7 +92,7 @@ static void instantiate_variants(struct d2c_instances *instances)
 		for (size_t i = 0; i < divisible->cited.count; i++)
 			*meaning_of(instances, divisible->cited.at[i]) =
 				variant->choices[i].variant;
-		instances->of_variant.at[number] = instance_of(instances, divisible);
+		instances->of_variant.at[number] = instance_by_row(instances, divisible);
 	}
 }
 

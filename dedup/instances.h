@@ -14,7 +14,7 @@ struct d2c_instances {
 	d2c_id_list of_variant;
 	/* These two are by the number of an ambiguous shape. */
 	bool *used;	   /* it has an instance; a stub's is a forward that stays */
-	uint32_t *meaning; /* for a stub, the variant that is meant at present */
+	uint32_t *meaning; /* for a stub or a hub, the variant that is meant at present */
 	bool failed;	   /* for want of memory */
 };
 
