@@ -12,7 +12,7 @@
 
 /*
  * Two cycles of look-alike structs pair each with each. So that time and memory stay linear, a
- * struct is compared this often at most, and then counts as different: the child only grows.
+ * struct is compared this often at most in a batch, and then counts as different: the child grows.
  */
 #define MAX_COMPARISONS 64
 
@@ -21,6 +21,9 @@
  * their members' names and offsets. Those beyond this many are found only bottom-up.
  */
 #define MAX_CANDIDATES (MAX_COMPARISONS / 2)
+
+/* A batch of comparisons starts from as many records and items as the child has, and these. */
+#define BATCH_SLACK (1 << 16)
 
 struct d2c_parent_index {
 	struct d2c_classes classes;
@@ -145,8 +148,8 @@ struct dependent {
 };
 
 /*
- * All comparisons are made at once. Each pair of types is looked at a single time, however many
- * lead to it, and cycles count as equal unless something differs. Numbers start at 1.
+ * A batch of comparisons is made at once. Each pair of types is looked at a single time, however
+ * many lead to it, and cycles count as equal unless something differs. Numbers start at 1.
  */
 struct matches {
 	const struct d2c_graph *graph;
@@ -278,52 +281,87 @@ static bool judge_matches(struct matches *matches)
 	return true;
 }
 
-static bool add_candidates(const struct subtraction *s, d2c_id id, struct matches *matches)
-{
-	struct d2c_probe probe = d2c_table_probe(&s->index->by_outline, hash_outline(s->whole, id));
-	d2c_id candidate;
+/* A definition, and where its next candidate is looked for. */
+struct search {
+	d2c_id id;
+	struct d2c_probe probe;
+};
 
-	while ((candidate = next_candidate(s->index, &probe, s->whole, id)))
-		if (!add_match(matches, id, candidate))
+typedef D2C_ARRAY(struct search) search_list;
+
+static bool start_searches(const struct subtraction *s, search_list *searches)
+{
+	for (d2c_id id = 1; id < s->new_ids.end; id++)
+		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind) &&
+		    !D2C_PUSH(searches,
+			      (struct search){ id, d2c_table_probe(&s->index->by_outline,
+								   hash_outline(s->whole, id)) }))
 			return false;
 	return true;
 }
 
-/* Each definition that is still unmatched takes the parent's first of this quality. */
-static void accept_matches(struct subtraction *s, const struct matches *matches,
-			   enum quality quality, uint8_t *accepted)
+/* Gives each definition its next candidate in turn, and drops the searches that have ended. */
+static bool fill_batch(const struct subtraction *s, search_list *searches, struct matches *matches)
+{
+	size_t full = s->whole->types.count + s->whole->items.count + BATCH_SLACK;
+
+	for (size_t size = 0; searches->count && size < full;) {
+		size_t kept = 0;
+
+		for (size_t i = 0; i < searches->count; i++) {
+			struct search search = searches->at[i];
+			d2c_id candidate =
+				next_candidate(s->index, &search.probe, s->whole, search.id);
+
+			if (!candidate)
+				continue;
+			if (!add_match(matches, search.id, candidate))
+				return false;
+			size += 1 + d2c_graph_type(s->whole, search.id)->item_count;
+			searches->at[kept++] = search;
+		}
+		searches->count = kept;
+	}
+	return true;
+}
+
+/* Each definition takes the parent's first of the best quality. `accepted` has that so far. */
+static void accept_matches(struct subtraction *s, const struct matches *matches, uint8_t *accepted)
 {
 	for (size_t i = 0; i < matches->list.count; i++) {
 		struct parent_match match = matches->list.at[i];
 		unsigned kind;
 
-		if (match.quality != quality || accepted[match.own] > quality)
+		if (match.quality == DIFFERENT || accepted[match.own] > match.quality)
 			continue;
 		kind = d2c_graph_type(s->whole, match.own)->kind;
 		if (!d2c_is_declarable(kind) ||
 		    kind != d2c_graph_type(s->index->classes.graph, match.in_parent)->kind)
 			continue;
-		accepted[match.own] = (uint8_t)quality;
-		d2c_id_map_set(&s->new_ids, match.own,
-			       D2C_MIN(match.in_parent, d2c_mapped(&s->new_ids, match.own)));
+		if (accepted[match.own] < match.quality ||
+		    match.in_parent < d2c_mapped(&s->new_ids, match.own))
+			d2c_id_map_set(&s->new_ids, match.own, match.in_parent);
+		accepted[match.own] = (uint8_t)match.quality;
 	}
 }
 
+/* One batch is enough unless there are many namesakes, whose pairs would not fit in memory. */
 static bool match_definitions(struct subtraction *s)
 {
 	uint8_t *accepted = calloc(s->new_ids.end, sizeof(*accepted));
-	struct matches matches;
-	bool ok = init_matches(&matches, s->whole, &s->index->classes) && accepted;
+	search_list searches = { 0 };
+	bool ok = accepted && start_searches(s, &searches);
 
-	for (d2c_id id = 1; ok && id < s->new_ids.end; id++)
-		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind))
-			ok = add_candidates(s, id, &matches);
-	ok = ok && judge_matches(&matches);
-	if (ok) {
-		accept_matches(s, &matches, IDENTICAL, accepted);
-		accept_matches(s, &matches, COMPATIBLE, accepted);
+	while (ok && searches.count) {
+		struct matches matches;
+
+		ok = init_matches(&matches, s->whole, &s->index->classes) &&
+		     fill_batch(s, &searches, &matches) && judge_matches(&matches);
+		if (ok)
+			accept_matches(s, &matches, accepted);
+		free_matches(&matches);
 	}
-	free_matches(&matches);
+	free(searches.at);
 	free(accepted);
 	return ok;
 }
