@@ -13,6 +13,9 @@ enum {
 	MAX_OPENED_MEMBERS = 1 << 16,
 	MAX_STEPS = 128,
 	MAX_COMPARED_TAGS = 64,
+	/* So many changes to anonymous types are told again for further users. */
+	MAX_RETOLD = 1 << 16,
+	MAX_RETOLD_PER_SUBJECT = 8,
 };
 
 static void compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair);
@@ -187,6 +190,24 @@ struct entries {
 	uint64_t opened;
 };
 
+/* An entry and its partner. One that a side lacks has no item. */
+struct couple {
+	struct entry sides[2];
+};
+
+/*
+ * The items of two types, in the order in which they are told of. Comparing them leaves only the
+ * couples that have something to tell, so that further users of an anonymous type cost little.
+ */
+struct d2c_diff_body {
+	D2C_ARRAY(struct couple) couples;
+	uint64_t ends[2]; /* of the members */
+	bool is_paired, retyped;
+	uint64_t shifted_members, shifted_enumerators; /* among the couples that were dropped */
+	uint32_t last_subject;
+	uint64_t last_user; /* the visit to another body that led here */
+};
+
 /* Gives where the members end. */
 static uint64_t list_entries(struct d2c_comparer *c, const struct d2c_diff_side *side, d2c_id id,
 			     struct entry outer, unsigned depth, struct entries *entries)
@@ -301,18 +322,33 @@ static void mark_in_order(struct d2c_comparer *c, struct entries *second)
 	free(run_ends);
 }
 
-/* `ends` gets where the members end on each side. The caller frees both lists. */
-static void pair_entries(struct d2c_comparer *c, struct d2c_diff_pair pair, struct entries sides[2],
-			 uint64_t ends[2])
+static void pair_entries(struct d2c_comparer *c, struct d2c_diff_pair pair,
+			 struct d2c_diff_body *body)
 {
-	for (unsigned s = 0; s < 2; s++) {
-		sides[s] = (struct entries){ 0 };
-		ends[s] = list_entries(c, &c->sides[s], pair.ids[s], (struct entry){ 0 }, 0,
-				       &sides[s]);
-	}
+	struct entries sides[2] = { 0 };
+
+	for (unsigned s = 0; s < 2; s++)
+		body->ends[s] = list_entries(c, &c->sides[s], pair.ids[s], (struct entry){ 0 }, 0,
+					     &sides[s]);
 	pair_by_name(c, sides);
 	pair_renamed(c, sides);
 	mark_in_order(c, &sides[1]);
+	for (unsigned s = 0; s < 2; s++) {
+		for (size_t i = 0; i < sides[s].list.count; i++) {
+			const struct entry *entry = &sides[s].list.at[i];
+			struct couple couple = { 0 };
+
+			if (entry->partner && s == 0)
+				continue;
+			couple.sides[s] = *entry;
+			if (entry->partner)
+				couple.sides[0] = sides[0].list.at[entry->partner - 1];
+			c->failed |= !D2C_PUSH(&body->couples, couple);
+		}
+	}
+	body->is_paired = true;
+	free(sides[0].list.at);
+	free(sides[1].list.at);
 }
 
 /* Whether rounding `after` up to a power of two, of `alignment` bits at most, can give `offset`. */
@@ -454,36 +490,6 @@ static bool compare_if_equal(struct d2c_comparer *c, struct d2c_diff_pair pair)
 	return true;
 }
 
-static void compare_members(struct d2c_comparer *c, struct d2c_diff_pair pair)
-{
-	uint64_t from = paired_type(c, pair, 0)->size, to = paired_type(c, pair, 1)->size;
-	size_t changes = c->changes->list.count;
-	struct entries sides[2];
-	bool retyped = false;
-	uint64_t ends[2];
-
-	if (compare_if_equal(c, pair))
-		return;
-	pair_entries(c, pair, sides, ends);
-	for (size_t i = 0; i < sides[0].list.count; i++)
-		if (!sides[0].list.at[i].partner)
-			note_lone_member(c, 0, &sides[0].list.at[i]);
-	for (size_t i = 0; i < sides[1].list.count; i++) {
-		const struct entry *entry = &sides[1].list.at[i];
-
-		if (entry->partner)
-			retyped |= compare_member(c, &sides[0].list.at[entry->partner - 1], entry);
-		else
-			note_lone_member(c, 1, entry);
-	}
-	if (c->changes->list.count == changes &&
-	    !follows(&(struct entry){ .offset = d2c_bits_of(from), .after = ends[0] },
-		     &(struct entry){ .offset = d2c_bits_of(to), .after = ends[1] }, retyped))
-		note_figures(c, D2C_VERB_CHANGED_SIZE, from, to);
-	free(sides[0].list.at);
-	free(sides[1].list.at);
-}
-
 static void put_value(struct d2c_comparer *c, unsigned s, const struct entry *entry)
 {
 	d2c_put_enumerator_value(&c->texts[s], d2c_graph_type(c->sides[s].graph, entry->owner),
@@ -514,32 +520,68 @@ static void compare_enumerator(struct d2c_comparer *c, const struct entry *a, co
 	note_change(c, D2C_VERB_CHANGED_VALUE, name_of(c, 0, a));
 }
 
-static void compare_enumerators(struct d2c_comparer *c, struct d2c_diff_pair pair)
+/* Gives whether a member's type may have another alignment now. */
+static bool compare_couple(struct d2c_comparer *c, unsigned kind, const struct entry sides[2])
 {
-	struct entries sides[2];
-	uint64_t ends[2];
+	bool is_lone = !sides[0].item || !sides[1].item;
+	unsigned s = sides[0].item ? 0 : 1;
 
-	pair_entries(c, pair, sides, ends);
-	for (unsigned s = 0; s < 2; s++) {
-		for (size_t i = 0; i < sides[s].list.count; i++) {
-			const struct entry *entry = &sides[s].list.at[i];
-
-			if (!entry->partner) {
-				put_value(c, s, entry);
-				note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED,
-					    name_of(c, s, entry));
-			} else if (s == 1) {
-				compare_enumerator(c, &sides[0].list.at[entry->partner - 1], entry);
-			}
-		}
+	if (kind != D2C_ENUM && !is_lone)
+		return compare_member(c, &sides[0], &sides[1]);
+	if (kind != D2C_ENUM) {
+		note_lone_member(c, s, &sides[s]);
+	} else if (is_lone) {
+		put_value(c, s, &sides[s]);
+		note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, name_of(c, s, &sides[s]));
+	} else {
+		compare_enumerator(c, &sides[0], &sides[1]);
 	}
-	note_figures(c, D2C_VERB_CHANGED_SIZE, paired_type(c, pair, 0)->size,
-		     paired_type(c, pair, 1)->size);
-	free(sides[0].list.at);
-	free(sides[1].list.at);
+	return false;
 }
 
-static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair)
+static void compare_couples(struct d2c_comparer *c, unsigned kind, struct d2c_diff_body *body)
+{
+	uint64_t outer_visit = c->visit;
+	size_t kept = 0;
+
+	c->visit = ++c->visit_count;
+	c->shifted_members += body->shifted_members;
+	c->shifted_enumerators += body->shifted_enumerators;
+	for (size_t i = 0; i < body->couples.count; i++) {
+		uint64_t members = c->shifted_members, enumerators = c->shifted_enumerators;
+		uint64_t events = c->changes->list.count + c->bodies_reached;
+
+		body->retyped |= compare_couple(c, kind, body->couples.at[i].sides);
+		if (c->changes->list.count + c->bodies_reached > events) {
+			body->couples.at[kept++] = body->couples.at[i];
+		} else {
+			body->shifted_members += c->shifted_members - members;
+			body->shifted_enumerators += c->shifted_enumerators - enumerators;
+		}
+	}
+	body->couples.count = kept;
+	c->visit = outer_visit;
+}
+
+static void compare_items(struct d2c_comparer *c, struct d2c_diff_pair pair,
+			  struct d2c_diff_body *body)
+{
+	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
+	size_t changes = c->changes->list.count;
+
+	if (!body->is_paired)
+		pair_entries(c, pair, body);
+	compare_couples(c, a->kind, body);
+	if (a->kind == D2C_ENUM ||
+	    (c->changes->list.count == changes &&
+	     !follows(&(struct entry){ .offset = d2c_bits_of(a->size), .after = body->ends[0] },
+		      &(struct entry){ .offset = d2c_bits_of(b->size), .after = body->ends[1] },
+		      body->retyped)))
+		note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
+}
+
+static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair,
+			   struct d2c_diff_body *body)
 {
 	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
 	bool is_distilled = false;
@@ -554,10 +596,8 @@ static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair)
 			   d2c_kind_name(b->kind));
 	else if (is_distilled)
 		note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
-	else if (a->kind == D2C_ENUM)
-		compare_enumerators(c, pair);
-	else
-		compare_members(c, pair);
+	else if (a->kind == D2C_ENUM || !compare_if_equal(c, pair))
+		compare_items(c, pair, body);
 	if (!is_distilled)
 		compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
 }
@@ -608,16 +648,43 @@ static bool is_anonymous(const struct d2c_type *type)
 	return d2c_is_declarable(type->kind) && !type->name;
 }
 
+/* NULL without memory. */
+static struct d2c_diff_body *body_of(struct d2c_comparer *c, struct d2c_diff_pair pair)
+{
+	uint32_t *number = d2c_map_slot(&c->opened, pair_key(pair));
+
+	if (number && !*number) {
+		struct d2c_diff_body *body = calloc(1, sizeof(*body));
+
+		if (body && D2C_PUSH(&c->bodies, body))
+			*number = (uint32_t)c->bodies.count;
+		else
+			free(body);
+	}
+	return number && *number ? c->bodies.at[*number - 1] : NULL;
+}
+
+/* A subject tells of an anonymous type once, however many of its parts have that type. */
 static void open_anonymous(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	uint32_t *opened = d2c_map_slot(&c->opened, pair_key(pair));
+	struct d2c_diff_body *body = body_of(c, pair);
 
-	c->failed |= !opened;
-	if (!opened || *opened == c->subject_number)
+	c->failed |= !body;
+	if (!body)
 		return;
-	*opened = c->subject_number;
+	c->bodies_reached += body->last_user != c->visit;
+	body->last_user = c->visit;
+	if (body->last_subject == c->subject_number)
+		return;
+	body->last_subject = c->subject_number;
+	if (c->retold + body->couples.count >
+	    MAX_RETOLD + (uint64_t)MAX_RETOLD_PER_SUBJECT * c->subject_number) {
+		note_change(c, D2C_VERB_CHANGED_WITHIN, NULL);
+		return;
+	}
+	c->retold += body->couples.count;
 	c->depth++;
-	compare_bodies(c, pair);
+	compare_bodies(c, pair, body);
 	c->depth--;
 }
 
@@ -715,17 +782,19 @@ void d2c_compare_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	unsigned kind = paired_type(c, pair, 0)->kind;
 	size_t first = c->changes->list.count;
+	struct d2c_diff_body body = { 0 };
 
 	/* An anonymous enum may have been compared as part of its owner. */
 	if (d2c_map_get(&c->opened, pair_key(pair)) || !begin_subject(c, pair))
 		return;
 	if (d2c_is_declarable(kind))
-		compare_bodies(c, pair);
+		compare_bodies(c, pair, &body);
 	else if (kind == D2C_TYPEDEF || d2c_is_symbol(kind))
 		compare_declarations(c, pair);
 	else
 		compare_bases(c, pair);
 	note_effects(c, pair, first);
+	free(body.couples.at);
 }
 
 void d2c_compare_pointer_sizes(struct d2c_comparer *c)
@@ -760,5 +829,10 @@ bool d2c_comparer_finish(struct d2c_comparer *c)
 	d2c_buffer_free(&c->texts[0]);
 	d2c_buffer_free(&c->texts[1]);
 	d2c_map_free(&c->opened);
+	for (size_t i = 0; i < c->bodies.count; i++) {
+		free(c->bodies.at[i]->couples.at);
+		free(c->bodies.at[i]);
+	}
+	free((void *)c->bodies.at);
 	return ok;
 }

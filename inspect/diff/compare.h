@@ -17,7 +17,11 @@ struct d2c_comparer {
 	/* Private, and zero at first. */
 	struct d2c_change subject;
 	struct d2c_buffer path, texts[2]; /* the member being compared; the next `from` and `to` */
-	struct d2c_map opened;		  /* pairs of anonymous types, to the subject's number */
+	struct d2c_map opened;		  /* pairs of anonymous types, to their bodies' numbers */
+	D2C_ARRAY(struct d2c_diff_body *) bodies;
+	uint64_t visit, visit_count; /* each comparison of a body's items has a number */
+	uint64_t bodies_reached;     /* counts a body once for each visit that leads to it */
+	uint64_t retold;
 	uint32_t subject_number;
 	uint64_t shifted_members, shifted_enumerators;
 	unsigned depth;
