@@ -193,24 +193,6 @@ static void *keep(struct d2c_batch *batch, const void *value, size_t size)
 	return copy ? memcpy(copy, value, size) : NULL;
 }
 
-/* The losses move to the batch's memory, or each file would hold on to a block of its own. */
-static struct d2c_result *keep_result(struct d2c_batch *batch, struct d2c_result *result)
-{
-	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
-		struct d2c_losses *losses = &result->formats[format].losses;
-
-		for (size_t i = 0; i < losses->list.count; i++) {
-			const char **subject = &losses->list.at[i].subject;
-
-			*subject = keep(batch, *subject, strlen(*subject) + 1);
-			if (!*subject)
-				return NULL;
-		}
-		d2c_arena_free(&losses->subjects);
-	}
-	return keep(batch, result, sizeof(*result));
-}
-
 static bool convert_entry(struct run *run, struct d2c_batch_file *entry, unsigned threads,
 			  struct d2c_error *err)
 {
@@ -222,7 +204,7 @@ static bool convert_entry(struct run *run, struct d2c_batch_file *entry, unsigne
 	if (!ok)
 		entry->error = keep(run->batch, &failure, sizeof(failure));
 	else if (!entry->skipped)
-		entry->result = keep_result(run->batch, &result);
+		entry->result = keep(run->batch, &result, sizeof(result));
 	run->progress.files_done++;
 	run->progress.bytes_done += entry->size;
 	run->progress.last_path = entry->path;

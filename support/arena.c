@@ -7,8 +7,11 @@
 #include <string.h>
 
 enum {
-	/* Blocks grow, since each malloc() may wait for another thread's page fault. */
-	SMALLEST_BLOCK = 32 * 1024,
+	/*
+	 * Blocks start small, since each member of an archive has arenas of its own. They double,
+	 * since each malloc() may wait for another thread's page fault.
+	 */
+	SMALLEST_BLOCK = 512,
 	LARGEST_BLOCK = 1024 * 1024,
 	ALIGNMENT = 8,
 };
@@ -25,7 +28,7 @@ static char *take(struct d2c_arena *arena, size_t size, size_t padding)
 	if (size > SIZE_MAX / 2)
 		return NULL;
 	if (!arena->next || size + padding > arena->left) {
-		size_t usual = D2C_MIN(SMALLEST_BLOCK + arena->total / 2, (size_t)LARGEST_BLOCK);
+		size_t usual = D2C_MIN(SMALLEST_BLOCK + arena->total, (size_t)LARGEST_BLOCK);
 		size_t room = D2C_MAX(size, usual);
 		struct d2c_arena_block *block = malloc(sizeof(*block) + room);
 

@@ -246,6 +246,9 @@ static bool build_archive(struct d2c_file *file, struct d2c_buffer *out, struct 
 		if (!assemble(image, err))
 			return d2c_fail_within(err, "%s", member->name);
 		member->contents = d2c_buffer_bytes(&image->changed);
+		/* A small member's section table takes more memory than its bytes. */
+		d2c_edits_free(&image->edits);
+		image->edits = (struct d2c_edits){ .object = image->edits.object };
 	}
 	return d2c_archive_write(&file->archive, out, err);
 }
