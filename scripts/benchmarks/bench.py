@@ -7,7 +7,8 @@ Rows; the default is all but scaling:
   module   one small module through dwarf2ctf-pahole, as kbuild calls it
   clang    the small clang-built kernel that scripts/kernel-check leaves
   threads  the reference vmlinux to BTF, beside one thread
-  scaling  generated inputs of five shapes, at two sizes
+  scaling  generated inputs at two sizes; or some of them, by name: units, structs, members,
+           chains, namesakes, clashes, namespaces, diff, parent, archive
 """
 
 from __future__ import annotations
@@ -199,7 +200,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the wall times")
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args()
-    if unknown := set(options.rows) - {*KERNEL_ROWS, "scaling"}:
+    if unknown := set(options.rows) - {*KERNEL_ROWS, "scaling", *scaling.ROWS}:
         parser.error(f"no row is called {min(unknown)}")
     if min(options.runs, options.threads) < 1:
         parser.error("the numbers of runs and threads start at 1")
@@ -208,9 +209,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="bench-", dir=reference.CACHE) as scratch:
         if names := [name for name in KERNEL_ROWS if name in options.rows]:
             compare(names, options, Path(scratch))
-        if "scaling" in options.rows:
-            dwarf2ctf = [options.programs / "dwarf2ctf", f"-j{options.threads}"]
-            scaling.report(dwarf2ctf, Path(scratch), options.runs)
+        names = [name for name in scaling.ROWS if name in options.rows]
+        if names or "scaling" in options.rows:
+            scaling.report(names or list(scaling.ROWS), options.programs / "dwarf2ctf",
+                           options.threads, Path(scratch), options.runs)
 
 
 if __name__ == "__main__":

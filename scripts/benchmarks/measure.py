@@ -26,14 +26,15 @@ class Sample(NamedTuple):
 @dataclass(eq=False)
 class Command:
     words: Sequence[str | Path]
-    written: Callable[[], int]  # the bytes of type information that a run left
+    written: Callable[[], int] = lambda: 0  # the bytes of type information that a run left
     prepare: Callable[[], None] = lambda: None  # before each run, and not timed
+    statuses: Sequence[int] = (0,)  # with which it may end
     samples: list[Sample] = field(default_factory=list)
     size: int = 0
 
     def run(self) -> None:
         self.prepare()
-        self.samples.append(measure(self.words))
+        self.samples.append(measure(self.words, self.statuses))
         self.size = self.written()
 
     @property
@@ -49,18 +50,18 @@ class Command:
         return max(sample.peak for sample in self.samples)
 
 
-def measure(words: Sequence[str | Path]) -> Sample:
+def measure(words: Sequence[str | Path], statuses: Sequence[int]) -> Sample:
     """GNU time reports the memory, since a child of ours would start with our own peak."""
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         child = subprocess.Popen(
-            ["time", "-f", "%M", "-o", peak.name, *words], stdout=output, stderr=output
+            ["time", "-q", "-f", "%M", "-o", peak.name, *words], stdout=output, stderr=output
         )
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        if child.returncode:
+        if child.returncode not in statuses:
             sys.exit(f"{output.read()}bench: failed: {' '.join(map(str, words))}")
         return Sample(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024, output.read())
 

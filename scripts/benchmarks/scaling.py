@@ -1,4 +1,4 @@
-"""How time and memory grow with the input, on DWARF that is generated in five shapes."""
+"""How time and memory grow with the input, on DWARF that is generated in many shapes."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import struct
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from measure import Command, file_sizes, print_table, seconds, size
+from measure import Command, print_table, seconds, size
 
 GROWTH = 10
-UNIT, INTEGER, STRUCT, MEMBER, POINTER, TYPEDEF = range(1, 7)
+UNIT, INTEGER, STRUCT, MEMBER, POINTER, TYPEDEF, NAMESPACE = range(1, 8)
 NAME, BYTE_SIZE, TYPE = b"\x03\x08", b"\x0b\x06", b"\x49\x13"  # each an attribute and its form
 LANGUAGE, ENCODING, LOCATION = b"\x13\x0b", b"\x3e\x0b", b"\x38\x0f"
 ABBREVIATIONS = {  # the tag, whether it has children, and its attributes
@@ -20,8 +21,9 @@ ABBREVIATIONS = {  # the tag, whether it has children, and its attributes
     MEMBER: b"\x0d\x00" + NAME + TYPE + LOCATION,
     POINTER: b"\x0f\x00" + TYPE,
     TYPEDEF: b"\x16\x00" + NAME + TYPE,
+    NAMESPACE: b"\x39\x01" + NAME,
 }
-C99, SIGNED, POINTER_DIE_SIZE = 0x0C, 5, 5
+C99, CPLUSPLUS, SIGNED, POINTER_DIE_SIZE = 0x0C, 0x04, 5, 5
 
 
 def word(value: int) -> bytes:
@@ -35,8 +37,8 @@ def uleb128(value: int) -> bytes:
 class Unit:
     """A DWARF 4 unit. A method that adds a type gives its offset."""
 
-    def __init__(self) -> None:
-        self.data = bytearray(struct.pack("<IHIBBB", 0, 4, 0, 8, UNIT, C99))
+    def __init__(self, language: int = C99) -> None:
+        self.data = bytearray(struct.pack("<IHIBBB", 0, 4, 0, 8, UNIT, language))
         self.long = self.add(INTEGER, b"long\0", word(8), bytes([SIGNED]))
 
     def add(self, code: int, *fields: bytes) -> int:
@@ -110,13 +112,47 @@ def one_name(count: int) -> Iterator[Unit]:
         yield unit
 
 
-SHAPES: dict[str, tuple[Callable[[int], Iterator[Unit]], int]] = {
-    "units": (many_units, 2000),
-    "structs in one unit": (huge_unit, 30000),
-    "members of one struct": (huge_struct, 100000),
-    "links in each chain": (long_chains, 7000),
-    "structs of one name": (one_name, 15000),
-}
+def clashes_behind_typedef(count: int) -> Iterator[Unit]:
+    """Two units define many structs differently, which many more reach through one typedef."""
+    for member in ("one", "other"):
+        unit = Unit()
+        parts = [unit.struct(f"part{number}", [(member, unit.long)]) for number in range(count)]
+        body = unit.struct("", [(f"to{part}", unit.pointer(part)) for part in parts])
+        context = unit.pointer(unit.typedef("context", body))
+        for number in range(count):
+            unit.struct(f"user{number}", [("context", context)])
+        yield unit
+
+
+def nested_namespaces(count: int) -> Iterator[Unit]:
+    unit = Unit(CPLUSPLUS)
+    for number in range(count):
+        unit.add(NAMESPACE, b"n\0")
+        unit.typedef(f"alias{number}", unit.long)
+    unit.data += bytes(count)
+    yield unit
+
+
+def shared_anonymous(count: int, members: int) -> Iterator[Unit]:
+    unit = Unit()
+    body = unit.struct("", [(f"member{number}", unit.long) for number in range(members)])
+    pointer = unit.pointer(body)
+    for number in range(count):
+        unit.typedef(f"user{number}", pointer)
+    yield unit
+
+
+def look_alikes(count: int) -> Iterator[Unit]:
+    """Structs of one name and layout, which differ only in what their members point to."""
+    for number in range(count):
+        unit = Unit()
+        pointer = unit.struct("private", [(f"member{number}", unit.long)])
+        members = []
+        for place in range(20):
+            pointer = unit.pointer(pointer)
+            members.append((f"data{place}", pointer))
+        unit.struct("holder", members)
+        yield unit
 
 
 def write_object(path: Path, units: Iterable[Unit]) -> None:
@@ -129,21 +165,83 @@ def write_object(path: Path, units: Iterable[Unit]) -> None:
     subprocess.run(["as", "-o", path.name], input=source, text=True, cwd=path.parent, check=True)
 
 
-def report(dwarf2ctf: Sequence[str | Path], scratch: Path, runs: int) -> None:
-    rows = [["Input", "Count", "Wall", "CPU", "Peak RSS", "CPU grows", "RSS grows"]]
-    ctf, btf = scratch / "out.ctf", scratch / "out.btf"
-    for name, (generate, count) in SHAPES.items():
+Words = Sequence[str | Path]
+Job = Callable[[Words, Path, int], Words]  # writes inputs into a folder, and gives the arguments
+
+
+def outputs(folder: Path) -> Words:
+    return ["--ctf-file", folder / "out.ctf", "--btf-file", folder / "out.btf"]
+
+
+def converted(dwarf2ctf: Words, path: Path, units: Iterable[Unit]) -> Path:
+    write_object(path, units)
+    subprocess.run([*dwarf2ctf, "-q", path], check=True)
+    return path
+
+
+def convert(generate: Callable[[int], Iterator[Unit]]) -> Job:
+    def job(_: Words, folder: Path, count: int) -> Words:
+        write_object(folder / "input.o", generate(count))
+        return [*outputs(folder), folder / "input.o"]
+
+    return job
+
+
+def diff(dwarf2ctf: Words, folder: Path, count: int) -> Words:
+    old = converted(dwarf2ctf, folder / "old.o", shared_anonymous(count, count))
+    new = converted(dwarf2ctf, folder / "new.o", shared_anonymous(count, count + 1))
+    return ["diff", old, new]
+
+
+def subtract(dwarf2ctf: Words, folder: Path, count: int) -> Words:
+    parent = converted([*dwarf2ctf, "--ctf", "--ctf-version", "3", "--btf"], folder / "parent.o",
+                       look_alikes(count))
+    return ["--parent", parent, *convert(look_alikes)(dwarf2ctf, folder, count)]
+
+
+def archive(_: Words, folder: Path, count: int) -> Words:
+    write_object(folder / "member.o", huge_unit(20))
+    subprocess.run(["ar", "qcS", "input.a", *["member.o"] * count], cwd=folder, check=True)
+    return [folder / "input.a", "-o", folder / "output.a"]
+
+
+class Row(NamedTuple):
+    title: str
+    job: Job
+    smaller_count: int
+    statuses: Sequence[int] = (0,)
+
+
+ROWS = {
+    "units": Row("Units", convert(many_units), 2000),
+    "structs": Row("Structs in one unit", convert(huge_unit), 30000),
+    "members": Row("Members of one struct", convert(huge_struct), 100000),
+    "chains": Row("Links in each chain of types", convert(long_chains), 7000),
+    "namesakes": Row("Structs of one name", convert(one_name), 15000),
+    "clashes": Row("Clashing names behind one typedef", convert(clashes_behind_typedef), 6000),
+    "namespaces": Row("Nested namespaces", convert(nested_namespaces), 30000, (0, 1)),
+    "diff": Row("Users and members of an anonymous struct, in diff", diff, 6000, (1,)),
+    "parent": Row("Look-alike structs in a parent and its child", subtract, 1000),
+    "archive": Row("Members of an archive", archive, 1000),
+}
+
+
+def report(names: Sequence[str], program: Path, threads: int, scratch: Path, runs: int) -> None:
+    table = [["Input", "Count", "Wall", "CPU", "Peak RSS", "CPU grows", "RSS grows"]]
+    for name in names:
+        title, job, count, statuses = ROWS[name]
         commands = []
         for scale in (1, GROWTH):
-            path = scratch / f"scale{scale}.o"
-            write_object(path, generate(count * scale))
-            words = [*dwarf2ctf, "--ctf-file", ctf, "--btf-file", btf, path]
-            commands.append(Command(words, file_sizes(ctf, btf)))
+            folder = scratch / f"{name}{scale}"
+            folder.mkdir()
+            arguments = job([program], folder, count * scale)
+            options = [] if job is diff else [f"-j{threads}"]
+            commands.append(Command([program, *options, *arguments], statuses=statuses))
         for command in commands * runs:
             command.run()
         small, large = commands
-        rows.append([
-            name,
+        table.append([
+            title,
             f"{count}, {count * GROWTH}",
             f"{seconds(small.wall)}, {seconds(large.wall)}",
             f"{seconds(small.cpu)}, {seconds(large.cpu)}",
@@ -151,4 +249,4 @@ def report(dwarf2ctf: Sequence[str | Path], scratch: Path, runs: int) -> None:
             f"{large.cpu / small.cpu:.1f}x",
             f"{large.peak / small.peak:.1f}x",
         ])
-    print_table(rows)
+    print_table(table)
