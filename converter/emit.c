@@ -1,9 +1,11 @@
 #include "converter/emit.h"
 
 #include "dedup/minimise.h"
+#include "dedup/respell.h"
 #include "object/write/output.h"
 #include "support/clock.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -72,6 +74,22 @@ static bool subtract_parent(const struct d2c_emission *emission, struct lowered 
 	return ok;
 }
 
+static bool spell_as_parent(const struct d2c_emission *emission, struct d2c_graph *graph,
+			    struct d2c_error *err)
+{
+	const struct d2c_container *parent = emission->target.parent;
+	struct d2c_format_result *result = emission->result;
+	d2c_name unshared;
+
+	if (!parent || !d2c_formats[emission->format]->respells_integers)
+		return true;
+	if (!d2c_respell_base_types(graph, parent->graph, &unshared, err))
+		return false;
+	snprintf(result->unshared_base_type, sizeof(result->unshared_base_type), "%s",
+		 d2c_graph_text(graph, unshared));
+	return true;
+}
+
 /* Leaves in `lowered`, which is zeroed, the types that the container must hold, each once. */
 static bool run_passes(const struct d2c_emission *emission, const struct d2c_graph *neutral,
 		       unsigned way, struct lowered *lowered, struct d2c_error *err)
@@ -83,7 +101,8 @@ static bool run_passes(const struct d2c_emission *emission, const struct d2c_gra
 	d2c_names_init(&lowered->names, neutral->names);
 	d2c_graph_init(&lowered->graph, &lowered->names, neutral->pointer_size);
 	if (!d2c_formats[emission->format]->lower(target, way, neutral, &lowered->graph,
-						  &lowered->losses, err))
+						  &lowered->losses, err) ||
+	    !spell_as_parent(emission, &lowered->graph, err))
 		return false;
 	d2c_lap(&start, &seconds[D2C_STAGE_LOWER]);
 	if (!d2c_minimise(&lowered->graph, target->symbols.types, err))

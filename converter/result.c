@@ -16,6 +16,9 @@ static bool add_format(struct d2c_format_result *total, const struct d2c_format_
 	total->version = D2C_MAX(total->version, part->version);
 	if (!*total->why_newer)
 		memcpy(total->why_newer, part->why_newer, sizeof(total->why_newer));
+	if (!*total->unshared_base_type)
+		memcpy(total->unshared_base_type, part->unshared_base_type,
+		       sizeof(total->unshared_base_type));
 	total->types += part->types;
 	total->bytes += part->bytes;
 	total->functions += part->functions;

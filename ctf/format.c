@@ -175,6 +175,7 @@ const struct d2c_format d2c_ctf_format = {
 	.has_versions = true,
 	.symbols_by_slot = true,
 	.widths_in_types = true,
+	.respells_integers = true,
 	.state_size = sizeof(struct state),
 	.has_magic = d2c_is_ctf,
 	.open = open_container,

@@ -8,6 +8,7 @@ core_sources += files(
   'minimise.c',
   'namesakes.c',
   'partition.c',
+  'respell.c',
   'rows.c',
   'shape_units.c',
   'subtract.c',

@@ -76,6 +76,7 @@ struct d2c_format {
 	bool has_versions;	       /* among which a user chooses */
 	bool symbols_by_slot;	       /* else as FUNC and VAR records */
 	bool widths_in_types;	       /* a bit-field has an integer of its own, and no typedef */
+	bool respells_integers;	       /* so a child may take its parent's names for them */
 	bool may_flatten_arrays;       /* and does not say whether it did */
 	size_t state_size;
 
