@@ -112,6 +112,8 @@ static bool open_files(struct scan *scan, struct d2c_object *object, struct d2c_
 		return false;
 	if (!main->units.count)
 		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
+	if (main->has_split_names)
+		return d2c_read_package_indexes(main, err);
 	/* A skeleton keeps its addresses in the main file, so only then can there be a package. */
 	return open_shared_file(scan, err) &&
 	       (!main->sections[D2C_DEBUG_ADDR].size ||

@@ -103,6 +103,12 @@ static bool read_index(struct d2c_dwarf_file *package, enum d2c_debug_section se
 	return true;
 }
 
+bool d2c_read_package_indexes(struct d2c_dwarf_file *file, struct d2c_error *err)
+{
+	return read_index(file, D2C_DEBUG_CU_INDEX, err) &&
+	       read_index(file, D2C_DEBUG_TU_INDEX, err);
+}
+
 bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
 		      struct d2c_error *err)
 {
@@ -114,8 +120,7 @@ bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *pa
 		return d2c_fail_memory(err);
 	ok = access((const char *)path.data, F_OK) != 0 ||
 	     (open_split_file((const char *)path.data, package, err) &&
-	      ((read_index(package, D2C_DEBUG_CU_INDEX, err) &&
-		read_index(package, D2C_DEBUG_TU_INDEX, err)) ||
+	      (d2c_read_package_indexes(package, err) ||
 	       d2c_fail_within(err, "%s", (const char *)path.data)));
 	d2c_buffer_free(&path);
 	return ok;

@@ -2,6 +2,7 @@
 
 #include "object/compression.h"
 #include "object/fields.h"
+#include "support/array.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -112,37 +113,38 @@ static bool read_compression_header(const struct d2c_object *object,
 	return d2c_check_expansion(out->stream.size, out->size, err);
 }
 
-/* On failure *out may still need freeing. */
-static bool copy_out(const struct d2c_object *object, const struct d2c_section *section,
-		     struct d2c_derived **out, struct d2c_error *err)
+bool d2c_section_size(const struct d2c_object *object, const struct d2c_section *section,
+		      uint64_t *size, struct d2c_error *err)
+{
+	struct compressed compressed = { .size = section->size };
+
+	if (is_compressed(object, section) &&
+	    !read_compression_header(object, section, &compressed, err))
+		return d2c_fail_within(err, "%s", section->name);
+	*size = compressed.size;
+	return true;
+}
+
+static bool copy_out(const struct d2c_object *object, const struct d2c_section *section, void *to,
+		     size_t size, struct d2c_error *err)
 {
 	struct compressed compressed;
 
-	if (!is_compressed(object, section)) {
-		*out = d2c_derived_new(object, section->size, err);
-		return *out &&
-		       d2c_object_copy(object, section->offset, section->size, (*out)->words, err);
-	}
+	if (!is_compressed(object, section))
+		return d2c_object_copy(object, section->offset, D2C_MIN(size, section->size), to,
+				       err);
 	if (!read_compression_header(object, section, &compressed, err))
 		return false;
-	*out = d2c_derived_new(object, compressed.size, err);
-	if (!*out)
-		return false;
 	if (compressed.is_zstd)
-		return d2c_decompress_zstd(compressed.stream, (*out)->words, compressed.size, err);
-	return d2c_inflate(compressed.stream, (*out)->words, compressed.size, NULL, err);
+		return d2c_decompress_zstd(compressed.stream, to, size, err);
+	return d2c_inflate(compressed.stream, to, size, NULL, err);
 }
 
-struct d2c_derived *d2c_section_copy(const struct d2c_object *object,
-				     const struct d2c_section *section, struct d2c_error *err)
+bool d2c_section_copy(const struct d2c_object *object, const struct d2c_section *section, void *to,
+		      size_t size, struct d2c_error *err)
 {
-	struct d2c_derived *made = NULL;
-
-	if (copy_out(object, section, &made, err))
-		return made;
-	d2c_fail_within(err, "%s", section->name);
-	free(made);
-	return NULL;
+	return copy_out(object, section, to, size, err) ||
+	       d2c_fail_within(err, "%s", section->name);
 }
 
 bool d2c_section_decompress(const struct d2c_object *object, const struct d2c_section *section,
@@ -155,10 +157,18 @@ bool d2c_section_decompress(const struct d2c_object *object, const struct d2c_se
 		return true;
 	}
 	if (!*slot) {
-		struct d2c_derived *made = d2c_section_copy(object, section, err);
+		struct d2c_derived *made;
+		uint64_t size = 0;
 
-		if (!made)
+		if (!d2c_section_size(object, section, &size, err))
 			return false;
+		made = d2c_derived_new(object, size, err);
+		if (!made)
+			return d2c_fail_within(err, "%s", section->name);
+		if (!d2c_section_copy(object, section, made->words, size, err)) {
+			free(made);
+			return false;
+		}
 		d2c_derived_publish(slot, made);
 	}
 	*out = d2c_derived_bytes(*slot);

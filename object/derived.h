@@ -34,9 +34,12 @@ const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slo
 /* Copies part of the image. From a file it reads, which costs less than faulting pages in. */
 bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
 		     struct d2c_error *err);
-/* A decompressed copy of a section that has contents, not yet published. NULL on failure. */
-struct d2c_derived *d2c_section_copy(const struct d2c_object *object,
-				     const struct d2c_section *section, struct d2c_error *err);
+/* The size of a section that has contents, once decompressed. */
+bool d2c_section_size(const struct d2c_object *object, const struct d2c_section *section,
+		      uint64_t *size, struct d2c_error *err);
+/* Decompresses it into `to`, which is of that size. */
+bool d2c_section_copy(const struct d2c_object *object, const struct d2c_section *section, void *to,
+		      size_t size, struct d2c_error *err);
 /* The contents, decompressed but never relocated. Empty for SHT_NOBITS. */
 bool d2c_section_decompress(const struct d2c_object *object, const struct d2c_section *section,
 			    struct d2c_bytes *out, struct d2c_error *err);

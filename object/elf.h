@@ -11,6 +11,9 @@
 #ifndef EM_LOONGARCH
 #define EM_LOONGARCH 258
 #endif
+#ifndef SHT_CREL
+#define SHT_CREL 0x40000014
+#endif
 #ifndef SHF_GNU_RETAIN
 #define SHF_GNU_RETAIN (1 << 21)
 #endif

@@ -1,6 +1,5 @@
 #include "object/machines.h"
 
-#include "object/elf.h"
 #include "support/array.h"
 
 /* Not in the <elf.h> of glibc 2.36, or not in that of musl 1.2.3. */
@@ -35,6 +34,62 @@ enum {
 	BPF_64_ABS32 = 3,
 	BPF_64_NODYLD32 = 4,
 	BPF_64_32 = 10,
+	ARC_NONE = 0,
+	ARC_8 = 1,
+	ARC_16 = 2,
+	ARC_32 = 4,
+	ARC_32_PCREL = 49,
+	ARC_TLS_DTPOFF = 67,
+	AVR_NONE = 0,
+	AVR_32 = 1,
+	AVR_16 = 4,
+	AVR_16_PM = 5,
+	AVR_8 = 26,
+	AVR_DIFF8 = 30,
+	AVR_DIFF16 = 31,
+	AVR_DIFF32 = 32,
+	AVR_32_PCREL = 36,
+	HEX_NONE = 0,
+	HEX_32 = 6,
+	HEX_16 = 7,
+	HEX_8 = 8,
+	HEX_32_PCREL = 31,
+	HEX_DTPREL_32 = 47,
+	MICROBLAZE_32_NONE = 33,
+	MSP430_NONE = 0,
+	MSP430_32 = 1,
+	MSP430_16 = 3,
+	MSP430_16_BYTE = 5,
+	MSP430_8 = 9,
+	MSP430_SYM_DIFF = 10,
+	MSP430_SET_ULEB128 = 11,
+	MSP430_SUB_ULEB128 = 12,
+	MSP430X_ABS32 = 1,
+	MSP430X_ABS16 = 2,
+	MSP430X_ABS8 = 3,
+	MSP430X_CHECKED_ABS16 = 15,
+	MSP430X_SYM_DIFF = 21,
+	MSP430X_SET_ULEB128 = 22,
+	MSP430X_SUB_ULEB128 = 23,
+	XTENSA_NONE = 0,
+	XTENSA_32 = 1,
+	XTENSA_32_PCREL = 14,
+	XTENSA_DIFF8 = 17,
+	XTENSA_DIFF16 = 18,
+	XTENSA_DIFF32 = 19,
+	XTENSA_TLS_DTPOFF = 52,
+	XTENSA_PDIFF8 = 57,
+	XTENSA_PDIFF16 = 58,
+	XTENSA_PDIFF32 = 59,
+	XTENSA_NDIFF8 = 60,
+	XTENSA_NDIFF16 = 61,
+	XTENSA_NDIFF32 = 62,
+};
+
+enum {
+	MACHINE_ARC_V2 = 195, /* glibc and musl have different names for it */
+	MSP430_FLAGS_MODEL = 0xff,
+	MSP430_MODEL_X = 45,
 };
 
 static const struct d2c_relocation_rule x86_64_rules[] = {
@@ -197,6 +252,157 @@ static const struct d2c_relocation_rule sparc_rules[] = {
 	{ R_SPARC_NONE, D2C_RELOCATE_NOTHING, 0 },
 };
 
+static const struct d2c_relocation_rule alpha_rules[] = {
+	{ R_ALPHA_REFLONG, D2C_RELOCATE_SET, 32 },
+	{ R_ALPHA_REFQUAD, D2C_RELOCATE_SET, 64 },
+	{ R_ALPHA_SREL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_ALPHA_SREL64, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_ALPHA_DTPREL64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_ALPHA_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule arc_rules[] = {
+	{ ARC_32, D2C_RELOCATE_SET, 32 },
+	{ ARC_16, D2C_RELOCATE_SET, 16 },
+	{ ARC_8, D2C_RELOCATE_SET, 8 },
+	{ ARC_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ ARC_TLS_DTPOFF, D2C_RELOCATE_SET_TLS, 32 },
+	{ ARC_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule csky_rules[] = {
+	{ R_CKCORE_ADDR32, D2C_RELOCATE_SET, 32 },
+	{ R_CKCORE_PCREL32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_CKCORE_TLS_LDO32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_CKCORE_TLS_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_CKCORE_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule hexagon_rules[] = {
+	{ HEX_32, D2C_RELOCATE_SET, 32 },
+	{ HEX_16, D2C_RELOCATE_SET, 16 },
+	{ HEX_8, D2C_RELOCATE_SET, 8 },
+	{ HEX_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ HEX_DTPREL_32, D2C_RELOCATE_SET_TLS, 32 },
+	{ HEX_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule ia64_rules[] = {
+	{ R_IA64_SECREL32LSB, D2C_RELOCATE_SET, 32 },
+	{ R_IA64_DIR64LSB, D2C_RELOCATE_SET, 64 },
+	{ R_IA64_DIR32LSB, D2C_RELOCATE_SET, 32 },
+	{ R_IA64_SECREL64LSB, D2C_RELOCATE_SET, 64 },
+	{ R_IA64_FPTR64LSB, D2C_RELOCATE_SET, 64 },
+	{ R_IA64_PCREL32LSB, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_IA64_PCREL64LSB, D2C_RELOCATE_SET_RELATIVE, 64 },
+	{ R_IA64_DTPREL32LSB, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_IA64_DTPREL64LSB, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_IA64_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule m68k_rules[] = {
+	{ R_68K_32, D2C_RELOCATE_SET, 32 },
+	{ R_68K_16, D2C_RELOCATE_SET, 16 },
+	{ R_68K_8, D2C_RELOCATE_SET, 8 },
+	{ R_68K_PC32, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_68K_TLS_LDO32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_68K_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule microblaze_rules[] = {
+	{ R_MICROBLAZE_32, D2C_RELOCATE_SET, 32 },
+	{ R_MICROBLAZE_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_MICROBLAZE_TLSDTPREL32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_MICROBLAZE_32_SYM_OP_SYM, D2C_RELOCATE_NOTHING, 0 },
+	{ MICROBLAZE_32_NONE, D2C_RELOCATE_NOTHING, 0 },
+	{ R_MICROBLAZE_64_NONE, D2C_RELOCATE_NOTHING, 0 },
+	{ R_MICROBLAZE_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule nios2_rules[] = {
+	{ R_NIOS2_BFD_RELOC_32, D2C_RELOCATE_SET, 32 },
+	{ R_NIOS2_BFD_RELOC_16, D2C_RELOCATE_SET, 16 },
+	{ R_NIOS2_BFD_RELOC_8, D2C_RELOCATE_SET, 8 },
+	{ R_NIOS2_TLS_DTPREL, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_NIOS2_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule openrisc_rules[] = {
+	{ R_OR1K_32, D2C_RELOCATE_SET, 32 },
+	{ R_OR1K_16, D2C_RELOCATE_SET, 16 },
+	{ R_OR1K_8, D2C_RELOCATE_SET, 8 },
+	{ R_OR1K_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ R_OR1K_TLS_DTPOFF, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_OR1K_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule parisc_rules[] = {
+	{ R_PARISC_DIR32, D2C_RELOCATE_SET, 32 },
+	{ R_PARISC_DIR64, D2C_RELOCATE_SET, 64 },
+	{ R_PARISC_SECREL32, D2C_RELOCATE_SET, 32 },
+	{ R_PARISC_SECREL64, D2C_RELOCATE_SET, 64 },
+	{ R_PARISC_PLABEL32, D2C_RELOCATE_SET, 32 },
+	{ R_PARISC_FPTR64, D2C_RELOCATE_SET, 64 },
+	{ R_PARISC_TLS_DTPOFF32, D2C_RELOCATE_SET_TLS, 32 },
+	{ R_PARISC_TLS_DTPOFF64, D2C_RELOCATE_SET_TLS, 64 },
+	{ R_PARISC_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+/* The records have addends, but the assembler leaves the addend in the place. */
+static const struct d2c_relocation_rule sh_rules[] = {
+	{ R_SH_DIR32, D2C_RELOCATE_ADD, 32 },	     { R_SH_TLS_LDO_32, D2C_RELOCATE_ADD, 32 },
+	{ R_SH_TLS_DTPOFF32, D2C_RELOCATE_ADD, 32 }, { R_SH_GOTOFF, D2C_RELOCATE_ADD, 32 },
+	{ R_SH_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+/* Both the place and the record hold an addend. A difference changes only if code is relaxed. */
+static const struct d2c_relocation_rule xtensa_rules[] = {
+	{ XTENSA_32, D2C_RELOCATE_ADD, 32 },
+	{ XTENSA_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ XTENSA_TLS_DTPOFF, D2C_RELOCATE_SET_TLS, 32 },
+	{ XTENSA_DIFF8, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_DIFF16, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_DIFF32, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_PDIFF8, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_PDIFF16, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_PDIFF32, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_NDIFF8, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_NDIFF16, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_NDIFF32, D2C_RELOCATE_NOTHING, 0 },
+	{ XTENSA_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+/* 16_PM is the value of a pointer to a function, and never where a function lies. */
+static const struct d2c_relocation_rule avr_rules[] = {
+	{ AVR_32, D2C_RELOCATE_SET, 32 },	 { AVR_16, D2C_RELOCATE_SET_SHORT, 16 },
+	{ AVR_8, D2C_RELOCATE_SET, 8 },		 { AVR_32_PCREL, D2C_RELOCATE_SET_RELATIVE, 32 },
+	{ AVR_16_PM, D2C_RELOCATE_NOTHING, 0 },	 { AVR_DIFF8, D2C_RELOCATE_NOTHING, 0 },
+	{ AVR_DIFF16, D2C_RELOCATE_NOTHING, 0 }, { AVR_DIFF32, D2C_RELOCATE_NOTHING, 0 },
+	{ AVR_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule msp430_rules[] = {
+	{ MSP430_32, D2C_RELOCATE_SET, 32 },
+	{ MSP430_16, D2C_RELOCATE_SET_SHORT, 16 },
+	{ MSP430_16_BYTE, D2C_RELOCATE_SET_SHORT, 16 },
+	{ MSP430_8, D2C_RELOCATE_SET, 8 },
+	{ MSP430_SYM_DIFF, D2C_RELOCATE_HOLD, 0 },
+	{ MSP430_SET_ULEB128, D2C_RELOCATE_SET, D2C_ULEB128_BITS },
+	{ MSP430_SUB_ULEB128, D2C_RELOCATE_HOLD, D2C_ULEB128_BITS },
+	{ MSP430_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
+static const struct d2c_relocation_rule msp430x_rules[] = {
+	{ MSP430X_ABS32, D2C_RELOCATE_SET, 32 },
+	{ MSP430X_ABS16, D2C_RELOCATE_SET_SHORT, 16 },
+	{ MSP430X_CHECKED_ABS16, D2C_RELOCATE_SET_SHORT, 16 },
+	{ MSP430X_ABS8, D2C_RELOCATE_SET, 8 },
+	{ MSP430X_SYM_DIFF, D2C_RELOCATE_HOLD, 0 },
+	{ MSP430X_SET_ULEB128, D2C_RELOCATE_SET, D2C_ULEB128_BITS },
+	{ MSP430X_SUB_ULEB128, D2C_RELOCATE_HOLD, D2C_ULEB128_BITS },
+	{ MSP430_NONE, D2C_RELOCATE_NOTHING, 0 },
+};
+
 static const struct d2c_machine machines[] = {
 	{ EM_X86_64, 0, "x86-64", x86_64_rules, D2C_COUNT_OF(x86_64_rules) },
 	{ EM_386, 0, "i386", x86_rules, D2C_COUNT_OF(x86_rules) },
@@ -212,12 +418,35 @@ static const struct d2c_machine machines[] = {
 	{ EM_SPARC, 0, "sparc", sparc_rules, D2C_COUNT_OF(sparc_rules) },
 	{ EM_SPARC32PLUS, 0, "sparc", sparc_rules, D2C_COUNT_OF(sparc_rules) },
 	{ EM_SPARCV9, 0, "sparc64", sparc_rules, D2C_COUNT_OF(sparc_rules) },
+	{ EM_ALPHA, 0, "alpha", alpha_rules, D2C_COUNT_OF(alpha_rules) },
+	{ EM_ARC_COMPACT, 0, "arc", arc_rules, D2C_COUNT_OF(arc_rules) },
+	{ MACHINE_ARC_V2, 0, "arc", arc_rules, D2C_COUNT_OF(arc_rules) },
+	{ EM_CSKY, 0, "csky", csky_rules, D2C_COUNT_OF(csky_rules) },
+	{ EM_QDSP6, 0, "hexagon", hexagon_rules, D2C_COUNT_OF(hexagon_rules) },
+	{ EM_IA_64, 0, "ia64", ia64_rules, D2C_COUNT_OF(ia64_rules) },
+	{ EM_68K, 0x8000, "m68k", m68k_rules, D2C_COUNT_OF(m68k_rules) },
+	{ EM_MICROBLAZE, 0, "microblaze", microblaze_rules, D2C_COUNT_OF(microblaze_rules) },
+	{ EM_ALTERA_NIOS2, 0, "nios2", nios2_rules, D2C_COUNT_OF(nios2_rules) },
+	{ EM_OPENRISC, 0, "openrisc", openrisc_rules, D2C_COUNT_OF(openrisc_rules) },
+	{ EM_PARISC, 0, "parisc", parisc_rules, D2C_COUNT_OF(parisc_rules) },
+	{ EM_SH, 0, "sh", sh_rules, D2C_COUNT_OF(sh_rules) },
+	{ EM_XTENSA, 0, "xtensa", xtensa_rules, D2C_COUNT_OF(xtensa_rules) },
+	{ EM_AVR, 0, "avr", avr_rules, D2C_COUNT_OF(avr_rules) },
+	{ EM_MSP430, 0, "msp430", msp430_rules, D2C_COUNT_OF(msp430_rules) },
 };
 
-const struct d2c_machine *d2c_machine(uint16_t number)
+const struct d2c_machine *d2c_machine(const struct d2c_object *object)
 {
+	static const struct d2c_machine msp430x = { EM_MSP430, 0, "msp430x", msp430x_rules,
+						    D2C_COUNT_OF(msp430x_rules) };
+
+	/* TI's numbering: its compiler names no OS ABI, and GNU's uses it for the 20-bit model. */
+	if (object->machine == EM_MSP430 &&
+	    (object->osabi == ELFOSABI_NONE ||
+	     (object->flags & MSP430_FLAGS_MODEL) == MSP430_MODEL_X))
+		return &msp430x;
 	for (size_t i = 0; i < D2C_COUNT_OF(machines); i++)
-		if (machines[i].number == number)
+		if (machines[i].number == object->machine)
 			return &machines[i];
 	return NULL;
 }

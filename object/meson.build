@@ -6,6 +6,7 @@ core_sources += files(
   'derived.c',
   'machines.c',
   'object.c',
+  'parts.c',
   'relocations.c',
   'section_contents.c',
   'symtab.c',

@@ -19,6 +19,10 @@
 enum {
 	FIRST_MADE_UP_ADDRESS = 0x10000,
 	MADE_UP_ALIGNMENT = 16,
+	/* The same, where the DWARF may have only 16 bits for an address. */
+	FIRST_SHORT_ADDRESS = 0x100,
+	SHORT_ALIGNMENT = 2,
+	LAST_KNOWN_SECTION_TYPE = 19, /* of the generic ones */
 };
 
 static bool fail_truncated(const struct d2c_object *object, const char *what, struct d2c_error *err)
@@ -207,16 +211,30 @@ static bool name_sections(struct d2c_object *object, struct d2c_section *section
 /* Only the order and sizes count, so a stripped object and its debug file get the same ones. */
 static void make_up_addresses(struct d2c_object *object, struct d2c_section *sections)
 {
-	uint64_t next = FIRST_MADE_UP_ADDRESS;
+	bool is_short = object->machine == EM_AVR || object->machine == EM_MSP430;
+	uint64_t next = is_short ? FIRST_SHORT_ADDRESS : FIRST_MADE_UP_ADDRESS;
+	uint64_t alignment = is_short ? SHORT_ALIGNMENT : MADE_UP_ALIGNMENT;
 
 	for (uint32_t i = 1; i < object->section_count; i++) {
 		sections[i].address = 0;
 		if (sections[i].flags & SHF_ALLOC) {
 			sections[i].address = next;
-			next = d2c_align_up(next + sections[i].size + 1, MADE_UP_ALIGNMENT);
+			next = d2c_align_up(next + sections[i].size + 1, alignment);
 		}
 	}
 	object->state->commons_address = next;
+}
+
+/* A section of an unknown type counts too, so that the DWARF is never read without it. */
+static bool relocates_another(const struct d2c_object *object, const struct d2c_section *section)
+{
+	const struct d2c_section *target = d2c_object_section_at(object, section->info);
+
+	if (!target || !section->size)
+		return false;
+	return d2c_section_holds_relocations(section) ||
+	       (d2c_section_is_dwarf(target) &&
+		((section->flags & SHF_INFO_LINK) || section->type > LAST_KNOWN_SECTION_TYPE));
 }
 
 static void link_sections(struct d2c_object *object)
@@ -226,8 +244,7 @@ static void link_sections(struct d2c_object *object)
 	for (uint32_t i = object->section_count; i-- > 1;) {
 		const struct d2c_section *section = &object->sections[i];
 
-		if (d2c_section_holds_relocations(section) &&
-		    d2c_object_section_at(object, section->info)) {
+		if (relocates_another(object, section)) {
 			states[i].next_relocations = states[section->info].relocations;
 			states[section->info].relocations = i;
 		} else if (section->type == SHT_SYMTAB_SHNDX &&
@@ -349,7 +366,9 @@ void d2c_object_close(struct d2c_object *object)
 		free(state->sections[i].decompressed);
 		free(state->sections[i].relocated);
 		free(state->sections[i].symbol_addresses);
+		free(state->sections[i].decoded);
 	}
+	free(state->parts);
 	free(state->sections);
 	if (state->contents.mapped)
 		close(object->fd);
@@ -498,7 +517,8 @@ struct d2c_bytes d2c_object_build_id(const struct d2c_object *object)
 
 bool d2c_object_has_dwarf(const struct d2c_object *object)
 {
-	return d2c_object_debug_section(object, ".debug_info", NULL) != NULL;
+	return d2c_object_debug_section(object, ".debug_info", NULL) ||
+	       d2c_object_debug_section(object, ".debug_info.dwo", NULL);
 }
 
 bool d2c_object_is_debug_file(const struct d2c_object *object)

@@ -67,7 +67,7 @@ static inline bool d2c_section_has_contents(const struct d2c_section *section)
 
 static inline bool d2c_section_holds_relocations(const struct d2c_section *section)
 {
-	return section->type == SHT_REL || section->type == SHT_RELA;
+	return section->type == SHT_REL || section->type == SHT_RELA || section->type == SHT_CREL;
 }
 
 static inline bool d2c_section_has_prefix(const struct d2c_section *section, const char *prefix)
@@ -113,7 +113,8 @@ const struct d2c_section *d2c_object_debug_section(const struct d2c_object *obje
 
 /*
  * The contents, decompressed and, for a debug section of a relocatable object, relocated. There
- * a symbol of a section that is not SHF_ALLOC stands for its offset in that section.
+ * the later sections of its name are joined on behind it, and a symbol of a section that is not
+ * SHF_ALLOC stands for its offset in the joined whole.
  * Empty for SHT_NOBITS. The work is done once; different sections load in parallel.
  */
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
@@ -138,7 +139,7 @@ struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
 
 /* Empty if the object has none. */
 struct d2c_bytes d2c_object_build_id(const struct d2c_object *object);
-/* Whether it has a .debug_info with contents. */
+/* Whether it has a .debug_info or .debug_info.dwo with contents. */
 bool d2c_object_has_dwarf(const struct d2c_object *object);
 /* Whether it is what `objcopy --only-keep-debug`, dwz or -gsplit-dwarf sets aside. */
 bool d2c_object_is_debug_file(const struct d2c_object *object);

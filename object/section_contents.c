@@ -1,6 +1,7 @@
-/* A section's final contents: decompressed, relocated as by a linker, and made only once. */
+/* A section's final contents: decompressed, joined and relocated as by a linker, and made once. */
 #include "object/derived.h"
 #include "object/machines.h"
+#include "object/parts.h"
 #include "object/relocations.h"
 #include "object/symtab.h"
 #include "support/array.h"
@@ -19,10 +20,12 @@ enum {
 struct target {
 	const struct d2c_section *section;
 	const struct d2c_machine *machine;
+	const struct d2c_part *parts;
 	uint8_t *contents;
 	size_t size;
 	const uint64_t *addresses; /* by symbol */
 	size_t symbol_count;
+	uint64_t held; /* what D2C_RELOCATE_HOLD left for the next record */
 };
 
 static bool load_addresses(const struct d2c_object *object, const struct d2c_section *relocations,
@@ -45,8 +48,13 @@ static bool load_addresses(const struct d2c_object *object, const struct d2c_sec
 		made = d2c_derived_new(object, symbols.count * sizeof(uint64_t), err);
 		if (!made)
 			return false;
-		for (uint32_t i = 0; i < symbols.count; i++)
-			made->words[i] = d2c_symtab_get(&symbols, i).address;
+		for (uint32_t i = 0; i < symbols.count; i++) {
+			struct d2c_symbol symbol = d2c_symtab_get(&symbols, i);
+
+			made->words[i] = symbol.address;
+			if (symbol.section)
+				made->words[i] += target->parts[symbol.section->index].start;
+		}
 		addresses = d2c_derived_publish(slot, made);
 	}
 	target->addresses = addresses->words;
@@ -90,7 +98,7 @@ static uint64_t combine(const struct target *target, enum d2c_relocation_action 
 {
 	switch (action) {
 	case D2C_RELOCATE_SET_RELATIVE:
-		return value - offset;
+		return value - target->parts[target->section->index].start - offset;
 	case D2C_RELOCATE_SET_TLS:
 		return value - target->machine->tls_bias;
 	case D2C_RELOCATE_ADD:
@@ -102,7 +110,7 @@ static uint64_t combine(const struct target *target, enum d2c_relocation_action 
 	}
 }
 
-static bool apply(const struct target *target, const struct d2c_relocations *records, size_t index,
+static bool apply(struct target *target, const struct d2c_relocations *records, size_t index,
 		  struct d2c_error *err)
 {
 	struct d2c_relocation record = d2c_relocations_get(records, index);
@@ -119,17 +127,29 @@ static bool apply(const struct target *target, const struct d2c_relocations *rec
 				   target->machine->name, record.type);
 	if (rule->action == D2C_RELOCATE_NOTHING)
 		return true;
-	size = size_of_place(target, record.offset, rule->bits);
-	if (!size)
-		return d2c_fail_at(err, name, record.offset,
-				   "a relocation lies outside the section");
 	if (record.symbol >= target->symbol_count)
 		return d2c_fail_at(err, name, record.offset,
 				   "a relocation refers to symbol %" PRIu32 " of %zu",
 				   record.symbol, target->symbol_count);
+	if (rule->action == D2C_RELOCATE_HOLD) {
+		target->held = target->addresses[record.symbol] +
+			       (rule->bits == D2C_ULEB128_BITS ? (uint64_t)record.addend : 0);
+		return true;
+	}
+	size = size_of_place(target, record.offset, rule->bits);
+	if (!size)
+		return d2c_fail_at(err, name, record.offset,
+				   "a relocation lies outside the section");
 	old = load_place(target->contents + record.offset, size, rule->bits, big_endian);
-	value = target->addresses[record.symbol] +
+	value = target->addresses[record.symbol] - target->held +
 		(records->has_addends ? (uint64_t)record.addend : old);
+	target->held = 0;
+	/* Cut short, a made-up address could be that of another symbol. */
+	if (rule->action == D2C_RELOCATE_SET_SHORT && (int64_t)value > UINT16_MAX)
+		return d2c_fail_at(
+			err, name, record.offset,
+			"the object is larger than the 64 KiB that its DWARF can address; "
+			"convert the linked file instead");
 	store_place(target->contents + record.offset, size, rule->bits,
 		    combine(target, rule->action, record.offset, old, value), big_endian);
 	return true;
@@ -169,12 +189,12 @@ static bool has_native_records(const struct target *target, const struct d2c_rel
 {
 	const struct d2c_object *object = records->object;
 
-	return object->is_64_bit && object->big_endian == D2C_HOST_BIG_ENDIAN &&
+	return object->is_64_bit && object->big_endian == D2C_HOST_BIG_ENDIAN && records->entries &&
 	       records->has_addends && object->machine != EM_MIPS &&
 	       target->machine->rules[1].bits == 64;
 }
 
-static bool apply_native(const struct target *target, const struct d2c_relocations *records,
+static bool apply_native(struct target *target, const struct d2c_relocations *records,
 			 uint64_t offset, struct d2c_error *err)
 {
 	Elf64_Rela entries[BATCH];
@@ -220,44 +240,72 @@ static bool apply_section(const struct d2c_object *object, const struct d2c_sect
 	return true;
 }
 
-static bool relocate(const struct d2c_object *object, const struct d2c_section *section,
-		     struct d2c_derived *copy, struct d2c_error *err)
+static bool load_part(const struct d2c_object *object, struct target *target, struct d2c_error *err)
 {
 	const struct d2c_section_state *states = object->state->sections;
-	struct target target = { .section = section,
-				 .machine = d2c_machine(object->machine),
-				 .contents = (uint8_t *)copy->words,
-				 .size = copy->size };
 
-	for (uint32_t i = states[section->index].relocations; i; i = states[i].next_relocations)
-		if (!apply_section(object, &object->sections[i], &target, err))
+	if (!d2c_section_copy(object, target->section, target->contents, target->size, err))
+		return false;
+	for (uint32_t i = states[target->section->index].relocations; i;
+	     i = states[i].next_relocations)
+		if (!apply_section(object, &object->sections[i], target, err))
 			return false;
 	return true;
 }
 
-static bool is_relocated(const struct d2c_object *object, const struct d2c_section *section)
+/* The section, and the parts behind it. NULL on failure. */
+static struct d2c_derived *link_parts(const struct d2c_object *object, const struct d2c_part *parts,
+				      uint32_t first, struct d2c_error *err)
 {
-	return object->type == ET_REL && object->state->sections[section->index].relocations &&
-	       d2c_section_has_contents(section) && d2c_section_is_dwarf(section);
+	struct d2c_derived *whole;
+	uint32_t last = first;
+	uint64_t end = 0;
+
+	while (parts[last].next)
+		last = parts[last].next;
+	if (!d2c_section_size(object, &object->sections[last], &end, err))
+		return NULL;
+	end += parts[last].start;
+	whole = d2c_derived_new(object, end - parts[first].start, err);
+	for (uint32_t i = first; whole && i; i = parts[i].next) {
+		struct target target = {
+			.section = &object->sections[i],
+			.machine = d2c_machine(object),
+			.parts = parts,
+			.contents = (uint8_t *)whole->words + (parts[i].start - parts[first].start),
+			.size = (i == last ? end : parts[parts[i].next].start) - parts[i].start,
+		};
+
+		if (!load_part(object, &target, err)) {
+			free(whole);
+			return NULL;
+		}
+	}
+	return whole;
 }
 
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
 			      struct d2c_bytes *out, struct d2c_error *err)
 {
-	_Atomic(struct d2c_derived *) *slot = &object->state->sections[section->index].relocated;
+	struct d2c_section_state *state = &object->state->sections[section->index];
+	const struct d2c_part *parts;
 
-	if (!is_relocated(object, section))
+	if (object->type != ET_REL || !d2c_section_has_contents(section) ||
+	    !d2c_section_is_dwarf(section))
 		return d2c_section_decompress(object, section, out, err);
-	if (!*slot) {
-		struct d2c_derived *made = d2c_section_copy(object, section, err);
+	parts = d2c_object_parts(object, err);
+	if (!parts)
+		return false;
+	if (!state->relocations && !parts[section->index].next)
+		return d2c_section_decompress(object, section, out, err);
+	if (!state->relocated) {
+		struct d2c_derived *made = link_parts(object, parts, section->index, err);
 
-		if (!made || !relocate(object, section, made, err)) {
-			free(made);
+		if (!made)
 			return false;
-		}
-		d2c_derived_publish(slot, made);
+		d2c_derived_publish(&state->relocated, made);
 	}
-	*out = d2c_derived_bytes(*slot);
+	*out = d2c_derived_bytes(state->relocated);
 	return true;
 }
 

@@ -13,6 +13,7 @@
 struct d2c_section_state {
 	_Atomic(struct d2c_derived *) decompressed, relocated;
 	_Atomic(struct d2c_derived *) symbol_addresses; /* of a symbol table */
+	_Atomic(struct d2c_derived *) decoded;		/* of compact relocations */
 	/* Section indexes, or 0. */
 	uint32_t relocations;	   /* the first section that relocates this one */
 	uint32_t next_relocations; /* the next that relocates the same one as this */
@@ -27,5 +28,6 @@ struct d2c_object_state {
 	uint64_t section_table, segment_table; /* offsets */
 	uint64_t commons_address;
 	const struct d2c_section *descriptors; /* ppc64's .opd, or NULL */
+	_Atomic(struct d2c_derived *) parts;
 	_Atomic uint64_t derived_size;
 };

@@ -9,6 +9,8 @@
 
 enum {
 	SHN_X86_64_LARGE_COMMON = 0xff02,
+	SHN_HEXAGON_FIRST_COMMON = 0xff00,
+	SHN_HEXAGON_LAST_COMMON = 0xff04,
 	DESCRIPTOR_ENTRY_SIZE = 8
 };
 
@@ -78,6 +80,8 @@ static bool is_common(const struct d2c_object *object, uint16_t raw_section)
 {
 	return raw_section == SHN_COMMON ||
 	       (object->machine == EM_MIPS && raw_section == SHN_MIPS_SCOMMON) ||
+	       (object->machine == EM_QDSP6 && raw_section >= SHN_HEXAGON_FIRST_COMMON &&
+		raw_section <= SHN_HEXAGON_LAST_COMMON) ||
 	       (object->machine == EM_X86_64 && raw_section == SHN_X86_64_LARGE_COMMON);
 }
 

@@ -627,9 +627,10 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 	root->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
 	if (builder->for_others)
 		return;
-	if (d2c_die_has(die, D2C_FIELD_LOW_PC))
+	if (d2c_die_has(die, D2C_FIELD_LOW_PC) && d2c_has_addresses(builder->tree))
 		root->low_pc = d2c_low_pc(builder, die);
-	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->file->role == D2C_DWARF_MAIN) {
+	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->file->role == D2C_DWARF_MAIN &&
+	    !unit->file->has_split_names) {
 		root->dwo_name = d2c_field_key(builder, die, D2C_FIELD_DWO_NAME);
 		root->directory = d2c_field_key(builder, die, D2C_FIELD_COMP_DIR);
 	}

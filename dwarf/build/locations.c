@@ -76,6 +76,8 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	struct d2c_cursor in;
 	bool found;
 
+	if (!d2c_has_addresses(tree))
+		return false;
 	if (!d2c_die_has(die, D2C_FIELD_RANGES)) {
 		*address = d2c_low_pc(builder, die);
 		return d2c_die_has(die, D2C_FIELD_LOW_PC);
@@ -114,7 +116,8 @@ uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die 
 	struct d2c_cursor in;
 	uint8_t operation;
 
-	if (!d2c_die_has(die, D2C_FIELD_LOCATION) || location->class != D2C_VALUE_BLOCK)
+	if (!d2c_die_has(die, D2C_FIELD_LOCATION) || location->class != D2C_VALUE_BLOCK ||
+	    !d2c_has_addresses(builder->tree))
 		return 0;
 	in = open_expression(builder, location);
 	switch (operation = d2c_take8(&in)) {
@@ -234,7 +237,7 @@ static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 			  struct d2c_cursor *expression)
 {
-	bool is_v4 = unit->version < 5 && unit->file->role != D2C_DWARF_SPLIT;
+	bool is_v4 = unit->version < 5 && !unit->file->has_split_names;
 	uint64_t start, size;
 
 	if (!(is_v4 ? read_v4_bounds(unit, list, 0, &start) : skip_bounds(unit, list)))

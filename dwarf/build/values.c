@@ -131,6 +131,9 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 				"file, or link it with -flinker-output=nolto-rel");
 		unit = file ? unit_in_info(file, from, place) : NULL;
 		place -= unit ? unit->offset : 0;
+		/* A symbol that another object has to define is 0 here. */
+		if (unit && place < unit->header_size && file->object->type == ET_REL)
+			unit = NULL;
 		break;
 	default:
 		break;

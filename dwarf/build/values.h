@@ -22,3 +22,9 @@ uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *
 /* Entry `index` of a table of `size`-byte entries at `base`. False if it lies outside. */
 bool d2c_table_entry(const struct d2c_unit *unit, struct d2c_bytes section, uint64_t base,
 		     uint64_t index, size_t size, uint64_t *entry);
+
+/* A split unit that is read without its skeleton has none. */
+static inline bool d2c_has_addresses(const struct d2c_tree *tree)
+{
+	return !tree->root.addresses->has_split_names;
+}

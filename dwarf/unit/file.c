@@ -59,9 +59,14 @@ static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 		const char *name = d2c_unit_section_name(file, holds_types);
 		struct load load = { .holds_types = holds_types };
 
-		while ((load.section = d2c_object_debug_section(file->object, name, load.section)))
+		while ((load.section =
+				d2c_object_debug_section(file->object, name, load.section))) {
 			if (!D2C_PUSH(&loads->list, load))
 				return false;
+			/* There the first section of a name brings the others with it. */
+			if (file->object->type == ET_REL)
+				break;
+		}
 	}
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++) {
 		const char *name = d2c_debug_section_name(i, file);
@@ -109,7 +114,7 @@ static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, boo
 	}
 }
 
-/* A unit of length zero is padding: it has a size and no version. */
+/* A unit of length zero has a size and no version. */
 static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_error *err)
 {
 	uint8_t copy[LONGEST_HEADER];
@@ -153,6 +158,41 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 	return true;
 }
 
+/* Reads into *unit the header that lies `distance` bytes after `start`, if there is one. */
+static bool has_header_at(const struct d2c_unit *start, size_t distance, bool holds_types,
+			  struct d2c_unit *unit, struct d2c_error *err)
+{
+	*unit = *start;
+	unit->offset += distance;
+	return read_header(unit, holds_types, err);
+}
+
+/*
+ * Finds the unit at `start`, or behind the zeros that a linker has put there for alignment. Up to
+ * three of the zeros may belong to its length, so the header has to show where it begins.
+ * Zeros that reach the end of the section give a unit without a version.
+ */
+static bool find_unit(const struct d2c_unit *start, bool holds_types, struct d2c_unit *unit,
+		      struct d2c_error *err)
+{
+	const uint8_t *rest = start->section_bytes.data + start->offset;
+	size_t left = start->section_bytes.size - start->offset, zeros = 0;
+	struct d2c_error ignored;
+
+	if (has_header_at(start, 0, holds_types, unit, &ignored) && unit->version)
+		return true;
+	while (zeros < left && !rest[zeros])
+		zeros++;
+	if (zeros == left) {
+		*unit = (struct d2c_unit){ .offset = start->section_bytes.size };
+		return true;
+	}
+	for (size_t own = 0; own <= D2C_MIN(zeros, 3); own++)
+		if (has_header_at(start, zeros - own, holds_types, unit, &ignored))
+			return true;
+	return has_header_at(start, zeros - zeros % 4, holds_types, unit, err);
+}
+
 static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 {
 	uint32_t *by_signature;
@@ -169,18 +209,19 @@ static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 
 static bool list_units(struct d2c_dwarf_file *file, const struct load *load, struct d2c_error *err)
 {
-	for (uint64_t offset = 0; offset < load->bytes.size;) {
-		struct d2c_unit unit = { .file = file,
-					 .section = load->section,
-					 .section_bytes = load->bytes,
-					 .offset = offset,
-					 .big_endian = file->object->big_endian };
+	struct d2c_unit next = { .file = file,
+				 .section = load->section,
+				 .section_bytes = load->bytes,
+				 .big_endian = file->object->big_endian };
 
-		if (!read_header(&unit, load->holds_types, err))
+	while (next.offset < load->bytes.size) {
+		struct d2c_unit unit;
+
+		if (!find_unit(&next, load->holds_types, &unit, err))
 			return false;
 		if (unit.version && !add_unit(file, &unit))
 			return d2c_fail_memory(err);
-		offset += unit.size;
+		next.offset = unit.offset + unit.size;
 	}
 	return true;
 }
@@ -193,11 +234,15 @@ static int compare_loads(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* With -gmodules a skeleton names one of clang's modules, whose sections are the plain ones. */
-static bool is_module(const struct d2c_object *object)
+/*
+ * An object may have both kinds of section, under -gsplit-dwarf=single. One of clang's modules
+ * stands for a split file but has plain sections, and a split file may be named as the main one.
+ */
+static bool has_split_names(const struct d2c_object *object, enum d2c_dwarf_role role)
 {
-	return d2c_object_debug_section(object, ".debug_info", NULL) &&
-	       !d2c_object_debug_section(object, ".debug_info.dwo", NULL);
+	if (!d2c_object_debug_section(object, ".debug_info", NULL))
+		return role != D2C_DWARF_SHARED;
+	return role == D2C_DWARF_SPLIT && d2c_object_debug_section(object, ".debug_info.dwo", NULL);
 }
 
 bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
@@ -208,7 +253,7 @@ bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 
 	*file = (struct d2c_dwarf_file){ .object = object, .role = role };
 	file->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
-	file->has_split_names = role == D2C_DWARF_SPLIT && !is_module(object);
+	file->has_split_names = has_split_names(object, role);
 	ok = (list_sections(file, &loads) || d2c_fail_memory(err)) &&
 	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
 	if (ok && loads.list.count)

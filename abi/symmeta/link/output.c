@@ -156,6 +156,11 @@ static bool renumber_section(const struct renumbering *renumbering, struct d2c_s
 	struct d2c_buffer out = { 0 };
 	bool ok;
 
+	if (section.type == SHT_CREL)
+		return d2c_fail(err,
+				"%s: cannot renumber the symbols of compact relocations; "
+				"compile without --crel",
+				section.name);
 	if (section.type == SHT_SYMTAB || section.type == SHT_GROUP)
 		section.info = renumbered(renumbering, section.info);
 	if (section.type == SHT_SYMTAB)

@@ -79,6 +79,16 @@ static void each_kind_is_applied(void **state)
 		{ "loongarch ADD_ULEB128", 258, RELA64, false, 107, 1, 0x7f, 3, 2 },
 		{ "bpf ABS32", EM_BPF, REL64, false, 3, 4, 5, 0, 0x9005 },
 		{ "sparc64 UA64", EM_SPARCV9, RELA64, true, 54, 8, 0, 5, 0x9005 },
+		{ "csky ADDR32", 252, RELA32, false, 1, 4, 7, 5, 0x9005 },
+		{ "m68k TLS_LDO32", EM_68K, RELA32, true, 31, 4, 0, 0x8000, 0x9000 },
+		{ "microblaze 32", 189, RELA32, true, 1, 4, 7, 5, 0x9005 },
+		{ "nios2 BFD_RELOC_32", 113, RELA32, false, 12, 4, 7, 5, 0x9005 },
+		{ "nios2 TLS_DTPREL", 113, RELA32, false, 34, 4, 0, 0, 0x9000 },
+		{ "sh DIR32", EM_SH, RELA32, false, 1, 4, 5, 0, 0x9005 },
+		{ "xtensa 32", EM_XTENSA, RELA32, false, 1, 4, 2, 3, 0x9005 },
+		{ "xtensa PDIFF32", EM_XTENSA, RELA32, false, 59, 4, 12, 5, 12 },
+		{ "avr DIFF16", EM_AVR, RELA32, false, 31, 2, 12, 5, 12 },
+		{ "msp430x ABS16", EM_MSP430, REL32, false, 2, 2, 5, 0, 0x9005 },
 	};
 
 	(void)state;
@@ -102,6 +112,56 @@ static void each_kind_is_applied(void **state)
 	}
 }
 
+static void msp430_differences_take_two_records(void **state)
+{
+	enum {
+		ABS32 = 1,
+		SYM_DIFF = 21,
+		SET_ULEB128 = 22,
+		SUB_ULEB128 = 23
+	};
+	struct row row = { .machine = EM_MSP430, .form = RELA32 };
+	struct sample sample;
+	struct sample_section *relocations = begin(&sample, &row);
+	struct d2c_object *object;
+	struct d2c_bytes bytes;
+
+	(void)state;
+	add_relocation(&sample, relocations, 0, 1, SYM_DIFF, 12);
+	add_relocation(&sample, relocations, 0, 1, ABS32, 12);
+	add_relocation(&sample, relocations, 4, 1, ABS32, 0);
+	add_relocation(&sample, relocations, 8, 1, SUB_ULEB128, 2);
+	add_relocation(&sample, relocations, 8, 1, SET_ULEB128, 7);
+	object = open_sample(&sample);
+	bytes = load_first_section(object, NULL);
+	assert_int_equal(d2c_load32(bytes.data, false), 12);
+	assert_int_equal(d2c_load32(bytes.data + 4, false), SYMBOL_VALUE);
+	assert_int_equal(bytes.data[8], 5);
+	d2c_object_close(object);
+	free_sample(&sample);
+}
+
+/* clang always writes addends. Here the count is 2, and the offsets are in units of 4. */
+static void compact_records_may_leave_addends_in_place(void **state)
+{
+	static const uint8_t records[] = { 2 << 3 | 2, 2 << 2 | 3, 1, R_386_32, 1 << 2 };
+	struct row row = { .machine = EM_386, .form = REL32, .size = 4, .before = 5 };
+	struct sample sample;
+	struct sample_section *relocations = begin(&sample, &row);
+	struct d2c_object *object;
+	struct d2c_bytes bytes;
+
+	(void)state;
+	relocations->type = SHT_CREL;
+	d2c_put_bytes(&relocations->contents, records, sizeof(records));
+	object = open_sample(&sample);
+	bytes = load_first_section(object, NULL);
+	assert_int_equal(d2c_load32(bytes.data + PLACE, false), SYMBOL_VALUE + 5);
+	assert_int_equal(d2c_load32(bytes.data + PLACE + 4, false), SYMBOL_VALUE);
+	d2c_object_close(object);
+	free_sample(&sample);
+}
+
 static void bad_records_are_named(void **state)
 {
 	static const struct {
@@ -117,7 +177,7 @@ static void bad_records_are_named(void **state)
 		{ EM_RISCV, SECTION_SIZE, 1, 60, "outside the section" },
 		{ EM_X86_64, 0, 2, R_X86_64_32, "symbol 2 of 2" },
 		{ EM_X86_64, 4, 1, 9, ".debug_info+0x4: unknown x86-64 relocation type 9" },
-		{ EM_68K, 0, 1, 1, "relocation type 1 of ELF machine 4" },
+		{ EM_VAX, 0, 1, 1, "relocation type 1 of ELF machine 75" },
 	};
 
 	(void)state;
@@ -206,6 +266,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_kind_is_applied),
+		cmocka_unit_test(msp430_differences_take_two_records),
+		cmocka_unit_test(compact_records_may_leave_addends_in_place),
 		cmocka_unit_test(bad_records_are_named),
 		cmocka_unit_test(a_symbol_table_named_like_dwarf_is_read_unrelocated),
 		cmocka_unit_test(threads_share_one_copy_with_every_record_applied_once),
