@@ -16,8 +16,7 @@ __attribute__((format(printf, 3, 0))) static void print_line(const char *file, c
 	vsnprintf(text, sizeof(text), format, arguments);
 	snprintf(line, sizeof(line), "%s: %s%s%s%s", program_invocation_short_name,
 		 file ? file : "", file ? ": " : "", severity, text);
-	for (char *at = line; *at; at++)
-		*at = d2c_harmless(*at);
+	d2c_make_harmless(line);
 	fflush(stdout);
 	fprintf(stderr, "%s\n", line);
 }

@@ -1,11 +1,16 @@
 #include "cli/command.h"
 
 #include "cli/heap.h"
+#include "cli/jobserver.h"
+#include "inspect/text.h"
+#include "support/os.h"
 #include "support/texts.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
 
 enum {
 	/* What getopt_long() gives for the first row's name. Letters lie below it. */
@@ -294,8 +299,42 @@ static int finish(int status)
 	return status ? status : D2C_EXIT_FAILED;
 }
 
+/* The exit status for trouble, where a signal handler can reach it. */
+static int trouble_status;
+
+/*
+ * A mapped input has lost the page that was read. The thread was reading, not allocating, so it
+ * may use the C library. Standard output is left alone: another thread may have stopped in it.
+ */
+static void end_on_lost_page(int signal_number, siginfo_t *info, void *context)
+{
+	static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+	char path[PATH_MAX] = "an input";
+
+	(void)context;
+	if (info->si_code != BUS_ADRERR) {
+		signal(signal_number, SIG_DFL);
+		raise(signal_number);
+		return;
+	}
+	while (atomic_flag_test_and_set(&is_ending))
+		pause();
+	d2c_jobserver_return();
+	d2c_os_mapped_path(info->si_addr, path);
+	d2c_make_harmless(path);
+	dprintf(STDERR_FILENO,
+		"%s: %s: another program truncated it meanwhile, or its disk failed; run again\n",
+		program_invocation_short_name, path);
+	_exit(trouble_status);
+}
+
 int d2c_main(struct d2c_call call)
 {
+	struct sigaction action = { .sa_sigaction = end_on_lost_page, .sa_flags = SA_SIGINFO };
+
+	trouble_status =
+		call.command->trouble_status ? call.command->trouble_status : D2C_EXIT_FAILED;
+	sigaction(SIGBUS, &action, NULL);
 	d2c_tune_heap();
 	/* A limit on file sizes is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);

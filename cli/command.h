@@ -22,7 +22,8 @@ struct d2c_command {
 	const struct d2c_option_group *groups;
 	const char *notes; /* the help after them, or NULL */
 	int (*run)(struct d2c_call *call);
-	int usage_status; /* if it is not D2C_EXIT_USAGE */
+	int usage_status;   /* if it is not D2C_EXIT_USAGE */
+	int trouble_status; /* if it is not D2C_EXIT_FAILED */
 };
 
 /* One run of a command. The first five fields are the caller's, and the rest start as zero. */

@@ -3,25 +3,17 @@
 #include "cli/command.h"
 #include "cli/heap.h"
 #include "cli/jobserver.h"
+#include "cli/progress.h"
 #include "cli/summary.h"
 #include "converter/options.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/texts.h"
 
-#include <ctype.h>
+#include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define SECONDS_BETWEEN_UPDATES 0.1
-#define ERASE_LINE "\r\033[K"
-
-enum {
-	BAR_WIDTH = 24,
-	USUAL_COLUMNS = 80,
-};
 
 #define AT(field) offsetof(struct d2c_convert_arguments, field)
 
@@ -96,36 +88,13 @@ static void skip_files_without_dwarf(struct d2c_batch *batch, bool quiet)
 	}
 }
 
-static int count_columns(void)
+static void show_progress(void *line, const struct d2c_progress *progress)
 {
-	struct winsize size;
-
-	return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
-									   : USUAL_COLUMNS;
-}
-
-/* Draws one line on the terminal. The context is the time when it last did, or 0. */
-static void show_progress(void *context, const struct d2c_progress *progress)
-{
-	double *shown_at = context;
-	double now = d2c_now();
-
-	if (progress->files_done == progress->files ||
-	    (*shown_at > 0 && now - *shown_at < SECONDS_BETWEEN_UPDATES))
-		return;
-
 	double share = progress->bytes ? (double)progress->bytes_done / (double)progress->bytes : 0;
-	char bar[BAR_WIDTH + 1] = "", text[256];
 
-	memset(bar, '#', (size_t)(share * BAR_WIDTH));
-	snprintf(text, sizeof(text), "[%-*s] %3.0f%%  %zu/%zu  %s", BAR_WIDTH, bar, 100 * share,
-		 progress->files_done, progress->files, d2c_base_name(progress->last_path));
-	for (char *at = text; *at; at++)
-		if (!isprint((unsigned char)*at))
-			*at = '?';
-	/* A line that wrapped could not be erased. */
-	fprintf(stderr, ERASE_LINE "%.*s", count_columns() - 1, text);
-	*shown_at = now;
+	if (progress->files_done < progress->files)
+		d2c_draw_progress(line, share, progress->files_done, progress->files,
+				  d2c_base_name(progress->last_path));
 }
 
 static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2c_batch *batch,
@@ -134,7 +103,8 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 	bool shows_progress = !arguments->quiet && !arguments->in_build && d2c_is_terminal(stderr);
 	struct d2c_convert_options options = arguments->options;
 	struct d2c_converter *converter;
-	double start = d2c_now(), shown_at = 0;
+	struct d2c_progress_line line = { 0 };
+	double start = d2c_now();
 
 	options.threads = summary->threads;
 	options.one_file = summary->one_file;
@@ -147,15 +117,27 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 
 	for (size_t i = 0; ok && i < arguments->path_count; i++)
 		ok = d2c_batch_add(batch, arguments->paths[i], err);
-	ok = ok && d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL,
-				     &shown_at, err);
-	if (shown_at > 0)
-		fputs(ERASE_LINE, stderr);
+	ok = ok &&
+	     d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL, &line, err);
+	d2c_erase_progress(&line);
 	d2c_converter_free(converter);
 	summary->seconds = d2c_now() - start;
 	if (arguments->in_build)
 		skip_files_without_dwarf(batch, arguments->quiet);
 	return ok && d2c_summary_add_up(summary, batch, err);
+}
+
+/* The status alone would suggest that the files are as they were. */
+static bool flush_summary(const struct d2c_summary *summary)
+{
+	if (!summary->converted || (fflush(stdout) == 0 && !ferror(stdout)))
+		return true;
+	d2c_print_failure("standard output",
+			  "cannot write the summary: %s; %zu %s converted all the same",
+			  strerror(errno), summary->converted,
+			  summary->converted == 1 ? "file was" : "files were");
+	clearerr(stdout);
+	return false;
 }
 
 int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
@@ -178,7 +160,8 @@ int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
 		else if (arguments->verbose || !(arguments->quiet || arguments->in_build))
 			d2c_print_summary(writes_stdout(&arguments->options) ? stderr : stdout,
 					  &summary);
-		status = summary.failed ? D2C_EXIT_FAILED : D2C_EXIT_DONE;
+		status = flush_summary(&summary) && !summary.failed ? D2C_EXIT_DONE
+								    : D2C_EXIT_FAILED;
 	} else {
 		status = d2c_print_error(NULL, &err);
 		if (arguments->json)

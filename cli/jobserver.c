@@ -20,22 +20,36 @@ static int token_pipe = -1;
 static char tokens[256];
 static atomic_int token_count;
 
+/* Copies a word without the backslashes that keep its blanks. Gives where it ends. */
+static const char *take_word(const char *flags, char *word, size_t size)
+{
+	for (const char *last = word + size - 1; *flags && *flags != ' '; flags++) {
+		flags += *flags == '\\' && flags[1];
+		if (word < last)
+			*word++ = *flags;
+	}
+	*word = '\0';
+	return flags;
+}
+
 /* Copies the value of the last jobserver option. Variables follow "--", and may hold anything. */
 static bool find_address(const char *flags, char *address, size_t size)
 {
 	static const char *const options[] = { "--jobserver-auth=", "--jobserver-fds=" };
 	bool found = false;
 
-	for (size_t length; *(flags += strspn(flags, " ")); flags += length) {
-		length = strcspn(flags, " ");
-		if (d2c_spells(flags, length, "--"))
+	while (*(flags += strspn(flags, " "))) {
+		char word[PATH_MAX];
+
+		flags = take_word(flags, word, sizeof(word));
+		if (strcmp(word, "--") == 0)
 			break;
 		for (size_t i = 0; i < D2C_COUNT_OF(options); i++) {
-			const char *value = d2c_after_prefix(flags, options[i]);
+			const char *value = d2c_after_prefix(word, options[i]);
 
 			if (!value)
 				continue;
-			snprintf(address, size, "%.*s", (int)(flags + length - value), value);
+			snprintf(address, size, "%s", value);
 			found = true;
 		}
 	}

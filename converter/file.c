@@ -152,7 +152,8 @@ static bool convert(struct conversion *conversion, size_t image, struct d2c_erro
 		return false;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	if (!read_dwarf(conversion, err) || !add_symbol_records(conversion, err) ||
-	    !d2c_run_jobs(job->threads, conversion->emission_count, emit, conversion, err))
+	    !d2c_run_jobs(job->threads, conversion->emission_count, emit, conversion, err) ||
+	    !d2c_file_check(job->file, err) || !d2c_parents_check(&job->converter->parents, err))
 		return false;
 
 	start = d2c_now();

@@ -412,30 +412,33 @@ static uint32_t count_functions(const d2c_slots *slots)
 	return functions;
 }
 
+static bool has_more_than(const struct d2c_ctf_view *view, size_t objects, size_t functions)
+{
+	return view->object_count > objects ||
+	       view->function_count > functions + ends_in_padding(view);
+}
+
 bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_slots *slots)
 {
 	uint32_t functions = count_functions(slots);
 
-	return view->object_count > slots->count - functions ||
-	       view->function_count > functions + ends_in_padding(view);
+	return has_more_than(view, slots->count - functions, functions);
 }
 
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err)
 {
-	d2c_slots slots = { 0 };
-	uint32_t functions, objects;
-	bool matches;
+	uint32_t functions = 0, objects = 0;
 
 	if (!view->symtab.object || (!view->object_count && !view->function_count))
 		return true;
-	if (!d2c_list_slots(&view->symtab, &slots, err))
-		return false;
-	functions = count_functions(&slots);
-	objects = (uint32_t)slots.count - functions;
-	matches = view->object_count >= objects && view->function_count >= functions &&
-		  !d2c_ctf_has_spare_entries(view, &slots);
-	free(slots.at);
-	if (matches)
+	for (uint32_t i = 1; i < view->symtab.count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(&view->symtab, i);
+
+		if (d2c_has_slot(&symbol))
+			++*(symbol.type == STT_FUNC ? &functions : &objects);
+	}
+	if (view->object_count >= objects && view->function_count >= functions &&
+	    !has_more_than(view, objects, functions))
 		return true;
 	return d2c_fail(err,
 			"the CTF describes %" PRIu32 " objects and %" PRIu32

@@ -100,7 +100,7 @@ static inline bool d2c_ctf_is_variadic(const struct d2c_ctf_view *view,
 bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_slots *slots);
 /*
  * Fails unless the symbol table has exactly as many slots as the container has entries, which
- * `strip` undoes. A container with no entries, or outside an object, passes.
+ * `strip` undoes. A container with no entries, or outside an object, passes. It takes no memory.
  */
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err);
 /* Fails unless `parent` is no child, and has the child's version, byte order and parent label. */

@@ -131,6 +131,14 @@ static void release_pages(const struct d2c_dwarf_file *file)
 		d2c_object_release_pages(file->object, file->sections[read_once[i]]);
 }
 
+static void report_progress(const struct scan *scan, size_t done)
+{
+	const struct d2c_scan_options *options = scan->context.options;
+
+	if (options->progress)
+		options->progress(options->progress_context, done, scan->jobs.count);
+}
+
 static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
 {
 	struct scan *scan = context;
@@ -138,6 +146,8 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 	size_t sequence = scan->round_start + index;
 	struct job *job = &scan->jobs.at[sequence];
 
+	if (!worker_number)
+		report_progress(scan, sequence);
 	if (!job->unit) {
 		d2c_task_finish(scan->context.options->side_task);
 		return true;
@@ -280,6 +290,7 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		     d2c_graph_ok(&shapes->graph, err) &&
 		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	}
+	report_progress(&scan, scan.jobs.count);
 	release(&scan);
 	return ok;
 }

@@ -23,6 +23,13 @@ static bool add_state(struct d2c_container *container, struct d2c_error *err)
 	return container->state || d2c_fail_memory(err);
 }
 
+static bool copy_bytes(struct d2c_container *container, struct d2c_error *err)
+{
+	d2c_put_bytes(&container->copy, container->bytes.data, container->bytes.size);
+	container->bytes = d2c_buffer_bytes(&container->copy);
+	return !container->copy.failed || d2c_fail_memory(err);
+}
+
 bool d2c_container_open(struct d2c_container *container, const struct d2c_input *input,
 			const struct d2c_format *format, struct d2c_error *err)
 {
@@ -32,6 +39,8 @@ bool d2c_container_open(struct d2c_container *container, const struct d2c_input 
 	if (!d2c_input_holds(input, format))
 		return d2c_fail_as(err, D2C_ERROR_NO_CONTAINER, "holds no %s", format->name);
 	if (section && !d2c_object_section_bytes(input->object, section, &container->bytes, err))
+		return false;
+	if (input->copies_containers && !copy_bytes(container, err))
 		return false;
 	return add_state(container, err) && format->open(container, err);
 }
@@ -59,6 +68,7 @@ bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names 
 			   struct d2c_container *excerpt, struct d2c_error *err)
 {
 	*excerpt = *parent;
+	excerpt->copy = (struct d2c_buffer){ 0 };
 	return (add_state(excerpt, err) &&
 		parent->format->read_excerpt(parent, names, excerpt, err)) ||
 	       d2c_fail_within(err, "parent %s", parent->input->path);
@@ -69,6 +79,7 @@ void d2c_container_close(struct d2c_container *container)
 	if (container->state)
 		container->format->close(container);
 	free(container->state);
+	d2c_buffer_free(&container->copy);
 	*container = (struct d2c_container){ 0 };
 }
 

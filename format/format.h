@@ -21,6 +21,7 @@ struct d2c_input {
 	const char *path;
 	struct d2c_object *object; /* NULL if it is bare */
 	struct d2c_contents bare;
+	bool copies_containers; /* as they are opened, out of reach of other programs */
 };
 
 /* One format's types as a file stores them. It must not move; see container.h. */
@@ -29,7 +30,8 @@ struct d2c_container {
 	const struct d2c_input *input;
 	const struct d2c_container *parent;
 	struct d2c_bytes bytes;
-	void *state; /* the format's own, at first zeroed */
+	struct d2c_buffer copy; /* of those, if the input asks for one */
+	void *state;		/* the format's own, at first zeroed */
 
 	/* Once it is open. */
 	bool big_endian;

@@ -1,13 +1,55 @@
 #include "inspect/text.h"
 
+#include "support/utf8.h"
+
 #include <inttypes.h>
+
+/* How many bytes the first character has. */
+static size_t first_character(const char *text, size_t left, bool *is_control)
+{
+	const uint8_t *at = (const uint8_t *)text;
+	size_t length = *at < 0x80 ? 0 : d2c_utf8_length(at, left);
+
+	*is_control = d2c_is_control(at, length);
+	return length ? length : 1;
+}
+
+void d2c_make_harmless(char *text)
+{
+	const char *from = text, *end = text + strlen(text);
+
+	for (size_t length; from < end; from += length) {
+		bool is_control;
+
+		length = first_character(from, (size_t)(end - from), &is_control);
+		if (is_control)
+			*text++ = '?';
+		else
+			text = (char *)memmove(text, from, length) + length;
+	}
+	*text = '\0';
+}
+
+static void write_harmless(FILE *out, const char *text, size_t size, bool keeps_lines)
+{
+	for (const char *end = text + size; text < end;) {
+		bool is_control;
+		const char *next = text + first_character(text, (size_t)(end - text), &is_control);
+
+		if (is_control && !(keeps_lines && (*text == '\t' || *text == '\n'))) {
+			putc_unlocked('?', out);
+			text = next;
+		}
+		while (text < next)
+			putc_unlocked(*text++, out);
+	}
+}
 
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length)
 {
 	if (colour && length)
 		fprintf(out, "\033[%dm", colour);
-	for (size_t i = 0; i < length; i++)
-		putc_unlocked(d2c_harmless(text[i]), out);
+	write_harmless(out, text, length, false);
 	if (colour && length)
 		fputs("\033[0m", out);
 }
@@ -19,14 +61,10 @@ void d2c_print_text(FILE *out, const char *text)
 
 void d2c_write_lines(FILE *out, struct d2c_bytes text, bool on_terminal)
 {
-	if (!on_terminal && text.size)
+	if (text.size && on_terminal)
+		write_harmless(out, (const char *)text.data, text.size, true);
+	else if (text.size)
 		fwrite(text.data, 1, text.size, out);
-	for (size_t i = 0; on_terminal && i < text.size; i++) {
-		char character = (char)text.data[i];
-
-		fputc(character == '\t' || character == '\n' ? character : d2c_harmless(character),
-		      out);
-	}
 }
 
 const char *d2c_buffer_text(struct d2c_buffer *buffer)

@@ -4,7 +4,6 @@
 #include "graph/type.h"
 #include "support/buffer.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 enum d2c_colour {
@@ -18,18 +17,17 @@ enum d2c_colour {
 	D2C_CYAN = 36,
 };
 
-/* '?' for a control character, which could break a line or steer a terminal. */
-static inline char d2c_harmless(char character)
-{
-	return iscntrl((unsigned char)character) ? '?' : character;
-}
-
 static inline const char *d2c_plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
 }
 
-/* Both make each character harmless. */
+/*
+ * Puts '?' for each control character, which could break a line or steer a terminal. That includes
+ * C1, in UTF-8 or as a stray byte.
+ */
+void d2c_make_harmless(char *text);
+/* Both write the text harmless. */
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length);
 void d2c_print_text(FILE *out, const char *text);
 /* Writes a whole text as it is; on a terminal, harmless but for its tabs and line ends. */

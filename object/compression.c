@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 #if D2C_HAVE_LIBLZMA
 #include <lzma.h>
 #endif
@@ -67,8 +68,11 @@ bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
 
 bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct d2c_error *err)
 {
-	return ZSTD_decompress(to, size, stream.data, stream.size) == size ||
-	       fail_damaged("zstd", size, err);
+	size_t result = ZSTD_decompress(to, size, stream.data, stream.size);
+
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return d2c_fail_memory(err);
+	return result == size || fail_damaged("zstd", size, err);
 }
 
 bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err)
@@ -87,7 +91,9 @@ bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_erro
 enum decoding {
 	DECODING,
 	DECODED,
-	UNDECODABLE /* truncated or damaged */
+	UNDECODABLE, /* truncated or damaged */
+	PAST_LIMIT,  /* it asks for more memory than a decoder may take */
+	NO_MEMORY,
 };
 
 struct decoder {
@@ -135,6 +141,8 @@ static enum decoding step_gzip(struct decoder *decoder, size_t room)
 		return DECODED;
 	if (result == Z_STREAM_END)
 		result = inflateReset(stream);
+	if (result == Z_MEM_ERROR)
+		return NO_MEMORY;
 	return result == Z_OK ? DECODING : UNDECODABLE;
 }
 
@@ -168,6 +176,10 @@ static enum decoding step_xz(struct decoder *decoder, size_t room)
 	advance(decoder, stream->next_in, stream->next_out);
 	if (result == LZMA_STREAM_END)
 		return DECODED;
+	if (result == LZMA_MEMLIMIT_ERROR)
+		return PAST_LIMIT;
+	if (result == LZMA_MEM_ERROR)
+		return NO_MEMORY;
 	return result == LZMA_OK ? DECODING : UNDECODABLE;
 }
 
@@ -202,6 +214,10 @@ static enum decoding step_zstd(struct decoder *decoder, size_t room)
 	advance(decoder, decoder->in.data + in.pos, decoder->out + out.pos);
 	if (!wanted && !decoder->in.size)
 		return DECODED;
+	if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
+		return PAST_LIMIT;
+	if (ZSTD_getErrorCode(wanted) == ZSTD_error_memory_allocation)
+		return NO_MEMORY;
 	return ZSTD_isError(wanted) || (!in.pos && !out.pos) ? UNDECODABLE : DECODING;
 }
 
@@ -277,6 +293,13 @@ bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct 
 	ZSTD_freeDStream(decoder.zstd);
 	if (!ok)
 		return false;
+	if (result == NO_MEMORY)
+		return d2c_fail_memory(err);
+	if (result == PAST_LIMIT)
+		return d2c_fail(err,
+				"its %s stream has a window past the limit of what a decoder may "
+				"take; decompress it first",
+				codec->name);
 	/* Damage can hide the magic number; a module's name then still says what was meant. */
 	if (result == UNDECODABLE && (is_elf || strstr(path, ".ko.")))
 		return d2c_fail(err, "truncated or damaged %s stream", codec->name);

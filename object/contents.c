@@ -1,5 +1,7 @@
 #include "object/contents.h"
 
+#include "support/os.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -31,6 +33,13 @@ bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err)
 		return false;
 	*fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	return *fd >= 0 || d2c_fail_errno(err, "cannot open");
+}
+
+/* Where there are no locks, the file is read all the same. */
+void d2c_hold(int fd)
+{
+	while (!d2c_os_lock_as_reader(fd) && errno == EINTR)
+		continue;
 }
 
 static bool read_to_end(int fd, struct d2c_buffer *buffer, struct d2c_error *err)
@@ -66,7 +75,9 @@ bool d2c_contents_of(int fd, struct d2c_contents *out, struct d2c_error *err)
 		return d2c_fail(err, "too large for this machine's address space");
 	mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (mapping != MAP_FAILED) {
-		*out = (struct d2c_contents){ { mapping, (size_t)status.st_size }, true };
+		*out = (struct d2c_contents){
+			{ mapping, (size_t)status.st_size }, true, fd, .modified = status.st_mtim
+		};
 		return true;
 	}
 	if (errno == ENOMEM)
@@ -87,8 +98,11 @@ bool d2c_contents_read(const char *path, struct d2c_contents *out, struct d2c_er
 	*out = (struct d2c_contents){ 0 };
 	if (!d2c_open_regular(path, &fd, err))
 		return false;
+	d2c_hold(fd);
 	ok = d2c_contents_of(fd, out, err);
-	close(fd);
+	out->owns_fd = out->mapped;
+	if (!out->owns_fd)
+		close(fd);
 	return ok;
 }
 
@@ -106,8 +120,24 @@ bool d2c_contents_decompress(const char *path, struct d2c_contents *contents,
 	return ok;
 }
 
+bool d2c_contents_check(const struct d2c_contents *contents, struct d2c_error *err)
+{
+	struct stat now;
+
+	if (!contents->mapped)
+		return true;
+	if (fstat(contents->fd, &now) != 0)
+		return d2c_fail_errno(err, "cannot read");
+	return ((uint64_t)now.st_size == contents->bytes.size &&
+		now.st_mtim.tv_sec == contents->modified.tv_sec &&
+		now.st_mtim.tv_nsec == contents->modified.tv_nsec) ||
+	       d2c_fail(err, D2C_CHANGED_MEANWHILE);
+}
+
 void d2c_contents_free(struct d2c_contents *contents)
 {
+	if (contents->owns_fd)
+		close(contents->fd);
 	if (contents->mapped)
 		munmap((void *)contents->bytes.data, contents->bytes.size);
 	else

@@ -14,7 +14,6 @@
 #include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
 	FIRST_MADE_UP_ADDRESS = 0x10000,
@@ -180,7 +179,7 @@ static bool read_section(const struct d2c_object *object, Elf *elf, uint32_t ind
 	return true;
 }
 
-/* The names are copied: another run may reclaim the tail in which they lie. */
+/* The names are copied, so that the last one ends. */
 static bool name_sections(struct d2c_object *object, struct d2c_section *sections,
 			  struct d2c_error *err)
 {
@@ -327,32 +326,31 @@ bool d2c_object_open_else_read(const char *path, struct d2c_object **out,
 {
 	struct d2c_contents contents = { 0 };
 	const struct d2c_codec *codec = NULL;
-	int fd;
 
 	*out = NULL;
-	if (!d2c_open_regular(path, &fd, err))
-		return false;
-	if (!d2c_contents_of(fd, &contents, err) ||
+	if (!d2c_contents_read(path, &contents, err) ||
 	    !d2c_contents_decompress(path, &contents, &codec, err) ||
 	    !d2c_object_from_memory(contents.bytes, path, NULL, out, err)) {
 		if (other && !codec)
 			*other = contents;
 		else
 			d2c_contents_free(&contents);
-		close(fd);
 		return false;
 	}
 	(*out)->state->contents = contents;
 	if (contents.mapped)
-		(*out)->fd = fd;
-	else
-		close(fd);
+		(*out)->fd = contents.fd;
 	return true;
 }
 
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err)
 {
 	return d2c_object_open_else_read(path, out, NULL, err);
+}
+
+bool d2c_object_check(const struct d2c_object *object, struct d2c_error *err)
+{
+	return d2c_contents_check(&object->state->contents, err);
 }
 
 void d2c_object_close(struct d2c_object *object)
@@ -370,8 +368,6 @@ void d2c_object_close(struct d2c_object *object)
 	}
 	free(state->parts);
 	free(state->sections);
-	if (state->contents.mapped)
-		close(object->fd);
 	d2c_contents_free(&state->contents);
 	d2c_arena_free(&state->arena);
 	free(object);

@@ -93,6 +93,8 @@ bool d2c_object_open_else_read(const char *path, struct d2c_object **out,
 /* The image must outlive the object, and need not be aligned. `member` may be NULL. */
 bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char *member,
 			    struct d2c_object **out, struct d2c_error *err);
+/* Fails if another program has written to the file since the object opened it. */
+bool d2c_object_check(const struct d2c_object *object, struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_object_close(struct d2c_object *object);
 

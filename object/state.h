@@ -22,7 +22,7 @@ struct d2c_section_state {
 
 struct d2c_object_state {
 	struct d2c_arena arena;
-	struct d2c_contents contents; /* empty if borrowed; if mapped, the object owns its fd */
+	struct d2c_contents contents; /* empty if borrowed */
 	struct d2c_section_state *sections;
 	uint32_t names_index;		       /* of the section that names the sections, or 0 */
 	uint64_t section_table, segment_table; /* offsets */

@@ -9,9 +9,11 @@
 /* How many bytes at `at` make one character that needs no escape. */
 static size_t plain_length(const uint8_t *at, size_t left)
 {
-	if (*at >= 0x80)
-		return d2c_utf8_length(at, left);
-	return *at >= ' ' && *at != '"' && *at != '\\';
+	size_t length = *at < 0x80 ? 0 : d2c_utf8_length(at, left);
+
+	if (d2c_is_control(at, length) || *at == '"' || *at == '\\')
+		return 0;
+	return *at < 0x80 ? 1 : length;
 }
 
 static void write_escape(FILE *out, uint8_t byte)
@@ -37,6 +39,8 @@ static void write_quoted(FILE *out, const char *string)
 		at += plain;
 		if (!plain) {
 			fwrite(text + written, 1, at - written, out);
+			/* In UTF-8, the second byte of a C1 character is its code. */
+			at += d2c_utf8_length(text + at, length - at) != 0;
 			write_escape(out, text[at]);
 			written = ++at;
 		}

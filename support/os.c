@@ -71,9 +71,41 @@ void d2c_os_release_pages(const void *start, size_t size)
 		 posix_madvise(first, size, POSIX_MADV_DONTNEED));
 }
 
+bool d2c_os_mapped_path(const void *address, char path[static PATH_MAX])
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[PATH_MAX];
+	bool found = false;
+
+	while (maps && !found && fgets(line, sizeof(line), maps)) {
+		const char *name = strchr(line, '/');
+		char *rest;
+
+		found = name && (uintptr_t)address >= strtoull(line, &rest, 16) &&
+			(uintptr_t)address < strtoull(rest + 1, NULL, 16);
+		if (found)
+			snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
+	}
+	if (maps)
+		fclose(maps);
+	return found;
+}
+
 bool d2c_os_lock(int fd, bool exclusive)
 {
 	return flock(fd, exclusive ? LOCK_EX : LOCK_SH) == 0;
+}
+
+bool d2c_os_lock_as_reader(int fd)
+{
+	return ON_LINUX(fcntl(fd, F_OFD_SETLKW, &(struct flock){ .l_type = F_RDLCK }),
+			FAIL_WITH(ENOTSUP)) == 0;
+}
+
+bool d2c_os_try_lock_as_writer(int fd)
+{
+	return ON_LINUX(fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }),
+			FAIL_WITH(ENOTSUP)) == 0;
 }
 
 /* Without /proc, the file could never be given a name. */

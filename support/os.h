@@ -20,9 +20,17 @@ bool d2c_os_own_path(char path[static PATH_MAX]);
 const char *d2c_os_error_text(int code, char *room, size_t size);
 /* Takes the whole pages in part of a mapped file out of the resident set. They stay readable. */
 void d2c_os_release_pages(const void *start, size_t size);
+/* The path of the file that is mapped at an address. Elsewhere this fails. */
+bool d2c_os_mapped_path(const void *address, char path[static PATH_MAX]);
 
 /* Waits for a lock that belongs to the open file, not to the process: flock(), as on any Unix. */
 bool d2c_os_lock(int fd, bool exclusive);
+/*
+ * Locks of another kind, which flock() does not see; they too last until the file is closed. A
+ * reader waits for its own, and a writer's fails with EAGAIN or EACCES. Elsewhere: ENOTSUP.
+ */
+bool d2c_os_lock_as_reader(int fd);
+bool d2c_os_try_lock_as_writer(int fd);
 /* Creates a file for writing that has no name until it is linked. -1 where that cannot be done. */
 int d2c_os_open_unnamed(const char *directory, mode_t mode);
 bool d2c_os_link_unnamed(int fd, const char *path);

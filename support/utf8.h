@@ -25,3 +25,11 @@ static inline size_t d2c_utf8_length(const uint8_t *at, size_t left)
 
 	return code >= lowest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
+
+/* Whether a character is C0, DEL or C1. `length` is its d2c_utf8_length(): 0 for a lone byte. */
+static inline bool d2c_is_control(const uint8_t *at, size_t length)
+{
+	if (length)
+		return at[0] == 0xc2 && at[1] < 0xa0;
+	return *at < ' ' || (*at >= 0x7f && *at < 0xa0);
+}

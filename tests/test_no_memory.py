@@ -13,6 +13,8 @@ COMMANDS = [
     "convert -q --no-compress parent.o",
     "convert -q --parent parent.o --distill-base -o out child.o",
     "dump parent.ctf",
+    "dump --ctf parent.o",
+    "dump -f json --ctf parent.o",
     "dump --parent parent.o child.o",
     "dump -f json parent.btf",
     "dump -f c --ctf parent.o",

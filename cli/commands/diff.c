@@ -112,6 +112,14 @@ static int diff_files(struct arguments *arguments, const char *const paths[2])
 	}
 	if (status == EXIT_SAME)
 		status = compare(arguments, types);
+	for (unsigned s = 0; s < 2 && status != EXIT_TROUBLE; s++) {
+		struct d2c_error err;
+
+		if (!d2c_source_check(types[s]->own_source, &err)) {
+			d2c_print_error(paths[s], &err);
+			status = EXIT_TROUBLE;
+		}
+	}
 	d2c_types_free(types[0]);
 	d2c_types_free(types[1]);
 	return status;
@@ -137,6 +145,8 @@ static int run(struct d2c_call *call)
 	return diff_files(&arguments, (const char *const[]){ operands[0], operands[1] });
 }
 
-const struct d2c_command d2c_diff_command = { "diff",
-					      "print what differs between the types of two files",
-					      usage, groups, .run = run };
+const struct d2c_command d2c_diff_command = {
+	"diff",	    "print what differs between the types of two files",
+	usage,	    groups,
+	.run = run, .trouble_status = EXIT_TROUBLE
+};

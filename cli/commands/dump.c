@@ -3,6 +3,8 @@
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
+#include <unistd.h>
+
 static const char usage[] =
 	"Usage: dwarf2ctf dump [OPTION]... FILE [TYPE]...\n"
 	"Print a file's type records: all, or those whose names match a TYPE.\n";
@@ -41,7 +43,7 @@ static const struct d2c_option_group groups[] = {
 
 static int run(struct d2c_call *call)
 {
-	struct arguments arguments = { .dump.on_terminal = d2c_is_terminal(stdout) };
+	struct arguments arguments = { .dump.on_terminal = isatty(STDOUT_FILENO) };
 	struct d2c_dump_options *dump = &arguments.dump;
 	struct d2c_error err;
 

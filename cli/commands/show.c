@@ -85,7 +85,8 @@ static int show_file(const struct arguments *arguments, char *const *operands, s
 	struct d2c_error err;
 	bool ok = d2c_types_of_file(operands[0], &load, &types, &err) &&
 		  d2c_catalog_init(&catalog, types->graph, types->first_own, &err) &&
-		  show(&catalog, arguments, operands + 1, count - 1, &err);
+		  show(&catalog, arguments, operands + 1, count - 1, &err) &&
+		  d2c_source_check(types->own_source, &err);
 
 	d2c_catalog_free(&catalog);
 	d2c_types_free(types);

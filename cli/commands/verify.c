@@ -1,6 +1,7 @@
 /* dwarf2ctf verify: checks stored containers. */
 #include "inspect/verify/verify.h"
 #include "cli/commands/commands.h"
+#include "cli/progress.h"
 #include "cli/source_options.h"
 #include "inspect/text.h"
 
@@ -17,6 +18,7 @@ struct run {
 	struct d2c_source_arguments source;
 	const char *path;
 	bool quiet, needs_dwarf;
+	struct d2c_progress_line line;
 };
 
 #define AT(field) offsetof(struct run, field)
@@ -45,6 +47,15 @@ static void print_finding(void *context, enum d2c_severity severity, const char 
 		d2c_print_failure(run->path, "%s", text);
 	else if (!run->quiet)
 		d2c_print_warning(run->path, "%s", text);
+}
+
+static void show_progress(void *line, size_t done, size_t count)
+{
+	if (done < count)
+		d2c_draw_progress(line, (double)done / (double)count, done, count,
+				  "reading the DWARF");
+	else
+		d2c_erase_progress(line);
 }
 
 static void print_verdict(const char *path, size_t format, const struct d2c_verdict *verdict)
@@ -100,6 +111,10 @@ static int verify_files(struct d2c_call *call)
 		return d2c_usage_error("verify", "no file to verify");
 	if (run.source.named & (run.source.named - 1))
 		load->format = NULL;
+	if (load->scan.reader == D2C_READER_LIBDWARF && !run.quiet && d2c_is_terminal(stderr)) {
+		load->scan.progress = show_progress;
+		load->scan.progress_context = &run.line;
+	}
 	for (int i = 0; i < call->operand_count; i++) {
 		run.path = call->operands[i];
 		ok &= verify_file(&run, load);

@@ -7,6 +7,8 @@
 #include "object/write/output.h"
 #include "support/files.h"
 
+#include <unistd.h>
+
 static const char usage[] =
 	"Usage: dwarf2ctf-ctfdump [OPTION]... FILE\n"
 	"Print the CTF of an object or bare file, as the ctfdump of illumos or FreeBSD does.\n";
@@ -83,7 +85,7 @@ static bool print_parts(const struct request *request, const struct d2c_ctf_view
 		d2c_print_warning(request->path, "%s", err->text);
 	ok = d2c_ctf_dump(view, &request->options, &text, err);
 	if (ok)
-		d2c_write_lines(stdout, d2c_buffer_bytes(&text), d2c_is_terminal(stdout));
+		d2c_write_lines(stdout, d2c_buffer_bytes(&text), request->options.on_terminal);
 	d2c_buffer_free(&text);
 	return ok;
 }
@@ -133,7 +135,7 @@ static bool dump_as_c(const struct request *request, struct d2c_error *err)
 	const struct d2c_dump_options options = {
 		.load = { .format = &d2c_ctf_format, .parent = request->parent },
 		.format = D2C_DUMP_C,
-		.on_terminal = d2c_is_terminal(stdout),
+		.on_terminal = isatty(STDOUT_FILENO),
 	};
 
 	return d2c_dump(request->path, &options, stdout, err);
@@ -142,7 +144,7 @@ static bool dump_as_c(const struct request *request, struct d2c_error *err)
 static int run(struct d2c_call *call)
 {
 	struct file file = { 0 }, parent = { 0 };
-	struct request request = { 0 };
+	struct request request = { .options.on_terminal = isatty(STDOUT_FILENO) };
 	enum d2c_flavor flavor;
 	struct d2c_error err;
 

@@ -15,6 +15,12 @@ bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error 
 	return d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file, nor " D2C_FORMAT_NAMES);
 }
 
+static bool check_input(const struct d2c_input *input, struct d2c_error *err)
+{
+	return input->object ? d2c_object_check(input->object, err)
+			     : d2c_contents_check(&input->bare, err);
+}
+
 void d2c_input_close(struct d2c_input *input)
 {
 	d2c_object_close(input->object);
@@ -58,6 +64,14 @@ bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *form
 	       d2c_fail_within(err, "parent %s", path);
 }
 
+bool d2c_parents_check(const struct d2c_parents *parents, struct d2c_error *err)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (!check_input(&parents->inputs[i], err))
+			return d2c_fail_within(err, "parent %s", parents->inputs[i].path);
+	return true;
+}
+
 void d2c_parents_close(struct d2c_parents *parents)
 {
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
@@ -98,6 +112,11 @@ bool d2c_source_container(struct d2c_source *source, const struct d2c_format *fo
 	return d2c_container_open(container, &source->input, format, err) &&
 	       (!container->is_child || !source->parent_path ||
 		d2c_source_parent(source, format, &container->parent, err));
+}
+
+bool d2c_source_check(const struct d2c_source *source, struct d2c_error *err)
+{
+	return check_input(&source->input, err) && d2c_parents_check(&source->parents, err);
 }
 
 void d2c_source_close(struct d2c_source *source)

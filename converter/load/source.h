@@ -24,6 +24,8 @@ struct d2c_parents {
  */
 bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *format,
 		      const char *path, struct d2c_names *names, struct d2c_error *err);
+/* Fails if another program has written to one of their files since it was opened. */
+bool d2c_parents_check(const struct d2c_parents *parents, struct d2c_error *err);
 void d2c_parents_close(struct d2c_parents *parents);
 
 /* A file whose types are wanted, with the parent that the user named for it. */
@@ -46,4 +48,6 @@ bool d2c_source_container(struct d2c_source *source, const struct d2c_format *fo
 /* Reads the format's container in the named parent, once. */
 bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *format,
 		       const struct d2c_container **out, struct d2c_error *err);
+/* Fails if another program has written to the file or its parent since it was opened. */
+bool d2c_source_check(const struct d2c_source *source, struct d2c_error *err);
 void d2c_source_close(struct d2c_source *source);

@@ -74,7 +74,7 @@ bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 	if (!source)
 		return d2c_fail_memory(err);
 	if (d2c_source_open(source, path, options->parent, err) &&
-	    d2c_types_of_source(source, options, out, err)) {
+	    d2c_types_of_source(source, options, out, err) && d2c_source_check(source, err)) {
 		(*out)->own_source = source;
 		return true;
 	}

@@ -194,7 +194,7 @@ static bool choose_types(struct d2c_dumper *d, bool *chosen, struct d2c_error *e
 bool d2c_dump_ctf(struct d2c_dumper *d, struct d2c_error *err)
 {
 	const struct d2c_ctf_view *view = d2c_ctf_view_of(d->container);
-	struct d2c_ctf_dump_options options = { 0 };
+	struct d2c_ctf_dump_options options = { .on_terminal = d->options->on_terminal };
 	struct d2c_buffer text = { 0 };
 	bool *chosen = NULL, ok = true;
 

@@ -2,6 +2,8 @@
 
 #include "ctf/kinds.h"
 #include "graph/graph.h"
+#include "inspect/text.h"
+#include "support/arena.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,7 +17,8 @@ struct dump {
 	struct d2c_buffer *out;
 	bool freebsd;
 	d2c_slots slots;
-	uint64_t limit; /* on the size of `out` */
+	struct d2c_arena copies; /* of names that were made harmless */
+	uint64_t limit;		 /* on the size of `out` */
 };
 
 /* Far more than any real declaration has; a cycle ends here too. */
@@ -39,6 +42,22 @@ const char *d2c_ctf_kind_name(enum d2c_ctf_kind kind)
 	};
 
 	return names[kind];
+}
+
+/* A name as it may be printed. Once in the text, its line ends could not be told from ours. */
+static const char *shown(struct dump *d, const char *name)
+{
+	char *copy;
+
+	if (!d->options->on_terminal || !strpbrk(name, "\t\n"))
+		return name;
+	copy = d2c_arena_copy_text(&d->copies, name, strlen(name));
+	if (!copy) {
+		d->out->failed = true;
+		return "";
+	}
+	d2c_make_harmless(copy);
+	return copy;
 }
 
 /* The string, or a remark in its place if the reference leads nowhere. */
@@ -130,19 +149,22 @@ static void put_chain(struct d2c_buffer *out, const struct chain *chain)
 
 /*
  * Appends the name of the view's `index`th type as illumos gives it: `char [8]`, `int (*)()`. Where
- * that needs a type that is not at hand, as without `parent`, it is "(unknown pointer)" or so.
+ * that needs a type that is not at hand, as without a parent, it is "(unknown pointer)" or so.
  */
-static void put_declarator(struct d2c_buffer *out, const struct d2c_ctf_view *view,
-			   const struct d2c_ctf_view *parent, uint32_t index)
+static void put_declarator(struct dump *d, uint32_t index)
 {
+	const struct d2c_ctf_view *view = d->view;
 	unsigned kind = d2c_ctf_kind_to_graph(d2c_ctf_type_at(view, index).kind);
 	struct chain chain;
 
-	if (follow(view, view->is_child ? parent : NULL, view->first_id + index, &chain))
-		put_chain(out, &chain);
-	else
-		d2c_put_format(out, "(unknown %s)",
+	if (follow(view, view->is_child ? d->options->parent : NULL, view->first_id + index,
+		   &chain)) {
+		chain.name = shown(d, chain.name);
+		put_chain(d->out, &chain);
+	} else {
+		d2c_put_format(d->out, "(unknown %s)",
 			       kind == D2C_PROTO ? "function" : d2c_kind_name(kind));
+	}
 }
 
 bool d2c_list_matching_slots(const struct d2c_ctf_view *view, d2c_slots *slots,
@@ -169,16 +191,16 @@ static bool has_room(const struct dump *d)
 	return d->out->size <= d->limit && !d->out->failed;
 }
 
-static const char *or_anon(const char *text)
+static const char *or_anon(struct dump *d, const char *text)
 {
-	return *text ? text : "(anon)";
+	return *text ? shown(d, text) : "(anon)";
 }
 
-static const char *name_of(const struct dump *d, uint32_t reference)
+static const char *name_of(struct dump *d, uint32_t reference)
 {
 	const char *text = printable(d->view, reference);
 
-	return d->freebsd ? or_anon(text) : text;
+	return d->freebsd ? or_anon(d, text) : shown(d, text);
 }
 
 static void put_header(struct dump *d)
@@ -198,7 +220,7 @@ static void put_header(struct dump *d)
 		       "  cth_stroff   = %" PRIu32 "\n"
 		       "  cth_strlen   = %" PRIu32 "\n",
 		       D2C_CTF_MAGIC, header->version, header->flags,
-		       or_anon(d->view->parent_label), or_anon(d->view->parent_name),
+		       or_anon(d, d->view->parent_label), or_anon(d, d->view->parent_name),
 		       header->labels, header->objects, header->functions, header->types,
 		       header->strings, header->strings_size);
 }
@@ -208,13 +230,14 @@ static void put_labels(struct dump *d)
 	for (uint32_t i = 0; i < d->view->label_count && has_room(d); i++) {
 		struct d2c_ctf_label label = d2c_ctf_label_at(d->view, i);
 
-		d2c_put_format(d->out, "  %5" PRIu32 " %s\n", label.last_id, or_anon(label.name));
+		d2c_put_format(d->out, "  %5" PRIu32 " %s\n", label.last_id,
+			       or_anon(d, label.name));
 	}
 }
 
-static const char *symbol_name(const struct dump *d, uint32_t symbol)
+static const char *symbol_name(struct dump *d, uint32_t symbol)
 {
-	return d2c_symtab_get(&d->view->symtab, symbol).name;
+	return shown(d, d2c_symtab_get(&d->view->symtab, symbol).name);
 }
 
 static void put_objects(struct dump *d)
@@ -338,7 +361,7 @@ static void put_type_name(struct dump *d, const struct d2c_ctf_type *type, uint3
 	if (type->kind == D2C_CTF_FORWARD || type->kind == D2C_CTF_TYPEDEF)
 		d2c_put_format(d->out, "%s ",
 			       type->kind == D2C_CTF_FORWARD ? "forward" : "typedef");
-	put_declarator(d->out, d->view, d->options->parent, index);
+	put_declarator(d, index);
 }
 
 static void put_type(struct dump *d, uint32_t index)
@@ -395,7 +418,8 @@ static void put_strings(struct dump *d)
 	const char *strings = (const char *)d->view->strings.data;
 
 	for (size_t at = 0; at < d->view->strings.size; at += strlen(strings + at) + 1)
-		d2c_put_format(d->out, "  [%zu] %s\n", at, strings[at] ? strings + at : "\\0");
+		d2c_put_format(d->out, "  [%zu] %s\n", at,
+			       strings[at] ? shown(d, strings + at) : "\\0");
 }
 
 struct tally {
@@ -579,6 +603,7 @@ bool d2c_ctf_dump(const struct d2c_ctf_view *view, const struct d2c_ctf_dump_opt
 	else if (ok)
 		put_parts(&d);
 	free(d.slots.at);
+	d2c_arena_free(&d.copies);
 	if (ok && out->failed)
 		return d2c_fail_memory(err);
 	return ok && (has_room(&d) ||

@@ -23,6 +23,7 @@ enum d2c_ctf_dump_part {
 struct d2c_ctf_dump_options {
 	enum d2c_ctf_flavor flavor;
 	unsigned parts;
+	bool on_terminal; /* control characters in names are then not written as they are */
 	/* May be NULL: names that need the parent then read "(unknown pointer)" and so on. */
 	const struct d2c_ctf_view *parent;
 	/* Unless NULL, by position: the types to list, with no other part. */

@@ -40,9 +40,12 @@ bool d2c_dump(const char *path, const struct d2c_dump_options *options, FILE *ou
 			     .as_json = options->format == D2C_DUMP_JSON,
 			     .on_terminal = options->on_terminal },
 	};
-	bool ok = d2c_source_open(&d.source, path, options->load.parent, err) &&
-		  (options->format == D2C_DUMP_C ? dump_as_c(&d, err) : dump_records(&d, err));
+	bool ok = d2c_source_open(&d.source, path, options->load.parent, err);
 
+	/* The records are walked for as long as a pager takes, and are not checked again. */
+	d.source.input.copies_containers = true;
+	ok = ok && (options->format == D2C_DUMP_C ? dump_as_c(&d, err) : dump_records(&d, err)) &&
+	     d2c_source_check(&d.source, err);
 	free(d.selected.at);
 	d2c_catalog_free(&d.catalog);
 	d2c_types_free(d.types);

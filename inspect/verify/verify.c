@@ -50,6 +50,7 @@ bool d2c_verify(const char *path, const struct d2c_verify_options *options,
 			verify_container(&check);
 		any |= verdicts[i].is_present;
 	}
+	ok = ok && d2c_source_check(&source, err);
 	d2c_dwarf_types_free(&dwarf.types);
 	d2c_source_close(&source);
 	return ok && (any || d2c_fail_as(err, D2C_ERROR_NO_CONTAINER,

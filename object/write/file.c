@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,7 +21,9 @@
 #define SIGNATURE_MAGIC "~Module signature appended~\n"
 
 enum {
-	SIGNATURE_RECORD_SIZE = 12
+	SIGNATURE_RECORD_SIZE = 12,
+	/* Not forever: the reader may be a pager, or a handle of the very thread that waits. */
+	MILLISECONDS_FOR_READERS = 10000,
 };
 
 struct image {
@@ -55,7 +58,7 @@ static bool is_same_name(const char *path, const char *output)
 static bool lock(int fd, bool exclusive, struct d2c_error *err)
 {
 	while (!d2c_os_lock(fd, exclusive)) {
-		if (errno == ENOLCK || errno == ENOTSUP || errno == EBADF)
+		if (errno == ENOLCK || errno == ENOTSUP || errno == ENOSYS || errno == EBADF)
 			break;
 		if (errno != EINTR)
 			return d2c_fail_errno(err, "cannot lock");
@@ -68,8 +71,10 @@ static bool open_locked(struct d2c_file *file, bool read_only, struct d2c_error 
 	for (;;) {
 		if (!d2c_open_regular(file->path, &file->fd, err))
 			return false;
-		if (read_only)
+		if (read_only) {
+			d2c_hold(file->fd);
 			return true;
+		}
 		if (file->output && is_same_name(file->path, file->output)) {
 			free(file->output);
 			file->output = NULL;
@@ -210,6 +215,11 @@ struct d2c_edits *d2c_file_edits(struct d2c_file *file, size_t image)
 	return &file->images.at[image].edits;
 }
 
+bool d2c_file_check(const struct d2c_file *file, struct d2c_error *err)
+{
+	return d2c_contents_check(&file->contents, err);
+}
+
 /* The part of the old image between the ELF header and the tail. */
 static struct d2c_bytes middle_of(const struct d2c_edits *edits, const struct d2c_tail *tail)
 {
@@ -311,7 +321,7 @@ static bool write_new_file(struct d2c_file *file, bool changed, struct d2c_error
 {
 	struct d2c_output out = { .locked = !file->output, .mode = S_IRUSR | S_IWUSR };
 	bool ok = d2c_output_open(file->output ? file->output : file->path, &out, err) &&
-		  write_contents(file, changed, &out, err) &&
+		  write_contents(file, changed, &out, err) && d2c_file_check(file, err) &&
 		  (out.direct || d2c_copy_attributes(file->fd, out.fd, !file->output, err)) &&
 		  d2c_output_finish(&out, err);
 
@@ -343,7 +353,7 @@ static bool check_undisturbed(const struct d2c_file *file, const struct stat *st
 	    status->st_mtim.tv_sec == file->status.st_mtim.tv_sec &&
 	    status->st_mtim.tv_nsec == file->status.st_mtim.tv_nsec)
 		return true;
-	return d2c_fail(err, "another program changed it meanwhile; run again");
+	return d2c_fail(err, D2C_CHANGED_MEANWHILE);
 }
 
 static bool replace(struct d2c_file *file, const struct stat *status, const char *what,
@@ -355,6 +365,41 @@ static bool replace(struct d2c_file *file, const struct stat *status, const char
 				"write a copy with -o",
 				what, (uintmax_t)status->st_nlink);
 	return check_undisturbed(file, status, err) && write_new_file(file, true, err);
+}
+
+/* Keeps new readers waiting until `fd` is closed. False if the file has one. */
+static bool keep_readers_out(int fd)
+{
+	return d2c_os_try_lock_as_writer(fd) || (errno != EAGAIN && errno != EACCES);
+}
+
+static bool outwait_readers(int fd)
+{
+	for (int waited = 0; waited < MILLISECONDS_FOR_READERS; waited++) {
+		if (keep_readers_out(fd))
+			return true;
+		poll(NULL, 0, 1);
+	}
+	return false;
+}
+
+/* Readers keep the old file. One that cannot be replaced is changed once they have gone. */
+static bool change_writable(struct d2c_file *file, int fd, const struct stat *status,
+			    struct d2c_error *err)
+{
+	const struct d2c_edits *edits = &file->images.at[0].edits;
+	struct stat now;
+
+	if (!keep_readers_out(fd)) {
+		if (d2c_is_written(edits) ||
+		    replace(file, status, "a file that is being read", err))
+			return true;
+		if (!outwait_readers(fd))
+			return false;
+	}
+	if (fstat(file->fd, &now) != 0)
+		return d2c_fail_errno(err, "cannot read");
+	return check_undisturbed(file, &now, err) && d2c_write_in_place(fd, edits, err);
 }
 
 /* The file is opened for writing only now: while it is, it cannot be run. */
@@ -376,8 +421,7 @@ static bool change(struct d2c_file *file, struct d2c_error *err)
 			       errno == ETXTBSY ? "a running program" : "a read-only file", err);
 	if (fd < 0)
 		return d2c_fail_errno(err, "cannot open for writing");
-	ok = check_undisturbed(file, &status, err) &&
-	     d2c_write_in_place(fd, &file->images.at[0].edits, err);
+	ok = change_writable(file, fd, &status, err);
 	if (close(fd) != 0 && ok)
 		return d2c_fail_errno(err, "cannot write");
 	return ok;

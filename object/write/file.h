@@ -5,6 +5,7 @@
  * - Nothing is written before the commit, and an image always reads as it did when opened.
  * - Whenever the process dies or a write fails, the file reads as the old one or the new one.
  * - A file that is changed in place is locked from before it is read until it is closed.
+ * - A file that one of our readers holds (contents.h) is not changed in place.
  * - Making the same edits to the result gives the same bytes.
  */
 #pragma once
@@ -34,6 +35,8 @@ struct d2c_object *d2c_file_image(const struct d2c_file *file, size_t image);
 /* Borrowed too. Different images may be edited from different threads. */
 struct d2c_edits *d2c_file_edits(struct d2c_file *file, size_t image);
 
+/* Fails if another program has written to the file since it was opened. */
+bool d2c_file_check(const struct d2c_file *file, struct d2c_error *err);
 /*
  * Without edits, writes only a copy that was asked for. A signed module with edits is refused
  * unless `strip_signature` is set. Afterwards the file and its images may only be closed.

@@ -338,6 +338,17 @@ static bool is_written(struct d2c_bytes image, const struct d2c_tail *tail)
 	       memcmp(image.data + tail->offset, tail->bytes.data, tail->bytes.size) == 0;
 }
 
+bool d2c_is_written(const struct d2c_edits *edits)
+{
+	struct d2c_error ignored;
+	struct d2c_tail tail;
+	bool same =
+		d2c_build_tail(edits, &tail, &ignored) && is_written(edits->object->image, &tail);
+
+	d2c_buffer_free(&tail.bytes);
+	return same;
+}
+
 static bool write_tail(int fd, const struct d2c_edits *edits, struct d2c_tail *tail,
 		       struct d2c_error *err)
 {

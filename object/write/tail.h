@@ -35,6 +35,8 @@ struct d2c_extent d2c_find_extent(const struct d2c_object *object);
 
 /* The tail that follows the body, for finished edits. The caller frees out->bytes either way. */
 bool d2c_build_tail(const struct d2c_edits *edits, struct d2c_tail *out, struct d2c_error *err);
+/* Whether the image already is what the finished edits would make of it. */
+bool d2c_is_written(const struct d2c_edits *edits);
 /*
  * Changes an image within its file, such that after every step it is the old or the new.
  * `fd` is that file, locked and open for writing. The edits are finished.
