@@ -27,13 +27,14 @@ libraries = [
 
 # Each of these serves one feature, which says so in a build without it.
 libbpf = dependency('libbpf', required: get_option('libbpf'))
+liblz4 = dependency('liblz4', required: get_option('liblz4'))
 liblzma = dependency('liblzma', required: get_option('liblzma'))
 libdwarf = dependency(get_option('libdwarf').allowed() ? 'libdwarf' : '', required: false)
 if not libdwarf.found()
   # Debian's libdwarf 20210528 has no pkg-config file.
   libdwarf = cc.find_library('dwarf', required: get_option('libdwarf'))
 endif
-foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBLZMA': liblzma}
+foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBLZ4': liblz4, 'LIBLZMA': liblzma}
   libraries += library
   add_project_arguments('-DD2C_HAVE_@0@=@1@'.format(name, library.found().to_int()), language: 'c')
 endforeach

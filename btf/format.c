@@ -1,6 +1,7 @@
 #include "btf/format.h"
 
 #include "btf/distill.h"
+#include "btf/embedded.h"
 #include "btf/encode.h"
 #include "btf/raise.h"
 #include "format/container.h"
@@ -220,6 +221,7 @@ const struct d2c_format d2c_btf_format = {
 	.by_default = true,
 	.may_flatten_arrays = true,
 	.state_size = sizeof(struct state),
+	.find_embedded = d2c_btf_find_embedded,
 	.has_magic = d2c_btf_has_magic,
 	.open = open_container,
 	.index = index_container,

@@ -1,5 +1,6 @@
 core_sources += files(
   'distill.c',
+  'embedded.c',
   'encode.c',
   'format.c',
   'identifiers.c',

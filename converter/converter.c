@@ -43,7 +43,7 @@ const struct d2c_container *d2c_converter_parent(const struct d2c_converter *con
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path)
 {
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
-		if (d2c_is_same_file(converter->parents.inputs[i].path, path))
+		if (d2c_would_overwrite(path, converter->parents.inputs[i].path))
 			return true;
 	return false;
 }

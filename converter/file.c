@@ -17,14 +17,13 @@ static bool check_destinations(const struct d2c_converter *converter, const char
 	if (d2c_writes_object(options) &&
 	    d2c_is_parent(converter, options->output ? options->output : path))
 		return d2c_fail(err, "a child cannot be written into its own parent");
-	if (d2c_is_same_file(options->output, options->debug_file))
+	if (d2c_would_overwrite(options->output, options->debug_file))
 		return d2c_fail(err, "%s is an input; write to another file", options->output);
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
 		const char *bare = options->formats.requests[format].file;
 
-		if (!bare || strcmp(bare, "-") == 0)
-			continue;
-		if (d2c_is_same_file(bare, path) || d2c_is_same_file(bare, options->debug_file) ||
+		if (d2c_would_overwrite(bare, path) ||
+		    d2c_would_overwrite(bare, options->debug_file) ||
 		    d2c_is_parent(converter, bare))
 			return d2c_fail(err, "%s is an input; write to another file", bare);
 	}

@@ -117,6 +117,9 @@ struct d2c_format {
 
 	/* The rest may be NULL. */
 
+	/* For a format that Linux loads with itself: its container in a kernel's memory, or empty.
+	 */
+	struct d2c_bytes (*find_embedded)(struct d2c_bytes memory);
 	/* Why the options cannot be used, or NULL. */
 	const char *(*find_conflict)(const void *options, const struct d2c_request *request,
 				     bool is_written);

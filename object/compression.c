@@ -1,4 +1,4 @@
-/* zlib, zstd and xz behind one interface. */
+/* zlib, zstd, xz and LZ4 behind one interface. */
 #define ZLIB_CONST
 #include "object/compression.h"
 
@@ -14,8 +14,12 @@
 #if D2C_HAVE_LIBLZMA
 #include <lzma.h>
 #endif
+#if D2C_HAVE_LIBLZ4
+#include <lz4.h>
+#include <lz4frame.h>
+#endif
 
-#define XZ_MAGIC "\xfd\x37\x7a\x58\x5a"
+#define LZ4_LEGACY_MAGIC "\x02\x21\x4c\x18"
 
 enum {
 	/* The most that deflate can reach. Real DWARF stays under 50. */
@@ -26,8 +30,8 @@ enum {
 enum {
 	MIB = 1024 * 1024,
 	DEFLATE_LEVEL = 1,
-	FIRST_DECODE_STEP = 4096, /* enough to see that a file holds no ELF image */
 	DECODE_STEP = MIB,
+	LZ4_LEGACY_BLOCK_SIZE = 8 * MIB,
 	FRAMING_SIZE = 4096,
 	XZ_MEMORY_LIMIT = 256 * MIB,
 	/* The kernel's own Makefile.modinst uses these. */
@@ -97,21 +101,27 @@ enum decoding {
 };
 
 struct decoder {
-	struct d2c_bytes in; /* what is left */
-	uint8_t *out;	     /* where the next byte goes */
+	struct d2c_bytes in;  /* what is left */
+	uint8_t *out;	      /* where the next byte goes */
+	bool ends_with_first; /* stream: what follows that is not ours */
 	z_stream gzip;
 #if D2C_HAVE_LIBLZMA
 	lzma_stream xz;
+#endif
+#if D2C_HAVE_LIBLZ4
+	LZ4F_dctx *lz4;
 #endif
 	ZSTD_DStream *zstd;
 };
 
 struct d2c_codec {
 	const char *name, *magic;
+	const char *missing_library; /* if this build lacks it; the rest is then zero */
 	bool (*start)(struct decoder *decoder);
 	enum decoding (*step)(struct decoder *decoder, size_t room);
-	/* Returns the size of what it wrote, or 0. */
+	/* Returns the size of what it wrote, or 0. NULL if no kernel would load such a module. */
 	size_t (*compress)(struct d2c_bytes image, uint8_t *to, size_t room);
+	size_t least_room; /* that a step needs */
 };
 
 static void advance(struct decoder *decoder, const uint8_t *in, uint8_t *out)
@@ -119,6 +129,12 @@ static void advance(struct decoder *decoder, const uint8_t *in, uint8_t *out)
 	decoder->in.size -= (size_t)(in - decoder->in.data);
 	decoder->in.data = in;
 	decoder->out = out;
+}
+
+/* Asked at the end of a stream. */
+static bool is_last(const struct decoder *decoder)
+{
+	return decoder->ends_with_first || !decoder->in.size;
 }
 
 static bool start_gzip(struct decoder *decoder)
@@ -137,7 +153,7 @@ static enum decoding step_gzip(struct decoder *decoder, size_t room)
 	stream->avail_out = (uInt)D2C_MIN(room, UINT_MAX);
 	result = inflate(stream, Z_NO_FLUSH);
 	advance(decoder, stream->next_in, stream->next_out);
-	if (result == Z_STREAM_END && !decoder->in.size)
+	if (result == Z_STREAM_END && is_last(decoder))
 		return DECODED;
 	if (result == Z_STREAM_END)
 		result = inflateReset(stream);
@@ -160,7 +176,8 @@ static size_t compress_gzip(struct d2c_bytes image, uint8_t *to, size_t room)
 #if D2C_HAVE_LIBLZMA
 static bool start_xz(struct decoder *decoder)
 {
-	return lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED) == LZMA_OK;
+	return lzma_stream_decoder(&decoder->xz, XZ_MEMORY_LIMIT,
+				   decoder->ends_with_first ? 0 : LZMA_CONCATENATED) == LZMA_OK;
 }
 
 static enum decoding step_xz(struct decoder *decoder, size_t room)
@@ -212,7 +229,7 @@ static enum decoding step_zstd(struct decoder *decoder, size_t room)
 	size_t wanted = ZSTD_decompressStream(decoder->zstd, &out, &in);
 
 	advance(decoder, decoder->in.data + in.pos, decoder->out + out.pos);
-	if (!wanted && !decoder->in.size)
+	if (!wanted && is_last(decoder))
 		return DECODED;
 	if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge)
 		return PAST_LIMIT;
@@ -232,41 +249,102 @@ static size_t compress_zstd(struct d2c_bytes image, uint8_t *to, size_t room)
 	return ZSTD_isError(size) ? 0 : size;
 }
 
-static const struct d2c_codec codecs[] = {
-	{ "gzip", "\x1f\x8b\x08", start_gzip, step_gzip, compress_gzip },
-	{ "zstd", "\x28\xb5\x2f\xfd", start_zstd, step_zstd, compress_zstd },
-#if D2C_HAVE_LIBLZMA
-	{ "xz", XZ_MAGIC, start_xz, step_xz, compress_xz },
-#endif
-};
-
-static bool starts_with(struct d2c_bytes bytes, const char *magic)
+#if D2C_HAVE_LIBLZ4
+static bool start_lz4(struct decoder *decoder)
 {
-	return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
+	return !LZ4F_isError(LZ4F_createDecompressionContext(&decoder->lz4, LZ4F_VERSION));
 }
+
+static enum decoding step_lz4(struct decoder *decoder, size_t room)
+{
+	size_t used = decoder->in.size;
+	size_t wanted =
+		LZ4F_decompress(decoder->lz4, decoder->out, &room, decoder->in.data, &used, NULL);
+
+	/* The shared library tells its errors apart only by name. */
+	if (LZ4F_isError(wanted))
+		return strstr(LZ4F_getErrorName(wanted), "allocation") ? NO_MEMORY : UNDECODABLE;
+	advance(decoder, decoder->in.data + used, decoder->out + room);
+	if (!wanted && is_last(decoder))
+		return DECODED;
+	return used || room ? DECODING : UNDECODABLE;
+}
+
+/* Linux's form: blocks, each after its size. Nothing ends them, but the total size may follow. */
+static enum decoding step_lz4_legacy(struct decoder *decoder, size_t room)
+{
+	const uint8_t *block;
+	uint32_t size;
+	int made;
+
+	if (decoder->in.size <= sizeof(size))
+		return DECODED;
+	block = decoder->in.data + sizeof(size);
+	size = d2c_load32(decoder->in.data, false);
+	if (memcmp(decoder->in.data, LZ4_LEGACY_MAGIC, sizeof(size)) == 0) {
+		advance(decoder, block, decoder->out);
+		return DECODING;
+	}
+	if (size > decoder->in.size - sizeof(size) || size > INT_MAX)
+		return UNDECODABLE;
+	made = LZ4_decompress_safe((const char *)block, (char *)decoder->out, (int)size, (int)room);
+	if (made < 0)
+		return UNDECODABLE;
+	advance(decoder, block + size, decoder->out + made);
+	return DECODING;
+}
+#endif
+
+#if D2C_HAVE_LIBLZMA
+#define WITH_LIBLZMA(...) NULL, __VA_ARGS__
+#else
+#define WITH_LIBLZMA(...) .missing_library = "liblzma"
+#endif
+#if D2C_HAVE_LIBLZ4
+#define WITH_LIBLZ4(...) NULL, __VA_ARGS__
+#else
+#define WITH_LIBLZ4(...) .missing_library = "liblz4"
+#endif
+
+static const struct d2c_codec codecs[] = {
+	{ "gzip", "\x1f\x8b\x08", NULL, start_gzip, step_gzip, .compress = compress_gzip },
+	{ "zstd", "\x28\xb5\x2f\xfd", NULL, start_zstd, step_zstd, .compress = compress_zstd },
+	{ "xz", "\xfd\x37\x7a\x58\x5a", WITH_LIBLZMA(start_xz, step_xz, .compress = compress_xz) },
+	{ "LZ4", "\x04\x22\x4d\x18", WITH_LIBLZ4(start_lz4, .step = step_lz4) },
+	{ "LZ4", LZ4_LEGACY_MAGIC,
+	  WITH_LIBLZ4(.step = step_lz4_legacy, .least_room = LZ4_LEGACY_BLOCK_SIZE) },
+};
 
 bool d2c_find_codec(struct d2c_bytes bytes, const struct d2c_codec **codec, struct d2c_error *err)
 {
 	*codec = NULL;
-	for (size_t i = 0; i < D2C_COUNT_OF(codecs); i++)
-		if (starts_with(bytes, codecs[i].magic))
-			*codec = &codecs[i];
-	return *codec || !starts_with(bytes, XZ_MAGIC) ||
-	       d2c_fail(err, "compressed with xz, but this dwarf2ctf was built without liblzma; "
-			     "decompress it first");
+	for (const struct d2c_codec *row = codecs; row < codecs + D2C_COUNT_OF(codecs); row++) {
+		if (bytes.size < strlen(row->magic) ||
+		    memcmp(bytes.data, row->magic, strlen(row->magic)) != 0)
+			continue;
+		if (row->missing_library)
+			return d2c_fail(err,
+					"compressed with %s, but this dwarf2ctf was built without "
+					"%s; decompress it first",
+					row->name, row->missing_library);
+		*codec = row;
+	}
+	return true;
 }
 
-/* Stops as soon as what comes out is no ELF image. */
-static bool decode_elf(const struct d2c_codec *codec, struct decoder *decoder,
-		       struct d2c_buffer *out, enum decoding *result, struct d2c_error *err)
+/* Stops early, with *result still DECODING, once `is_wanted` has refused the head. */
+static bool take_steps(const struct d2c_codec *codec, struct decoder *decoder,
+		       d2c_head_test *is_wanted, struct d2c_buffer *out, enum decoding *result,
+		       struct d2c_error *err)
 {
 	size_t stored = decoder->in.size;
 
-	if (!codec->start(decoder))
+	if (codec->start && !codec->start(decoder))
 		return d2c_fail_memory(err);
 	do {
-		size_t room = out->size < SELFMAG ? FIRST_DECODE_STEP : DECODE_STEP;
+		size_t room = out->size < D2C_HEAD_SIZE ? D2C_HEAD_SIZE : DECODE_STEP;
 
+		room = D2C_MAX(room, codec->least_room);
 		if (!d2c_buffer_reserve(out, room))
 			return d2c_fail_memory(err);
 		decoder->out = out->data + out->size;
@@ -274,36 +352,72 @@ static bool decode_elf(const struct d2c_codec *codec, struct decoder *decoder,
 		out->size = (size_t)(decoder->out - out->data);
 		if (!d2c_check_expansion(stored, out->size, err))
 			return false;
-	} while (*result == DECODING && (out->size < SELFMAG || d2c_is_elf(d2c_buffer_bytes(out))));
+	} while (*result == DECODING &&
+		 (out->size < D2C_HEAD_SIZE || !is_wanted || is_wanted(d2c_buffer_bytes(out))));
 	return true;
 }
 
-bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct d2c_bytes stream,
-			struct d2c_buffer *image, struct d2c_error *err)
+/* Leaves it to the caller to say whether UNDECODABLE is a failure. */
+static bool decode(const struct d2c_codec *codec, struct decoder decoder, d2c_head_test *is_wanted,
+		   struct d2c_buffer *out, enum decoding *result, struct d2c_error *err)
 {
-	struct decoder decoder = { .in = stream };
-	enum decoding result;
-	bool ok = decode_elf(codec, &decoder, image, &result, err);
-	bool is_elf = d2c_is_elf(d2c_buffer_bytes(image));
+	bool ok = take_steps(codec, &decoder, is_wanted, out, result, err);
 
 	inflateEnd(&decoder.gzip);
 #if D2C_HAVE_LIBLZMA
 	lzma_end(&decoder.xz);
 #endif
+#if D2C_HAVE_LIBLZ4
+	LZ4F_freeDecompressionContext(decoder.lz4);
+#endif
 	ZSTD_freeDStream(decoder.zstd);
-	if (!ok)
-		return false;
-	if (result == NO_MEMORY)
+	if (ok && *result == NO_MEMORY)
 		return d2c_fail_memory(err);
-	if (result == PAST_LIMIT)
+	if (ok && *result == PAST_LIMIT)
 		return d2c_fail(err,
 				"its %s stream has a window past the limit of what a decoder may "
 				"take; decompress it first",
 				codec->name);
+	return ok;
+}
+
+static bool fail_undecodable(const struct d2c_codec *codec, struct d2c_error *err)
+{
+	return d2c_fail(err, "truncated or damaged %s stream", codec->name);
+}
+
+bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct d2c_bytes stream,
+			struct d2c_buffer *image, struct d2c_error *err)
+{
+	enum decoding result;
+	bool is_elf;
+
+	if (!decode(codec, (struct decoder){ .in = stream }, d2c_is_elf, image, &result, err))
+		return false;
+	is_elf = d2c_is_elf(d2c_buffer_bytes(image));
 	/* Damage can hide the magic number; a module's name then still says what was meant. */
 	if (result == UNDECODABLE && (is_elf || strstr(path, ".ko.")))
-		return d2c_fail(err, "truncated or damaged %s stream", codec->name);
+		return fail_undecodable(codec, err);
 	return is_elf || d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file");
+}
+
+bool d2c_decompress_if(const struct d2c_codec *codec, struct d2c_bytes stream,
+		       d2c_head_test *is_wanted, struct d2c_buffer *out, struct d2c_error *err)
+{
+	enum decoding result;
+
+	return decode(codec, (struct decoder){ .in = stream }, is_wanted, out, &result, err) &&
+	       (result != UNDECODABLE || fail_undecodable(codec, err));
+}
+
+bool d2c_decompress_first(const struct d2c_codec *codec, struct d2c_bytes stream,
+			  struct d2c_buffer *out, struct d2c_error *err)
+{
+	struct decoder decoder = { .in = stream, .ends_with_first = true };
+	enum decoding result;
+
+	return decode(codec, decoder, NULL, out, &result, err) &&
+	       (result != UNDECODABLE || fail_undecodable(codec, err));
 }
 
 bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct d2c_buffer *out,
@@ -312,6 +426,9 @@ bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct 
 	size_t room = image.size + image.size / 64 + FRAMING_SIZE; /* above every codec's bound */
 	size_t size;
 
+	if (!codec->compress)
+		return d2c_fail(err, "%s is read, but not written; decompress it first",
+				codec->name);
 	if (!d2c_buffer_reserve(out, room))
 		return d2c_fail_memory(err);
 	size = codec->compress(image, out->data + out->size, room);

@@ -1,6 +1,6 @@
 /*
  * Compressed streams: those whose size is declared beside them, as in an ELF section or a CTF
- * container, and whole gzip, xz or zstd files.
+ * container, and whole gzip, xz, zstd or LZ4 files.
  *
  * A declared size is input: it passes d2c_check_expansion() before memory is taken for it.
  */
@@ -22,11 +22,24 @@ bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_erro
 
 struct d2c_codec;
 
+enum {
+	D2C_HEAD_SIZE = 4096
+};
+
+/* Tells a kind of file by its first D2C_HEAD_SIZE bytes. */
+typedef bool d2c_head_test(struct d2c_bytes head);
+
 /* *codec is NULL for what is not a compressed file. Fails if this build lacks the codec. */
 bool d2c_find_codec(struct d2c_bytes bytes, const struct d2c_codec **codec, struct d2c_error *err);
 /* Gives the ELF image inside the file. Anything else fails at once with D2C_ERROR_NOT_ELF. */
 bool d2c_decompress_elf(const struct d2c_codec *codec, const char *path, struct d2c_bytes stream,
 			struct d2c_buffer *image, struct d2c_error *err);
+/* Gives what is inside the file, but only its head if `is_wanted` refuses that. */
+bool d2c_decompress_if(const struct d2c_codec *codec, struct d2c_bytes stream,
+		       d2c_head_test *is_wanted, struct d2c_buffer *out, struct d2c_error *err);
+/* Gives what is inside the first stream, whatever follows that. */
+bool d2c_decompress_first(const struct d2c_codec *codec, struct d2c_bytes stream,
+			  struct d2c_buffer *out, struct d2c_error *err);
 /* Appends a file that the Linux kernel's own decompressors accept. */
 bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct d2c_buffer *out,
 		  struct d2c_error *err);

@@ -1,9 +1,11 @@
 #include "object/contents.h"
 
+#include "support/files.h"
 #include "support/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -21,11 +23,61 @@ static bool check_regular(const struct stat *status, struct d2c_error *err)
 	return S_ISREG(status->st_mode) || d2c_fail(err, "not a regular file");
 }
 
+static bool copy_stdin(int to, struct d2c_error *err)
+{
+	uint8_t chunk[READ_STEP];
+
+	for (off_t size = 0; size <= MAX_UNMAPPED_SIZE;) {
+		ssize_t got = read(STDIN_FILENO, chunk, sizeof(chunk));
+
+		if (got == 0)
+			return true;
+		if (got > 0 && pwrite(to, chunk, (size_t)got, size) != got)
+			return d2c_fail(
+				err,
+				"no memory for standard input, or past the limit on file sizes");
+		if (got > 0)
+			size += got;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = STDIN_FILENO, .events = POLLIN }, 1, -1);
+		else if (errno != EINTR)
+			return d2c_fail_errno(err, "cannot read standard input");
+	}
+	return d2c_fail(err, "standard input is past the limit of 1 GiB; name a file");
+}
+
+static bool make_stdin_regular(struct d2c_error *err)
+{
+	struct stat status;
+	int copy;
+	bool ok;
+
+	if (fstat(STDIN_FILENO, &status) != 0)
+		return d2c_fail_errno(err, "cannot read standard input");
+	if (S_ISREG(status.st_mode) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
+		return true;
+	if (isatty(STDIN_FILENO))
+		return d2c_fail(err, "standard input is a terminal; redirect it, or name a file");
+	copy = d2c_os_open_scratch("standard input");
+	if (copy < 0)
+		return d2c_fail_errno(err, "cannot keep standard input");
+	ok = copy_stdin(copy, err) &&
+	     (dup2(copy, STDIN_FILENO) >= 0 || d2c_fail_errno(err, "cannot keep standard input"));
+	close(copy);
+	return ok;
+}
+
 bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err)
 {
 	struct stat status;
 
 	*fd = -1;
+	if (d2c_is_stdin(path)) {
+		if (!make_stdin_regular(err))
+			return false;
+		*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+		return *fd >= 0 || d2c_fail_errno(err, "cannot open");
+	}
 	/* Merely opening a device can act on it. */
 	if (stat(path, &status) != 0)
 		return d2c_fail_errno(err, "cannot open");
@@ -115,9 +167,19 @@ bool d2c_contents_decompress(const char *path, struct d2c_contents *contents,
 	if (!*codec)
 		return ok;
 	ok = d2c_decompress_elf(*codec, path, contents->bytes, &image, err);
+	return d2c_contents_replace(contents, &image, ok, err);
+}
+
+bool d2c_contents_replace(struct d2c_contents *contents, struct d2c_buffer *made, bool ok,
+			  struct d2c_error *err)
+{
+	if (!d2c_contents_check(contents, err) || !ok) {
+		d2c_buffer_free(made);
+		return false;
+	}
 	d2c_contents_free(contents);
-	contents->bytes = d2c_buffer_bytes(&image);
-	return ok;
+	contents->bytes = d2c_buffer_bytes(made);
+	return true;
 }
 
 bool d2c_contents_check(const struct d2c_contents *contents, struct d2c_error *err)

@@ -1,4 +1,5 @@
 core_sources += files(
+  'boot_image.c',
   'compression.c',
   'contents.c',
   'data_model.c',

@@ -331,7 +331,7 @@ bool d2c_object_open_else_read(const char *path, struct d2c_object **out,
 	if (!d2c_contents_read(path, &contents, err) ||
 	    !d2c_contents_decompress(path, &contents, &codec, err) ||
 	    !d2c_object_from_memory(contents.bytes, path, NULL, out, err)) {
-		if (other && !codec)
+		if (other)
 			*other = contents;
 		else
 			d2c_contents_free(&contents);

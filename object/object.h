@@ -83,7 +83,7 @@ static inline bool d2c_section_is_dwarf(const struct d2c_section *section)
 }
 
 /*
- * Opens an ELF file, or one compressed with xz, zstd or gzip. Anything else that can be read
+ * Opens an ELF file, or one compressed with xz, zstd, gzip or LZ4. Anything else that can be read
  * fails with D2C_ERROR_NOT_ELF; d2c_file_open() opens archives. On failure *out is NULL.
  */
 bool d2c_object_open(const char *path, struct d2c_object **out, struct d2c_error *err);

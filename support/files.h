@@ -2,7 +2,9 @@
 #pragma once
 
 #include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static inline bool d2c_same_inode(const struct stat *first, const struct stat *second)
 {
@@ -25,4 +27,19 @@ static inline bool d2c_is_at(int fd, const char *path)
 
 	return fstat(fd, &opened) == 0 && stat(path, &named) == 0 &&
 	       d2c_same_inode(&opened, &named);
+}
+
+static inline bool d2c_is_stdin(const char *path)
+{
+	return strcmp(path, "-") == 0;
+}
+
+/* Whether writing one would destroy the other, where "-" is a standard stream. Either may be NULL.
+ */
+static inline bool d2c_would_overwrite(const char *output, const char *input)
+{
+	if (!output || !input || strcmp(output, "-") == 0)
+		return false;
+	return d2c_is_stdin(input) ? d2c_is_at(STDIN_FILENO, output)
+				   : d2c_is_same_file(output, input);
 }

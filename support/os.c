@@ -125,6 +125,11 @@ bool d2c_os_link_unnamed(int fd, const char *path)
 	return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+int d2c_os_open_scratch(const char *purpose)
+{
+	return ON_LINUX(memfd_create(purpose, MFD_CLOEXEC), FAIL_WITH(ENOSYS));
+}
+
 size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size)
 {
 	size_t done = 0;

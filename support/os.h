@@ -34,6 +34,8 @@ bool d2c_os_try_lock_as_writer(int fd);
 /* Creates a file for writing that has no name until it is linked. -1 where that cannot be done. */
 int d2c_os_open_unnamed(const char *directory, mode_t mode);
 bool d2c_os_link_unnamed(int fd, const char *path);
+/* Creates a file that lies only in memory, or gives -1. Elsewhere this fails with ENOSYS. */
+int d2c_os_open_scratch(const char *purpose);
 /* Has the kernel copy bytes to the position of `to`. Returns how many it did, which may be none. */
 size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size);
 

@@ -96,8 +96,8 @@ static bool write_uncompressed(const struct request *request, const struct d2c_c
 	struct d2c_buffer container = { 0 };
 	bool ok;
 
-	if (d2c_is_same_file(request->uncompressed, request->parent) ||
-	    (view->symtab.object && d2c_is_same_file(request->uncompressed, request->path)))
+	if (d2c_would_overwrite(request->uncompressed, request->parent) ||
+	    (view->symtab.object && d2c_would_overwrite(request->uncompressed, request->path)))
 		return d2c_fail(err, "%s is an input; write to another file",
 				request->uncompressed);
 	fflush(stdout);

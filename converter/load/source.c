@@ -1,17 +1,82 @@
 #include "converter/load/source.h"
 
+#include "object/boot_image.h"
+
 #include <string.h>
+
+static bool is_container(struct d2c_bytes head)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_formats[i]->has_magic(head))
+			return true;
+	return false;
+}
+
+static bool has_types(struct d2c_bytes head)
+{
+	return is_container(head) || d2c_is_boot_image(head);
+}
+
+static bool decompress(struct d2c_contents *contents, struct d2c_error *err)
+{
+	struct d2c_buffer inside = { 0 };
+	const struct d2c_codec *codec;
+
+	if (!d2c_find_codec(contents->bytes, &codec, err))
+		return false;
+	return !codec ||
+	       d2c_contents_replace(
+		       contents, &inside,
+		       d2c_decompress_if(codec, contents->bytes, has_types, &inside, err), err);
+}
+
+/* `object` is the kernel as an ELF file, or NULL if it is none. */
+static struct d2c_bytes find_in_kernel(struct d2c_bytes kernel, const struct d2c_object *object)
+{
+	struct d2c_bytes found = { 0 };
+
+	for (size_t i = 0; !found.size && i < D2C_FORMAT_COUNT; i++) {
+		const struct d2c_format *format = d2c_formats[i];
+		const struct d2c_section *section = d2c_filled_section(object, format->section);
+
+		if (format->find_embedded && section)
+			found = d2c_section_stored_bytes(object, section);
+		else if (format->find_embedded && !(object && object->section_count))
+			found = format->find_embedded(kernel);
+	}
+	return found;
+}
+
+/* Replaces a kernel with its container, which is a tenth of its size. */
+static bool keep_container(struct d2c_input *input, struct d2c_error *err)
+{
+	struct d2c_bytes kernel = input->bare.bytes, found;
+	struct d2c_buffer container = { 0 };
+	struct d2c_object *object = NULL;
+
+	if (d2c_is_elf(kernel) && !d2c_object_from_memory(kernel, input->path, NULL, &object, err))
+		return d2c_fail_within(err, "the boot image's kernel");
+	found = find_in_kernel(kernel, object);
+	d2c_object_close(object);
+	if (!is_container(found))
+		return d2c_fail(err, "the boot image holds no types; build the kernel with "
+				     "CONFIG_DEBUG_INFO_BTF");
+	d2c_put_bytes(&container, found.data, found.size);
+	return d2c_contents_replace(&input->bare, &container,
+				    !container.failed || d2c_fail_memory(err), err);
+}
 
 bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error *err)
 {
 	*input = (struct d2c_input){ .path = path };
 	if (d2c_object_open_else_read(path, &input->object, &input->bare, err))
 		return true;
-	if (err->code != D2C_ERROR_NOT_ELF)
+	if (err->code != D2C_ERROR_NOT_ELF || !decompress(&input->bare, err))
 		return false;
-	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
-		if (d2c_input_holds(input, d2c_formats[i]))
-			return true;
+	if (is_container(input->bare.bytes))
+		return true;
+	if (d2c_is_boot_image(input->bare.bytes))
+		return d2c_unpack_boot_image(&input->bare, err) && keep_container(input, err);
 	return d2c_fail_as(err, D2C_ERROR_NOT_ELF, "not an ELF file, nor " D2C_FORMAT_NAMES);
 }
 

@@ -8,7 +8,10 @@
 #include "converter/load/formats.h"
 #include "format/container.h"
 
-/* Fails with D2C_ERROR_NOT_ELF on what is neither an object nor a container. Borrows `path`. */
+/*
+ * Opens an object or a bare container, either perhaps compressed. A Linux boot image counts as the
+ * bare container in it. Fails with D2C_ERROR_NOT_ELF on anything else. Borrows `path`.
+ */
 bool d2c_input_open(struct d2c_input *input, const char *path, struct d2c_error *err);
 void d2c_input_close(struct d2c_input *input);
 

@@ -68,10 +68,13 @@ static bool lock(int fd, bool exclusive, struct d2c_error *err)
 
 static bool open_locked(struct d2c_file *file, bool read_only, struct d2c_error *err)
 {
+	if (d2c_is_stdin(file->path) && !read_only && !file->output)
+		return d2c_fail(
+			err, "standard input cannot be changed in place; name an output with -o");
 	for (;;) {
 		if (!d2c_open_regular(file->path, &file->fd, err))
 			return false;
-		if (read_only) {
+		if (read_only || d2c_is_stdin(file->path)) {
 			d2c_hold(file->fd);
 			return true;
 		}
@@ -316,13 +319,21 @@ static bool write_contents(struct d2c_file *file, bool changed, struct d2c_outpu
 	return write_assembled(file, out, err);
 }
 
-/* Until it has the original's mode, the new file is for its owner only. */
+/* A copy of standard input has the mode that a linker gives. Others start as their owner's only. */
+static mode_t first_mode(const struct d2c_file *file)
+{
+	if (!d2c_is_stdin(file->path))
+		return S_IRUSR | S_IWUSR;
+	return file->is_archive || file->images.at[0].edits.object->type == ET_REL ? 0666 : 0777;
+}
+
 static bool write_new_file(struct d2c_file *file, bool changed, struct d2c_error *err)
 {
-	struct d2c_output out = { .locked = !file->output, .mode = S_IRUSR | S_IWUSR };
+	struct d2c_output out = { .locked = !file->output, .mode = first_mode(file) };
 	bool ok = d2c_output_open(file->output ? file->output : file->path, &out, err) &&
 		  write_contents(file, changed, &out, err) && d2c_file_check(file, err) &&
-		  (out.direct || d2c_copy_attributes(file->fd, out.fd, !file->output, err)) &&
+		  (out.direct || d2c_is_stdin(file->path) ||
+		   d2c_copy_attributes(file->fd, out.fd, !file->output, err)) &&
 		  d2c_output_finish(&out, err);
 
 	d2c_output_close(&out);
