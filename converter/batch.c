@@ -193,18 +193,30 @@ static void *keep(struct d2c_batch *batch, const void *value, size_t size)
 	return copy ? memcpy(copy, value, size) : NULL;
 }
 
+static void free_result(struct d2c_result *result)
+{
+	if (result)
+		d2c_result_free(result);
+	free(result);
+}
+
 static bool convert_entry(struct run *run, struct d2c_batch_file *entry, unsigned threads,
 			  struct d2c_error *err)
 {
-	struct d2c_result result = { 0 };
+	/* Taken first, since nothing may fail once the file has changed. */
+	struct d2c_result *result = calloc(1, sizeof(*result));
 	struct d2c_error failure;
-	bool ok = try_file(run->converter, entry, threads, &result, &failure);
+
+	if (!result)
+		return d2c_fail_memory(err);
+
+	bool ok = try_file(run->converter, entry, threads, result, &failure);
 
 	pthread_mutex_lock(&run->lock);
 	if (!ok)
 		entry->error = keep(run->batch, &failure, sizeof(failure));
 	else if (!entry->skipped)
-		entry->result = keep(run->batch, &result, sizeof(result));
+		entry->result = result;
 	run->progress.files_done++;
 	run->progress.bytes_done += entry->size;
 	run->progress.last_path = entry->path;
@@ -213,7 +225,7 @@ static bool convert_entry(struct run *run, struct d2c_batch_file *entry, unsigne
 	pthread_mutex_unlock(&run->lock);
 
 	if (!entry->result)
-		d2c_result_free(&result);
+		free_result(result);
 	return entry->result || entry->error || entry->skipped || d2c_fail_memory(err);
 }
 
@@ -326,8 +338,7 @@ bool d2c_batch_convert(struct d2c_batch *batch, const struct d2c_converter *conv
 void d2c_batch_free(struct d2c_batch *batch)
 {
 	for (size_t i = 0; i < batch->files.count; i++)
-		if (batch->files.at[i].result)
-			d2c_result_free(batch->files.at[i].result);
+		free_result(batch->files.at[i].result);
 	free(batch->files.at);
 	d2c_arena_free(&batch->memory);
 	*batch = (struct d2c_batch){ 0 };
