@@ -45,29 +45,33 @@ static struct extent *measure(const struct d2c_graph *graph)
 	return extents;
 }
 
-static bool embeds_class(const struct d2c_graph *graph, const struct extent *extent)
+/* As far as its own record tells. C++ lays one anywhere. */
+static bool is_empty_class(const struct d2c_type *type)
 {
-	return d2c_is_aggregate(d2c_graph_type(graph, extent->core)->kind);
+	return d2c_is_aggregate(type->kind) && type->size <= 1;
 }
 
-/* C++ lays members behind the last data of a class, and an empty class anywhere. */
-static bool may_overlap(const struct d2c_graph *graph, const struct extent *extents,
-			d2c_id measured, const struct d2c_item *member, uint64_t room)
+bool d2c_may_be_tail_padding(const struct d2c_graph *graph, d2c_id id, uint64_t offset)
 {
-	const struct extent *own = &extents[member->type], *next = &extents[member[1].type];
-	const struct d2c_type *class = d2c_graph_type(graph, own->core);
+	const struct d2c_type *type = d2c_graph_type(graph, id);
 	const struct d2c_item *last;
 
-	if (!next->size || (next->size == 1 && embeds_class(graph, next)))
-		return true;
-	if (!embeds_class(graph, own) || class->size != own->size)
-		return false;
-	if (!class->item_count)
-		return true;
-	last = d2c_graph_items(graph, own->core) + class->item_count - 1;
-	/* A stand-in has no extent. */
-	return d2c_member_offset(last) < room ||
-	       (last->type < measured && embeds_class(graph, &extents[last->type]));
+	if (!d2c_is_aggregate(type->kind) || !type->item_count)
+		return d2c_is_aggregate(type->kind);
+	last = d2c_graph_items(graph, id) + type->item_count - 1;
+	return d2c_member_offset(last) < offset ||
+	       is_empty_class(d2c_graph_type(graph, last->type));
+}
+
+/* `room` is the bits up to the next member. */
+static bool may_overlap(const struct d2c_graph *graph, const struct extent *extents,
+			const struct d2c_item *member, uint64_t room)
+{
+	const struct extent *own = &extents[member->type], *next = &extents[member[1].type];
+
+	return !next->size || is_empty_class(d2c_graph_type(graph, next->core)) ||
+	       (d2c_graph_type(graph, own->core)->size == own->size &&
+		d2c_may_be_tail_padding(graph, own->core, room));
 }
 
 /* clang's __ptr32 halves a pointer without a word. Anything else gets all the room there is. */
@@ -88,9 +92,8 @@ static struct d2c_type stand_in(const struct d2c_graph *graph, d2c_id owner,
 				  .size = room };
 }
 
-/* Ids below `measured` have extents. */
-static void fit_members(struct d2c_graph *graph, const struct extent *extents, d2c_id measured,
-			d2c_id id)
+/* Stand-ins have no extents, but a member is not looked at again once it has one. */
+static void fit_members(struct d2c_graph *graph, const struct extent *extents, d2c_id id)
 {
 	const struct d2c_type type = graph->types.at[id - 1];
 
@@ -104,7 +107,7 @@ static void fit_members(struct d2c_graph *graph, const struct extent *extents, d
 		d2c_id replacement;
 
 		if (start < next && next < end &&
-		    !may_overlap(graph, extents, measured, member, next - start))
+		    !may_overlap(graph, extents, member, next - start))
 			limit = D2C_MIN(limit, next);
 		if (end <= limit)
 			continue;
@@ -128,7 +131,7 @@ bool d2c_replace_misfits(struct d2c_graph *graph, struct d2c_error *err)
 		return d2c_fail_memory(err);
 	for (d2c_id id = 1; id < end; id++)
 		if (d2c_is_aggregate(graph->types.at[id - 1].kind))
-			fit_members(graph, extents, end, id);
+			fit_members(graph, extents, id);
 	free(extents);
 	return d2c_graph_ok(graph, err);
 }

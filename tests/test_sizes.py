@@ -106,6 +106,12 @@ def test_what_cxx_lays_into_padding_is_no_misfit(cc, tmp_path):
         struct Holder { [[no_unique_address]] Base base; char c; } holder;""")
     path = compile_c(tmp_path / "a.o", tmp_path / "a.cc", cc=cc, flags=("-c", "-std=c++20"))
     assert "misfit" not in convert(path, "member Derived.c at 72 type char")
+    (tmp_path / "base.cc").write_text("struct Base { Base() {} long a; char b; } base;")
+    parent = compile_c(tmp_path / "base.o", tmp_path / "base.cc", cc=cc)
+    dwarf2ctf(parent)
+    child = compile_c(tmp_path / "child.o", tmp_path / "a.cc", cc=cc, flags=("-c", "-std=c++20"))
+    dwarf2ctf("--parent", parent, child)
+    dwarf2ctf("verify", "--parent", parent, child)
 
 
 def test_members_that_do_not_fit_are_counted(tmp_path):

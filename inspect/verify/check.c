@@ -1,5 +1,6 @@
 #include "inspect/verify/check.h"
 
+#include "graph/misfits.h"
 #include "inspect/catalog.h"
 
 #include <inttypes.h>
@@ -53,9 +54,11 @@ static bool overlaps_next(const struct d2c_catalog *catalog, const struct d2c_it
 {
 	uint64_t offset = d2c_member_offset(member), next = d2c_member_offset(member + 1);
 
-	/* C++ lays members into the padding of a base class, which is a member without a name. */
+	/* Other tools leave the name off a base class. */
 	return member->name && catalog->entries[member->type].core < catalog->first_own &&
-	       offset < next && next < offset + d2c_member_bits(catalog, member);
+	       offset < next && next < offset + d2c_member_bits(catalog, member) &&
+	       !d2c_may_be_tail_padding(catalog->graph, catalog->entries[member->type].bare,
+					next - offset);
 }
 
 static void check_aggregate(struct d2c_check *check, const struct d2c_catalog *catalog, d2c_id id)
