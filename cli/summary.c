@@ -212,6 +212,11 @@ static void print_format(FILE *out, const struct d2c_summary *summary, size_t fo
 		fprintf(out, " (version %u)", result->version);
 	fputc('\n', out);
 	print_losses(out, &result->losses, summary->verbose);
+	if (summary->verbose)
+		print_losses(out, &result->untyped.list, true);
+	else if (result->untyped.count)
+		fprintf(out, "       other symbols without a type: %" PRIu64 "\n",
+			result->untyped.count);
 }
 
 static void print_stage(FILE *out, const struct d2c_result *total, enum d2c_stage stage)
@@ -263,7 +268,8 @@ void d2c_print_summary(FILE *out, const struct d2c_summary *summary)
 	print_heading(out, summary);
 	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
 		print_format(out, summary, format);
-		losses += summary->total.formats[format].losses.list.count;
+		losses += summary->total.formats[format].losses.list.count +
+			  summary->total.formats[format].untyped.count;
 	}
 	if (summary->verbose && summary->converted)
 		print_stages(out, summary);
@@ -271,11 +277,12 @@ void d2c_print_summary(FILE *out, const struct d2c_summary *summary)
 		fputs("  -v names each loss\n", out);
 }
 
-static void write_losses(struct d2c_json *json, const struct d2c_losses *losses, bool with_subjects)
+static void write_losses(struct d2c_json *json, const char *key, const struct d2c_losses *losses,
+			 bool with_subjects)
 {
 	struct d2c_loss_group group = { 0 };
 
-	d2c_json_open_array(json, "losses");
+	d2c_json_open_array(json, key);
 	while (d2c_next_loss_group(losses, &group)) {
 		d2c_json_open_object(json, NULL);
 		d2c_json_string(json, "reason", group.reason);
@@ -305,7 +312,10 @@ static void write_format(struct d2c_json *json, const char *key,
 	d2c_json_uint(json, "types", result->types);
 	d2c_json_uint(json, "functions", result->functions);
 	d2c_json_uint(json, "variables", result->variables);
-	write_losses(json, &result->losses, with_subjects);
+	d2c_json_uint(json, "untyped_symbols", result->untyped.count);
+	write_losses(json, "losses", &result->losses, with_subjects);
+	if (with_subjects)
+		write_losses(json, "untyped", &result->untyped.list, true);
 	d2c_json_close_object(json);
 }
 

@@ -106,6 +106,17 @@ static bool read_dwarf(struct conversion *conversion, struct d2c_error *err)
 	return !job->fix_up.run || job->fix_up.run(job->fix_up.context, dwarf, result, err);
 }
 
+static struct d2c_accounts accounts_in(const struct conversion *conversion,
+				       struct d2c_format_result *result)
+{
+	enum d2c_accounting accounting = conversion->options->accounting;
+
+	if (accounting == D2C_NO_ACCOUNTING)
+		return D2C_NO_ACCOUNTS;
+	return (struct d2c_accounts){ &result->losses, &result->untyped,
+				      accounting == D2C_LIST_UNTYPED };
+}
+
 /* The records change the graph that all formats share, so they are added before any is lowered. */
 static bool add_symbol_records(struct conversion *conversion, struct d2c_error *err)
 {
@@ -119,7 +130,7 @@ static bool add_symbol_records(struct conversion *conversion, struct d2c_error *
 		if (d2c_formats[conversion->emissions[i].format]->symbols_by_slot)
 			continue;
 		ok = d2c_symbols_add_records(dwarf->symbols, &conversion->options->formats.records,
-					     &dwarf->graph, &result->losses, err);
+					     &dwarf->graph, accounts_in(conversion, result), err);
 		d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
 		return ok;
 	}
@@ -134,7 +145,8 @@ static bool emit(void *context, unsigned worker, size_t index, struct d2c_error 
 
 	(void)worker;
 	if (d2c_formats[emission->format]->symbols_by_slot) {
-		if (!d2c_dwarf_types_of_slots(&conversion->dwarf, &emission->target.symbols, err))
+		if (!d2c_dwarf_types_of_slots(&conversion->dwarf, &emission->target.symbols,
+					      accounts_in(conversion, emission->result), err))
 			return false;
 		d2c_lap(&start, &emission->result->seconds[D2C_STAGE_SYMBOLS]);
 	}

@@ -4,12 +4,20 @@
 #include "converter/load/formats.h"
 #include "dwarf/scan.h"
 
+/* What the result says of the symbols that get no type. */
+enum d2c_accounting {
+	D2C_COUNT_UNTYPED,
+	D2C_LIST_UNTYPED,
+	D2C_NO_ACCOUNTING,
+};
+
 /* A zeroed struct gives the defaults: the default formats, in place. Texts are borrowed. */
 struct d2c_convert_options {
 	struct d2c_format_options formats;
 	const char *output; /* write a changed copy here */
 	unsigned threads;   /* 0: as many as the process has CPUs */
 	bool one_file;	    /* a promise, by which only an excerpt of a parent need be read */
+	enum d2c_accounting accounting;
 
 	struct d2c_scan_options scan; /* its `threads` and `cache` are ignored */
 	const char *debug_file;

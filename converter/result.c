@@ -23,8 +23,10 @@ static bool add_format(struct d2c_format_result *total, const struct d2c_format_
 	total->bytes += part->bytes;
 	total->functions += part->functions;
 	total->variables += part->variables;
+	total->untyped.count += part->untyped.count;
 	add_seconds(total->seconds, part->seconds);
-	return d2c_losses_append(&total->losses, &part->losses, origin);
+	return d2c_losses_append(&total->losses, &part->losses, origin) &&
+	       d2c_losses_append(&total->untyped.list, &part->untyped.list, origin);
 }
 
 bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, const char *origin,
@@ -47,7 +49,9 @@ bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, con
 
 void d2c_result_free(struct d2c_result *result)
 {
-	for (int format = 0; format < D2C_FORMAT_COUNT; format++)
+	for (int format = 0; format < D2C_FORMAT_COUNT; format++) {
 		d2c_losses_free(&result->formats[format].losses);
+		d2c_losses_free(&result->formats[format].untyped.list);
+	}
 	*result = (struct d2c_result){ 0 };
 }

@@ -3,6 +3,7 @@
 
 #include "converter/load/formats.h"
 #include "dwarf/scan.h"
+#include "symbols/symbols.h"
 
 enum d2c_stage {
 	D2C_STAGE_OPEN,
@@ -26,6 +27,7 @@ struct d2c_format_result {
 	uint64_t types, bytes;
 	uint64_t functions, variables; /* that have a type in the container */
 	struct d2c_losses losses;
+	struct d2c_untyped untyped;
 	double seconds[D2C_STAGE_COUNT]; /* in the stages that each format has for itself */
 };
 

@@ -20,6 +20,7 @@ core_sources += files(
   'intern/definitions.c',
   'intern/intern.c',
   'intern/memo.c',
+  'intern/passing.c',
   'intern/sizes.c',
   'unit/die.c',
   'unit/file.c',
@@ -27,5 +28,6 @@ core_sources += files(
   'unit/keys.c',
   'unit/languages.c',
   'unit/name_cache.c',
+  'unit/producers.c',
   'unit/tree.c',
 )

@@ -20,6 +20,7 @@ typedef D2C_ARRAY(struct foreign_instance) foreign_instance_list;
 bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *context)
 {
 	worker->context = context;
+	worker->hides_thread_locals = d2c_hides_thread_locals(context->main.object);
 	worker->report = (struct d2c_scan_report){ 0 };
 	d2c_reader_start(&worker->reader, context->options, &context->keys);
 	d2c_name_cache_restart(&worker->names);
@@ -212,6 +213,8 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 		return true;
 	}
 	worker->report.units++;
+	if (worker->hides_thread_locals && !d2c_add_thread_local_instances(tree))
+		return d2c_fail_memory(err);
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);
 	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);

@@ -15,6 +15,7 @@ struct d2c_scan_context {
 
 struct d2c_worker {
 	const struct d2c_scan_context *context;
+	bool hides_thread_locals;
 	struct d2c_reader reader;
 	struct d2c_interner interner;
 	struct d2c_name_cache names;

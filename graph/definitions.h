@@ -13,7 +13,7 @@ enum d2c_definition_flag {
 	D2C_ARTIFICIAL = 1 << 2,
 	/* A static variable inside a function. */
 	D2C_FUNCTION_LOCAL = 1 << 3,
-	/* `address` is an offset into thread-local storage. */
+	/* Only a thread-local symbol can be its own. `address` is an offset into that storage. */
 	D2C_THREAD_LOCAL = 1 << 4,
 	/* The compiler says that the function does not follow the calling convention. */
 	D2C_NO_CALL = 1 << 5,
@@ -31,6 +31,8 @@ enum d2c_definition_flag {
 	D2C_RUST_CALL = 1 << 11,
 	/* Defined in C without a prototype, so callers promote the arguments. */
 	D2C_OLD_STYLE = 1 << 12,
+	/* A variable whose value is computed from what lies at `address`, or lies there in part. */
+	D2C_COMPUTED = 1 << 13,
 };
 
 enum {

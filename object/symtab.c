@@ -11,7 +11,8 @@ enum {
 	SHN_X86_64_LARGE_COMMON = 0xff02,
 	SHN_HEXAGON_FIRST_COMMON = 0xff00,
 	SHN_HEXAGON_LAST_COMMON = 0xff04,
-	DESCRIPTOR_ENTRY_SIZE = 8
+	DESCRIPTOR_ENTRY_SIZE = 8,
+	TAG_SHIFT = 56,
 };
 
 /* Without its unterminated end, if it has one, so that no lookup has to search. */
@@ -132,7 +133,7 @@ static uint64_t follow_unlinked_descriptor(const struct d2c_symtab *table,
 {
 	const struct d2c_object *object = table->object;
 	const struct d2c_section *section = d2c_object_section_at(
-		object, object->state->sections[symbol->section->index].relocations);
+		object, object->state->sections[object->state->descriptors->index].relocations);
 	struct d2c_relocations records;
 	struct d2c_error ignored;
 
@@ -155,14 +156,26 @@ static uint64_t follow_unlinked_descriptor(const struct d2c_symtab *table,
 static uint64_t follow_descriptor(const struct d2c_symtab *table, const struct d2c_symbol *symbol)
 {
 	const struct d2c_object *object = table->object;
-	struct d2c_bytes descriptors = d2c_section_stored_bytes(object, symbol->section);
 	uint64_t offset = symbol->value - symbol->section->address;
+	struct d2c_bytes descriptors;
 
+	if (!object->state->descriptors)
+		return symbol->address;
 	if (object->type == ET_REL)
 		return follow_unlinked_descriptor(table, symbol);
+	descriptors = d2c_section_stored_bytes(object, object->state->descriptors);
 	if (!d2c_in_bounds(offset, DESCRIPTOR_ENTRY_SIZE, descriptors.size))
 		return symbol->address;
 	return d2c_load64(descriptors.data + offset, object->big_endian);
+}
+
+/* HWASan keeps a tag in the top byte of a variable's address. */
+static uint64_t untagged(const struct d2c_symbol *symbol)
+{
+	uint64_t offset = symbol->address - symbol->section->address;
+	uint64_t tag = offset >> TAG_SHIFT << TAG_SHIFT;
+
+	return offset - tag < symbol->section->size ? symbol->address - tag : symbol->address;
 }
 
 struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index)
@@ -170,12 +183,15 @@ struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index)
 	const struct d2c_object *object = table->object;
 	struct d2c_symbol symbol = decode(table, index);
 
+	if (symbol.section && symbol.type == STT_OBJECT)
+		symbol.address = untagged(&symbol);
 	if (!symbol.section || (symbol.type != STT_FUNC && symbol.type != STT_GNU_IFUNC))
 		return symbol;
 	if (object->machine == EM_ARM || object->machine == EM_MIPS)
 		symbol.address &= ~UINT64_C(1);
 	else if (symbol.section == object->state->descriptors)
-		symbol.address = follow_descriptor(table, &symbol);
+		symbol.address = follow_descriptor(
+			table->with_descriptors ? table->with_descriptors : table, &symbol);
 	return symbol;
 }
 

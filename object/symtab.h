@@ -13,8 +13,8 @@ struct d2c_symbol {
 	const char *name;
 	/*
 	 * Where its code or data starts, as the DWARF has it: `value`, plus the section's made-up
-	 * address in a relocatable object, less the Thumb or microMIPS bit, and through a ppc64
-	 * function descriptor. 0 if it is undefined.
+	 * address in a relocatable object, less the Thumb or microMIPS bit or HWASan's tag, and
+	 * through a ppc64 function descriptor. 0 if it is undefined.
 	 */
 	uint64_t address;
 	uint64_t value, size;
@@ -29,6 +29,8 @@ struct d2c_symtab {
 	const struct d2c_section *section;
 	uint32_t count; /* with the null symbol, which has index 0 */
 	struct d2c_bytes strings;
+	/* A debug file's .opd is empty. Its user may name a table of the object that it serves. */
+	const struct d2c_symtab *with_descriptors;
 	/* Private. */
 	const uint8_t *entries;
 	struct d2c_bytes extended_indexes;

@@ -1,5 +1,11 @@
 #include "symbols/abi_check.h"
 
+enum {
+	MAX_MEMBERS_SEARCHED = 256,
+	RED_ZONE_GRANULE = 32,
+	TAG_GRANULE = 16,
+};
+
 /* The DWARF numbers of the registers that take the first integer arguments. */
 struct convention {
 	uint16_t machine;
@@ -145,17 +151,60 @@ const char *d2c_check_prototype(const struct d2c_symbols *symbols,
 	return NULL;
 }
 
-const char *d2c_check_variable(const struct d2c_definition *variable,
+/* Whether an initialiser can make a variable larger than its type. `steps` bounds the search. */
+static bool has_flexible_end(const struct d2c_graph *graph, d2c_id id, unsigned *steps)
+{
+	const struct d2c_type *type = unaliased(graph, id);
+	const struct d2c_item *members = d2c_graph_items(graph, d2c_graph_unalias(graph, id));
+
+	if (type->kind == D2C_ARRAY)
+		return !type->size;
+	for (uint32_t i = type->item_count; d2c_is_aggregate(type->kind) && i-- > 0 && *steps;) {
+		--*steps;
+		if (has_flexible_end(graph, members[i].type, steps))
+			return true;
+		if (type->kind == D2C_STRUCT)
+			break;
+	}
+	return false;
+}
+
+/* clang's sanitizers count what they put behind a variable into the size of its symbol. */
+static bool is_padded(const struct d2c_symbols *symbols, const struct d2c_symbol *symbol,
+		      uint64_t type_size)
+{
+	const struct d2c_object *object = symbols->object;
+	bool may_be_tagged = object->machine == EM_AARCH64 ||
+			     (symbol->section && symbol->value >> 56 != symbol->address >> 56);
+
+	if (symbols->has_red_zones && symbol->size % RED_ZONE_GRANULE == 0)
+		return true;
+	return may_be_tagged && symbol->size % TAG_GRANULE == 0 &&
+	       symbol->size - type_size < TAG_GRANULE;
+}
+
+const char *d2c_check_variable(const struct d2c_symbols *symbols,
+			       const struct d2c_definition *variable,
 			       const struct d2c_symbol_entry *entry,
 			       const struct d2c_symbol *symbol, uint64_t type_size)
 {
+	bool is_smaller = symbol->size && symbol->size < type_size;
+	unsigned steps = MAX_MEMBERS_SEARCHED;
+
 	if (entry->is_disputed)
 		return "variables left out because their definitions disagree";
 	/* clang splits a static struct into its members, and keeps a flag in one byte. */
-	if (symbol->size && symbol->size < type_size)
+	if (variable->flags & D2C_COMPUTED || (is_smaller && !(variable->flags & D2C_EXTERNAL)))
 		return "variables left out because the compiler shrank them";
+	/* A weak variable's DWARF has the address of whichever definition wins. */
+	if (is_smaller)
+		return "variables left out because their symbol is smaller than their type";
+	if (!type_size || symbol->size <= type_size)
+		return NULL;
 	/* clang describes a whole vtable as one pointer. */
-	if (variable->flags & D2C_ARTIFICIAL && type_size && symbol->size > type_size)
+	if (variable->flags & D2C_ARTIFICIAL ||
+	    !(has_flexible_end(symbols->graph, variable->type, &steps) ||
+	      is_padded(symbols, symbol, type_size)))
 		return "variables left out because their symbol is larger than their type";
 	return NULL;
 }

@@ -11,7 +11,8 @@ const char *d2c_check_prototype(const struct d2c_symbols *symbols,
 				const struct d2c_definition *function,
 				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules);
 /* The same for a variable whose type has that size, and its symbol. */
-const char *d2c_check_variable(const struct d2c_definition *variable,
+const char *d2c_check_variable(const struct d2c_symbols *symbols,
+			       const struct d2c_definition *variable,
 			       const struct d2c_symbol_entry *entry,
 			       const struct d2c_symbol *symbol, uint64_t type_size);
 

@@ -220,11 +220,11 @@ static bool queue_symbol(struct d2c_symbols *symbols, struct batch *batch,
 	return batch->count < D2C_LOOKUP_BATCH || add_batch(symbols, batch);
 }
 
-static bool can_have_type(const struct d2c_symbol *symbol)
+/* The sanitizer's runtime is in the file, or the file calls it. */
+static bool registers_red_zones(const struct d2c_symbol *symbol)
 {
-	return symbol->raw_section != SHN_UNDEF &&
-	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS ||
-		symbol->type == STT_COMMON);
+	return symbol->binding != STB_LOCAL && symbol->name[0] == '_' &&
+	       d2c_after_prefix(symbol->name, "__asan_register_");
 }
 
 static uint32_t base_name_offset(const struct d2c_symbol *file)
@@ -251,13 +251,15 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 		struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, index);
 
 		d2c_symtab_prefetch_name(&symbols->table, index + D2C_LOOKUP_BATCH);
+		symbols->code_and_data_count += d2c_is_code_or_data(&symbol);
+		symbols->has_red_zones |= registers_red_zones(&symbol);
 		if (symbol.type == STT_FILE) {
 			file = base_name_offset(&symbol);
 			symbols->has_file_symbols = true;
 		} else if (id_section && symbol.section == id_section) {
 			if (!D2C_PUSH(id_symbols, symbol))
 				return false;
-		} else if (can_have_type(&symbol) &&
+		} else if (d2c_is_code_or_data(&symbol) && symbol.type != STT_GNU_IFUNC &&
 			   !queue_symbol(symbols, &batch, &symbol, index, file)) {
 			return false;
 		}
@@ -293,6 +295,12 @@ static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_fi
 
 	if (!d2c_symtab_open(source, d2c_object_symbol_section(source), &symbols->table, err))
 		return false;
+	if (source != symbols->object && source->machine == EM_PPC64) {
+		if (!d2c_symtab_open(symbols->object, d2c_object_symbol_section(symbols->object),
+				     &symbols->own_table, err))
+			return false;
+		symbols->table.with_descriptors = &symbols->own_table;
+	}
 	ok = (add_symbols(symbols, d2c_object_section(source, D2C_BTF_IDS_SECTION), &id_symbols) ||
 	      d2c_fail_memory(err)) &&
 	     d2c_list_kfuncs(symbols->object, &id_symbols, &kfuncs, err) &&

@@ -40,14 +40,18 @@ struct d2c_symbol_entry {
 	bool is_function : 1;
 	bool is_local : 1;
 	bool has_namesakes : 1;
-	bool shares_file : 1; /* with a namesake, so that a name cannot tell them apart */
-	bool is_disputed : 1; /* definitions of different types have equal claims */
+	bool shares_file : 1;	    /* with a namesake, so that a name cannot tell them apart */
+	bool is_disputed : 1;	    /* definitions of different types have equal claims */
+	bool is_named_in_dwarf : 1; /* of a family's first: some definition has its stem */
 };
 
 struct d2c_symbols {
 	const struct d2c_object *object;
 	struct d2c_symtab table;
+	struct d2c_symtab own_table; /* the object's, where `table` is its debug file's */
+	size_t code_and_data_count;
 	bool has_file_symbols;
+	bool has_red_zones; /* AddressSanitizer's, which clang counts into each variable's size */
 	D2C_ARRAY(struct d2c_symbol_entry) entries;
 	uint32_t *entry_of_symbol;
 	struct d2c_table families;
@@ -72,6 +76,13 @@ struct d2c_stem {
 	uint32_t hash;
 	bool is_function;
 };
+
+static inline bool d2c_is_code_or_data(const struct d2c_symbol *symbol)
+{
+	return symbol->raw_section != SHN_UNDEF &&
+	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS ||
+		symbol->type == STT_COMMON || symbol->type == STT_GNU_IFUNC);
+}
 
 struct d2c_stem d2c_stem_of(const char *name, bool is_function);
 enum d2c_symbol_role d2c_symbol_role(const struct d2c_stem *stem);

@@ -79,6 +79,17 @@ static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
 	return id ? id : d2c_find_in_file(symbols, family, file);
 }
 
+static void claim_by_name(const struct matching *matching, uint32_t index, uint32_t family)
+{
+	const struct d2c_symbols *symbols = matching->symbols;
+	const struct d2c_definition *definition = &matching->list->at[index];
+	uint32_t id = find_by_name(symbols, family, definition);
+
+	if (!(definition->flags & D2C_THREAD_LOCAL) ||
+	    d2c_symtab_get(&symbols->table, symbols->entries.at[id].symbol).type == STT_TLS)
+		claim(matching, index, id, D2C_BY_NAME);
+}
+
 static void match_one(const struct matching *matching, uint32_t index)
 {
 	const struct d2c_definition *definition = &matching->list->at[index];
@@ -97,10 +108,13 @@ static void match_one(const struct matching *matching, uint32_t index)
 		if (has_address)
 			claim_by_address(matching, index, family);
 	}
-	/* What is left is code that was folded, overridden or split, and thread-local data. */
-	if (family && !matching->entry_ids[index] && !(definition->flags & D2C_FUNCTION_LOCAL))
-		claim(matching, index, find_by_name(matching->symbols, family, definition),
-		      D2C_BY_NAME);
+	if (!family)
+		return;
+	matching->symbols->entries.at[family].is_named_in_dwarf = true;
+	/* What is left is code that was folded, overridden or split, and data without an address.
+	 */
+	if (!matching->entry_ids[index] && !(definition->flags & D2C_FUNCTION_LOCAL))
+		claim_by_name(matching, index, family);
 }
 
 static void match(const struct matching *matching)

@@ -2,6 +2,7 @@ core_sources += files(
   'abi_check.c',
   'index.c',
   'kfuncs.c',
+  'ledger.c',
   'match.c',
   'records.c',
   'slots.c',

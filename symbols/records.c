@@ -3,6 +3,7 @@
 #include "support/texts.h"
 #include "symbols/abi_check.h"
 #include "symbols/kfuncs.h"
+#include "symbols/ledger.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@ struct writer {
 	const struct d2c_symbols *symbols;
 	struct d2c_record_options options; /* its `rules` is not D2C_RULES_AUTO */
 	struct d2c_graph *graph;
-	struct d2c_losses *losses;
+	struct d2c_ledger *ledger;
 };
 
 /* The entry that the definition at `index` has the best claim to, or NULL. */
@@ -48,6 +49,7 @@ static d2c_id add_definition(const struct writer *writer, const struct d2c_defin
 	};
 	d2c_id id = d2c_graph_add(writer->graph, &record, NULL);
 
+	d2c_ledger_type(writer->ledger, entry->symbol);
 	for (uint32_t i = 0; i < definition->tag_count; i++) {
 		const struct d2c_definition_tag *tag =
 			&writer->symbols->definitions->tags.at[definition->first_tag + i];
@@ -133,7 +135,7 @@ static void add_function(const struct writer *writer, const struct d2c_definitio
 	if (kfunc & D2C_KFUNC_FASTCALL)
 		add_tag(writer->graph, id, "bpf_fastcall");
 	if (kfunc & D2C_KFUNC_FLAGS_LOST)
-		d2c_losses_add(writer->losses,
+		d2c_losses_add(writer->ledger->accounts.losses,
 			       "kfuncs whose flags are unknown because .BTF_ids is already sorted",
 			       "%s", d2c_entry_name(writer->symbols, entry));
 }
@@ -154,8 +156,7 @@ static void add_functions(const struct writer *writer)
 			continue;
 		reason = check_function(writer, &functions->at[i], entry);
 		if (reason)
-			d2c_losses_add(writer->losses, reason, "%s",
-				       d2c_entry_name(symbols, entry));
+			d2c_ledger_lose(writer->ledger, entry->symbol, reason);
 		else
 			add_function(writer, &functions->at[i], entry);
 	}
@@ -198,16 +199,28 @@ static bool is_kernel_bookkeeping(const char *name)
 	return false;
 }
 
-static bool is_wanted(const struct writer *writer, const struct d2c_symbol *symbol)
+/* Why the variable is not meant to get a record, or NULL. */
+static const char *why_unwanted(const struct writer *writer, const struct d2c_definition *variable,
+				const struct d2c_symbol *symbol)
 {
 	const struct d2c_section *section = symbol->section;
+	enum d2c_variables choice = writer->options.variables;
 
-	if (writer->options.variables == D2C_VARIABLES_PERCPU &&
-	    (!section || strcmp(section->name, D2C_PERCPU_SECTION) != 0))
-		return false;
+	if (choice == D2C_VARIABLES_NONE ||
+	    (choice == D2C_VARIABLES_PERCPU &&
+	     (!section || strcmp(section->name, D2C_PERCPU_SECTION) != 0)))
+		return "variables that were not asked for";
+	if (variable->flags & D2C_ARTIFICIAL)
+		return "variables that the compiler made up";
+	if (variable->flags & D2C_FUNCTION_LOCAL)
+		return "static variables inside functions";
+	if (!variable->type)
+		return D2C_VOID_VARIABLES;
 	if (section && !(section->flags & SHF_ALLOC))
-		return false;
-	return writer->options.rules != D2C_RULES_KERNEL || !is_kernel_bookkeeping(symbol->name);
+		return "variables that are not loaded";
+	if (writer->options.rules == D2C_RULES_KERNEL && is_kernel_bookkeeping(symbol->name))
+		return "variables of the kernel's bookkeeping";
+	return NULL;
 }
 
 static uint32_t symbol_of_variable(const struct d2c_symbols *symbols, size_t index)
@@ -244,16 +257,18 @@ static size_t choose_variables(const struct writer *writer, struct d2c_keyed *ch
 		uint64_t size;
 
 		prefetch_ahead(symbols, i);
-		if (!entry || !variable->type ||
-		    (variable->flags & (D2C_ARTIFICIAL | D2C_FUNCTION_LOCAL)))
+		if (!entry)
 			continue;
 		symbol = d2c_symtab_get(&symbols->table, entry->symbol);
-		if (!is_wanted(writer, &symbol))
+		reason = why_unwanted(writer, variable, &symbol);
+		if (reason) {
+			d2c_ledger_pass_over(writer->ledger, entry->symbol, reason);
 			continue;
+		}
 		size = d2c_graph_size_of(writer->graph, variable->type);
-		reason = d2c_check_variable(variable, entry, &symbol, size);
+		reason = d2c_check_variable(symbols, variable, entry, &symbol, size);
 		if (reason)
-			d2c_losses_add(writer->losses, reason, "%s", symbol.name);
+			d2c_ledger_lose(writer->ledger, entry->symbol, reason);
 		else
 			chosen[count++] =
 				(struct d2c_keyed){ place_of(&symbol, tls_start, size), i };
@@ -291,9 +306,9 @@ static void add_section(const struct writer *writer, const struct d2c_keyed *cho
 				  chosen[D2C_MIN(i + D2C_LOOKUP_BATCH / 2, count - 1)].value);
 		/* Linux would take a per-CPU variable that no section lists for an ordinary one. */
 		if (!is_listed && writer->options.rules == D2C_RULES_KERNEL) {
-			d2c_losses_add(writer->losses,
-				       "variables left out because they have no bytes of their own",
-				       "%s", d2c_entry_name(symbols, entry));
+			d2c_ledger_lose(
+				writer->ledger, entry->symbol,
+				"variables left out because they have no bytes of their own");
 			continue;
 		}
 		id = add_definition(writer, variable, entry, variable->type,
@@ -332,15 +347,19 @@ static bool add_variables(const struct writer *writer)
 
 bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
 			     const struct d2c_record_options *options, struct d2c_graph *graph,
-			     struct d2c_losses *losses, struct d2c_error *err)
+			     struct d2c_accounts accounts, struct d2c_error *err)
 {
-	struct writer writer = { symbols, *options, graph, losses };
+	struct d2c_ledger ledger;
+	struct writer writer = { symbols, *options, graph, &ledger };
+	bool ok = d2c_ledger_open(&ledger, symbols, &symbols->table, accounts);
 
 	if (options->rules == D2C_RULES_AUTO)
 		writer.options.rules =
 			d2c_object_is_linux(symbols->object) ? D2C_RULES_KERNEL : D2C_RULES_EXACT;
 	add_functions(&writer);
-	if (options->variables != D2C_VARIABLES_NONE && !add_variables(&writer))
+	if (options->variables != D2C_VARIABLES_NONE || accounts.lists_untyped)
+		ok = ok && add_variables(&writer);
+	if (!d2c_ledger_close(&ledger) || !ok)
 		return d2c_fail_memory(err);
 	return d2c_graph_ok(graph, err);
 }

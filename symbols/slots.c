@@ -2,7 +2,7 @@
 #include "object/slots.h"
 #include "support/hash.h"
 #include "symbols/abi_check.h"
-#include "symbols/index.h"
+#include "symbols/ledger.h"
 
 #include <stdlib.h>
 
@@ -49,33 +49,39 @@ static void add_place(struct places *places, const struct d2c_graph *graph, stru
 	}
 }
 
-static d2c_id type_of_function(const struct d2c_symbols *symbols,
-			       const struct d2c_definition *function,
-			       const struct d2c_symbol_entry *entry)
+static d2c_id type_without_symbol(const struct d2c_symbols *symbols,
+				  const struct d2c_definition *function)
 {
-	return d2c_check_prototype(symbols, function, entry, D2C_RULES_EXACT) ? 0 : function->type;
+	return d2c_check_prototype(symbols, function, NULL, D2C_RULES_EXACT) ? 0 : function->type;
 }
 
-/* The entry is a claimed one, and `symbol` one of its symbols. */
-static d2c_id type_of_entry(const struct d2c_symbols *symbols, const struct d2c_symbol_entry *entry,
-			    const struct d2c_symbol *symbol)
+static const struct d2c_definition *definition_of(const struct d2c_symbols *symbols,
+						  const struct d2c_symbol_entry *entry)
 {
 	const struct d2c_definitions *all = symbols->definitions;
-	const struct d2c_definition *variable;
-	uint64_t size;
+
+	return &(entry->is_function ? all->functions.at : all->variables.at)[entry->definition];
+}
+
+/* Why a claimed entry loses its type, or NULL. `symbol` is one of its symbols. */
+static const char *check_entry(const struct d2c_symbols *symbols,
+			       const struct d2c_symbol_entry *entry,
+			       const struct d2c_symbol *symbol)
+{
+	const struct d2c_definition *definition = definition_of(symbols, entry);
 
 	if (entry->is_function)
-		return type_of_function(symbols, &all->functions.at[entry->definition], entry);
-	variable = &all->variables.at[entry->definition];
-	size = d2c_graph_size_of(symbols->graph, variable->type);
-	return d2c_check_variable(variable, entry, symbol, size) ? 0 : variable->type;
+		return d2c_check_prototype(symbols, definition, entry, D2C_RULES_EXACT);
+	return d2c_check_variable(symbols, definition, entry, symbol,
+				  d2c_graph_size_of(symbols->graph, definition->type));
 }
 
 /* A linker leaves address 0 to what it has discarded. */
 static bool lies_without_symbol(const struct d2c_definition *definition, uint32_t entry_id)
 {
 	return !entry_id && definition->flags & D2C_HAS_ADDRESS && definition->address &&
-	       !(definition->flags & (D2C_THREAD_LOCAL | D2C_ASSEMBLY | D2C_UNTYPED));
+	       !(definition->flags &
+		 (D2C_THREAD_LOCAL | D2C_COMPUTED | D2C_ASSEMBLY | D2C_UNTYPED));
 }
 
 static void add_unnamed_places(struct places *places, const struct d2c_symbols *symbols)
@@ -89,7 +95,7 @@ static void add_unnamed_places(struct places *places, const struct d2c_symbols *
 		if (lies_without_symbol(function, symbols->function_entries[i]))
 			add_place(places, graph,
 				  (struct place){ function->address, 0,
-						  type_of_function(symbols, function, NULL),
+						  type_without_symbol(symbols, function),
 						  D2C_BY_ADDRESS });
 	}
 	for (size_t i = 0; i < all->variables.count; i++) {
@@ -122,7 +128,8 @@ static bool index_places(const struct d2c_symbols *symbols, d2c_id *entry_types,
 			continue;
 		if (!entry->is_function)
 			symbol = d2c_symtab_get(&symbols->table, entry->symbol);
-		entry_types[id] = type_of_entry(symbols, entry, &symbol);
+		if (!check_entry(symbols, entry, &symbol))
+			entry_types[id] = definition_of(symbols, entry)->type;
 		if (!entry->is_function && (!symbol.size || symbol.type == STT_TLS))
 			continue;
 		add_place(places, symbols->graph,
@@ -160,28 +167,53 @@ static d2c_id type_of_alias(const struct places *places, const struct d2c_symbol
 	return d2c_symbol_role(&stem) < D2C_ROLE_CLONE ? place->type : 0;
 }
 
+/* The slot of a claimed entry has no type. */
+static void account_for_entry(struct d2c_ledger *ledger, uint32_t index,
+			      const struct d2c_symbol_entry *entry)
+{
+	const struct d2c_symbols *symbols = ledger->symbols;
+	struct d2c_symbol symbol = d2c_symtab_get(&symbols->table, entry->symbol);
+	const char *reason = check_entry(symbols, entry, &symbol);
+
+	if (reason)
+		d2c_ledger_lose(ledger, index, reason);
+	else
+		d2c_ledger_pass_over(ledger, index, D2C_VOID_VARIABLES);
+}
+
 bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
-			    d2c_id *types, struct d2c_error *err)
+			    d2c_id *types, struct d2c_accounts accounts, struct d2c_error *err)
 {
 	d2c_id *entry_types = calloc(symbols->entries.count, sizeof(*entry_types));
 	struct places places = { 0 };
-	bool ok = entry_types && index_places(symbols, entry_types, &places);
+	struct d2c_ledger ledger;
+	bool ok = d2c_ledger_open(&ledger, symbols, table, accounts) && entry_types &&
+		  index_places(symbols, entry_types, &places);
 
 	for (uint32_t index = 1; ok && index < table->count; index++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, index);
 		const struct d2c_symbol_entry *entry;
 		uint32_t id;
 
-		if (!d2c_has_slot(&symbol))
+		if (!d2c_has_slot(&symbol)) {
+			if (d2c_is_code_or_data(&symbol))
+				d2c_ledger_pass_over(&ledger, index,
+						     "symbols of a kind that has no slot");
 			continue;
+		}
 		id = entry_of(symbols, table, index, &symbol);
 		entry = &symbols->entries.at[id];
 		/* A function of its own, even one without types, is no alias of what it is folded
 		 * into. */
-		*types++ = entry->evidence != D2C_UNCLAIMED && !entry->is_disputed
-				   ? entry_types[id]
-				   : type_of_alias(&places, &symbol);
+		*types = entry->evidence != D2C_UNCLAIMED && !entry->is_disputed
+				 ? entry_types[id]
+				 : type_of_alias(&places, &symbol);
+		if (*types++)
+			d2c_ledger_type(&ledger, index);
+		else if (entry->evidence != D2C_UNCLAIMED)
+			account_for_entry(&ledger, index, entry);
 	}
+	ok = d2c_ledger_close(&ledger) && ok;
 	free(entry_types);
 	free(places.list.at);
 	d2c_table_free(&places.index);

@@ -5,6 +5,7 @@
  * - A definition belongs to the symbol that has its address and its name. One without an address
  *   belongs to a symbol of its name that no other has claimed: a global one if it is external, a
  *   local one if the STT_FILE symbol before that names its unit's source file.
+ * - Each defined function or data symbol gets a type, or is accounted for with a reason.
  * - No result depends on the ids of names.
  *
  * Index the symbols, which needs no DWARF and so can run beside the scan; look up the
@@ -50,6 +51,21 @@ struct d2c_record_options {
 	bool kfunc_attributes;
 };
 
+/* The symbols that get no type though none is lost, such as those of code without DWARF. */
+struct d2c_untyped {
+	uint64_t count;
+	struct d2c_losses list; /* empty unless asked for: a kernel has tens of thousands */
+};
+
+/* Where to account for the symbols that get no type. Either pointer may be NULL. */
+struct d2c_accounts {
+	struct d2c_losses *losses;
+	struct d2c_untyped *untyped;
+	bool lists_untyped;
+};
+
+#define D2C_NO_ACCOUNTS ((struct d2c_accounts){ 0 })
+
 /*
  * `debug_file` is the separate file that holds the object's DWARF, or NULL. Both must outlive
  * the index. An object without symbols is no error. On failure *out is NULL.
@@ -78,12 +94,9 @@ bool d2c_symbols_match(struct d2c_symbols *symbols, struct d2c_definitions *defi
  * object. `types` has room for them all.
  */
 bool d2c_symbols_slot_types(const struct d2c_symbols *symbols, const struct d2c_symtab *table,
-			    d2c_id *types, struct d2c_error *err);
+			    d2c_id *types, struct d2c_accounts accounts, struct d2c_error *err);
 
-/*
- * For BTF: appends FUNC, VAR, SECTION and DECL_TAG records to the graph that was matched. Each
- * function or variable that has a symbol but gets no record is added to `losses`, unless NULL.
- */
+/* For BTF: appends FUNC, VAR, SECTION and DECL_TAG records to the graph that was matched. */
 bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
 			     const struct d2c_record_options *options, struct d2c_graph *graph,
-			     struct d2c_losses *losses, struct d2c_error *err);
+			     struct d2c_accounts accounts, struct d2c_error *err);

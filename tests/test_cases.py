@@ -3,6 +3,7 @@
 import pytest
 
 import harness
+from accounts import check_accounts
 from harness import FORMATS
 
 CASES = sorted(path.parent for path in (harness.TESTDATA / "cases").glob("*/expect"))
@@ -23,3 +24,4 @@ def test_case(case, tmp_path):
     for format in FORMATS:
         harness.check(converted, format, expect)
         harness.stats(converted, format)
+    check_accounts(path, debug_file=next(tmp_path.glob("input.debug"), None))

@@ -103,6 +103,8 @@ static int convert(const struct d2c_call *call, struct arguments *arguments)
 
 	if (call->operand_count != 1)
 		return d2c_usage_error(NULL, "name one file to convert");
+	/* A build would get a note for most of its objects. */
+	arguments->common.options.accounting = D2C_NO_ACCOUNTING;
 
 	bool ok =
 		d2c_ctfconvert(&arguments->common.options, &arguments->rules, path, &result, &err);

@@ -45,7 +45,7 @@ static bool types_by_address(const struct d2c_dwarf_types *dwarf, const struct d
 			     d2c_id *types, struct d2c_error *err)
 {
 	struct d2c_symbol_types symbols = { .table = *table };
-	bool ok = d2c_dwarf_types_of_slots(dwarf, &symbols, err);
+	bool ok = d2c_dwarf_types_of_slots(dwarf, &symbols, D2C_NO_ACCOUNTS, err);
 
 	if (ok)
 		spread_over_symbols(&symbols, types);

@@ -97,10 +97,11 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 }
 
 bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
-			      struct d2c_error *err)
+			      struct d2c_accounts accounts, struct d2c_error *err)
 {
 	return d2c_symbol_types_list(symbols, err) &&
-	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, symbols->types.at, err);
+	       d2c_symbols_slot_types(dwarf->symbols, &symbols->table, symbols->types.at, accounts,
+				      err);
 }
 
 void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf)

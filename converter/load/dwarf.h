@@ -31,5 +31,5 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 			  const struct d2c_names *base_names, struct d2c_error *err);
 /* Fills `symbols`, of which only the table is set: any symbol table of the object. */
 bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
-			      struct d2c_error *err);
+			      struct d2c_accounts accounts, struct d2c_error *err);
 void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf);

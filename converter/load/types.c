@@ -26,7 +26,8 @@ static bool types_of_dwarf(const struct d2c_input *input, const struct d2c_load_
 	return d2c_dwarf_types_open(dwarf, input->object, options->debug_file, &options->scan,
 				    err) &&
 	       d2c_dwarf_types_read(dwarf, options->scan, NULL, err) &&
-	       d2c_symbols_add_records(dwarf->symbols, &options->records, &dwarf->graph, NULL, err);
+	       d2c_symbols_add_records(dwarf->symbols, &options->records, &dwarf->graph,
+				       D2C_NO_ACCOUNTS, err);
 }
 
 bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *names,

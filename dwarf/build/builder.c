@@ -8,6 +8,7 @@
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
 #include "support/cursor.h"
+#include "support/texts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -173,6 +174,15 @@ static void add_instance(struct d2c_builder *builder, struct d2c_owner owner,
 		builder->tree->failed = true;
 }
 
+/* Of a member of the open DIE, if that is a class that leaves its passing to be inferred. */
+static void note_nontrivial_member(struct d2c_builder *builder, const struct d2c_die *die,
+				   const char *prefix)
+{
+	if (d2c_builder_takes(builder, D2C_MEMBERS) && !builder->top.states_passing &&
+	    d2c_after_prefix(d2c_die_name(builder, die), prefix))
+		builder->tree->nodes.at[builder->top.owner.position].marks |= D2C_MARK_NONTRIVIAL;
+}
+
 static struct d2c_owner build_function(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	uint32_t flags = D2C_DECLARES_FUNCTION;
@@ -184,6 +194,9 @@ static struct d2c_owner build_function(struct d2c_builder *builder, const struct
 		flags |= D2C_DECLARED_PROTOTYPED;
 	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_nocall)
 		flags |= D2C_NO_CALL;
+	if (!d2c_die_constant(die, D2C_FIELD_ARTIFICIAL) &&
+	    d2c_die_constant(die, D2C_FIELD_DEFAULTED) != DW_DEFAULTED_in_class)
+		note_nontrivial_member(builder, die, "~");
 	owner = add_declaration(builder, die, flags);
 	if (builder->for_others || d2c_die_constant(die, D2C_FIELD_DECLARATION))
 		return owner;
@@ -200,10 +213,11 @@ static struct d2c_owner build_function(struct d2c_builder *builder, const struct
 /* gcc gives no location to an alias, and says `external` only on its earlier declaration. */
 static bool may_have_symbol(const struct d2c_builder *builder, const struct d2c_die *die)
 {
-	return !d2c_die_has(die, D2C_FIELD_LOCATION) &&
-	       (d2c_die_constant(die, D2C_FIELD_EXTERNAL) ||
-		(d2c_die_has(die, D2C_FIELD_SPECIFICATION) &&
-		 d2c_language_is_c(builder->tree->root.language)));
+	if (d2c_die_has(die, D2C_FIELD_LOCATION))
+		return d2c_variable_has_storage(die);
+	return d2c_die_constant(die, D2C_FIELD_EXTERNAL) ||
+	       (d2c_die_has(die, D2C_FIELD_SPECIFICATION) &&
+		d2c_language_is_c(builder->tree->root.language));
 }
 
 static struct d2c_owner build_variable(struct d2c_builder *builder, const struct d2c_die *die)
@@ -418,6 +432,8 @@ static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c
 	if (!node)
 		return NOTHING;
 	node->marks = builder->open_functions || builder->top.is_private ? D2C_MARK_LOCAL : 0;
+	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_pass_by_reference)
+		node->marks |= D2C_MARK_NONTRIVIAL;
 	d2c_note_late_scope(builder, die, (uint32_t)(node - tree->nodes.at));
 	return (struct d2c_owner){ D2C_OWNER_NODE, (uint32_t)(node - tree->nodes.at), 0 };
 }
@@ -487,6 +503,8 @@ static struct d2c_owner build_member(struct d2c_builder *builder, const struct d
 	if (d2c_die_constant(die, D2C_FIELD_DECLARATION) ||
 	    d2c_die_constant(die, D2C_FIELD_EXTERNAL))
 		return build_variable(builder, die);
+	if (d2c_die_constant(die, D2C_FIELD_ARTIFICIAL))
+		note_nontrivial_member(builder, die, "_vptr");
 	if (!member_byte_offset(die, &bytes) || width > D2C_MAX_MEMBER_WIDTH)
 		return leave_out_member(builder);
 	member.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
@@ -725,6 +743,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		    tree->nodes.at[owner.position].type.kind == traits.kind)
 			takes = traits.takes;
 		d2c_builder_open(builder, owner, takes);
+		builder->top.states_passing = d2c_die_has(die, D2C_FIELD_CALLING_CONVENTION);
 		if (d2c_is_aggregate(traits.kind) && has_scopes && owner.kind == D2C_OWNER_NODE)
 			d2c_enter_scope(builder, die);
 	}
@@ -745,23 +764,33 @@ void d2c_builder_add(struct d2c_builder *builder, const struct d2c_die *die)
 	builder->stopped |= builder->tree->failed;
 }
 
-/* A reference into another unit is not enough: it may be a function's origin. */
-static bool has_types(const struct d2c_tree *tree)
+/*
+ * A reference into another unit is not enough: it may be a function's origin. A unit of only
+ * `void f()` has no type either. gcc's options tell it from one with only line tables, and in
+ * those clang calls nothing external.
+ */
+static bool has_types(const struct d2c_tree *tree, const char *producer)
 {
+	uint32_t telling = tree->root.compiler == D2C_BY_CLANG ? D2C_EXTERNAL : 0;
+
 	if (tree->nodes.count || tree->items.count)
 		return true;
 	for (size_t i = 0; i < tree->declarations.count; i++)
-		if (tree->declarations.at[i].type)
+		if (tree->declarations.at[i].type || tree->declarations.at[i].flags & telling)
 			return true;
-	return false;
+	return tree->root.compiler == D2C_BY_GCC && d2c_gcc_describes_types(producer);
 }
 
 bool d2c_builder_finish(struct d2c_builder *builder)
 {
+	struct d2c_pending_name scratch;
+	const char *producer = d2c_key_text(builder->keys, builder->tree->root.producer, &scratch);
+
 	/* Some producers leave out the null entries at the end of a unit. */
 	while (builder->outer.count)
 		d2c_builder_close(builder);
-	builder->tree->has_types = has_types(builder->tree);
+	builder->tree->root.compiler = d2c_producer_of(producer);
+	builder->tree->has_types = has_types(builder->tree, producer);
 	if (!builder->stopped)
 		d2c_annotations_apply(builder);
 	if (builder->failed)

@@ -108,6 +108,71 @@ static struct d2c_cursor open_expression(const struct d2c_builder *builder,
 			     builder->tree->unit->big_endian);
 }
 
+/* Reads the operand of an operation that pushes a constant. False for any other. */
+static bool take_constant(struct d2c_cursor *in, uint8_t operation, uint64_t *value)
+{
+	if (operation >= DW_OP_lit0 && operation <= DW_OP_lit31) {
+		*value = operation - (uint64_t)DW_OP_lit0;
+	} else if (operation == DW_OP_constu || operation == DW_OP_consts) {
+		*value = d2c_take_leb128(in, operation == DW_OP_consts);
+	} else if (operation >= DW_OP_const1u && operation < DW_OP_constu) {
+		/* They come in pairs of one size, the signed one second. */
+		size_t size = (size_t)1 << (operation - DW_OP_const1u) / 2;
+		uint64_t sign = (uint64_t)(operation & 1) << (8 * size - 1);
+
+		*value = (d2c_take_uint(in, size) ^ sign) - sign;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool is_based_on_register(uint8_t operation)
+{
+	return operation >= DW_OP_breg0 && operation <= DW_OP_breg31;
+}
+
+/* Applies what follows the first number of a location. Gives the flags as they then are, or 0. */
+static uint32_t adjust_address(const struct d2c_unit *unit, struct d2c_cursor *in, uint32_t flags,
+			       uint64_t *address)
+{
+	while (d2c_cursor_left(in)) {
+		uint8_t operation = d2c_take8(in);
+		uint64_t term;
+
+		if (operation == DW_OP_plus_uconst) {
+			*address += d2c_take_uleb128(in);
+		} else if (operation == DW_OP_form_tls_address ||
+			   operation == DW_OP_GNU_push_tls_address) {
+			flags = D2C_HAS_ADDRESS | D2C_THREAD_LOCAL;
+		} else if (operation == DW_OP_piece || operation == DW_OP_deref_size) {
+			return flags ? flags | D2C_COMPUTED : 0;
+		} else if (take_constant(in, operation, &term)) {
+			operation = d2c_take8(in);
+			if (operation != DW_OP_plus && operation != DW_OP_minus)
+				return 0;
+			*address += operation == DW_OP_plus ? term : -term;
+		} else if (is_based_on_register(operation) && unit->file->object->type == ET_REL &&
+			   !d2c_take_leb128(in, true) && d2c_take8(in) == DW_OP_plus) {
+			/* The static base of -frwpi, which counts as 0 until the link. */
+			flags = D2C_HAS_ADDRESS;
+		} else {
+			return 0;
+		}
+	}
+	*address &= d2c_highest_address(unit);
+	return flags;
+}
+
+bool d2c_variable_has_storage(const struct d2c_die *die)
+{
+	const struct d2c_value *location = &die->values[D2C_FIELD_LOCATION];
+
+	return location->class == D2C_VALUE_BLOCK && location->number &&
+	       location->bytes[0] != DW_OP_implicit_value &&
+	       location->bytes[location->number - 1] != DW_OP_stack_value;
+}
+
 uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die *die,
 			      uint64_t *address)
 {
@@ -140,16 +205,7 @@ uint32_t d2c_variable_address(struct d2c_builder *builder, const struct d2c_die 
 	default:
 		return 0;
 	}
-	while (d2c_cursor_left(&in)) {
-		operation = d2c_take8(&in);
-		if (operation == DW_OP_plus_uconst)
-			*address += d2c_take_uleb128(&in);
-		else if (operation == DW_OP_form_tls_address ||
-			 operation == DW_OP_GNU_push_tls_address)
-			flags = D2C_HAS_ADDRESS | D2C_THREAD_LOCAL;
-		else
-			return 0;
-	}
+	flags = adjust_address(builder->tree->unit, &in, flags, address);
 	return in.overrun ? 0 : flags;
 }
 
@@ -249,7 +305,39 @@ static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 	return !list->overrun;
 }
 
-static uint64_t flags_of_first_location(struct d2c_cursor expression)
+/* By its DWARF number. No pointer to an argument arrives in it. */
+static bool is_stack_pointer(const struct d2c_unit *unit, unsigned number)
+{
+	static const struct {
+		uint16_t machine, number;
+	} known[] = {
+		{ EM_X86_64, 7 },    { EM_386, 4 },   { EM_AARCH64, 31 }, { EM_ARM, 13 },
+		{ EM_LOONGARCH, 3 }, { EM_MIPS, 29 }, { EM_PPC, 1 },	  { EM_PPC64, 1 },
+		{ EM_RISCV, 2 },     { EM_S390, 15 },
+	};
+
+	for (size_t i = 0; i < D2C_COUNT_OF(known); i++)
+		if (known[i].machine == unit->file->object->machine)
+			return known[i].number == number;
+	return true;
+}
+
+/* Whether the expression follows a pointer that lies in a register or in the frame. */
+static bool is_indirect(const struct d2c_unit *unit, struct d2c_cursor in)
+{
+	uint8_t operation = d2c_take8(&in);
+	uint64_t offset;
+
+	if (operation != DW_OP_fbreg && !is_based_on_register(operation))
+		return false;
+	offset = d2c_take_leb128(&in, true);
+	if (d2c_cursor_left(&in))
+		return d2c_take8(&in) == DW_OP_deref && !d2c_cursor_left(&in);
+	return !offset && operation != DW_OP_fbreg &&
+	       !is_stack_pointer(unit, operation - (unsigned)DW_OP_breg0);
+}
+
+static uint64_t flags_of_first_location(const struct d2c_unit *unit, struct d2c_cursor expression)
 {
 	uint64_t number = whole_register(expression);
 
@@ -257,6 +345,8 @@ static uint64_t flags_of_first_location(struct d2c_cursor expression)
 		number = entry_register(expression);
 	if (!d2c_cursor_left(&expression) || is_constant(expression))
 		return D2C_PARAMETER_DEAD;
+	if (!number && is_indirect(unit, expression))
+		return D2C_PARAMETER_INDIRECT;
 	return number << D2C_PARAMETER_REGISTER_SHIFT;
 }
 
@@ -269,7 +359,7 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 	struct d2c_cursor list, expression;
 
 	if (location->class == D2C_VALUE_BLOCK)
-		return flags_of_first_location(open_expression(builder, location));
+		return flags_of_first_location(unit, open_expression(builder, location));
 	list = open_list(unit, unit->file->sections[section], location, unit->locations_start,
 			 builder->tree->root.loclists_base);
 	d2c_prefetch_lines(list.at, 8);
@@ -280,7 +370,7 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 		if (number)
 			return number << D2C_PARAMETER_REGISTER_SHIFT;
 		if (i == 0)
-			flags = flags_of_first_location(expression);
+			flags = flags_of_first_location(unit, expression);
 	}
 	/* Types do not depend on locations, so a damaged list only leaves the register unknown. */
 	return list.overrun ? 0 : flags;

@@ -48,6 +48,7 @@ struct d2c_frame {
 	bool is_private;      /* inside an anonymous namespace */
 	bool takes_arguments; /* a class whose name has no template arguments */
 	bool shares_items;    /* a parameter pack: the items are the enclosing frame's */
+	bool states_passing;  /* a class that says how calls pass it */
 	bool has_code;	      /* a function with an address */
 };
 

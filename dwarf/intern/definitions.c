@@ -1,6 +1,7 @@
 #include "dwarf/intern/definitions.h"
 
 #include "dwarf/decode/imports.h"
+#include "dwarf/intern/passing.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
 
@@ -23,6 +24,8 @@ struct chain {
 	struct d2c_reader *reader;
 	struct d2c_tree *scope;
 	struct d2c_error *err;
+	bool has_classes; /* its language may pass one unlike C */
+	bool failed;
 };
 
 /* The DIE that a handle in `*tree` leads to. False on failure. */
@@ -100,8 +103,58 @@ static void note_location(struct d2c_definition *definition, uint32_t position, 
 		definition->registers[position] = (uint8_t)(number - 1);
 }
 
+/* dwz moves declarations to units that state no language, and gcc's LTO code to ones in C. */
+static uint32_t language_of(const struct chain *chain)
+{
+	for (size_t i = chain->length; i-- > 0;)
+		if (chain->links[i].tree->root.language)
+			return chain->links[i].tree->root.language;
+	return 0;
+}
+
+/* The unit that the source was compiled into, which a unit of dwz's is not. */
+static const struct d2c_tree *compiled_unit(const struct chain *chain)
+{
+	size_t i = chain->length - 1;
+
+	while (i && chain->links[i].tree->root.compiler == D2C_NO_PRODUCER)
+		i--;
+	return chain->links[i].tree;
+}
+
+/* The type that a parameter arrives as, in the scope. `location` has D2C_PARAMETER_ bits. */
+static d2c_handle type_as_passed(struct chain *chain, const struct d2c_tree *tree, d2c_handle type,
+				 uint64_t location)
+{
+	struct d2c_type pointer = { D2C_POINTER,
+				    .ref = d2c_import_handle(chain->scope, tree, type) };
+	enum d2c_passing passing;
+
+	if (!chain->has_classes)
+		return pointer.ref;
+	passing = d2c_passing_of_parameter(
+		chain->reader,
+		(struct d2c_passed){ tree, type, compiled_unit(chain)->root.compiler },
+		location & D2C_PARAMETER_INDIRECT, chain->err);
+	chain->failed |= passing == D2C_PASSING_FAILED;
+	return passing == D2C_BY_HIDDEN_POINTER ? d2c_tree_synthesise(chain->scope, &pointer)
+						: pointer.ref;
+}
+
+/* A hidden pointer to the result has no place in a prototype: each ABI puts it elsewhere. */
+static void check_result(struct chain *chain, struct d2c_definition *definition)
+{
+	struct d2c_passed result = { chain->scope, definition->type,
+				     compiled_unit(chain)->root.compiler };
+	enum d2c_passing passing = d2c_passing_of_result(chain->reader, result, chain->err);
+
+	chain->failed |= passing == D2C_PASSING_FAILED;
+	if (passing == D2C_BY_HIDDEN_POINTER)
+		definition->flags |= D2C_FOREIGN_CALL;
+}
+
 /* Copies the source's parameters into the scope, checking the code's own list against them. */
-static uint32_t copy_parameters(const struct chain *chain, struct d2c_definition *definition)
+static uint32_t copy_parameters(struct chain *chain, struct d2c_definition *definition)
 {
 	struct link code = chain->links[0], source = source_of_parameters(chain);
 	bool has_code = definition->flags & D2C_HAS_ADDRESS;
@@ -110,10 +163,12 @@ static uint32_t copy_parameters(const struct chain *chain, struct d2c_definition
 	for (uint32_t i = 0; i < source.declaration->item_count; i++) {
 		struct d2c_item parameter = parameter_of(source, i);
 		bool is_left = matched < code.declaration->item_count;
+		uint64_t location = 0;
 
 		if (is_left && original_parameter(chain, 0, parameter_of(code, matched)) ==
 				       (uint32_t)parameter.value) {
-			note_location(definition, count, parameter_of(code, matched++).value);
+			location = parameter_of(code, matched++).value;
+			note_location(definition, count, location);
 		} else if (has_code && i > 0 && parameter.value & D2C_PARAMETER_ARTIFICIAL) {
 			continue; /* not every variant of a constructor takes all hidden ones */
 		} else if (has_code && parameter.type) {
@@ -122,7 +177,7 @@ static uint32_t copy_parameters(const struct chain *chain, struct d2c_definition
 		parameter.type =
 			parameter.value & D2C_PARAMETER_CONCRETE
 				? 0
-				: d2c_import_handle(chain->scope, source.tree, parameter.type);
+				: type_as_passed(chain, source.tree, parameter.type, location);
 		parameter.value = 0;
 		chain->scope->items.at[chain->scope->items.count + count++] = parameter;
 	}
@@ -141,7 +196,7 @@ static bool code_is_variadic(const struct chain *chain)
 	return count && !parameter_of(code, count - 1).type;
 }
 
-static d2c_handle add_signature(const struct chain *chain, struct d2c_definition *definition)
+static d2c_handle add_signature(struct chain *chain, struct d2c_definition *definition)
 {
 	struct d2c_tree *scope = chain->scope;
 	struct d2c_type signature = { D2C_PROTO, .flags = D2C_SIGNATURE | D2C_NODE_STATED };
@@ -189,13 +244,13 @@ static bool add_tags(const struct chain *chain, struct d2c_definition *definitio
 	return true;
 }
 
-/* dwz moves declarations to units that state no language, and gcc's LTO code to ones in C. */
-static uint32_t language_of(const struct chain *chain)
+/* Whether its DWARF would list parameters and a result, if it had any. */
+static bool states_types(const struct chain *chain)
 {
-	for (size_t i = chain->length; i-- > 0;)
-		if (chain->links[i].tree->root.language)
-			return chain->links[i].tree->root.language;
-	return 0;
+	const struct d2c_tree *compiled = compiled_unit(chain);
+
+	return source_of_parameters(chain).tree->has_types ||
+	       (compiled->has_types && compiled->root.compiler != D2C_BY_GCC_LINK);
 }
 
 /* The flags that say how far the source's parameters are those that the code takes. */
@@ -211,7 +266,7 @@ static uint32_t convention_of(const struct chain *chain, const struct d2c_defini
 		return D2C_FOREIGN_CALL;
 	if (prototyped)
 		return 0;
-	if (!source.tree->has_types && !definition->type && !source.declaration->item_count)
+	if (!definition->type && !source.declaration->item_count && !states_types(chain))
 		return D2C_UNTYPED;
 	/* What Rust exports to C has a plain name. */
 	if (language == DW_LANG_Rust)
@@ -252,8 +307,13 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 	if ((!definition.name && !definition.linkage_name) || (!is_function && !definition.type))
 		return true;
 	if (is_function) {
+		chain.has_classes = d2c_language_has_templates(language_of(&chain));
 		definition.flags |= convention_of(&chain, &definition);
+		if (chain.has_classes)
+			check_result(&chain, &definition);
 		definition.type = add_signature(&chain, &definition);
+		if (chain.failed)
+			return false;
 	} else {
 		/* A node makes sure that the type is interned, and checked to be one. */
 		struct d2c_type alias = { D2C_NODE_ALIAS, .ref = definition.type };
@@ -263,6 +323,36 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 	return (!scope->failed && add_tags(&chain, &definition, out) &&
 		D2C_PUSH(is_function ? &out->functions : &out->variables, definition)) ||
 	       d2c_fail_memory(err);
+}
+
+static bool has_thread_local_data(const struct d2c_object *object)
+{
+	for (uint32_t i = 0; i < object->section_count; i++)
+		if (object->sections[i].flags & SHF_TLS)
+			return true;
+	return false;
+}
+
+bool d2c_hides_thread_locals(const struct d2c_object *object)
+{
+	return object->machine == EM_AARCH64 && has_thread_local_data(object);
+}
+
+bool d2c_add_thread_local_instances(struct d2c_tree *tree)
+{
+	const uint32_t other = D2C_DECLARES_FUNCTION | D2C_EXTERNAL | D2C_FUNCTION_LOCAL;
+	size_t placed = tree->instances.count, next = 0;
+
+	for (uint32_t i = 0; i < tree->declarations.count; i++) {
+		struct d2c_instance instance = { .declaration = i, .flags = D2C_THREAD_LOCAL };
+
+		if (next < placed && tree->instances.at[next].declaration == i)
+			next++;
+		else if (!(tree->declarations.at[i].flags & other) &&
+			 !D2C_PUSH(&tree->instances, instance))
+			return false;
+	}
+	return true;
 }
 
 bool d2c_foreign_origin_unit(struct d2c_reader *reader, const struct d2c_tree *tree,

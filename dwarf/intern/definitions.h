@@ -3,6 +3,11 @@
 
 #include "dwarf/decode/reader.h"
 
+/* Whether the object has thread-local variables to which compilers give no location. */
+bool d2c_hides_thread_locals(const struct d2c_object *object);
+/* Adds an instance for each static variable that has none, in case it is one of those. */
+bool d2c_add_thread_local_instances(struct d2c_tree *tree);
+
 /*
  * The compile unit that holds all that the source says of the instance, if that is not the
  * instance's own, as under LTO. Its types are then read in that unit's scope.

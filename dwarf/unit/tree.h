@@ -10,6 +10,7 @@
 
 #include "dwarf/unit/file.h"
 #include "dwarf/unit/keys.h"
+#include "dwarf/unit/producers.h"
 #include "graph/definitions.h"
 
 typedef uint32_t d2c_handle;
@@ -81,6 +82,8 @@ enum d2c_node_mark {
 	/* A named definition that does not own its name in this unit. */
 	D2C_MARK_APART = 1 << 2,
 	D2C_MARK_LATE_NAME = 1 << 3,
+	/* A class whose own DIEs show that it cannot be copied or dropped as mere bytes. */
+	D2C_MARK_NONTRIVIAL = 1 << 4,
 };
 
 struct d2c_node {
@@ -88,8 +91,8 @@ struct d2c_node {
 	 * size, and a pointer's `size` the stated one or 0. */
 	struct d2c_type type;
 	d2c_handle handle;
-	uint32_t marks : 4;
-	uint32_t open_depth : 28; /* while it is being interned: its place on the stack, from 1 */
+	uint32_t marks : 5;
+	uint32_t open_depth : 27; /* while it is being interned: its place on the stack, from 1 */
 };
 
 /* Beside the d2c_definition_flag bits. */
@@ -117,6 +120,7 @@ struct d2c_declaration {
 #define D2C_PARAMETER_ARTIFICIAL (UINT64_C(1) << 32)
 #define D2C_PARAMETER_DEAD (UINT64_C(1) << 33)
 #define D2C_PARAMETER_CONCRETE (UINT64_C(1) << 34) /* its `type` is its origin */
+#define D2C_PARAMETER_INDIRECT (UINT64_C(1) << 35) /* it lies behind a pointer */
 #define D2C_PARAMETER_REGISTER_SHIFT 40		   /* the register's number, plus one */
 
 /* A declaration that may be what a symbol stands for. */
@@ -167,6 +171,7 @@ struct d2c_foreign {
 /* What the root DIE says, and in a split unit what its skeleton's does. */
 struct d2c_unit_root {
 	uint32_t tag, language;
+	enum d2c_producer compiler;
 	d2c_key name, producer, directory, dwo_name;
 	uint64_t dwo_id;
 	uint64_t low_pc;
@@ -190,7 +195,7 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_foreign) foreign;
 	struct d2c_map foreign_handles;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
-	bool has_types;		   /* the unit has a DIE of a type, or refers to one elsewhere */
+	bool has_types;		   /* the unit describes types, or would if its source had any */
 	bool has_open_sizes;	   /* for d2c_settle_sizes() */
 	bool failed;		   /* for want of memory; stays set until the next start */
 };

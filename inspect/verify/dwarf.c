@@ -38,9 +38,11 @@ static bool add_symbols(struct d2c_check *check, const struct d2c_record_options
 	bool ok;
 
 	if (!container->format->symbols_by_slot)
-		return d2c_symbols_add_records(dwarf->symbols, options, &dwarf->graph, NULL, err);
-	ok = !symbols.table.count || (d2c_dwarf_types_of_slots(dwarf, &symbols, err) &&
-				      d2c_symbol_types_add_records(&symbols, &dwarf->graph, err));
+		return d2c_symbols_add_records(dwarf->symbols, options, &dwarf->graph,
+					       D2C_NO_ACCOUNTS, err);
+	ok = !symbols.table.count ||
+	     (d2c_dwarf_types_of_slots(dwarf, &symbols, D2C_NO_ACCOUNTS, err) &&
+	      d2c_symbol_types_add_records(&symbols, &dwarf->graph, err));
 	d2c_symbol_types_free(&symbols);
 	return ok;
 }

@@ -1,0 +1,2 @@
+extern "C" void hook_start() {}
+extern "C" void hook_stop() {}
