@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import SHARED, TESTDATA, compile_c, dwarf2ctf
+from harness import SHARED, TESTDATA, compile_c, dwarf2ctf, run
 
 STORED = TESTDATA / "released" / "stored"
 # verify's default reader is libdwarf, whose allocations are not ours to check.
@@ -17,6 +17,10 @@ COMMANDS = [
     "dump -f json --ctf parent.o",
     "dump --parent parent.o child.o",
     "dump -f json parent.btf",
+    "dump parent.btf.lz4",
+    "dump parent.btf.zstd",
+    "dump Image.gzip",
+    "dump Image.xz",
     "dump -f c --ctf parent.o",
     "show --parent parent.o child.o sensor sample",
     "diff --dwarf --ctf parent.o parent-v3.o",
@@ -51,10 +55,19 @@ def files_in(directory):
     return {path.name: path.read_bytes() for path in directory.iterdir()}
 
 
+def compressed_files(words):
+    """Those of the words that name BTF, bare or in an arm64 boot image, after its compressor."""
+    btf = (STORED / "parent.btf").read_bytes()
+    plain = {"parent.btf": btf, "Image": bytes(56) + b"ARMd" + btf}
+    return {f"{name}.{tool}": run(tool, "-c", input=plain[name], text=False).stdout
+            for name, _, tool in (word.rpartition(".") for word in words) if name in plain}
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_allocation_fails(command, preload, tmp_path):
     words, directory, count = command.split(), tmp_path / "files", tmp_path / "count"
     before = {name: data for name, data in files_in(STORED).items() if name in words}
+    before.update(compressed_files(words))
 
     def attempt(failing, **env):
         shutil.rmtree(directory, ignore_errors=True)
