@@ -107,8 +107,10 @@ static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_ty
 	struct d2c_probe probe = d2c_table_probe(stubs, scramble(type->name));
 	d2c_id stub = d2c_probe_next(&probe);
 
+	if (!stub)
+		stub = new_stub(interner, stubs, type);
 	interner->seen++;
-	return stub ? stub : new_stub(interner, stubs, type);
+	return stub;
 }
 
 /* For looking ahead: past the list's end, its last. */
