@@ -145,7 +145,7 @@ static bool define_in_origin_unit(struct d2c_worker *worker,
 	if (!d2c_tree_start(scope, NULL))
 		return d2c_fail_memory(err);
 	scope->root.name = origin->root.name;
-	scope->root.producer = origin->root.producer;
+	scope->root.compiler = origin->root.compiler;
 	for (size_t i = 0; i < count; i++)
 		if (!d2c_define_instance(&worker->reader, tree,
 					 &tree->instances.at[instances[i].instance], scope,

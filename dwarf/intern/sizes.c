@@ -157,14 +157,12 @@ static void recognise_void(const struct d2c_keys *keys, const struct d2c_tree *t
 bool d2c_settle_sizes(const struct d2c_keys *keys, const struct d2c_object *object,
 		      struct d2c_tree *tree)
 {
-	struct d2c_pending_name scratch;
-	const char *producer = d2c_key_text(keys, tree->root.producer, &scratch);
-	bool by_clang = strstr(producer, "clang");
+	bool by_clang = tree->root.compiler == D2C_BY_CLANG;
 	uint64_t widest_atomic = by_clang ? widest_padded_atomic(object) : 0;
 	size_t count = tree->nodes.count;
 
 	/* These two are spared the walk. */
-	if (!tree->has_open_sizes && (by_clang || d2c_after_prefix(producer, "GNU ")))
+	if (!tree->has_open_sizes && (by_clang || tree->root.compiler == D2C_BY_GCC))
 		return true;
 	for (size_t i = 0; i < count; i++) {
 		struct d2c_node *node = &tree->nodes.at[i];
