@@ -192,12 +192,13 @@ static bool check_counterparts(const struct relocator *relocator, struct d2c_err
 		const struct d2c_type *type = d2c_graph_type(relocator->module, id);
 
 		if (!relocator->found[id] || relocator->wanted[id].ambiguous)
-			return d2c_fail(err,
-					"%s: %s '%s' has %s in the parent; rebuild the module "
-					"for this kernel",
-					D2C_BTF_BASE_SECTION, d2c_kind_name(type->kind),
-					d2c_graph_text(relocator->module, type->name),
-					relocator->found[id] ? "several matches" : "no match");
+			return d2c_fail_as(err, D2C_ERROR_WRONG_PARENT,
+					   "wrong parent: %s: %s '%s' has %s in the parent; "
+					   "rebuild the module "
+					   "for this kernel",
+					   D2C_BTF_BASE_SECTION, d2c_kind_name(type->kind),
+					   d2c_graph_text(relocator->module, type->name),
+					   relocator->found[id] ? "several matches" : "no match");
 	}
 	return true;
 }

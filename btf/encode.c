@@ -1,5 +1,7 @@
 #include "btf/encode.h"
 
+#include "graph/sites.h"
+
 #include <stdlib.h>
 
 struct encoder {
@@ -99,6 +101,36 @@ static void put_section(struct encoder *encoder, const struct d2c_type *type,
 	}
 }
 
+static void put_location(struct encoder *encoder, const struct d2c_type *type,
+			 const struct d2c_item *words)
+{
+	put_head(encoder, type, D2C_BTF_LOC_PARAM, false, type->item_count, type->size);
+	put(encoder, type->detail);
+	for (uint32_t i = 0; i < type->item_count; i++)
+		put(encoder, words[i].value);
+}
+
+static void put_arguments(struct encoder *encoder, const struct d2c_type *type,
+			  const struct d2c_item *locations)
+{
+	put_head(encoder, type, D2C_BTF_LOC_PROTO, false, type->item_count, 0);
+	for (uint32_t i = 0; i < type->item_count; i++)
+		put(encoder, locations[i].type);
+}
+
+static void put_sites(struct encoder *encoder, const struct d2c_type *type,
+		      const struct d2c_item *items)
+{
+	put_head(encoder, type, D2C_BTF_LOCSEC, false, d2c_site_count(type), 0);
+	for (uint32_t i = 0; i < d2c_site_count(type); i++) {
+		struct d2c_site site = d2c_site_at(items, i);
+
+		put(encoder, site.function);
+		put(encoder, site.arguments);
+		put(encoder, site.offset);
+	}
+}
+
 static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		       const struct d2c_item *items)
 {
@@ -147,6 +179,15 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		break;
 	case D2C_SECTION:
 		put_section(encoder, type, items);
+		break;
+	case D2C_LOCATION:
+		put_location(encoder, type, items);
+		break;
+	case D2C_ARGUMENTS:
+		put_arguments(encoder, type, items);
+		break;
+	case D2C_SITES:
+		put_sites(encoder, type, items);
 		break;
 	case D2C_DECL_TAG:
 		put_head(encoder, type, D2C_BTF_DECL_TAG, is_attribute, 0, type->ref);
@@ -257,4 +298,39 @@ bool d2c_btf_encode_base(const struct d2c_graph *graph, struct d2c_btf_strings *
 			 struct d2c_buffer *out, struct d2c_error *err)
 {
 	return encode(graph, NULL, strings, out, err);
+}
+
+uint32_t d2c_btf_string_size(const struct d2c_buffer *container)
+{
+	return d2c_load32(container->data + 20, container->big_endian);
+}
+
+bool d2c_btf_add_layout(struct d2c_buffer *container, enum d2c_btf_kind last, struct d2c_error *err)
+{
+	struct d2c_buffer out = { .big_endian = container->big_endian };
+	const uint8_t *types = container->data + D2C_BTF_HEADER_SIZE;
+	uint32_t string_size = d2c_btf_string_size(container);
+	uint32_t type_size = (uint32_t)(container->size - D2C_BTF_HEADER_SIZE - string_size);
+	uint32_t layout_size = (last + 1) * D2C_BTF_LAYOUT_ENTRY_SIZE;
+	const uint32_t header[] = { D2C_BTF_LAYOUT_HEADER_SIZE,
+				    0,
+				    type_size,
+				    type_size + layout_size,
+				    string_size,
+				    type_size,
+				    layout_size };
+
+	d2c_put_bytes(&out, container->data, 4); /* the magic number, version and flags */
+	for (size_t i = 0; i < D2C_COUNT_OF(header); i++)
+		d2c_put_uint(&out, 4, header[i]);
+	d2c_put_bytes(&out, types, type_size);
+	for (enum d2c_btf_kind kind = 0; kind <= last; kind++) {
+		d2c_put_uint(&out, 1, sizeof(uint32_t) * d2c_btf_layout_of(kind).fixed);
+		d2c_put_uint(&out, 1, sizeof(uint32_t) * d2c_btf_layout_of(kind).per_item);
+		d2c_put_zeros(&out, 2);
+	}
+	d2c_put_bytes(&out, types + type_size, string_size);
+	d2c_buffer_free(container);
+	*container = out;
+	return !out.failed || d2c_fail_memory(err);
 }

@@ -13,3 +13,9 @@ bool d2c_btf_encode(const struct d2c_graph *graph, const struct d2c_btf_strings 
 /* Encodes a graph without a parent, and gives its strings. The caller frees strings->offsets. */
 bool d2c_btf_encode_base(const struct d2c_graph *graph, struct d2c_btf_strings *strings,
 			 struct d2c_buffer *out, struct d2c_error *err);
+
+/* These are for a buffer that holds one container, from the functions above. */
+uint32_t d2c_btf_string_size(const struct d2c_buffer *container);
+/* Inserts a layout section for the kinds up to `last`. */
+bool d2c_btf_add_layout(struct d2c_buffer *container, enum d2c_btf_kind last,
+			struct d2c_error *err);

@@ -10,3 +10,6 @@ extern const struct d2c_option d2c_btf_rows[];
 
 /* The records of an indexed container. */
 const struct d2c_btf_view *d2c_btf_view_of(const struct d2c_container *container);
+/* Whether a distilled container that was read by itself fits a kernel, read into the same pool. */
+bool d2c_btf_check_relocation(const struct d2c_container *module,
+			      const struct d2c_container *kernel, struct d2c_error *err);

@@ -11,6 +11,7 @@
 #include "btf/wire.h"
 #include "graph/chains.h"
 #include "graph/integers.h"
+#include "graph/sites.h"
 #include "support/map.h"
 #include "support/texts.h"
 
@@ -733,25 +734,34 @@ static void lower_prototype(struct lowering *lowering, d2c_id id, struct d2c_typ
 	type->flags = 0;
 }
 
-/* Entries that one record cannot hold go into more records of the same name. */
+/* For the kinds whose items have no names, and lead to records that have no tags. */
+static void copy_items(struct lowering *lowering, d2c_id id, uint32_t count, struct d2c_item *items)
+{
+	const struct d2c_item *originals = d2c_graph_items(lowering->neutral, id);
+
+	for (uint32_t i = 0; i < count; i++)
+		items[i] = (struct d2c_item){ 0, lowering->untagged[originals[i].type],
+					      originals[i].value };
+}
+
+/* Variables or sites that one record cannot hold go into more records of the same name. */
 static void lower_section(struct lowering *lowering, d2c_id id, struct d2c_type *type,
 			  struct d2c_item *items)
 {
-	const struct d2c_item *entries = d2c_graph_items(lowering->neutral, id);
 	struct d2c_name_entry name = d2c_names_entry(lowering->neutral->names, type->name);
+	uint32_t most = type->kind == D2C_SITES ? D2C_ITEMS_PER_SITE * D2C_BTF_MAX_WIDE_VLEN
+						: D2C_BTF_MAX_VLEN;
 	uint32_t count = type->item_count;
 
 	if (!d2c_btf_is_section_name(name.text, name.length))
 		type->name = required_name(lowering, type->name);
 	type->size = D2C_MIN(type->size, UINT32_MAX);
-	for (uint32_t i = 0; i < count; i++)
-		items[i] = (struct d2c_item){ 0, lowering->untagged[entries[i].type],
-					      entries[i].value };
-	for (uint32_t done = D2C_BTF_MAX_VLEN; done < count; done += type->item_count) {
-		type->item_count = D2C_MIN(count - done, D2C_BTF_MAX_VLEN);
+	copy_items(lowering, id, count, items);
+	for (uint32_t done = most; done < count; done += type->item_count) {
+		type->item_count = D2C_MIN(count - done, most);
 		d2c_graph_add(&lowering->extras, type, items + done);
 	}
-	type->item_count = D2C_MIN(count, D2C_BTF_MAX_VLEN);
+	type->item_count = D2C_MIN(count, most);
 }
 
 static void lower_type(struct lowering *lowering, d2c_id id, struct d2c_type *type,
@@ -777,7 +787,14 @@ static void lower_type(struct lowering *lowering, d2c_id id, struct d2c_type *ty
 		lower_prototype(lowering, id, type, items);
 		break;
 	case D2C_SECTION:
+	case D2C_SITES:
 		lower_section(lowering, id, type, items);
+		break;
+	case D2C_LOCATION:
+	case D2C_ARGUMENTS:
+		type->item_count =
+			D2C_MIN(type->item_count, D2C_BTF_MAX_VLEN); /* as its prototype */
+		copy_items(lowering, id, type->item_count, items);
 		break;
 	case D2C_POINTER:
 		type->name = 0;

@@ -16,7 +16,7 @@
 
 /* Whether to write [2][3] as [6]. An array of a typedef of an array stays as it is. */
 enum d2c_flattening {
-	D2C_FLATTEN_AUTO, /* in a Linux kernel or module; d2c_btf_lower() takes it for never */
+	D2C_FLATTEN_AUTO, /* see format.c; d2c_btf_lower() takes it for never */
 	D2C_FLATTEN_ALWAYS,
 	D2C_FLATTEN_NEVER,
 };
@@ -29,6 +29,8 @@ struct d2c_btf_options {
 	bool no_floats, no_enum64, no_type_tags, no_decl_tags;
 	bool replace; /* a .BTF that is in use */
 	bool distill_base;
+	bool layout;	/* write that section */
+	bool for_linux; /* treat arrays as a kernel's, whatever the object is */
 };
 
 /*

@@ -4,6 +4,7 @@ core_sources += files(
   'encode.c',
   'format.c',
   'identifiers.c',
+  'join.c',
   'lower.c',
   'raise.c',
   'read.c',

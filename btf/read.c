@@ -1,8 +1,10 @@
 #include "btf/read.h"
 
 #include "btf/string_map.h"
+#include "graph/sites.h"
 #include "support/hash.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -134,23 +136,78 @@ static void read_section(const struct d2c_btf_record *record, struct d2c_type *t
 	}
 }
 
+static void read_arguments(const struct d2c_btf_record *record, struct d2c_type *type,
+			   struct d2c_item *items)
+{
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++)
+		items[i] = (struct d2c_item){ .type = d2c_btf_word(record, i) };
+}
+
+static void read_location(const struct d2c_btf_record *record, struct d2c_type *type,
+			  struct d2c_item *items)
+{
+	type->size = record->size_or_type;
+	type->detail = d2c_btf_word(record, 0);
+	type->item_count = record->vlen;
+	for (size_t i = 0; i < record->vlen; i++)
+		items[i] = (struct d2c_item){ .value = d2c_btf_word(record, 1 + i) };
+}
+
+static void read_sites(const struct d2c_btf_record *record, struct d2c_type *type,
+		       struct d2c_item *items)
+{
+	type->item_count = d2c_btf_item_count(record);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_site site = d2c_btf_site(record, i);
+
+		d2c_site_put(items, i, (struct d2c_site){ site.func, site.loc_proto, site.offset });
+	}
+}
+
+/* It keeps its id, and whatever refers to it shows what is missing. */
+static struct d2c_type unknown_type(struct reader *reader, unsigned kind)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "__unknown_kind_%u", kind);
+	return (struct d2c_type){ .kind = D2C_OPAQUE,
+				  .name = d2c_names_add(reader->btf->graph.names, name) };
+}
+
 /* `items` has room for the record's, and one more. */
 static void read_record(struct reader *reader, const struct d2c_btf_record *record,
 			struct d2c_type *type, struct d2c_item *items)
 {
 	static const uint8_t graph_kinds[] = {
-		[D2C_BTF_INT] = D2C_INT,	   [D2C_BTF_PTR] = D2C_POINTER,
-		[D2C_BTF_ARRAY] = D2C_ARRAY,	   [D2C_BTF_STRUCT] = D2C_STRUCT,
-		[D2C_BTF_UNION] = D2C_UNION,	   [D2C_BTF_ENUM] = D2C_ENUM,
-		[D2C_BTF_FWD] = D2C_FORWARD,	   [D2C_BTF_TYPEDEF] = D2C_TYPEDEF,
-		[D2C_BTF_VOLATILE] = D2C_VOLATILE, [D2C_BTF_CONST] = D2C_CONST,
-		[D2C_BTF_RESTRICT] = D2C_RESTRICT, [D2C_BTF_FUNC] = D2C_FUNC,
-		[D2C_BTF_FUNC_PROTO] = D2C_PROTO,  [D2C_BTF_VAR] = D2C_VAR,
-		[D2C_BTF_DATASEC] = D2C_SECTION,   [D2C_BTF_FLOAT] = D2C_FLOAT,
-		[D2C_BTF_DECL_TAG] = D2C_DECL_TAG, [D2C_BTF_TYPE_TAG] = D2C_TYPE_TAG,
+		[D2C_BTF_INT] = D2C_INT,
+		[D2C_BTF_PTR] = D2C_POINTER,
+		[D2C_BTF_ARRAY] = D2C_ARRAY,
+		[D2C_BTF_STRUCT] = D2C_STRUCT,
+		[D2C_BTF_UNION] = D2C_UNION,
+		[D2C_BTF_ENUM] = D2C_ENUM,
+		[D2C_BTF_FWD] = D2C_FORWARD,
+		[D2C_BTF_TYPEDEF] = D2C_TYPEDEF,
+		[D2C_BTF_VOLATILE] = D2C_VOLATILE,
+		[D2C_BTF_CONST] = D2C_CONST,
+		[D2C_BTF_RESTRICT] = D2C_RESTRICT,
+		[D2C_BTF_FUNC] = D2C_FUNC,
+		[D2C_BTF_FUNC_PROTO] = D2C_PROTO,
+		[D2C_BTF_VAR] = D2C_VAR,
+		[D2C_BTF_DATASEC] = D2C_SECTION,
+		[D2C_BTF_FLOAT] = D2C_FLOAT,
+		[D2C_BTF_DECL_TAG] = D2C_DECL_TAG,
+		[D2C_BTF_TYPE_TAG] = D2C_TYPE_TAG,
 		[D2C_BTF_ENUM64] = D2C_ENUM,
+		[D2C_BTF_LOC_PARAM] = D2C_LOCATION,
+		[D2C_BTF_LOC_PROTO] = D2C_ARGUMENTS,
+		[D2C_BTF_LOCSEC] = D2C_SITES,
 	};
 
+	if (record->kind >= D2C_BTF_KIND_COUNT) {
+		*type = unknown_type(reader, record->kind);
+		return;
+	}
 	*type = (struct d2c_type){ .kind = graph_kinds[record->kind],
 				   .name = name_at(reader, record->name) };
 	switch (type->kind) {
@@ -178,6 +235,15 @@ static void read_record(struct reader *reader, const struct d2c_btf_record *reco
 		break;
 	case D2C_SECTION:
 		read_section(record, type, items);
+		break;
+	case D2C_LOCATION:
+		read_location(record, type, items);
+		break;
+	case D2C_ARGUMENTS:
+		read_arguments(record, type, items);
+		break;
+	case D2C_SITES:
+		read_sites(record, type, items);
 		break;
 	case D2C_FUNC:
 	case D2C_VAR:
@@ -220,6 +286,30 @@ static bool is_linkage(uint32_t value)
 	return value <= D2C_EXTERN;
 }
 
+static bool are_locations(const struct d2c_graph *graph, d2c_id arguments)
+{
+	const struct d2c_item *items = d2c_graph_items(graph, arguments);
+
+	for (uint32_t i = 0; i < d2c_graph_type(graph, arguments)->item_count; i++)
+		if (items[i].type && d2c_graph_type(graph, items[i].type)->kind != D2C_LOCATION)
+			return false;
+	return true;
+}
+
+static bool are_sites(const struct d2c_graph *graph, d2c_id sites)
+{
+	for (uint32_t i = 0; i < d2c_site_count(d2c_graph_type(graph, sites)); i++) {
+		struct d2c_site site = d2c_site_at(d2c_graph_items(graph, sites), i);
+		const struct d2c_type *function = d2c_graph_type(graph, site.function);
+		const struct d2c_type *arguments = d2c_graph_type(graph, site.arguments);
+
+		if (function->kind != D2C_FUNC || arguments->kind != D2C_ARGUMENTS ||
+		    arguments->item_count != d2c_graph_type(graph, function->ref)->item_count)
+			return false;
+	}
+	return true;
+}
+
 /* Whether users of the graph can follow the record without further checks. */
 static bool is_sound(const struct d2c_graph *graph, d2c_id id)
 {
@@ -235,6 +325,10 @@ static bool is_sound(const struct d2c_graph *graph, d2c_id id)
 		if (target->kind == D2C_FUNC)
 			target = d2c_graph_type(graph, target->ref);
 		return type->detail <= target->item_count;
+	case D2C_ARGUMENTS:
+		return are_locations(graph, id);
+	case D2C_SITES:
+		return are_sites(graph, id);
 	default:
 		return true;
 	}
@@ -334,6 +428,7 @@ static inline bool may_be_shared(struct reader *reader, const struct d2c_btf_rec
 		return true; /* their names tell the size of a pointer */
 	case D2C_BTF_VAR:
 	case D2C_BTF_DATASEC:
+	case D2C_BTF_LOCSEC:
 		return false;
 	case D2C_BTF_PTR:
 	case D2C_BTF_CONST:
@@ -344,7 +439,7 @@ static inline bool may_be_shared(struct reader *reader, const struct d2c_btf_rec
 				return false;
 		return true;
 	default:
-		return !is_unknown(reader, record->name);
+		return record->kind < D2C_BTF_KIND_COUNT && !is_unknown(reader, record->name);
 	}
 }
 
@@ -356,7 +451,7 @@ static d2c_id add_to_excerpt(struct reader *reader, const struct d2c_btf_record 
 	struct d2c_type type;
 	bool known = true;
 
-	if (!d2c_graph_reserve(graph, 1, (size_t)record->vlen + 1))
+	if (!d2c_graph_reserve(graph, 1, (size_t)d2c_btf_item_count(record) + 1))
 		return 0;
 	items = graph->items.at + graph->items.count;
 	read_record(reader, record, &type, items);

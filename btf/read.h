@@ -2,6 +2,7 @@
  * Reads BTF into a graph that has the container's own ids, in the terms of btf/lower.h.
  *
  * - The graph has passed d2c_graph_check().
+ * - A record of a kind that only the layout section knows is a D2C_OPAQUE without a size.
  * - The names borrow the container's bytes, which must outlive the pool.
  * - A d2c_btf must not be moved while a child refers to it. It may be shared between threads.
  */

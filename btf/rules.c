@@ -1,18 +1,25 @@
 #include "btf/rules.h"
 
 #include "btf/identifiers.h"
+#include "graph/sites.h"
 #include "support/array.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define INFO_BITS_IN_USE 0x9f00ffffU
 #define INT_BITS_IN_USE 0x0fffffffU
 #define MAX_CONTAINER_SIZE (16 << 20)
 #define NO_SIZE UINT64_MAX
 /* How far the kernel follows types that depend on one another. */
 #define MAX_DEPTH 32U
+
+/* The first versions of Linux that accept these. */
+#define ATTRIBUTES_SINCE "6.15"
+#define LAYOUT_SINCE "7.1"
+#define WIDE_VLEN_SINCE "7.2"
+#define SITES_SINCE "7.4"
+#define RUST_SINCE "7.4" /* any printable name, and unnamed parameters of a static function */
 
 struct checker {
 	const struct d2c_btf_view *view;
@@ -21,7 +28,8 @@ struct checker {
 	void *context;
 	uint32_t id; /* of the record under check; 0 for the container as a whole */
 	struct d2c_btf_record record;
-	bool broken; /* a check that is always made has failed */
+	bool broken;		  /* a check that is always made has failed */
+	bool reported[UINT8_MAX]; /* by kind: that old kernels lack it */
 };
 
 static void check_on(struct checker *checker, uint32_t id)
@@ -36,8 +44,9 @@ static bool is_modifier(unsigned kind)
 	       kind == D2C_BTF_RESTRICT || kind == D2C_BTF_TYPE_TAG;
 }
 
-D2C_PRINTF(3)
-static void complain(struct checker *checker, enum d2c_btf_check check, const char *format, ...)
+D2C_PRINTF(4)
+static void complain(struct checker *checker, enum d2c_btf_check check, const char *lifted,
+		     const char *format, ...)
 {
 	const char *name = d2c_btf_string(checker->view, checker->record.name);
 	va_list arguments;
@@ -52,29 +61,40 @@ static void complain(struct checker *checker, enum d2c_btf_check check, const ch
 	vsnprintf(text + used, sizeof(text) - (size_t)used, format, arguments);
 	va_end(arguments);
 	checker->broken |= check == D2C_BTF_CHECK_ALWAYS;
-	checker->hear(checker->context, check, text);
+	checker->hear(checker->context, check, lifted, text);
 }
 
 /* The checks that the kernel makes on all BTF, each of which looks at one record. */
 
 #define REQUIRE(checker, condition, ...) \
-	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_ALWAYS, __VA_ARGS__))
+	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_ALWAYS, NULL, __VA_ARGS__))
 
 static void check_header(struct checker *checker)
 {
 	const struct d2c_btf_view *view = checker->view;
 	const struct d2c_btf_header *header = &view->header;
 	uint64_t after_types = (uint64_t)header->type_off + header->type_len;
+	size_t known = header->layout_len ? D2C_BTF_LAYOUT_HEADER_SIZE : D2C_BTF_HEADER_SIZE;
 	bool extended = false;
 
-	for (size_t i = D2C_BTF_HEADER_SIZE; i < header->hdr_len; i++)
+	for (size_t i = known; i < header->hdr_len; i++)
 		extended |= view->bytes.data[i];
 	REQUIRE(checker, !header->flags, "the header has flags");
 	/* An object may well have no types; only a kernel never does. */
 	if (!view->base && !view->count)
-		complain(checker, D2C_BTF_CHECK_STRICT, "a container without types");
+		complain(checker, D2C_BTF_CHECK_STRICT, NULL, "a container without types");
 	REQUIRE(checker, d2c_btf_end(view) - 1 <= D2C_BTF_MAX_TYPE, "there are more than %u types",
 		D2C_BTF_MAX_TYPE);
+	REQUIRE(checker, header->str_len <= D2C_BTF_MAX_NAME_OFFSET + 1,
+		"there are more than 16 MiB of names");
+	if (header->layout_len) {
+		complain(checker, D2C_BTF_CHECK_FEATURE, LAYOUT_SINCE, "its layout section");
+		REQUIRE(checker,
+			header->layout_off == after_types &&
+				header->layout_len % D2C_BTF_LAYOUT_ENTRY_SIZE == 0,
+			"the layout section is not whole entries that follow the types");
+		after_types += header->layout_len;
+	}
 	REQUIRE(checker,
 		!header->type_off && (extended ? header->str_off >= after_types
 					       : header->str_off == after_types),
@@ -83,8 +103,8 @@ static void check_header(struct checker *checker)
 		view->strings.data + view->strings.size == view->bytes.data + view->bytes.size,
 		"the strings are not last");
 	if (extended)
-		complain(checker, D2C_BTF_CHECK_STRICT,
-			 "the header has fields that kernels before 7.1 refuse");
+		complain(checker, D2C_BTF_CHECK_FEATURE, NULL,
+			 "the header's later fields, unless it is newer than " SITES_SINCE);
 }
 
 enum naming {
@@ -95,6 +115,15 @@ enum naming {
 	IDENTIFIER,
 	IDENTIFIER_OR_NONE,
 };
+
+static void check_identifier(struct checker *checker, enum d2c_btf_check check, const char *text)
+{
+	size_t length = strnlen(text, D2C_BTF_MAX_NAME_LENGTH + 1);
+
+	if (!d2c_btf_is_identifier(text, length))
+		complain(checker, check, d2c_btf_is_section_name(text, length) ? RUST_SINCE : NULL,
+			 "'%.80s' is not an identifier", text);
+}
 
 static void check_name(struct checker *checker, uint32_t offset, enum naming naming)
 {
@@ -112,8 +141,7 @@ static void check_name(struct checker *checker, uint32_t offset, enum naming nam
 		REQUIRE(checker, d2c_btf_is_section_name(text, length),
 			"the name is not printable");
 	else if (naming == IDENTIFIER || naming == IDENTIFIER_OR_NONE)
-		REQUIRE(checker, d2c_btf_is_identifier(text, length),
-			"'%.80s' is not an identifier", text);
+		check_identifier(checker, D2C_BTF_CHECK_ALWAYS, text);
 }
 
 static void check_edge(struct checker *checker, uint32_t id, bool may_be_void)
@@ -233,8 +261,55 @@ static void check_tag(struct checker *checker)
 	REQUIRE(checker, record->kind == D2C_BTF_TYPE_TAG || (int32_t)d2c_btf_word(record, 0) >= -1,
 		"the component is below -1");
 	if (record->kind_flag)
-		complain(checker, D2C_BTF_CHECK_STRICT,
-			 "kernels that predate attributes refuse kind_flag on a tag");
+		complain(checker, D2C_BTF_CHECK_FEATURE, ATTRIBUTES_SINCE, "kind_flag on a tag");
+}
+
+/* Whether the flags go together, and with that many words for an argument of that size. */
+static bool is_location(uint32_t flags, uint32_t words, uint32_t size)
+{
+	bool is_signed = flags & D2C_LOCATION_SIGNED;
+
+	switch (flags & ~(uint32_t)D2C_LOCATION_SIGNED) {
+	case D2C_LOCATION_CONSTANT:
+	case D2C_LOCATION_CONSTANT | D2C_LOCATION_ADDRESS:
+		return size <= 8 && words == (size + 3) / 4;
+	case D2C_LOCATION_REGISTER:
+		return !is_signed && (words == 1 || words == 2);
+	case D2C_LOCATION_REGISTER | D2C_LOCATION_MEMORY:
+		return !is_signed && words == 1;
+	case D2C_LOCATION_REGISTER | D2C_LOCATION_OFFSET:
+	case D2C_LOCATION_REGISTER | D2C_LOCATION_OFFSET | D2C_LOCATION_MEMORY:
+		return words == 2 || words == 3;
+	default:
+		return false;
+	}
+}
+
+static void check_location(struct checker *checker)
+{
+	uint32_t size = checker->record.size_or_type, flags = d2c_btf_word(&checker->record, 0);
+
+	REQUIRE(checker, size && size <= D2C_MAX_ARGUMENT_SIZE, "the size is not 1 to 16");
+	REQUIRE(checker, is_location(flags, checker->record.vlen, size),
+		"the flags 0x%x do not go with vlen %u and size %u", flags, checker->record.vlen,
+		size);
+}
+
+static void check_arguments(struct checker *checker)
+{
+	check_forward(checker);
+	for (unsigned i = 0; i < checker->record.vlen; i++)
+		check_edge(checker, d2c_btf_word(&checker->record, i), true);
+}
+
+/* What the ids must lead to is checked by the reader, which relies on it. */
+static void check_sites(struct checker *checker)
+{
+	check_forward(checker);
+	for (unsigned i = 0; i < checker->record.vlen; i++) {
+		check_edge(checker, d2c_btf_site(&checker->record, i).func, false);
+		check_edge(checker, d2c_btf_site(&checker->record, i).loc_proto, false);
+	}
 }
 
 static const struct {
@@ -261,6 +336,9 @@ static const struct {
 	[D2C_BTF_DECL_TAG] = { check_tag, SOME_TEXT, false, true },
 	[D2C_BTF_TYPE_TAG] = { check_tag, SOME_TEXT, false, true },
 	[D2C_BTF_ENUM64] = { check_enum, IDENTIFIER_OR_NONE, true, true },
+	[D2C_BTF_LOC_PARAM] = { check_location, NO_NAME, true, false },
+	[D2C_BTF_LOC_PROTO] = { check_arguments, NO_NAME, true, false },
+	[D2C_BTF_LOCSEC] = { check_sites, SECTION_NAME, true, false },
 };
 
 /* As the kernel, stops at a modifier with a lower id, which has been checked already. */
@@ -289,12 +367,38 @@ static void check_tag_order(struct checker *checker)
 	}
 }
 
+/* Complains once of each kind that is newer than ENUM64, and once of all three for sites. */
+static void check_age(struct checker *checker)
+{
+	const struct d2c_btf_record *record = &checker->record;
+	bool is_known = record->kind < D2C_BTF_KIND_COUNT;
+	bool *reported = &checker->reported[is_known ? D2C_BTF_LOCSEC : record->kind];
+
+	if (record->kind <= D2C_BTF_ENUM64) {
+		if (record->vlen > D2C_BTF_MAX_VLEN && d2c_btf_item_count(record) == record->vlen)
+			complain(checker, D2C_BTF_CHECK_FEATURE, WIDE_VLEN_SINCE, "a vlen above %u",
+				 D2C_BTF_MAX_VLEN);
+		return;
+	}
+	if (*reported)
+		return;
+	*reported = true;
+	if (is_known)
+		complain(checker, D2C_BTF_CHECK_FEATURE, SITES_SINCE, "records of inline sites");
+	else
+		complain(checker, D2C_BTF_CHECK_FEATURE, NULL,
+			 "kind %u, unless it is newer than " SITES_SINCE
+			 "; such records are not checked",
+			 record->kind);
+}
+
 static void check_record(struct checker *checker)
 {
 	const struct d2c_btf_record *record = &checker->record;
 
-	REQUIRE(checker, !(record->info & ~INFO_BITS_IN_USE),
-		"spare bits of the info word are set");
+	check_age(checker);
+	if (record->kind >= D2C_BTF_KIND_COUNT)
+		return;
 	REQUIRE(checker, !record->vlen || rules[record->kind].has_vlen, "vlen is not 0");
 	REQUIRE(checker, !record->kind_flag || rules[record->kind].has_kind_flag,
 		"this kind cannot have kind_flag");
@@ -306,7 +410,7 @@ static void check_record(struct checker *checker)
 /* The checks that BPF_BTF_LOAD adds, which resolve edges to learn sizes. */
 
 #define REQUIRE_TO_LOAD(checker, condition, ...) \
-	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_STRICT, __VA_ARGS__))
+	((condition) ? (void)0 : complain(checker, D2C_BTF_CHECK_STRICT, NULL, __VA_ARGS__))
 
 /* A base's edges have not been checked: one that leads nowhere leads to void. */
 static struct d2c_btf_record record_at(const struct checker *checker, uint32_t id)
@@ -448,12 +552,9 @@ static void resolve_prototype(struct checker *checker)
 			break;
 		REQUIRE_TO_LOAD(checker, resolve(checker, parameter.type).size != NO_SIZE,
 				"parameter %u has a type without a size", i);
-		REQUIRE_TO_LOAD(
-			checker,
-			!parameter.name ||
-				(name && d2c_btf_is_identifier(
-						 name, strnlen(name, D2C_BTF_MAX_NAME_LENGTH + 1))),
-			"the name of parameter %u is not an identifier", i);
+		REQUIRE_TO_LOAD(checker, name, "the name of parameter %u is out of range", i);
+		if (name && parameter.name)
+			check_identifier(checker, D2C_BTF_CHECK_STRICT, name);
 	}
 }
 
@@ -467,7 +568,9 @@ static void resolve_function(struct checker *checker)
 		struct d2c_btf_parameter parameter = d2c_btf_parameter(&prototype, i);
 
 		if (parameter.type && !parameter.name) {
-			REQUIRE_TO_LOAD(checker, false, "parameter %u has no name", i);
+			complain(checker, D2C_BTF_CHECK_STRICT,
+				 checker->record.vlen == D2C_BTF_STATIC ? RUST_SINCE : NULL,
+				 "parameter %u has no name", i);
 			break;
 		}
 	}
@@ -494,9 +597,9 @@ static void resolve_declaration_tag(struct checker *checker)
 	int32_t component = (int32_t)d2c_btf_word(&checker->record, 0), count = 0;
 
 	if (target.kind == D2C_BTF_FUNC)
-		count = record_at(checker, target.size_or_type).vlen;
+		count = (int32_t)record_at(checker, target.size_or_type).vlen;
 	else if (is_aggregate(target.kind))
-		count = target.vlen;
+		count = (int32_t)target.vlen;
 	else
 		REQUIRE_TO_LOAD(checker,
 				target.kind == D2C_BTF_VAR || target.kind == D2C_BTF_TYPEDEF,
@@ -510,7 +613,8 @@ static void resolve_reference(struct checker *checker)
 
 	REQUIRE_TO_LOAD(checker,
 			kind != D2C_BTF_VAR && kind != D2C_BTF_DATASEC &&
-				kind != D2C_BTF_DECL_TAG && kind != D2C_BTF_FUNC,
+				kind != D2C_BTF_DECL_TAG && kind != D2C_BTF_FUNC &&
+				(kind < D2C_BTF_LOC_PARAM || kind > D2C_BTF_LOCSEC),
 			"a %s is not a type", d2c_btf_kind_name(kind));
 }
 

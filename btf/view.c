@@ -1,5 +1,6 @@
 #include "btf/view.h"
 
+#include "graph/sites.h"
 #include "support/array.h"
 #include "support/prefetch.h"
 
@@ -9,26 +10,61 @@ enum {
 	READ_AHEAD = 2048,
 };
 
-/* What follows a record's head, in words. */
 static const struct {
 	const char *name;
-	uint8_t fixed, per_item;
-} kinds[] = {
-	[D2C_BTF_UNKNOWN] = { "UNKNOWN", 0, 0 },   [D2C_BTF_INT] = { "INT", 1, 0 },
-	[D2C_BTF_PTR] = { "PTR", 0, 0 },	   [D2C_BTF_ARRAY] = { "ARRAY", 3, 0 },
-	[D2C_BTF_STRUCT] = { "STRUCT", 0, 3 },	   [D2C_BTF_UNION] = { "UNION", 0, 3 },
-	[D2C_BTF_ENUM] = { "ENUM", 0, 2 },	   [D2C_BTF_FWD] = { "FWD", 0, 0 },
-	[D2C_BTF_TYPEDEF] = { "TYPEDEF", 0, 0 },   [D2C_BTF_VOLATILE] = { "VOLATILE", 0, 0 },
-	[D2C_BTF_CONST] = { "CONST", 0, 0 },	   [D2C_BTF_RESTRICT] = { "RESTRICT", 0, 0 },
-	[D2C_BTF_FUNC] = { "FUNC", 0, 0 },	   [D2C_BTF_FUNC_PROTO] = { "FUNC_PROTO", 0, 2 },
-	[D2C_BTF_VAR] = { "VAR", 1, 0 },	   [D2C_BTF_DATASEC] = { "DATASEC", 0, 3 },
-	[D2C_BTF_FLOAT] = { "FLOAT", 0, 0 },	   [D2C_BTF_DECL_TAG] = { "DECL_TAG", 1, 0 },
-	[D2C_BTF_TYPE_TAG] = { "TYPE_TAG", 0, 0 }, [D2C_BTF_ENUM64] = { "ENUM64", 0, 3 },
+	struct d2c_btf_layout layout;
+	bool names_items; /* each starts with a string offset */
+} kinds[D2C_BTF_KIND_COUNT] = {
+	[D2C_BTF_UNKNOWN] = { "UNKNOWN" },
+	[D2C_BTF_INT] = { "INT", { 1, 0 } },
+	[D2C_BTF_PTR] = { "PTR" },
+	[D2C_BTF_ARRAY] = { "ARRAY", { 3, 0 } },
+	[D2C_BTF_STRUCT] = { "STRUCT", { 0, 3 }, true },
+	[D2C_BTF_UNION] = { "UNION", { 0, 3 }, true },
+	[D2C_BTF_ENUM] = { "ENUM", { 0, 2 }, true },
+	[D2C_BTF_FWD] = { "FWD" },
+	[D2C_BTF_TYPEDEF] = { "TYPEDEF" },
+	[D2C_BTF_VOLATILE] = { "VOLATILE" },
+	[D2C_BTF_CONST] = { "CONST" },
+	[D2C_BTF_RESTRICT] = { "RESTRICT" },
+	[D2C_BTF_FUNC] = { "FUNC" },
+	[D2C_BTF_FUNC_PROTO] = { "FUNC_PROTO", { 0, 2 }, true },
+	[D2C_BTF_VAR] = { "VAR", { 1, 0 } },
+	[D2C_BTF_DATASEC] = { "DATASEC", { 0, 3 } },
+	[D2C_BTF_FLOAT] = { "FLOAT" },
+	[D2C_BTF_DECL_TAG] = { "DECL_TAG", { 1, 0 } },
+	[D2C_BTF_TYPE_TAG] = { "TYPE_TAG" },
+	[D2C_BTF_ENUM64] = { "ENUM64", { 0, 3 }, true },
+	[D2C_BTF_LOC_PARAM] = { "LOC_PARAM", { 1, 1 } },
+	[D2C_BTF_LOC_PROTO] = { "LOC_PROTO", { 0, 1 } },
+	[D2C_BTF_LOCSEC] = { "LOCSEC", { 0, 3 } },
 };
+
+static unsigned known_or_none(unsigned kind)
+{
+	return kind < D2C_BTF_KIND_COUNT ? kind : D2C_BTF_UNKNOWN;
+}
 
 const char *d2c_btf_kind_name(unsigned kind)
 {
-	return kinds[kind < D2C_COUNT_OF(kinds) ? kind : D2C_BTF_UNKNOWN].name;
+	return kinds[known_or_none(kind)].name;
+}
+
+struct d2c_btf_layout d2c_btf_layout_of(enum d2c_btf_kind kind)
+{
+	return kinds[kind].layout;
+}
+
+static uint32_t count_items(unsigned kind, uint32_t vlen)
+{
+	if (kind == D2C_BTF_LOCSEC)
+		return D2C_ITEMS_PER_SITE * vlen;
+	return kinds[known_or_none(kind)].layout.per_item ? vlen : kind == D2C_BTF_ARRAY;
+}
+
+uint32_t d2c_btf_item_count(const struct d2c_btf_record *record)
+{
+	return count_items(record->kind, record->vlen);
 }
 
 bool d2c_btf_has_magic(struct d2c_bytes bytes)
@@ -73,8 +109,15 @@ static bool read_header(struct d2c_btf_view *view, struct d2c_error *err)
 	if (header->hdr_len < D2C_BTF_HEADER_SIZE)
 		return d2c_fail(err, "the BTF header claims to have only %u bytes",
 				header->hdr_len);
-	return find_part(view, "types", header->type_off, header->type_len, &view->types, err) &&
-	       find_part(view, "strings", header->str_off, header->str_len, &view->strings, err);
+	if (!find_part(view, "types", header->type_off, header->type_len, &view->types, err) ||
+	    !find_part(view, "strings", header->str_off, header->str_len, &view->strings, err))
+		return false;
+	if (header->hdr_len < D2C_BTF_LAYOUT_HEADER_SIZE)
+		return true;
+	header->layout_off = d2c_load32(at + 24, view->big_endian);
+	header->layout_len = d2c_load32(at + 28, view->big_endian);
+	return !header->layout_len || find_part(view, "layouts of kinds", header->layout_off,
+						header->layout_len, &view->layout, err);
 }
 
 /* Only a base has the empty string, which it holds first. */
@@ -91,6 +134,22 @@ bool d2c_btf_is_split(struct d2c_bytes bytes)
 	return read_header(&view, &ignored) && lacks_empty_string(&view);
 }
 
+struct d2c_bytes d2c_btf_later_parts(struct d2c_bytes bytes)
+{
+	struct d2c_btf_view view = { .bytes = bytes };
+	struct d2c_bytes rest = { 0 };
+	struct d2c_error ignored;
+	const uint8_t *at;
+
+	if (!read_header(&view, &ignored))
+		return rest;
+	at = D2C_MAX(view.types.data + view.types.size, view.strings.data + view.strings.size);
+	while (at < bytes.data + bytes.size && !*at)
+		at++;
+	rest = (struct d2c_bytes){ at, bytes.size - (size_t)(at - bytes.data) };
+	return d2c_btf_has_magic(rest) ? rest : (struct d2c_bytes){ 0 };
+}
+
 static bool attach_base(struct d2c_btf_view *view, const struct d2c_btf_view *base,
 			struct d2c_error *err)
 {
@@ -99,11 +158,30 @@ static bool attach_base(struct d2c_btf_view *view, const struct d2c_btf_view *ba
 	if (base->big_endian != view->big_endian)
 		return d2c_fail(err, "the BTF and its parent have different byte orders");
 	view->base = base;
+	if (!view->layout.size)
+		view->layout = base->layout;
 	view->first = d2c_btf_end(base);
 	view->first_string = base->first_string + (uint32_t)base->strings.size;
 	if (view->strings.size > UINT32_MAX - view->first_string)
 		return d2c_fail(err, "the BTF and its parent have over 4 GiB of strings");
 	return true;
+}
+
+/* False unless we know the kind, or the layout section describes it. */
+static bool find_layout(const struct d2c_btf_view *view, unsigned kind,
+			struct d2c_btf_layout *layout)
+{
+	const uint8_t *entry;
+
+	if (kind < D2C_BTF_KIND_COUNT) {
+		*layout = kinds[kind].layout;
+		return kind != D2C_BTF_UNKNOWN;
+	}
+	if (kind >= view->layout.size / D2C_BTF_LAYOUT_ENTRY_SIZE)
+		return false;
+	entry = view->layout.data + (size_t)kind * D2C_BTF_LAYOUT_ENTRY_SIZE;
+	*layout = (struct d2c_btf_layout){ entry[0] / 4, entry[1] / 4 };
+	return entry[0] % 4 == 0 && entry[1] % 4 == 0;
 }
 
 static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
@@ -118,18 +196,19 @@ static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 	while (types.size - at >= D2C_BTF_HEAD_SIZE) {
 		uint32_t info = d2c_load32(types.data + at + 4, view->big_endian);
 		unsigned kind = D2C_BTF_INFO_KIND(info);
-		size_t items, size;
+		uint32_t vlen = D2C_BTF_INFO_VLEN(info);
+		struct d2c_btf_layout layout;
+		uint64_t size;
 
 		d2c_prefetch(types.data + D2C_MIN(at + READ_AHEAD, types.size));
-		if (kind == D2C_BTF_UNKNOWN || kind >= D2C_COUNT_OF(kinds))
+		if (!find_layout(view, kind, &layout))
 			return d2c_fail(err, "BTF type %u is of the unknown kind %u",
 					view->first + count, kind);
-		items = kinds[kind].per_item ? D2C_BTF_INFO_VLEN(info) : kind == D2C_BTF_ARRAY;
-		size = D2C_BTF_HEAD_SIZE + 4 * (kinds[kind].fixed + items * kinds[kind].per_item);
+		size = D2C_BTF_HEAD_SIZE + 4 * (layout.fixed + (uint64_t)vlen * layout.per_item);
 		if (size > types.size - at)
 			break;
 		view->offsets[count++] = (uint32_t)at;
-		item_count += (uint32_t)items;
+		item_count += count_items(kind, vlen);
 		at += size;
 	}
 	view->count = count;
@@ -162,6 +241,29 @@ const char *d2c_btf_string(const struct d2c_btf_view *view, uint32_t offset)
 	while (offset < view->first_string)
 		view = view->base;
 	return d2c_string_at(view->strings, offset - view->first_string);
+}
+
+static bool starts_a_string(const struct d2c_btf_view *view, uint32_t offset)
+{
+	const char *before = offset ? d2c_btf_string(view, offset - 1) : "";
+
+	return before && !*before;
+}
+
+bool d2c_btf_names_line_up(const struct d2c_btf_view *view)
+{
+	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
+		struct d2c_btf_record record = d2c_btf_record(view, id);
+		unsigned kind = known_or_none(record.kind);
+
+		if (!starts_a_string(view, record.name))
+			return false;
+		for (size_t i = 0; kinds[kind].names_items && i < record.vlen; i++)
+			if (!starts_a_string(
+				    view, d2c_btf_word(&record, i * kinds[kind].layout.per_item)))
+				return false;
+	}
+	return true;
 }
 
 bool d2c_btf_nests_arrays(const struct d2c_btf_view *view)

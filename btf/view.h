@@ -1,8 +1,9 @@
 /*
  * The records of a BTF container, in place and in either byte order.
  *
- * - Once a view is open, every record is of a known kind and lies whole within the container, and
- *   the strings end in NUL. Type ids and string offsets inside the records are not checked.
+ * - Once a view is open, every record lies whole within the container, and the strings end in NUL.
+ *   Type ids and string offsets inside the records are not checked.
+ * - A record's kind is known to us, or else to the layout section, which gives only its length.
  * - A view borrows the container's bytes and its base, which must outlive it.
  */
 #pragma once
@@ -16,26 +17,32 @@ struct d2c_btf_header {
 	uint8_t version, flags;
 	uint32_t hdr_len;
 	uint32_t type_off, type_len, str_off, str_len; /* offsets count from the header's end */
+	uint32_t layout_off, layout_len;	       /* 0 in a short header */
+};
+
+/* What follows the head of a record, in words. */
+struct d2c_btf_layout {
+	uint8_t fixed, per_item;
 };
 
 struct d2c_btf_view {
 	const struct d2c_btf_view *base; /* NULL unless the container is split */
 	struct d2c_bytes bytes;		 /* the whole container */
 	struct d2c_bytes types, strings;
+	struct d2c_bytes layout; /* its own or else its base's; may be empty */
 	struct d2c_btf_header header;
 	bool big_endian;
 	uint32_t first, count; /* the container's own ids */
 	uint32_t first_string; /* the offset by which records name strings.data[0] */
-	uint32_t item_count;   /* members, enumerators, parameters, entries and array indexes */
+	uint32_t item_count;   /* the sum of d2c_btf_item_count() */
 	uint32_t *offsets;     /* of each own record in `types` */
 };
 
 struct d2c_btf_record {
 	uint32_t name; /* a string offset */
-	uint32_t info; /* as stored; the next three are its parts */
-	uint8_t kind;  /* an enum d2c_btf_kind */
+	uint8_t kind;  /* an enum d2c_btf_kind, or a later one */
 	bool kind_flag;
-	uint16_t vlen;
+	uint32_t vlen;
 	uint32_t size_or_type;
 	const uint8_t *rest; /* what follows the three words that every record has */
 	bool big_endian;
@@ -45,6 +52,8 @@ struct d2c_btf_record {
 bool d2c_btf_has_magic(struct d2c_bytes bytes);
 /* Whether the bytes are split BTF, which cannot be read without its base. */
 bool d2c_btf_is_split(struct d2c_bytes bytes);
+/* The containers after the first, where a linker has joined several; else nothing. */
+struct d2c_bytes d2c_btf_later_parts(struct d2c_bytes bytes);
 
 /*
  * `base` may be NULL, and is ignored unless the container is split. The view is to be closed
@@ -59,6 +68,16 @@ void d2c_btf_view_close(struct d2c_btf_view *view);
 const char *d2c_btf_string(const struct d2c_btf_view *view, uint32_t offset);
 /* As bpftool spells it: "INT", "FUNC_PROTO". */
 const char *d2c_btf_kind_name(unsigned kind);
+/* For a kind that we know. */
+struct d2c_btf_layout d2c_btf_layout_of(enum d2c_btf_kind kind);
+/* How many items the record has in a graph. */
+uint32_t d2c_btf_item_count(const struct d2c_btf_record *record);
+
+/*
+ * Split BTF does not name its base. But its string offsets count on from the base's, so under
+ * another base they point into the middle of names.
+ */
+bool d2c_btf_names_line_up(const struct d2c_btf_view *view);
 
 /* Whether some array's elements are arrays, with no typedef between. */
 bool d2c_btf_nests_arrays(const struct d2c_btf_view *view);
@@ -83,7 +102,6 @@ static inline struct d2c_btf_record d2c_btf_record(const struct d2c_btf_view *vi
 	info = d2c_load32(at + 4, view->big_endian);
 	return (struct d2c_btf_record){
 		.name = d2c_load32(at, view->big_endian),
-		.info = info,
 		.kind = D2C_BTF_INFO_KIND(info),
 		.kind_flag = D2C_BTF_INFO_KIND_FLAG(info),
 		.vlen = D2C_BTF_INFO_VLEN(info),
@@ -168,4 +186,16 @@ static inline struct d2c_btf_entry d2c_btf_entry(const struct d2c_btf_record *re
 	return (struct d2c_btf_entry){ d2c_btf_word(record, 3 * index),
 				       d2c_btf_word(record, 3 * index + 1),
 				       d2c_btf_word(record, 3 * index + 2) };
+}
+
+/* Of a LOCSEC. */
+struct d2c_btf_site {
+	uint32_t func, loc_proto, offset;
+};
+
+static inline struct d2c_btf_site d2c_btf_site(const struct d2c_btf_record *record, size_t index)
+{
+	return (struct d2c_btf_site){ d2c_btf_word(record, 3 * index),
+				      d2c_btf_word(record, 3 * index + 1),
+				      d2c_btf_word(record, 3 * index + 2) };
 }

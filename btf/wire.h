@@ -12,9 +12,12 @@
 enum {
 	D2C_BTF_MAGIC = 0xeb9f,
 	D2C_BTF_VERSION = 1,
-	D2C_BTF_HEADER_SIZE = 24, /* that we write, and the least that we read */
-	D2C_BTF_HEAD_SIZE = 12,	  /* a record's name, info word, and size or type */
-	D2C_BTF_MAX_VLEN = 0xffff,
+	D2C_BTF_HEADER_SIZE = 24,	  /* the least */
+	D2C_BTF_LAYOUT_HEADER_SIZE = 32,  /* of one that places a layout section */
+	D2C_BTF_LAYOUT_ENTRY_SIZE = 4,	  /* bytes after the head, bytes for each item, and flags */
+	D2C_BTF_HEAD_SIZE = 12,		  /* a record's name, info word, and size or type */
+	D2C_BTF_MAX_VLEN = 0xffff,	  /* that every reader follows */
+	D2C_BTF_MAX_WIDE_VLEN = 0xffffff, /* since Linux 7.2; we write it only for sites */
 	/* The kernel's limits. */
 	D2C_BTF_MAX_TYPE = 0xfffff,
 	D2C_BTF_MAX_NAME_OFFSET = 0xffffff,
@@ -41,6 +44,10 @@ enum d2c_btf_kind {
 	D2C_BTF_DECL_TAG,
 	D2C_BTF_TYPE_TAG,
 	D2C_BTF_ENUM64,
+	D2C_BTF_LOC_PARAM,
+	D2C_BTF_LOC_PROTO,
+	D2C_BTF_LOCSEC,
+	D2C_BTF_KIND_COUNT,
 };
 
 enum d2c_btf_integer_encoding {
@@ -56,8 +63,8 @@ enum d2c_btf_linkage {
 };
 
 /* The parts of a record's info word. */
-#define D2C_BTF_INFO_VLEN(info) ((info) & D2C_BTF_MAX_VLEN)
-#define D2C_BTF_INFO_KIND(info) ((info) >> 24 & 0x1f)
+#define D2C_BTF_INFO_VLEN(info) ((info) & D2C_BTF_MAX_WIDE_VLEN)
+#define D2C_BTF_INFO_KIND(info) ((info) >> 24 & 0x7f)
 #define D2C_BTF_INFO_KIND_FLAG(info) ((info) >> 31)
 
 /* The parts of an integer's word. */

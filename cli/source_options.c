@@ -1,9 +1,9 @@
 #include "cli/source_options.h"
 
 #include "dwarf/options.h"
-#include "support/texts.h"
 
-#define SYSFS_BTF "/sys/kernel/btf/"
+#include <string.h>
+
 #define AT(field) offsetof(struct d2c_source_arguments, field)
 
 /* The row's constant is a format's index, or the one after the last for DWARF. */
@@ -44,6 +44,7 @@ static bool set_parent(const struct d2c_setting *s)
 
 	if (!arguments->first_parent)
 		arguments->first_parent = s->value;
+	arguments->load.grandparent = arguments->load.parent;
 	return d2c_set_text(s);
 }
 
@@ -58,7 +59,8 @@ static bool set_debug_file(const struct d2c_setting *s)
 
 static const struct d2c_option parent_rows[] = {
 	{ "parent", .takes = "FILE", set_parent, AT(load.parent),
-	  "The parent of a child container, in an object or bare." },
+	  "The parent of a child container, in an object or bare. If that is split BTF too, name "
+	  "its own parent with an earlier --parent." },
 	{ 0 },
 };
 
@@ -96,12 +98,3 @@ const struct d2c_option d2c_colour_rows[] = {
 	  .help = "The default, 'auto', uses colour on a terminal unless NO_COLOR is set." },
 	{ 0 },
 };
-
-struct d2c_load_options d2c_options_for(const char *path, const struct d2c_load_options *load)
-{
-	struct d2c_load_options options = *load;
-
-	if (!options.parent && d2c_after_prefix(path, SYSFS_BTF))
-		options.parent = SYSFS_BTF "vmlinux";
-	return options;
-}

@@ -21,6 +21,3 @@ extern const struct d2c_option d2c_container_rows[];
 extern const struct d2c_option_group d2c_source_groups[], d2c_load_groups[];
 /* For a bool. */
 extern const struct d2c_option d2c_colour_rows[];
-
-/* The options for one file: a module in /sys/kernel/btf has the kernel there as its parent. */
-struct d2c_load_options d2c_options_for(const char *path, const struct d2c_load_options *load);

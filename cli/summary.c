@@ -69,13 +69,16 @@ static void print_warnings(const char *path, const struct d2c_result *result)
 				  "a btf_type_tag under a pointer was taken to tag the pointee, "
 				  "as clang means it; give --pointer-tags self if it tags the "
 				  "pointer");
-	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
 		if (*result->formats[i].unshared_base_type)
 			d2c_print_warning(
 				path,
 				"the parent's %s has another '%s', so the types that use it "
 				"are repeated in the child; build and convert both in the same way",
 				d2c_formats[i]->name, result->formats[i].unshared_base_type);
+		if (*result->formats[i].warning)
+			d2c_print_warning(path, "%s", result->formats[i].warning);
+	}
 }
 
 void d2c_print_remarks(const char *path, const struct d2c_result *result)

@@ -30,6 +30,7 @@ bool d2c_emission_init(struct d2c_emission *emission, const struct d2c_converter
 	*emission = (struct d2c_emission){ converter, format, .result = &result->formats[format] };
 	target->options = d2c_options_of(&converter->options.formats, d2c_formats[format]);
 	target->object = object;
+	target->has_sites = converter->options.scan.inline_sites;
 	target->parent = d2c_converter_parent(converter, format);
 	return !d2c_formats[format]->symbols_by_slot ||
 	       d2c_formats[format]->choose_symtab(target, &target->symbols.table, err);
@@ -155,6 +156,7 @@ static bool encode(struct d2c_emission *emission, struct lowered *lowered, struc
 	result->written = true;
 	result->version = encoded->version;
 	memcpy(result->why_newer, encoded->why_newer, sizeof(result->why_newer));
+	memcpy(result->warning, encoded->warning, sizeof(result->warning));
 	result->types = encoded->type_count;
 	result->bytes = encoded->container.size + encoded->companion.size;
 	return d2c_losses_append(&result->losses, &lowered->losses, NULL) || d2c_fail_memory(err);

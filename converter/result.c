@@ -19,6 +19,8 @@ static bool add_format(struct d2c_format_result *total, const struct d2c_format_
 	if (!*total->unshared_base_type)
 		memcpy(total->unshared_base_type, part->unshared_base_type,
 		       sizeof(total->unshared_base_type));
+	if (!*total->warning)
+		memcpy(total->warning, part->warning, sizeof(total->warning));
 	total->types += part->types;
 	total->bytes += part->bytes;
 	total->functions += part->functions;

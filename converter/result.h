@@ -23,7 +23,8 @@ struct d2c_format_result {
 	bool kept; /* the container that the file had is in use, and was left as it is */
 	unsigned version;
 	char why_newer[D2C_WHY_NEWER_SIZE]; /* as in struct d2c_encoded */
-	char unshared_base_type[64]; /* the parent's name for one that the child cannot share */
+	char unshared_base_type[64];	/* the parent's name for one that the child cannot share */
+	char warning[D2C_WARNING_SIZE]; /* as in struct d2c_encoded */
 	uint64_t types, bytes;
 	uint64_t functions, variables; /* that have a type in the container */
 	struct d2c_losses losses;

@@ -72,8 +72,6 @@ static bool read_container(struct d2c_container *container, struct d2c_names *na
 {
 	struct state *state = container->state;
 
-	if (!d2c_container_index(container, err))
-		return false;
 	if (container->parent)
 		d2c_graph_init_child(&state->graph, names, container->parent->graph);
 	else

@@ -61,7 +61,13 @@ bool d2c_container_read(struct d2c_container *container, struct d2c_names *names
 	    !d2c_check_parent_fits(container->parent, container->input->object,
 				   container->big_endian, err))
 		return false;
-	return container->format->read(container, names, symbols, err);
+	if (!d2c_container_index(container, err))
+		return false;
+	if (container->format->read(container, names, symbols, err))
+		return true;
+	if (container->is_child && err->code != D2C_ERROR_NO_MEMORY)
+		d2c_error_prefix(err, "wrong parent, or damaged");
+	return false;
 }
 
 bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names *names,

@@ -1,8 +1,7 @@
 /*
  * The one way to read a container: open it, set its parent if it has one, then index or read it.
  *
- * - It borrows its input and its parent. It is to be closed even after a failure, and may be
- * zeroed.
+ * - It borrows its input and its parent. Close it even after a failure; it may be zeroed.
  * - Its graph is read only on request, since `dump` prints records that make no sense as one.
  */
 #pragma once

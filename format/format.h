@@ -13,6 +13,7 @@
 #include "support/options.h"
 
 #define D2C_WHY_NEWER_SIZE 192
+#define D2C_WARNING_SIZE 128
 
 struct d2c_format;
 
@@ -36,8 +37,8 @@ struct d2c_container {
 	/* Once it is open. */
 	bool big_endian;
 	bool is_child;	   /* it cannot be read without its parent */
-	bool is_distilled; /* it can, by outlines of the parent's types; with one, it is relocated
-			    */
+	bool is_distilled; /* it can, by outlines of the parent's types; with one, is relocated */
+	bool is_joined;	   /* a linker left several, and `bytes` is one that we made of them */
 	struct d2c_symtab symtab; /* that its slots follow; else one without symbols */
 
 	bool is_indexed;
@@ -51,6 +52,7 @@ struct d2c_target {
 	const struct d2c_object *object;    /* NULL where a graph is lowered only to be compared */
 	const struct d2c_container *parent; /* or NULL */
 	struct d2c_symbol_types symbols;    /* empty unless the format has symbols by slot */
+	bool has_sites;			    /* inline sites were asked for */
 };
 
 /* A zeroed one is empty. */
@@ -60,6 +62,7 @@ struct d2c_encoded {
 	uint32_t type_count;
 	unsigned version;
 	char why_newer[D2C_WHY_NEWER_SIZE]; /* "" unless the version before is too small */
+	char warning[D2C_WARNING_SIZE];	    /* "" unless its main reader would refuse it */
 };
 
 /* What the user asked of one format. A zeroed struct asks nothing. */
@@ -80,6 +83,7 @@ struct d2c_format {
 	bool widths_in_types;	       /* a bit-field has an integer of its own, and no typedef */
 	bool respells_integers;	       /* so a child may take its parent's names for them */
 	bool may_flatten_arrays;       /* and does not say whether it did */
+	bool has_grandchildren;	       /* which are read, but never written */
 	size_t state_size;
 
 	bool (*has_magic)(struct d2c_bytes bytes);
@@ -87,8 +91,7 @@ struct d2c_format {
 	bool (*open)(struct d2c_container *container, struct d2c_error *err);
 	/* Checks the rest of the layout, and that the parent, if any, is the right one. */
 	bool (*index)(struct d2c_container *container, struct d2c_error *err);
-	/* Indexes it first. `names` is the parent's pool or extends it. `symbols` is zeroed, or
-	 * NULL. */
+	/* Once indexed. `names` is the parent's pool or extends it. `symbols` is zeroed or NULL. */
 	bool (*read)(struct d2c_container *container, struct d2c_names *names,
 		     struct d2c_symbol_types *symbols, struct d2c_error *err);
 	/* Frees what the state holds, after any of the above. */

@@ -10,4 +10,5 @@ core_sources += files(
   'misfits.c',
   'names.c',
   'shapes.c',
+  'sites.c',
 )

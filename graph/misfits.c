@@ -51,7 +51,8 @@ static bool is_empty_class(const struct d2c_type *type)
 	return d2c_is_aggregate(type->kind) && type->size <= 1;
 }
 
-bool d2c_may_be_tail_padding(const struct d2c_graph *graph, d2c_id id, uint64_t offset)
+/* Whether the type is a class behind whose data, at that bit, C++ may lay another member. */
+static bool may_be_tail_padding(const struct d2c_graph *graph, d2c_id id, uint64_t offset)
 {
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 	const struct d2c_item *last;
@@ -71,7 +72,30 @@ static bool may_overlap(const struct d2c_graph *graph, const struct extent *exte
 
 	return !next->size || is_empty_class(d2c_graph_type(graph, next->core)) ||
 	       (d2c_graph_type(graph, own->core)->size == own->size &&
-		d2c_may_be_tail_padding(graph, own->core, room));
+		may_be_tail_padding(graph, own->core, room));
+}
+
+static uint64_t end_of(const struct extent *extents, const struct d2c_item *member)
+{
+	uint64_t width = d2c_member_width(member);
+
+	return d2c_member_offset(member) + (width ? width : 8 * extents[member->type].size);
+}
+
+/* The bit that a member must not pass. */
+static uint64_t limit_of(const struct d2c_graph *graph, const struct extent *extents, d2c_id id,
+			 uint32_t index)
+{
+	const struct d2c_item *member = d2c_graph_items(graph, id) + index;
+	uint64_t start = d2c_member_offset(member), limit = 8 * extents[id].size;
+	uint64_t next = index + 1 < d2c_graph_type(graph, id)->item_count
+				? d2c_member_offset(member + 1)
+				: start;
+
+	if (start < next && next < end_of(extents, member) &&
+	    !may_overlap(graph, extents, member, next - start))
+		return D2C_MIN(limit, next);
+	return limit;
 }
 
 /* clang's __ptr32 halves a pointer without a word. Anything else gets all the room there is. */
@@ -100,16 +124,11 @@ static void fit_members(struct d2c_graph *graph, const struct extent *extents, d
 	for (uint32_t i = 0; i < type.item_count; i++) {
 		struct d2c_item *member = &graph->items.at[type.first_item + i];
 		uint64_t start = d2c_member_offset(member), width = d2c_member_width(member);
-		uint64_t end = start + (width ? width : 8 * extents[member->type].size);
-		uint64_t next = i + 1 < type.item_count ? d2c_member_offset(member + 1) : start;
-		uint64_t limit = 8 * extents[id].size;
+		uint64_t limit = limit_of(graph, extents, id, i);
 		struct d2c_type opaque;
 		d2c_id replacement;
 
-		if (start < next && next < end &&
-		    !may_overlap(graph, extents, member, next - start))
-			limit = D2C_MIN(limit, next);
-		if (end <= limit)
+		if (end_of(extents, member) <= limit)
 			continue;
 		if (width || start > limit || start % 8) {
 			graph->types.at[id - 1].item_count = i;
@@ -134,4 +153,41 @@ bool d2c_replace_misfits(struct d2c_graph *graph, struct d2c_error *err)
 			fit_members(graph, extents, id);
 	free(extents);
 	return d2c_graph_ok(graph, err);
+}
+
+/* Other tools leave the name off a base class, and a bare container may not tell a pointer's size.
+ */
+static bool check_members(const struct d2c_graph *graph, const struct extent *extents,
+			  d2c_id first_own, bool knows_pointers, d2c_id id, struct d2c_error *err)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+
+	for (uint32_t i = 0; i < type->item_count; i++) {
+		const struct d2c_item *member = d2c_graph_items(graph, id) + i;
+		d2c_id core = extents[member->type].core;
+
+		if (core < first_own && member->name && !d2c_member_width(member) &&
+		    (knows_pointers || d2c_graph_type(graph, core)->kind != D2C_POINTER) &&
+		    end_of(extents, member) > limit_of(graph, extents, id, i))
+			return d2c_fail_as(
+				err, D2C_ERROR_WRONG_PARENT,
+				"wrong parent: %s %s: member %s is too large for its place",
+				d2c_kind_name(type->kind),
+				type->name ? d2c_graph_text(graph, type->name) : "{...}",
+				d2c_graph_text(graph, member->name));
+	}
+	return true;
+}
+
+bool d2c_check_fit_of_parent(const struct d2c_graph *graph, d2c_id first_own, struct d2c_error *err)
+{
+	bool knows_pointers = d2c_graph_implied_pointer_size(graph) == graph->pointer_size;
+	struct extent *extents = measure(graph);
+	bool ok = extents || d2c_fail_memory(err);
+
+	for (d2c_id id = first_own; ok && id < d2c_graph_end(graph); id++)
+		if (d2c_is_aggregate(d2c_graph_type(graph, id)->kind))
+			ok = check_members(graph, extents, first_own, knows_pointers, id, err);
+	free(extents);
+	return ok;
 }

@@ -8,7 +8,11 @@
 
 #include "graph/graph.h"
 
-/* Whether the type is a class behind whose data, at that bit, C++ may lay another member. */
-bool d2c_may_be_tail_padding(const struct d2c_graph *graph, d2c_id id, uint64_t offset);
 /* The graph is complete and has no parent. Stand-ins are appended, and no id changes. */
 bool d2c_replace_misfits(struct d2c_graph *graph, struct d2c_error *err);
+/*
+ * For a child's graph, raised, whose ids below `first_own` are its parent's. Fails if one of those
+ * types is larger than the place that the child has for it, which shows a wrong parent.
+ */
+bool d2c_check_fit_of_parent(const struct d2c_graph *graph, d2c_id first_own,
+			     struct d2c_error *err);

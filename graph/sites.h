@@ -53,3 +53,15 @@ static inline void d2c_site_put(struct d2c_item *items, size_t index, struct d2c
 	items[0] = (struct d2c_item){ .type = site.function, .value = site.offset };
 	items[1] = (struct d2c_item){ .type = site.arguments };
 }
+
+enum {
+	D2C_LOCATION_WORDS_SHOWN = 8,
+	D2C_LOCATION_TEXT_SIZE = 128,
+};
+
+/*
+ * As bpftool spells a location: "reg1", "*(fbreg - 0x10)", "const 0x5". Of one that makes no sense
+ * it gives the first words, and reads no others.
+ */
+void d2c_location_text(const struct d2c_type *location, const struct d2c_item *words,
+		       char text[D2C_LOCATION_TEXT_SIZE]);

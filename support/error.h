@@ -18,6 +18,7 @@ enum d2c_error_code {
 	D2C_ERROR_NO_CONTAINER,
 	D2C_ERROR_BAD_VALUE, /* of an option; see options.h */
 	D2C_ERROR_WRONG_PARENT,
+	D2C_ERROR_NO_MEMORY, /* says nothing of the input */
 };
 
 struct d2c_error {
@@ -47,4 +48,4 @@ static inline bool d2c_failed(void)
 #define d2c_fail_errno(...) (d2c_error_set_errno(__VA_ARGS__), d2c_failed())
 /* (err, format, ...) puts "CONTEXT: " before the error that err already holds. */
 #define d2c_fail_within(...) (d2c_error_prefix(__VA_ARGS__), d2c_failed())
-#define d2c_fail_memory(err) d2c_fail(err, "out of memory")
+#define d2c_fail_memory(err) d2c_fail_as(err, D2C_ERROR_NO_MEMORY, "out of memory")

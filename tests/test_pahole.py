@@ -88,7 +88,7 @@ def test_every_supported_feature_passes_the_strict_form(vmlinux, tmp_path):
 
 
 @pytest.mark.parametrize("flags, status, word", [
-    ("-J --btf_features_strict=var,layout", 1, "'layout'"),
+    ("-J --btf_features_strict=true_signature", 1, "'true_signature'"),
     ("-J --show_reorg_steps", 64, "--show_reorg_steps"),
     ("-J -C", 64, "-C"),
     ("-J -jmany", 64, "many"),

@@ -153,7 +153,7 @@ def test_it_passes_the_attributes_of_kfuncs(tmp_path, options):
     dwarf2ctf("--btf", "--kfunc-attributes", *options.split(), path)
     result = dwarf2ctf("verify", path)
     assert "in agreement" in result.stdout
-    assert all("predate attributes" in line for line in result.stderr.splitlines())
+    assert all("before Linux 6.15" in line for line in result.stderr.splitlines())
 
 
 @pytest.mark.parametrize("options", ["", "--kfunc-attributes"])

@@ -149,16 +149,16 @@ class Elf:
 
 BTF_KINDS = (
     "? int ptr array struct union enum fwd typedef volatile const restrict "
-    "func proto var datasec float decltag tag enum"
+    "func proto var datasec float decltag tag enum location arguments sites"
 ).split()
 
 
 def read_btf_type(c: Cursor, strings: bytes) -> Type:
     name, info, word = c.take("III")
-    code, flag, count = info >> 24 & 31, info >> 31, info & 0xFFFF
-    need(0 < code < len(BTF_KINDS) and not info & 0x60FF0000, f"bad BTF info word {info:#x}")
+    code, flag, count = info >> 24 & 127, info >> 31, info & 0xFFFFFF
+    need(0 < code < len(BTF_KINDS), f"bad BTF info word {info:#x}")
     t = Type(BTF_KINDS[code], string_at(strings, name))
-    if t.kind in ("int", "float", "enum", "datasec", *AGGREGATES):
+    if t.kind in ("int", "float", "enum", "datasec", "location", *AGGREGATES):
         t.size = word
     else:
         t.ref = word
@@ -187,7 +187,20 @@ def read_btf_type(c: Cursor, strings: bytes) -> Type:
         t.items = [Item(string_at(strings, n), r) for n, r in (c.take("II") for _ in range(count))]
     elif t.kind == "datasec":
         t.items = [Item("", *c.take("III")) for _ in range(count)]
+    elif t.kind == "location":
+        t.extra = c.take(f"{1 + count}I")  # the flags, then the values
+    elif t.kind == "arguments":
+        t.items = [Item("", ref) for ref in c.take(f"{count}I")]
+    elif t.kind == "sites":  # two items for each: the function with the offset, and the arguments
+        for function, arguments, offset in (c.take("III") for _ in range(count)):
+            t.items += [Item("", function, offset), Item("", arguments)]
     return t
+
+
+def check_layout(layout: bytes, kind: int, count: int, size: int) -> None:
+    need(4 * kind < len(layout), f"the layout section lacks kind {kind}")
+    once, each = layout[4 * kind:4 * kind + 2]
+    need(size == 12 + once + each * count, f"the layout section is wrong about kind {kind}")
 
 
 def read_btf(data: bytes, parent: Container | None) -> Container:
@@ -199,9 +212,18 @@ def read_btf(data: bytes, parent: Container | None) -> Container:
     need(strings[:1] == b"\0", "split BTF needs --parent")
     out = Container("btf", (order, version), dict(parent.types) if parent else {}, [], strings)
     c = Cursor(data[start + types_at:start + types_at + types_len], order)
+    layout_at, layout_len = Cursor(data[24:], order).take("II") if start >= 32 else (0, 0)
+    layout = data[start + layout_at:start + layout_at + layout_len]
+    if layout:
+        need(layout_at == types_at + types_len == at - layout_len, "a misplaced layout section")
+        out.header.append(f"layout {layout_len // 4}")
     while c.more():
+        first = c.at
         out.own.append(len(out.types) + 1)
         out.types[out.own[-1]] = read_btf_type(c, strings)
+        if layout:
+            (info,) = struct.unpack_from(order + "I", c.data, first + 4)
+            check_layout(layout, info >> 24 & 127, info & 0xFFFFFF, c.at - first)
     return out
 
 
@@ -440,7 +462,7 @@ def count_kinds(c: Container) -> Counter[str]:
 
 def count_duplicates(c: Container) -> int:
     """Count the container's own types that partition refinement finds equal to another."""
-    types = {i: t for i, t in c.types.items() if t.kind not in ("var", "datasec", "gap")}
+    types = {i: t for i, t in c.types.items() if t.kind not in ("var", "datasec", "sites", "gap")}
     edges = {i: (t.ref, *(m.ref for m in t.items)) for i, t in types.items()}
     keys: dict[int, tuple] = {
         i: (t.kind, t.name, t.size, t.extra, *((m.name, m.value, m.width) for m in t.items))

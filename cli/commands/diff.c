@@ -98,10 +98,9 @@ static int diff_files(struct arguments *arguments, const char *const paths[2])
 	loads[0].parent = arguments->source.first_parent;
 	loads[0].debug_file = arguments->source.first_debug_file;
 	for (unsigned s = 0; s < 2 && status == EXIT_SAME; s++) {
-		struct d2c_load_options load = d2c_options_for(paths[s], &loads[s]);
 		struct d2c_error err;
 
-		if (d2c_types_of_file(paths[s], &load, &types[s], &err)) {
+		if (d2c_types_of_file(paths[s], &loads[s], &types[s], &err)) {
 			snprintf(formats[s], sizeof(formats[s]), "the %s", types[s]->format->name);
 			arguments->report.files[s] =
 				strcmp(paths[0], paths[1]) != 0 ? paths[s] : formats[s];

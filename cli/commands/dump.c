@@ -54,7 +54,7 @@ static int run(struct d2c_call *call)
 
 	const char *path = call->operands[0];
 
-	dump->load = d2c_options_for(path, &arguments.source.load);
+	dump->load = arguments.source.load;
 	dump->patterns = call->operands + 1;
 	dump->pattern_count = (size_t)call->operand_count - 1;
 	return d2c_dump(path, dump, stdout, &err) ? D2C_EXIT_DONE : d2c_print_error(path, &err);

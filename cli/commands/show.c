@@ -79,11 +79,10 @@ static bool show(const struct d2c_catalog *catalog, const struct arguments *argu
 
 static int show_file(const struct arguments *arguments, char *const *operands, size_t count)
 {
-	struct d2c_load_options load = d2c_options_for(operands[0], &arguments->source.load);
 	struct d2c_catalog catalog = { 0 };
 	struct d2c_types *types;
 	struct d2c_error err;
-	bool ok = d2c_types_of_file(operands[0], &load, &types, &err) &&
+	bool ok = d2c_types_of_file(operands[0], &arguments->source.load, &types, &err) &&
 		  d2c_catalog_init(&catalog, types->graph, types->first_own, &err) &&
 		  show(&catalog, arguments, operands + 1, count - 1, &err) &&
 		  d2c_source_check(types->own_source, &err);

@@ -71,8 +71,7 @@ static void print_verdict(const char *path, size_t format, const struct d2c_verd
 
 static bool verify_file(struct run *run, const struct d2c_load_options *load)
 {
-	struct d2c_verify_options options = { d2c_options_for(run->path, load), print_finding,
-					      run };
+	struct d2c_verify_options options = { *load, print_finding, run };
 	struct d2c_verdict verdicts[D2C_FORMAT_COUNT];
 	struct d2c_error err;
 	bool ok = true;

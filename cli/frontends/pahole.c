@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/conversion.h"
 #include "dwarf/options.h"
+#include "inspect/text.h"
 #include "support/texts.h"
 #include "support/threads.h"
 
@@ -42,6 +43,8 @@ enum feature {
 	DISTILLED_BASE = 1 << 6,
 	GLOBAL_VAR = 1 << 7,
 	ATTRIBUTES = 1 << 8,
+	LAYOUT = 1 << 9,
+	INLINE = 1 << 10,
 
 	WHEN_NONE_LISTED = VAR | DECL_TAG | TYPE_TAG | ENUM64,
 	DEFAULT_LIST = WHEN_NONE_LISTED | FLOAT | DECL_TAG_KFUNCS,
@@ -64,12 +67,16 @@ static const struct {
 	{ "distilled_base", DISTILLED_BASE },
 	{ "global_var", GLOBAL_VAR },
 	{ "attributes", ATTRIBUTES },
+	{ "force_cu_merging", ALWAYS_ON },
+	{ "layout", LAYOUT },
+	{ "inline", INLINE },
 };
 
 struct arguments {
 	struct d2c_convert_arguments convert;
 	unsigned features;
 	bool has_list, encodes;
+	struct d2c_buffer ignored; /* the features that we lack, with commas between */
 };
 
 #define AT(field) offsetof(struct arguments, field)
@@ -105,12 +112,16 @@ static bool add_features(const struct d2c_setting *s)
 	}
 	for (size_t length; *(list += strspn(list, ",")); list += length) {
 		length = strcspn(list, ",");
-		if (!add_feature(arguments, list, length) && strict)
+		if (add_feature(arguments, list, length))
+			continue;
+		if (strict)
 			return d2c_end_call(
 				s, d2c_print_failure(NULL,
 						     "the feature '%.*s' is not supported; see "
 						     "--supported_btf_features",
 						     (int)length, list));
+		d2c_put_format(&arguments->ignored, "%s%.*s", arguments->ignored.size ? ", " : "",
+			       (int)length, list);
 	}
 	return true;
 }
@@ -154,7 +165,7 @@ static const struct d2c_option rows[] = {
 	  "Write split BTF against an object or a bare file." },
 	{ "btf_features", .takes = "LIST", add_features,
 	  .help = "Use only these features. With '+' in front, add them to the default ones. "
-		  "Unknown names are ignored." },
+		  "Others are ignored, and -V names them." },
 	{ "btf_features_strict", .takes = "LIST", add_features,
 	  .help = "The same, but fail on a feature that is not supported.", .constant = true },
 	{ "supported_btf_features", .set = answer_features, .help = "List the features." },
@@ -172,6 +183,7 @@ static const struct d2c_option rows[] = {
 	{ "verbose", 'V', .set = d2c_set_flag, AT(convert.verbose),
 	  "Name all that is left out, and time each stage." },
 	{ "version", .set = answer_version },
+	{ "devel_version", .set = answer_version, .release = 1 },
 	{ "numeric_version", .set = answer_version,
 	  .help = "Print the version of pahole that this stands in for.", .constant = true },
 	{ "help", .set = d2c_answer_help, .help = D2C_HELP_ON_HELP },
@@ -206,10 +218,13 @@ static const struct d2c_option_group groups[] = {
 static void apply_features(struct d2c_convert_options *options, unsigned on)
 {
 	options->formats.requests[D2C_FORMAT_BTF].named = true;
+	options->scan.inline_sites = on & INLINE;
 	options->threads = D2C_MIN(options->threads, D2C_MAX_THREADS);
 	options->formats.btf = (struct d2c_btf_options){
 		.replace = true, /* kbuild resolves the ids afterwards */
-		.flattening = D2C_FLATTEN_ALWAYS,
+		.for_linux = true,
+		/* Split BTF goes by its base's. */
+		.layout = (on & LAYOUT) && !options->formats.requests[D2C_FORMAT_BTF].parent,
 		.distill_base =
 			(on & DISTILLED_BASE) && !options->formats.requests[D2C_FORMAT_BTF].file,
 		.no_floats = !(on & FLOAT),
@@ -290,27 +305,35 @@ static int convert(const struct words *words, struct d2c_convert_arguments *argu
 	return conflict ? refuse(conflict) : d2c_run_conversion(arguments);
 }
 
-static int run(struct d2c_call *call)
+static int encode(struct d2c_call *call, struct arguments *arguments)
 {
-	struct arguments arguments = { .convert.in_build = true, .features = WHEN_NONE_LISTED };
-	const char *flags = getenv(FLAGS_VARIABLE), *misuse;
+	const char *flags = getenv(FLAGS_VARIABLE), *misuse = find_misuse(call, arguments);
 	struct words words = { 0 };
 	int status;
 
-	if (!d2c_read_options(call, &arguments))
-		return call->status;
-	misuse = find_misuse(call, &arguments);
 	if (misuse)
 		return refuse(misuse);
-	arguments.convert.paths = call->operands;
-	arguments.convert.path_count = 1;
-	apply_features(&arguments.convert.options, arguments.features);
-	if (split(flags ? flags : "", call->argv[0], &words))
-		status = convert(&words, &arguments.convert);
+	if (arguments->convert.verbose && arguments->ignored.size)
+		d2c_print_note(NULL, "ignored the features that are not supported: %s",
+			       d2c_buffer_text(&arguments->ignored));
+	arguments->convert.paths = call->operands;
+	arguments->convert.path_count = 1;
+	apply_features(&arguments->convert.options, arguments->features);
+	if (!arguments->ignored.failed && split(flags ? flags : "", call->argv[0], &words))
+		status = convert(&words, &arguments->convert);
 	else
 		status = d2c_print_failure(NULL, "out of memory");
 	free(words.text);
 	free(words.list.at);
+	return status;
+}
+
+static int run(struct d2c_call *call)
+{
+	struct arguments arguments = { .convert.in_build = true, .features = WHEN_NONE_LISTED };
+	int status = d2c_read_options(call, &arguments) ? encode(call, &arguments) : call->status;
+
+	d2c_buffer_free(&arguments.ignored);
 	return status;
 }
 

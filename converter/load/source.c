@@ -1,8 +1,12 @@
 #include "converter/load/source.h"
 
 #include "object/boot_image.h"
+#include "support/texts.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#define SYSFS_BTF "/sys/kernel/btf/"
 
 static bool is_container(struct d2c_bytes head)
 {
@@ -106,8 +110,8 @@ static const struct d2c_input *open_parent(struct d2c_parents *parents, size_t i
 	return d2c_input_open(&parents->inputs[index], path, err) ? &parents->inputs[index] : NULL;
 }
 
-static bool read_parent(struct d2c_parents *parents, const struct d2c_format *format,
-			const char *path, struct d2c_names *names, struct d2c_error *err)
+static bool open_as_parent(struct d2c_parents *parents, const struct d2c_format *format,
+			   const char *path, struct d2c_error *err)
 {
 	size_t index = d2c_format_index(format);
 	struct d2c_container *parent = &parents->containers[index];
@@ -115,17 +119,26 @@ static bool read_parent(struct d2c_parents *parents, const struct d2c_format *fo
 
 	if (!input || !d2c_container_open(parent, input, format, err))
 		return false;
-	if (parent->is_child || parent->is_distilled)
-		return d2c_fail(err, "its %s is itself a child; name its own parent instead",
-				format->name);
-	return names ? d2c_container_read(parent, names, NULL, err)
-		     : d2c_container_index(parent, err);
+	return !parent->is_joined ||
+	       d2c_fail(err, "its %s is several containers that a linker joined; convert it first",
+			format->name);
+}
+
+static bool check_is_root(const struct d2c_container *parent, struct d2c_error *err)
+{
+	return !(parent->is_child || parent->is_distilled) ||
+	       d2c_fail(err, "its %s is itself a child; name its own parent instead",
+			parent->format->name);
 }
 
 bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *format,
 		      const char *path, struct d2c_names *names, struct d2c_error *err)
 {
-	return read_parent(parents, format, path, names, err) ||
+	struct d2c_container *parent = &parents->containers[d2c_format_index(format)];
+
+	return (open_as_parent(parents, format, path, err) && check_is_root(parent, err) &&
+		(names ? d2c_container_read(parent, names, NULL, err)
+		       : d2c_container_index(parent, err))) ||
 	       d2c_fail_within(err, "parent %s", path);
 }
 
@@ -145,10 +158,30 @@ void d2c_parents_close(struct d2c_parents *parents)
 	}
 }
 
-bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
-		     struct d2c_error *err)
+/* There a module is a child of the kernel, and NAME.inline of NAME. */
+static void default_to_sysfs(struct d2c_source *source, const char *path)
 {
-	*source = (struct d2c_source){ .parent_path = parent_path };
+	const char *suffix = strrchr(path, '.');
+
+	if (!source->grandparent_path)
+		source->grandparent_path = SYSFS_BTF "vmlinux";
+	if (source->parent_path)
+		return;
+	source->parent_path = SYSFS_BTF "vmlinux";
+	if (suffix && strcmp(suffix, ".inline") == 0) {
+		snprintf(source->sysfs_parent, sizeof(source->sysfs_parent), "%.*s",
+			 (int)(suffix - path), path);
+		source->parent_path = source->sysfs_parent;
+	}
+}
+
+bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
+		     const char *grandparent_path, struct d2c_error *err)
+{
+	*source = (struct d2c_source){ .parent_path = parent_path,
+				       .grandparent_path = grandparent_path };
+	if (d2c_after_prefix(path, SYSFS_BTF))
+		default_to_sysfs(source, path);
 	d2c_names_init(&source->names, NULL);
 	return d2c_input_open(&source->input, path, err);
 }
@@ -162,11 +195,36 @@ const struct d2c_format *d2c_source_default_format(const struct d2c_source *sour
 	return *format;
 }
 
+/* A distilled parent is not relocated: its child goes by the ids that it has in the file. */
+static bool attach_grandparent(struct d2c_source *source, struct d2c_container *parent,
+			       struct d2c_error *err)
+{
+	size_t index = d2c_format_index(parent->format);
+
+	if (!parent->format->has_grandchildren || !source->containers[index].is_child)
+		return check_is_root(parent, err);
+	if (!parent->is_child)
+		return true;
+	if (!source->grandparent_path)
+		return d2c_fail(err,
+				"its %s is itself a child; name its own parent instead, or for a "
+				"chain of three, before it",
+				parent->format->name);
+	parent->parent = &source->grandparents.containers[index];
+	return d2c_parents_read(&source->grandparents, parent->format, source->grandparent_path,
+				&source->names, err);
+}
+
 bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *format,
 		       const struct d2c_container **out, struct d2c_error *err)
 {
-	*out = &source->parents.containers[d2c_format_index(format)];
-	return d2c_parents_read(&source->parents, format, source->parent_path, &source->names, err);
+	struct d2c_container *parent = &source->parents.containers[d2c_format_index(format)];
+
+	*out = parent;
+	return (open_as_parent(&source->parents, format, source->parent_path, err) &&
+		attach_grandparent(source, parent, err) &&
+		d2c_container_read(parent, &source->names, NULL, err)) ||
+	       d2c_fail_within(err, "parent %s", source->parent_path);
 }
 
 bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,
@@ -181,7 +239,8 @@ bool d2c_source_container(struct d2c_source *source, const struct d2c_format *fo
 
 bool d2c_source_check(const struct d2c_source *source, struct d2c_error *err)
 {
-	return check_input(&source->input, err) && d2c_parents_check(&source->parents, err);
+	return check_input(&source->input, err) && d2c_parents_check(&source->parents, err) &&
+	       d2c_parents_check(&source->grandparents, err);
 }
 
 void d2c_source_close(struct d2c_source *source)
@@ -189,6 +248,7 @@ void d2c_source_close(struct d2c_source *source)
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
 		d2c_container_close(&source->containers[i]);
 	d2c_parents_close(&source->parents);
+	d2c_parents_close(&source->grandparents);
 	d2c_names_free(&source->names);
 	d2c_input_close(&source->input);
 }

@@ -8,6 +8,8 @@
 #include "converter/load/formats.h"
 #include "format/container.h"
 
+#include <limits.h>
+
 /*
  * Opens an object or a bare container, either perhaps compressed. A Linux boot image counts as the
  * bare container in it. Fails with D2C_ERROR_NOT_ELF on anything else. Borrows `path`.
@@ -34,21 +36,23 @@ void d2c_parents_close(struct d2c_parents *parents);
 /* A file whose types are wanted, with the parent that the user named for it. */
 struct d2c_source {
 	struct d2c_input input;
-	const char *parent_path; /* may be NULL */
-	struct d2c_names names;	 /* of all its containers and their parents */
-	struct d2c_parents parents;
+	const char *parent_path;      /* may be NULL */
+	const char *grandparent_path; /* likewise */
+	char sysfs_parent[PATH_MAX];
+	struct d2c_names names; /* of all its containers and their parents */
+	struct d2c_parents parents, grandparents;
 	struct d2c_container containers[D2C_FORMAT_COUNT];
 };
 
-/* Borrows the paths. */
+/* Borrows the paths. A file in /sys/kernel/btf has its parents there, unless others are named. */
 bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
-		     struct d2c_error *err);
+		     const char *grandparent_path, struct d2c_error *err);
 /* The format whose types are read if the user names none: the first that the file holds. */
 const struct d2c_format *d2c_source_default_format(const struct d2c_source *source);
 /* Opens a container, once. If it is a child and a parent was named, that is read and set. */
 bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,
 			  struct d2c_container **out, struct d2c_error *err);
-/* Reads the format's container in the named parent, once. */
+/* Reads the format's container in the named parent, and in its parent if it has one, once. */
 bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *format,
 		       const struct d2c_container **out, struct d2c_error *err);
 /* Fails if another program has written to the file or its parent since it was opened. */

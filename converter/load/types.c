@@ -1,5 +1,8 @@
 #include "converter/load/types.h"
 
+#include "dedup/minimise.h"
+#include "graph/misfits.h"
+
 #include <stdlib.h>
 
 static struct d2c_types *new_types(const struct d2c_format *format, const struct d2c_input *input)
@@ -43,6 +46,8 @@ bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *n
 	return d2c_container_read(container, names, has_slots ? &types->symbols : NULL, err) &&
 	       format->raise(container->graph, types->symbols.types, types->graph,
 			     &types->first_own, err) &&
+	       (!container->is_child ||
+		d2c_check_fit_of_parent(types->graph, types->first_own, err)) &&
 	       d2c_symbol_types_add_records(&types->symbols, types->graph, err);
 }
 
@@ -58,7 +63,10 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 		return d2c_source_container(source, format, &container, err) &&
 		       (!container->is_distilled || !source->parent_path ||
 			d2c_source_parent(source, format, &container->parent, err)) &&
-		       d2c_types_of_container(container, &source->names, out, err);
+		       d2c_types_of_container(container, &source->names, out, err) &&
+		       /* Each part has its own copy of the types that they have in common. */
+		       (!container->is_joined ||
+			d2c_minimise((*out)->graph, (struct d2c_roots){ 0 }, err));
 	if (types_of_dwarf(&source->input, options, out, err))
 		return true;
 	if (err->code == D2C_ERROR_NO_DWARF && !options->format)
@@ -74,7 +82,7 @@ bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 	*out = NULL;
 	if (!source)
 		return d2c_fail_memory(err);
-	if (d2c_source_open(source, path, options->parent, err) &&
+	if (d2c_source_open(source, path, options->parent, options->grandparent, err) &&
 	    d2c_types_of_source(source, options, out, err) && d2c_source_check(source, err)) {
 		(*out)->own_source = source;
 		return true;

@@ -15,6 +15,7 @@
 struct d2c_load_options {
 	const struct d2c_format *format; /* may be &d2c_dwarf_format; NULL for the file's default */
 	const char *parent;		 /* needed for a child, and ignored for anything else */
+	const char *grandparent;	 /* likewise, where the parent is a child */
 	/* For DWARF. */
 	struct d2c_scan_options scan;
 	const char *debug_file;

@@ -1,5 +1,7 @@
 /* BTF records, byte for byte as bpftool prints them. */
+#include "graph/sites.h"
 #include "inspect/dump/dumper.h"
+#include "inspect/text.h"
 
 static const char *name_at(const struct d2c_btf_view *view, uint32_t offset)
 {
@@ -87,6 +89,107 @@ static void list_entries(struct d2c_listing *listing, const struct d2c_btf_view 
 	}
 }
 
+/* An id that leads nowhere leads to void. */
+static struct d2c_btf_record record_at(const struct d2c_btf_view *view, uint32_t id)
+{
+	return d2c_btf_record(view, id < d2c_btf_end(view) ? id : 0);
+}
+
+static const char *location_at(const struct d2c_btf_view *view, uint32_t id,
+			       char text[D2C_LOCATION_TEXT_SIZE])
+{
+	struct d2c_btf_record record = record_at(view, id);
+	struct d2c_type location = { .size = record.size_or_type, .item_count = record.vlen };
+	struct d2c_item words[D2C_LOCATION_WORDS_SHOWN] = { 0 };
+
+	if (record.kind != D2C_BTF_LOC_PARAM)
+		return id ? "<invalid>" : "<unavailable>";
+	location.detail = d2c_btf_word(&record, 0);
+	for (size_t i = 0; i < D2C_MIN(record.vlen, D2C_COUNT_OF(words)); i++)
+		words[i].value = d2c_btf_word(&record, 1 + i);
+	d2c_location_text(&location, words, text);
+	return text;
+}
+
+static void list_location(struct d2c_listing *listing, const struct d2c_btf_view *view, uint32_t id)
+{
+	struct d2c_btf_record record = d2c_btf_record(view, id);
+	char text[D2C_LOCATION_TEXT_SIZE];
+
+	d2c_list_number(listing, "size", record.size_or_type);
+	d2c_list_flags(listing, "flags", d2c_btf_word(&record, 0));
+	d2c_list_number(listing, "vlen", record.vlen);
+	d2c_list_text(listing, "values", location_at(view, id, text));
+}
+
+static void list_arguments(struct d2c_listing *listing, const struct d2c_btf_view *view,
+			   const struct d2c_btf_record *record)
+{
+	char text[D2C_LOCATION_TEXT_SIZE];
+
+	d2c_list_items(listing, "params", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		d2c_list_item(listing, NULL);
+		d2c_list_number(listing, "type_id", d2c_btf_word(record, i));
+		d2c_list_text(listing, "value", location_at(view, d2c_btf_word(record, i), text));
+	}
+}
+
+/* "add(a [reg5], b [const 0x1])" */
+static void put_call(struct d2c_buffer *out, const struct d2c_btf_view *view,
+		     struct d2c_btf_site site)
+{
+	struct d2c_btf_record function = record_at(view, site.func);
+	struct d2c_btf_record prototype = record_at(view, function.size_or_type);
+	struct d2c_btf_record arguments = record_at(view, site.loc_proto);
+	char text[D2C_LOCATION_TEXT_SIZE];
+
+	if (function.kind != D2C_BTF_FUNC || prototype.kind != D2C_BTF_FUNC_PROTO ||
+	    arguments.kind != D2C_BTF_LOC_PROTO || arguments.vlen != prototype.vlen) {
+		d2c_put_text(out, "<invalid>");
+		return;
+	}
+	d2c_put_format(out, "%s(", name_at(view, function.name));
+	for (size_t i = 0; i < prototype.vlen; i++) {
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(&prototype, i);
+
+		d2c_put_text(out, i ? ", " : "");
+		if (parameter.type)
+			d2c_put_format(out, "%s [%s]", name_at(view, parameter.name),
+				       location_at(view, d2c_btf_word(&arguments, i), text));
+		else
+			d2c_put_text(out, "...");
+	}
+	d2c_put_text(out, ")");
+}
+
+static void list_sites(struct d2c_dumper *d, const struct d2c_btf_view *view,
+		       const struct d2c_btf_record *record)
+{
+	struct d2c_listing *listing = &d->listing;
+
+	d2c_list_items(listing, "locs", record->vlen);
+	for (size_t i = 0; i < record->vlen; i++) {
+		struct d2c_btf_site site = d2c_btf_site(record, i);
+		struct d2c_btf_record function = record_at(view, site.func);
+
+		d->field.size = 0;
+		put_call(&d->field, view, site);
+		d2c_list_item(listing, NULL);
+		if (listing->as_json) {
+			d2c_list_number(listing, "func_type_id", site.func);
+			d2c_list_text(listing, "name",
+				      function.kind == D2C_BTF_FUNC ? name_at(view, function.name)
+								    : "<invalid>");
+		}
+		d2c_list_text(listing, "func", d2c_buffer_text(&d->field));
+		if (!listing->as_json)
+			d2c_list_number(listing, "func_type_id", site.func);
+		d2c_list_number(listing, "loc_proto_type_id", site.loc_proto);
+		d2c_list_number(listing, "offset", site.offset);
+	}
+}
+
 /* The kinds whose third word is a type. */
 static void list_reference(struct d2c_listing *listing, const struct d2c_btf_record *record)
 {
@@ -141,18 +244,36 @@ static void list_record(struct d2c_dumper *d, d2c_id id)
 	case D2C_BTF_FUNC_PROTO:
 		list_parameters(listing, view, &record);
 		break;
+	case D2C_BTF_LOC_PARAM:
+		list_location(listing, view, id);
+		break;
+	case D2C_BTF_LOC_PROTO:
+		list_arguments(listing, view, &record);
+		break;
+	case D2C_BTF_LOCSEC:
+		list_sites(d, view, &record);
+		break;
 	default:
-		list_reference(listing, &record);
+		if (record.kind < D2C_BTF_KIND_COUNT)
+			list_reference(listing, &record);
 	}
 }
 
 bool d2c_dump_btf(struct d2c_dumper *d, struct d2c_error *err)
 {
 	const struct d2c_btf_view *view = d2c_btf_view_of(d->container);
+	bool has_kernel = d->container->is_distilled && d->source.parent_path, failed;
+	const struct d2c_container *kernel;
 
 	/* The graph has the stored ids, since a distilled base is not relocated here. */
 	if (d->options->pattern_count && !d2c_dumper_select(d, err))
 		return false;
+	if (has_kernel && !(d2c_dumper_load(d, err) &&
+			    d2c_source_parent(&d->source, &d2c_btf_format, &kernel, err) &&
+			    d2c_btf_check_relocation(d->container, kernel, err)))
+		return false;
 	d2c_dumper_list(d, view->first, d2c_btf_end(view), list_record);
-	return true;
+	failed = d->field.failed;
+	d2c_buffer_free(&d->field);
+	return !failed || d2c_fail_memory(err);
 }

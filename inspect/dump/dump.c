@@ -27,7 +27,9 @@ static bool dump_records(struct d2c_dumper *d, struct d2c_error *err)
 		format = d2c_source_default_format(&d->source);
 	if (format == &d2c_dwarf_format)
 		return d2c_dump_dwarf(d, err);
+	/* Only its types show whether a child fits the parent. */
 	return d2c_source_container(&d->source, format, &d->container, err) &&
+	       (!d->container->parent || d2c_dumper_load(d, err)) &&
 	       d2c_container_index(d->container, err) && dumpers[d2c_format_index(format)](d, err);
 }
 
@@ -40,7 +42,8 @@ bool d2c_dump(const char *path, const struct d2c_dump_options *options, FILE *ou
 			     .as_json = options->format == D2C_DUMP_JSON,
 			     .on_terminal = options->on_terminal },
 	};
-	bool ok = d2c_source_open(&d.source, path, options->load.parent, err);
+	bool ok = d2c_source_open(&d.source, path, options->load.parent, options->load.grandparent,
+				  err);
 
 	/* The records are walked for as long as a pager takes, and are not checked again. */
 	d.source.input.copies_containers = true;

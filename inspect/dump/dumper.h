@@ -26,6 +26,7 @@ struct d2c_dumper {
 	struct d2c_listing listing;
 	struct d2c_source source;
 	struct d2c_container *container; /* indexed; NULL for DWARF */
+	struct d2c_buffer field;	 /* for a text that is made up to be listed */
 
 	/* Only where the records are needed as a graph. */
 	struct d2c_types *types;
@@ -33,7 +34,9 @@ struct d2c_dumper {
 	d2c_id_list selected;
 };
 
-/* Reads the types, of the container if there is one, and selects those that the patterns name. */
+/* Reads the types, of the container if there is one, unless that has been done. */
+bool d2c_dumper_load(struct d2c_dumper *d, struct d2c_error *err);
+/* Loads them, and selects those that the patterns name. */
 bool d2c_dumper_select(struct d2c_dumper *d, struct d2c_error *err);
 /* Writes the text if `ok`, frees it, and returns `ok`. */
 bool d2c_dumper_write(struct d2c_dumper *d, struct d2c_buffer *text, bool ok);

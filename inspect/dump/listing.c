@@ -122,6 +122,26 @@ void d2c_list_word(struct d2c_listing *listing, const char *key, const char *wor
 	}
 }
 
+void d2c_list_flags(struct d2c_listing *listing, const char *key, uint32_t flags)
+{
+	if (listing->as_json) {
+		d2c_json_uint(&listing->json, key, flags);
+	} else {
+		write_key(listing, key);
+		fprintf(listing->json.out, "0x%" PRIx32, flags);
+	}
+}
+
+void d2c_list_text(struct d2c_listing *listing, const char *key, const char *text)
+{
+	if (listing->as_json) {
+		d2c_json_string(&listing->json, key, text);
+	} else {
+		write_key(listing, key);
+		write_name(listing, text);
+	}
+}
+
 void d2c_list_linkage(struct d2c_listing *listing, uint32_t linkage)
 {
 	d2c_list_word(listing, "linkage", d2c_linkage_name(linkage));

@@ -27,6 +27,9 @@ void d2c_list_item(struct d2c_listing *listing, const char *name);
 void d2c_list_number(struct d2c_listing *listing, const char *key, uint64_t value);
 void d2c_list_integer(struct d2c_listing *listing, const char *key, uint64_t value, bool is_signed);
 void d2c_list_word(struct d2c_listing *listing, const char *key, const char *word);
+/* The lines have these in hexadecimal, and in quotes as a name is. */
+void d2c_list_flags(struct d2c_listing *listing, const char *key, uint32_t flags);
+void d2c_list_text(struct d2c_listing *listing, const char *key, const char *text);
 void d2c_list_linkage(struct d2c_listing *listing, uint32_t linkage);
 /* Text that only the lines have. */
 void d2c_list_aside(struct d2c_listing *listing, const char *text);

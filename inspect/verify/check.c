@@ -1,6 +1,5 @@
 #include "inspect/verify/check.h"
 
-#include "graph/misfits.h"
 #include "inspect/catalog.h"
 
 #include <inttypes.h>
@@ -49,18 +48,6 @@ void d2c_end_step(struct d2c_check *check)
 	}
 }
 
-/* Whether a member of one of the parent's types runs into the next. */
-static bool overlaps_next(const struct d2c_catalog *catalog, const struct d2c_item *member)
-{
-	uint64_t offset = d2c_member_offset(member), next = d2c_member_offset(member + 1);
-
-	/* Other tools leave the name off a base class. */
-	return member->name && catalog->entries[member->type].core < catalog->first_own &&
-	       offset < next && next < offset + d2c_member_bits(catalog, member) &&
-	       !d2c_may_be_tail_padding(catalog->graph, catalog->entries[member->type].bare,
-					next - offset);
-}
-
 static void check_aggregate(struct d2c_check *check, const struct d2c_catalog *catalog, d2c_id id)
 {
 	const struct d2c_graph *graph = catalog->graph;
@@ -69,8 +56,7 @@ static void check_aggregate(struct d2c_check *check, const struct d2c_catalog *c
 
 	for (uint32_t i = 0; i < type->item_count; i++)
 		if (d2c_member_offset(&members[i]) + d2c_member_bits(catalog, &members[i]) >
-			    d2c_bits_of(type->size) ||
-		    (i + 1 < type->item_count && overlaps_next(catalog, &members[i])))
+		    d2c_bits_of(type->size))
 			d2c_report_finding(check, D2C_FAULT,
 					   "%s %s: member %s is too large for its place%s",
 					   d2c_kind_name(type->kind),

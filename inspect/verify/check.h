@@ -68,10 +68,7 @@ void d2c_report_finding(struct d2c_check *check, enum d2c_severity severity, con
 /* Ends a step, and says how many of its findings were not reported. */
 void d2c_end_step(struct d2c_check *check);
 
-/*
- * Whether the members of the container's own structs fit their places. This shows a wrong parent
- * without DWARF, if its types are larger than the child was made for.
- */
+/* Whether the members of the container's own structs end within them. */
 bool d2c_check_members_fit(struct d2c_check *check, struct d2c_error *err);
 
 /* Compares with the DWARF, as the container's writer would have read it. */

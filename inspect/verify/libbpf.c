@@ -32,21 +32,52 @@ static struct btf *load_split(struct d2c_bytes bytes, struct btf *base)
 #endif
 }
 
+/* Gives 0, or the errno with which libbpf refuses the view or a base of it. */
+static int load(const struct d2c_btf_view *view, const struct d2c_btf_view *base_view,
+		struct btf *base)
+{
+	const struct d2c_btf_view *next = view;
+	struct btf *btf;
+	int cause;
+
+	while (next->base != base_view)
+		next = next->base;
+	btf = base ? load_split(next->bytes, base)
+		   : btf__new(next->bytes.data, (uint32_t)next->bytes.size);
+	if (!btf)
+		return errno;
+	cause = next == view ? 0 : load(view, next, btf);
+	btf__free(btf);
+	return cause;
+}
+
+/* Whether it has what libbpf 1.7 and earlier cannot read. */
+static bool is_recent(const struct d2c_btf_view *view)
+{
+	for (uint32_t id = 1; id < d2c_btf_end(view); id++) {
+		struct d2c_btf_record record = d2c_btf_record(view, id);
+
+		if (record.kind > D2C_BTF_ENUM64 || record.vlen > D2C_BTF_MAX_VLEN)
+			return true;
+	}
+	return view->layout.size;
+}
+
 void d2c_check_with_libbpf(struct d2c_check *check, const struct d2c_btf_view *view)
 {
 	libbpf_print_fn_t print = libbpf_set_print(NULL);
-	struct d2c_bytes bytes = view->base ? view->base->bytes : view->bytes;
-	struct btf *base = btf__new(bytes.data, (uint32_t)bytes.size);
-	struct btf *split = base && view->base ? load_split(view->bytes, base) : NULL;
+	int cause = load(view, NULL, NULL);
 
-	/* libbpf calls all bad input invalid or unsupported; anything else is this machine's. */
-	if (!base || (view->base && !split))
-		d2c_report_finding(check,
-				   errno == EINVAL || errno == ENOTSUP ? D2C_FAULT : D2C_WARNING,
-				   "libbpf does not load it: %s", strerror(errno));
-	btf__free(split);
-	btf__free(base);
 	libbpf_set_print(print);
+	if (cause && is_recent(view))
+		d2c_report_finding(check, D2C_WARNING,
+				   "libbpf %s does not load it, but may be too old for it",
+				   libbpf_version_string());
+	else if (cause) /* libbpf calls all bad input invalid or unsupported; the rest is the host's
+			 */
+		d2c_report_finding(check,
+				   cause == EINVAL || cause == ENOTSUP ? D2C_FAULT : D2C_WARNING,
+				   "libbpf does not load it: %s", strerror(cause));
 }
 
 #else

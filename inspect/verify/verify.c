@@ -7,13 +7,9 @@ static d2c_format_check *const format_checks[D2C_FORMAT_COUNT] = {
 
 static bool read_container(struct d2c_check *check, struct d2c_error *err)
 {
-	if (!d2c_source_container(check->source, check->format, &check->container, err))
+	if (!d2c_source_container(check->source, check->format, &check->container, err) ||
+	    !d2c_types_of_container(check->container, &check->source->names, &check->types, err))
 		return false;
-	if (!d2c_types_of_container(check->container, &check->source->names, &check->types, err)) {
-		if (check->container->parent && err->code != D2C_ERROR_WRONG_PARENT)
-			d2c_error_prefix(err, "wrong parent, or damaged");
-		return false;
-	}
 	check->verdict->types = check->container->type_count;
 	return true;
 }
@@ -38,7 +34,9 @@ bool d2c_verify(const char *path, const struct d2c_verify_options *options,
 	const struct d2c_format *only = options->load.format;
 	struct d2c_dwarf_reading dwarf = { 0 };
 	struct d2c_source source;
-	bool ok = d2c_source_open(&source, path, options->load.parent, err), any = false;
+	bool ok = d2c_source_open(&source, path, options->load.parent, options->load.grandparent,
+				  err),
+	     any = false;
 
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
 		struct d2c_check check = { options, &source, d2c_formats[i], .dwarf = &dwarf,

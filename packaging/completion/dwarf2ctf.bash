@@ -21,10 +21,10 @@ _dwarf2ctf_options() {
 	case $1 in
 	convert) echo '--ctf --btf --ctf-file --btf-file -o --output --parent --strip-signature
 		--label --ctf-version --no-compress --dynsym --replace-btf --distill-base
-		--flatten-arrays --no-flatten-arrays --btf-without --vars --symbol-rules
-		--kfunc-attributes --debug-file --debug-dir --root --lang --lang-exclude
-		--pointer-tags --reader -j --jobs -q --quiet -v --verbose --json -h --help
-		-V --version' ;;
+		--flatten-arrays --no-flatten-arrays --btf-layout --btf-without --vars
+		--symbol-rules --kfunc-attributes --debug-file --debug-dir --root --lang
+		--lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v --verbose
+		--json -h --help -V --version' ;;
 	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
 		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
 	show) echo '-E --expand -s --sizes --svg --cache-line --hex --color --dwarf --ctf --btf
@@ -42,8 +42,8 @@ _dwarf2ctf_options() {
 	labels) echo '--json -h --help' ;;
 	pahole) echo '-J --btf_encode --btf_encode_detached --btf_base --btf_features
 		--btf_features_strict --supported_btf_features --lang --lang_exclude -j
-		--jobs -V --verbose --version --numeric_version --help --btf_gen_floats
-		--btf_gen_all --btf_attributes --skip_encoding_btf_vars
+		--jobs -V --verbose --version --devel_version --numeric_version --help
+		--btf_gen_floats --btf_gen_all --btf_attributes --skip_encoding_btf_vars
 		--skip_encoding_btf_enum64 --skip_encoding_btf_decl_tag
 		--skip_encoding_btf_type_tag --btf_gen_optimized --btf_encode_force
 		--skip_encoding_btf_inconsistent_proto --reproducible_build' ;;

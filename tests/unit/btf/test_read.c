@@ -49,7 +49,7 @@ static void malformed_types_are_refused(void **state)
 		const char *reason;
 		struct raw_types types;
 	} rows[] = {
-		{ "unknown kind 20", { WORDS(0, 20 << 24, 0) } },
+		{ "unknown kind 23", { WORDS(0, 23 << 24, 0) } },
 		{ "unknown kind 0", { WORDS(0, 0, 0) } },
 		{ "type 2 runs past", { WORDS(0) } },
 		{ "type 2 runs past", { WORDS(HEAD(STRUCT, 0, 0xffff, 0), 0, 1, 0) } },
@@ -97,9 +97,9 @@ static void malformed_headers_are_refused(void **state)
 	}
 }
 
-static void ignore(void *context, enum d2c_btf_check check, const char *text)
+static void ignore(void *context, enum d2c_btf_check check, const char *lifted, const char *text)
 {
-	(void)context, (void)check, (void)text;
+	(void)context, (void)check, (void)lifted, (void)text;
 }
 
 /* The sanitizers are the judges; each copy has its exact size. */

@@ -13,14 +13,15 @@ struct complaints {
 	char text[400];
 };
 
-static void collect(void *context, enum d2c_btf_check check, const char *text)
+static void collect(void *context, enum d2c_btf_check check, const char *lifted, const char *text)
 {
 	struct complaints *complaints = context;
 
 	if (complaints->count++)
 		return;
 	complaints->check = check;
-	snprintf(complaints->text, sizeof(complaints->text), "%s", text);
+	snprintf(complaints->text, sizeof(complaints->text), "%s%s%s", text,
+		 lifted ? " before " : "", lifted ? lifted : "");
 }
 
 static struct complaints complaints_of(struct d2c_buffer *container)
@@ -48,14 +49,14 @@ static const struct {
 	  ALWAYS,
 	  { WORDS(HEAD(FUNC_PROTO, 0, 2, 0), NAME_A, 1, 0, 0, HEAD(FUNC, NAME_B, 1, 2),
 		  HEAD(DECL_TAG, NAME_A, 0, 3), 0) } },
-	{ "[2] STRUCT 'a$b': 'a$b' is not an identifier",
+	{ "[2] STRUCT 'a$b': 'a$b' is not an identifier before 7.4",
 	  ALWAYS,
 	  { WORDS(HEAD(STRUCT, NAME_DOLLAR, 0, 0)) } },
 	{ "a name is missing", ALWAYS, { WORDS(HEAD(TYPEDEF, 0, 0, 1)) } },
 	{ "cannot have a name", ALWAYS, { WORDS(HEAD(PTR, NAME_A, 0, 1)) } },
 	{ "offset 99 is out of range", ALWAYS, { WORDS(HEAD(FWD, 99, 0, 0)) } },
 	{ "not printable", ALWAYS, { WORDS(HEAD(DATASEC, NAME_CONTROL, 0, 4)) } },
-	{ "spare bits", ALWAYS, { WORDS(HEAD(PTR, 0, 0x10000, 1)) } },
+	{ "vlen is not 0", ALWAYS, { WORDS(HEAD(PTR, 0, 0x10000, 1)) } },
 	{ "vlen is not 0", ALWAYS, { WORDS(HEAD(PTR, 0, 1, 1)) } },
 	{ "cannot have kind_flag", ALWAYS, { WORDS(HEAD(PTR, 0, KIND_FLAG, 1)) } },
 	{ "type 3 does not exist", ALWAYS, { WORDS(HEAD(PTR, 0, 0, 3)) } },
@@ -75,7 +76,9 @@ static const struct {
 	  ALWAYS,
 	  { WORDS(HEAD(TYPEDEF, NAME_A, 0, 3), HEAD(TYPE_TAG, NAME_B, 0, 1)) } },
 	{ "more than 32 modifiers", ALWAYS, { WORDS(HEAD(CONST, 0, 0, 2)) } },
-	{ "attributes", STRICT, { WORDS(HEAD(TYPE_TAG, NAME_A, KIND_FLAG, 1)) } },
+	{ "on a tag before 6.15",
+	  D2C_BTF_CHECK_FEATURE,
+	  { WORDS(HEAD(TYPE_TAG, NAME_A, KIND_FLAG, 1)) } },
 	{ "contains itself", STRICT, { WORDS(HEAD(STRUCT, 0, 1, 4), NAME_A, 2, 0) } },
 	{ "contains itself", STRICT, { WORDS(HEAD(PTR, 0, 0, 2)) } },
 	{ "ends past the end", STRICT, { WORDS(HEAD(STRUCT, 0, 1, 4), NAME_A, 1, 8) } },
@@ -96,7 +99,7 @@ static const struct {
 	{ "parameter 0 has a type without",
 	  STRICT,
 	  { WORDS(HEAD(FUNC_PROTO, 0, 2, 0), 0, 0, 0, 1) } },
-	{ "parameter 0 has no name",
+	{ "parameter 0 has no name before 7.4",
 	  STRICT,
 	  { WORDS(HEAD(FUNC_PROTO, 0, 1, 0), 0, 1, HEAD(FUNC, NAME_A, 0, 2)) } },
 	{ "not a FUNC_PROTO", STRICT, { WORDS(HEAD(FUNC, NAME_A, 0, 1)) } },

@@ -65,9 +65,9 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static void refuse(void *context, enum d2c_btf_check check, const char *text)
+static void refuse(void *context, enum d2c_btf_check check, const char *lifted, const char *text)
 {
-	(void)context, (void)check;
+	(void)context, (void)check, (void)lifted;
 	fail_msg("%s", text);
 }
 
