@@ -219,7 +219,7 @@ ROWS = {
     "chains": Row("Links in each chain of types", convert(long_chains), 7000),
     "namesakes": Row("Structs of one name", convert(one_name), 15000),
     "clashes": Row("Clashing names behind one typedef", convert(clashes_behind_typedef), 6000),
-    "namespaces": Row("Nested namespaces", convert(nested_namespaces), 30000, (0, 1)),
+    "namespaces": Row("Nested namespaces, refused", convert(nested_namespaces), 30000, (1,)),
     "diff": Row("Users and members of an anonymous struct, in diff", diff, 6000, (1,)),
     "parent": Row("Look-alike structs in a parent and its child", subtract, 1000),
     "archive": Row("Members of an archive", archive, 1000),
