@@ -5,6 +5,7 @@ core_sources += files(
   'data_model.c',
   'debug_file.c',
   'derived.c',
+  'exports.c',
   'machines.c',
   'object.c',
   'parts.c',

@@ -6,6 +6,7 @@ core_sources += files(
   'error.c',
   'json.c',
   'map.c',
+  'name_list.c',
   'options.c',
   'os.c',
   'sort.c',
