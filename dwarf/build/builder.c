@@ -405,7 +405,7 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	struct d2c_tag_traits traits = d2c_traits_of_tag(die->tag);
-	struct d2c_type type = { traits.kind, traits.flags };
+	struct d2c_type type = { .kind = traits.kind, .flags = traits.flags };
 	struct d2c_tree *tree = builder->tree;
 	d2c_handle handle = die->offset;
 	struct d2c_node *node;
