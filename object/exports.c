@@ -13,7 +13,8 @@ typedef D2C_ARRAY(const char *) version_names;
 
 static bool add(struct d2c_exports *exports, const char *name, struct d2c_error *err)
 {
-	return D2C_PUSH(&exports->list, (struct d2c_export){ name, "" }) || d2c_fail_memory(err);
+	return D2C_PUSH(&exports->list, (struct d2c_export){ .name = name, "" }) ||
+	       d2c_fail_memory(err);
 }
 
 static int compare(const void *first, const void *second)
