@@ -94,6 +94,12 @@ def func(name, result, parameters, *decl_tags):
     return Node("func", name, result, {}, parameters, decl_tags)
 
 
+def size_of(node):
+    if node.kind == "array":
+        return node.children[0].numbers["count"] * size_of(node.type)
+    return 8 if node.kind == "ptr" else node.numbers.get("byte_size") or size_of(node.type)
+
+
 VOID = None
 INT = Node("base", "int", numbers={"byte_size": 4, "encoding": DW_ATE_SIGNED})
 COLOUR = Node("enum", "colour", INT, {"byte_size": 4},
@@ -249,7 +255,7 @@ class Unit:
             die.attributes.update(low_pc=("addr", f".quad {symbol}"), high_pc=("data8", ".quad 16"))
         else:
             die.attributes["location"] = ("exprloc", f".byte 9, {DW_OP_ADDR}; .quad {symbol}")
-        self.symbols.append((symbol, node.kind))
+        self.symbols.append((symbol, node.kind, 16 if node.kind == "func" else size_of(node)))
 
 
 def sayable(placement):
@@ -312,10 +318,10 @@ class Assembler:
             yield from (f".long .Lstring{index}" for index in self.strings.values())
 
     def unit(self, unit):
-        for symbol, kind in unit.symbols:
+        for symbol, kind, size in unit.symbols:
             section, what = (".text", "function") if kind == "func" else (".data", "object")
-            yield f"{section}; .globl {symbol}; .type {symbol}, %{what}; .size {symbol}, 16"
-            yield f"{symbol}: .zero 16"
+            yield f"{section}; .globl {symbol}; .type {symbol}, %{what}; .size {symbol}, {size}"
+            yield f"{symbol}: .zero {size}"
         if self.string_form.startswith("strx"):
             unit.root.attributes["str_offsets_base"] = ("sec_offset", ".long .Loffsets")
         yield ".section .debug_info"

@@ -21,15 +21,15 @@ SCALARS = [(INT, 4)] + [
 ]
 # The input, the options, and the start of the SHA-256 of the BTF and of the CTF.
 DIGESTS = [
-    ("clang", "", "2f0a02d6f1e1", "540b5a396542"),
-    ("gcc", "", "8c9f09e514cd", "e4831a1f9fc4"),
-    ("solution3a", "", "b48e30547303", "e4b7a7108342"),
-    ("solution3a", "--btf-without=type-tag,decl-tag --label=L", "798e388be750", "b2427be763f2"),
-    ("program", "", "ceb6a84e5b93", "df0be290d8ac"),
+    ("clang", "", "746d4530b45b", "540b5a396542"),
+    ("gcc", "", "34c2109959b0", "e4831a1f9fc4"),
+    ("solution3a", "", "da367381eeaf", "e4b7a7108342"),
+    ("solution3a", "--btf-without=type-tag,decl-tag --label=L", "adf9449360ca", "b2427be763f2"),
+    ("program", "", "8f9419cd8545", "df0be290d8ac"),
     ("program", "--flatten-arrays --vars=none --ctf-version=3", "8226299708a1", "2070f9638fda"),
-    ("program", "--btf-without=float,enum64 --reader=libdwarf", "8194a43e5505", "df0be290d8ac"),
-    ("child", "--parent=parent", "62ab1cf7a31c", "d631adf585fd"),
-    ("child", "--parent=parent --distill-base", "1362770b483e", "d631adf585fd"),
+    ("program", "--btf-without=float,enum64 --reader=libdwarf", "421dc1533783", "df0be290d8ac"),
+    ("child", "--parent=parent", "7e89ffd360e2", "d631adf585fd"),
+    ("child", "--parent=parent --distill-base", "23550a185c48", "d631adf585fd"),
 ]
 
 

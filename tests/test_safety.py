@@ -327,7 +327,7 @@ ONE_UNIT = """
     .section .debug_info
 0:  .long 1f - 0b - 4; .short 4; .long 0; .byte 8
     .byte 1, {language}
-    .rept 30000; .byte 2; {entry}; .endr
+    .rept {depth}; .byte 2; {entry}; .endr
     .byte 3; .asciz "int"; .byte 4, 5
     .fill {closing}
 1:
@@ -348,10 +348,11 @@ DEEP = {
 @pytest.mark.parametrize("kind", DEEP)
 def test_depth_needs_no_stack(kind, tmp_path):
     abbreviation, entry = DEEP[kind]
-    path, closing = tmp_path / "deep.o", 1 if NEXT in entry else 30001
-    language = 4 if kind == "namespaces" else 12  # C++, or C99
+    # C++ up to its limit, or C99
+    language, depth = (4, 1024) if kind == "namespaces" else (12, 30000)
+    path, closing = tmp_path / "deep.o", 1 if NEXT in entry else depth + 1
     run("as", "-o", path, input=ONE_UNIT.format(
-        abbreviation=abbreviation, entry=entry, closing=closing, language=language,
+        abbreviation=abbreviation, entry=entry, closing=closing, language=language, depth=depth,
     ))
     dwarf2ctf("-j1", path, **caps())
 
