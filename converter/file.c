@@ -36,7 +36,8 @@ bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *
 	const struct d2c_convert_options *options = &converter->options;
 	const struct d2c_file_options how = { .output = options->output,
 					      .read_only = !d2c_writes_object(options),
-					      .strip_signature = options->strip_signature };
+					      .strip_signature = options->strip_signature,
+					      .compact = options->compact };
 
 	*file = NULL;
 	return check_destinations(converter, path, err) && d2c_file_open(path, &how, file, err);

@@ -31,6 +31,10 @@ static const struct d2c_option output_rows[] = {
 	  "holds only the types that its parent lacks." },
 	{ "strip-signature", .set = d2c_set_flag, AT(strip_signature),
 	  "Allow a change to a signed module, and drop the signature that it voids." },
+	{ "compact", .set = d2c_set_flag, AT(compact),
+	  "Leave no old section table in the file as unused bytes. This moves the sections that "
+	  "are not loaded, and so is best for a stripped file.",
+	  .release = 1 },
 	{ 0 },
 };
 

@@ -21,7 +21,7 @@ struct d2c_convert_options {
 
 	struct d2c_scan_options scan; /* its `threads` and `cache` are ignored */
 	const char *debug_file;
-	bool strip_signature;
+	bool strip_signature, compact;
 	bool strip_debug; /* remove the debug sections while writing */
 };
 

@@ -71,6 +71,10 @@ def smaller_tail(path):
     return path, [path]
 
 
+def compacted(path):
+    return path, ["--compact", path]
+
+
 def read_only(path):
     path.chmod(0o555)
     return path, [path]
@@ -87,7 +91,7 @@ def bare_file(path):
 
 @pytest.mark.parametrize("fault", ["kill", "tear", "full"])
 @pytest.mark.parametrize(
-    "prepare", [first_run, larger_tail, smaller_tail, read_only, copy, bare_file]
+    "prepare", [first_run, larger_tail, smaller_tail, compacted, read_only, copy, bare_file]
 )
 def test_fault_at_each_step(prepare, fault, built, path):
     target, arguments = prepare(path)

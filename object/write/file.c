@@ -35,7 +35,7 @@ struct image {
 struct d2c_file {
 	char *path;
 	char *output; /* NULL: in place */
-	bool strip_signature;
+	bool strip_signature, compact;
 	int fd;
 	struct stat status;	       /* before it was read */
 	struct d2c_contents contents;  /* decompressed */
@@ -168,6 +168,7 @@ bool d2c_file_open(const char *path, const struct d2c_file_options *options, str
 	file->path = strdup(path);
 	file->output = options->output ? strdup(options->output) : NULL;
 	file->strip_signature = options->strip_signature;
+	file->compact = options->compact;
 	if (!file->path || (options->output && !file->output))
 		ok = d2c_fail_memory(err);
 	else
@@ -449,6 +450,9 @@ bool d2c_file_commit(struct d2c_file *file, struct d2c_error *err)
 			return file->is_archive &&
 			       d2c_fail_within(err, "%s", edits->object->member);
 		changed = changed || edits->changed;
+		/* Appended data must keep its offset. */
+		if (file->compact && !d2c_find_extent(edits->object).payload.size)
+			edits->repack = true;
 	}
 	if (changed && file->is_signed && !file->strip_signature)
 		return d2c_fail(err, "the module is signed, and a change would void the signature; "

@@ -19,6 +19,7 @@ struct d2c_file_options {
 	const char *output; /* write a changed copy there instead */
 	bool read_only;	    /* there will be no commit */
 	bool strip_signature;
+	bool compact; /* repack each changed image, unless data is appended to it */
 };
 
 /* Fails with D2C_ERROR_NOT_ELF on what is neither ELF nor an archive. On failure *out is NULL. */
