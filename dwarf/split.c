@@ -116,6 +116,10 @@ bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *pa
 	bool ok;
 
 	d2c_put_format(&path, "%s.dwp", object->path);
+	if (!path.failed && object->stripped_path && access((const char *)path.data, F_OK) != 0) {
+		path.size = 0;
+		d2c_put_format(&path, "%s.dwp", object->stripped_path);
+	}
 	if (path.failed)
 		return d2c_fail_memory(err);
 	ok = access((const char *)path.data, F_OK) != 0 ||

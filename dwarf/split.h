@@ -6,7 +6,7 @@
 /* Tells each unit of a .dwp file where its parts of the sections are. A .dwo file needs nothing. */
 bool d2c_read_package_indexes(struct d2c_dwarf_file *file, struct d2c_error *err);
 
-/* Opens PATH.dwp beside the object, if there is one; else leaves the file zeroed. */
+/* Opens PATH.dwp beside the object or its stripped file. With none, leaves the file zeroed. */
 bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
 		      struct d2c_error *err);
 

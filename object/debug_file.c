@@ -49,8 +49,10 @@ static void begin(struct search *search, const char *root, const char *debug_dir
 static bool open_matching(const struct search *search, const char *path, struct d2c_object **out,
 			  struct d2c_error *err)
 {
-	if (d2c_object_open(path, out, err) && search->matches(search, *out, err))
+	if (d2c_object_open(path, out, err) && search->matches(search, *out, err)) {
+		(*out)->stripped_path = search->object->path;
 		return true;
+	}
 	d2c_object_close(*out);
 	*out = NULL;
 	/* The object itself is fine, so nobody may pass this over as "not ELF". */

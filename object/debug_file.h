@@ -3,7 +3,7 @@
  *
  * - A file that does not match the object is passed over. If none matches, the error says what was
  *   wrong with the first.
- * - The caller closes what is found.
+ * - The caller closes what is found, which borrows the object's path.
  */
 #pragma once
 

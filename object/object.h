@@ -35,8 +35,9 @@ struct d2c_segment {
 };
 
 struct d2c_object {
-	const char *path;   /* of the file that holds the image */
-	const char *member; /* its name in an archive, or NULL */
+	const char *path;	   /* of the file that holds the image */
+	const char *member;	   /* its name in an archive, or NULL */
+	const char *stripped_path; /* in a debug file, that of the object it serves; else NULL */
 	struct d2c_bytes image;
 	int fd; /* -1, unless the image lies at the start of this open file */
 
