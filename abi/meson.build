@@ -44,12 +44,14 @@ if tls_dialect != '' and cc.has_argument(tls_dialect)
     link_args: '-Wl,-z,nodelete',
     dependencies: dependency('threads'),
     override_options: ['b_sanitize=none'],
-    install: true)
-  install_headers('../include/customlabels.h')
-  import('pkgconfig').generate(customlabels,
-    description: 'Labels on threads, for profilers',
-    libraries_private: [
-      '-Wl,--export-dynamic-symbol=custom_labels_abi_version',
-      '-Wl,--export-dynamic-symbol=custom_labels_thread_local_data',
-    ])
+    install: get_option('install_customlabels'))
+  if get_option('install_customlabels')
+    install_headers('../include/customlabels.h')
+    import('pkgconfig').generate(customlabels,
+      description: 'Labels on threads, for profilers',
+      libraries_private: [
+        '-Wl,--export-dynamic-symbol=custom_labels_abi_version',
+        '-Wl,--export-dynamic-symbol=custom_labels_thread_local_data',
+      ])
+  endif
 endif
