@@ -1,5 +1,8 @@
-"""What `meson install` gives: the programs, and the library as its users build against it."""
+"""What `meson install` gives: the programs, the library as its users build against it, and the
+packages that it is split into.
+"""
 
+import json
 import os
 import re
 import shlex
@@ -19,6 +22,8 @@ struct packet first;
 enum level threshold;
 long send_packet(struct packet *packet, ...) { return packet->kind; }
 """
+DEBIAN = harness.ROOT / "packaging/debian"
+SPEC = harness.ROOT / "packaging/rpm/dwarf2ctf.spec"
 NOT_IN_THE_LIBRARY = {"help", "json", "quiet", "verbose", "version"}
 
 
@@ -180,3 +185,70 @@ def test_errors(client, sample, tmp_path):
         (("convert", sample, "distill-base"), "error 0: --distill-base needs --parent"),
     ]:
         assert client(*arguments)[0].startswith(start)
+
+
+def debian_field(name, package=None):
+    """The packages in a field of a binary package, or of the source."""
+    stanzas = (DEBIAN / "control").read_text().split("\n\n")
+    start = f"Package: {package}\n" if package else "Source: "
+    stanza = next(stanza for stanza in stanzas if stanza.startswith(start))
+    value = re.search(rf"^{name}:(.*(\n .*)*)", stanza, re.M)[1]
+    return {item.split()[0] for item in value.split(",")}
+
+
+@pytest.fixture(scope="module")
+def debian_source(installed, tmp_path_factory):
+    """A source tree in which this build's installation has been split into packages."""
+    source = tmp_path_factory.mktemp("source")
+    shutil.copytree(DEBIAN, source / "debian")
+    shutil.copytree(installed.prefix, source / "debian/tmp/usr", symlinks=True)
+    (source / "debian/changelog").write_text(
+        "dwarf2ctf (99) unstable; urgency=medium\n\n  * Test.\n\n"
+        " -- Test <test@example.org>  Thu, 01 Jan 2026 00:00:00 +0000\n")
+    run("dh_install", cwd=source)
+    return source
+
+
+def test_each_installed_file_is_in_one_debian_package(debian_source):
+    def files_of(*names):
+        trees = [debian_source / "debian" / name for name in names]
+        return sorted(path.relative_to(tree) for tree in trees for path in tree.rglob("*")
+                      if not path.is_dir())
+
+    assert files_of(*run("dh_listpackages", cwd=debian_source).stdout.split()) == files_of("tmp")
+
+
+@pytest.mark.parametrize("package", ["libdwarf2ctf0", "libcustomlabels"])
+def test_the_symbols_file_is_up_to_date(debian_source, package):
+    result = run("dpkg-gensymbols", "-c4", f"-p{package}", f"-Pdebian/{package}",
+                 cwd=debian_source, status=None)
+    assert result.returncode == 0, result.stderr + result.stdout
+    written = debian_source / "debian" / package / "DEBIAN/symbols"
+    assert written.read_text() == (DEBIAN / f"{package}.symbols").read_text()
+
+
+def test_the_packages_depend_on_what_pkg_config_needs(installed):
+    text = installed.path("libdwarf2ctf.pc").read_text()
+    modules = re.search(r"^Requires.private: (.*)", text, re.M)[1].split(", ")
+    files = run("dpkg-query", "--search", *(f"*/pkgconfig/{name}.pc" for name in modules)).stdout
+    needed = {line.split(":")[0] for line in files.splitlines()}
+    assert "libelf-dev" in needed
+    assert not needed - debian_field("Depends", "libdwarf2ctf-dev")
+    assert not needed - debian_field("Build-Depends")
+    required = run("rpmspec", "--query", "--buildrequires", SPEC).stdout.split()
+    assert not {f"pkgconfig({name})" for name in modules} - set(required)
+
+
+def test_the_spec_file_has_this_version():
+    version = run("rpmspec", "--query", "--srpm", "--queryformat=%{version}", SPEC).stdout
+    assert version == harness.build_info("projectinfo")["version"]
+
+
+def test_the_labels_library_can_be_left_out(tmp_path):
+    run("meson", "setup", "-Dinstall_customlabels=false", "-Dtests=disabled", tmp_path,
+        harness.ROOT)
+    without = json.loads((tmp_path / "meson-info/intro-installed.json").read_text())
+    left_out = ({os.path.basename(path) for path in harness.build_info("installed").values()}
+                - {os.path.basename(path) for path in without.values()})
+    assert left_out == {"libcustomlabels.so", "libcustomlabels.a", "customlabels.h",
+                        "customlabels.pc"}
