@@ -20,11 +20,11 @@ _dwarf2ctf_subcommands() {
 _dwarf2ctf_options() {
 	case $1 in
 	convert) echo '--ctf --btf --ctf-file --btf-file -o --output --parent --strip-signature
-		--label --ctf-version --no-compress --dynsym --replace-btf --distill-base
-		--flatten-arrays --no-flatten-arrays --btf-layout --btf-without --vars
-		--symbol-rules --kfunc-attributes --debug-file --debug-dir --root --lang
-		--lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v --verbose
-		--json -h --help -V --version' ;;
+		--compact --label --ctf-version --no-compress --dynsym --replace-btf
+		--distill-base --flatten-arrays --no-flatten-arrays --btf-layout
+		--btf-without --vars --symbol-rules --kfunc-attributes --debug-file
+		--debug-dir --root --lang --lang-exclude --pointer-tags --reader -j --jobs
+		-q --quiet -v --verbose --json -h --help -V --version' ;;
 	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
 		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
 	show) echo '-E --expand -s --sizes --svg --cache-line --hex --color --dwarf --ctf --btf
