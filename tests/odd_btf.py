@@ -8,30 +8,36 @@ INT, PTR, ARRAY, STRUCT, ENUM, TYPEDEF, FUNC_PROTO = 1, 2, 3, 4, 6, 8, 13
 class Builder:
     """Type 1 is a 4-byte int. Each method returns the id of the record that it adds."""
 
-    def __init__(self):
-        self.records, self.strings = [], bytearray(b"\0")
-        self.add("int", INT, 0, 4, 1 << 24 | 32)
+    def __init__(self, base=None):
+        """With a base, which is complete, it builds split BTF."""
+        self.records, self.strings = [], bytearray(b"" if base else b"\0")
+        self.base_ids = base.base_ids + len(base.records) if base else 0
+        self.base_bytes = base.base_bytes + len(base.strings) if base else 0
+        if not base:
+            self.add("int", INT, 0, 4, 1 << 24 | 32)
 
     def name(self, text):
         if not text:
             return 0
         self.strings += text.encode() + b"\0"
-        return len(self.strings) - len(text.encode()) - 1
+        return self.base_bytes + len(self.strings) - len(text.encode()) - 1
 
     def add(self, name, kind, count, *words):
         words = (self.name(name), kind << 24 | count, *words)
         self.records.append(struct.pack(f"<{len(words)}I", *words))
-        return len(self.records)
+        return self.base_ids + len(self.records)
 
     def struct(self, name, size, *members):
         """A member is its name, its type and its offset in bits."""
         words = [word for text, *rest in members for word in (self.name(text), *rest)]
         return self.add(name, STRUCT, len(members), size, *words)
 
-    def write(self, path):
+    def write(self, path, layout=b""):
         types = b"".join(self.records)
-        sizes = (0, len(types), len(types), len(self.strings))
-        path.write_bytes(struct.pack("<HBB5I", 0xEB9F, 1, 0, 24, *sizes) + types + self.strings)
+        sizes = (0, len(types), len(types) + len(layout), len(self.strings))
+        sizes += (len(types), len(layout)) if layout else ()
+        header = struct.pack(f"<HBBI{len(sizes)}I", 0xEB9F, 1, 0, 8 + 4 * len(sizes), *sizes)
+        path.write_bytes(header + types + layout + self.strings)
         return path
 
 

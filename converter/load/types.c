@@ -51,6 +51,15 @@ bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *n
 	       d2c_symbol_types_add_records(&types->symbols, types->graph, err);
 }
 
+/* Each part has its own copy of the common types, and the places of variables before the link. */
+static bool merge_parts(struct d2c_graph *graph, struct d2c_error *err)
+{
+	for (size_t i = 0; i < graph->types.count; i++)
+		if (graph->types.at[i].kind == D2C_SECTION || graph->types.at[i].kind == D2C_SITES)
+			graph->types.at[i].item_count = 0;
+	return d2c_minimise(graph, (struct d2c_roots){ 0 }, err);
+}
+
 bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			 struct d2c_types **out, struct d2c_error *err)
 {
@@ -64,9 +73,7 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 		       (!container->is_distilled || !source->parent_path ||
 			d2c_source_parent(source, format, &container->parent, err)) &&
 		       d2c_types_of_container(container, &source->names, out, err) &&
-		       /* Each part has its own copy of the types that they have in common. */
-		       (!container->is_joined ||
-			d2c_minimise((*out)->graph, (struct d2c_roots){ 0 }, err));
+		       (!container->is_joined || merge_parts((*out)->graph, err));
 	if (types_of_dwarf(&source->input, options, out, err))
 		return true;
 	if (err->code == D2C_ERROR_NO_DWARF && !options->format)
