@@ -18,6 +18,7 @@ core_sources += files(
   'decode/reader.c',
   'intern/canonical.c',
   'intern/definitions.c',
+  'intern/folded.c',
   'intern/intern.c',
   'intern/memo.c',
   'intern/passing.c',

@@ -3,6 +3,7 @@
 #include "dwarf/decode/imports.h"
 #include "dwarf/decode/late_names.h"
 #include "dwarf/intern/definitions.h"
+#include "dwarf/intern/folded.h"
 #include "dwarf/intern/sizes.h"
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
@@ -213,7 +214,8 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 		return true;
 	}
 	worker->report.units++;
-	if (worker->hides_thread_locals && !d2c_add_thread_local_instances(tree))
+	if ((worker->hides_thread_locals && !d2c_add_thread_local_instances(tree)) ||
+	    !d2c_add_folded_instances(tree, &worker->context->keys, worker->context->options))
 		return d2c_fail_memory(err);
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);

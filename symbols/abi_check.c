@@ -126,6 +126,60 @@ static bool is_called_as_declared(const struct d2c_graph *graph,
 	return !is_rust || is_scalar(graph, prototype->ref);
 }
 
+/* The alignment that a type has if nothing is packed. `steps` bounds the search. */
+static uint64_t natural_alignment(const struct d2c_graph *graph, d2c_id id, unsigned *steps)
+{
+	const struct d2c_type *type = unaliased(graph, id);
+	const struct d2c_item *members = d2c_graph_items(graph, d2c_graph_unalias(graph, id));
+	uint64_t alignment = 1, size = d2c_graph_size_of(graph, id);
+
+	if (!*steps)
+		return 1;
+	--*steps;
+	if (type->kind == D2C_ARRAY)
+		return natural_alignment(graph, type->ref, steps);
+	if (!d2c_is_aggregate(type->kind)) {
+		size /= type->kind == D2C_FLOAT && type->detail == D2C_FLOAT_COMPLEX ? 2 : 1;
+		return D2C_MAX(D2C_MIN(size, graph->pointer_size), 1);
+	}
+	for (uint32_t i = 0; i < type->item_count && *steps; i++) {
+		uint64_t own = natural_alignment(graph, members[i].type, steps);
+
+		alignment = D2C_MAX(alignment, own);
+	}
+	return alignment;
+}
+
+/* DWARF does not say so either, but the layout may show it. */
+static bool is_packed_struct(const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = unaliased(graph, id);
+	const struct d2c_item *members = d2c_graph_items(graph, d2c_graph_unalias(graph, id));
+	unsigned steps = MAX_MEMBERS_SEARCHED;
+
+	for (uint32_t i = 0; type->kind == D2C_STRUCT && i < type->item_count && steps; i++) {
+		uint64_t alignment = natural_alignment(graph, members[i].type, &steps);
+
+		if (type->size % alignment || (!d2c_member_width(&members[i]) &&
+					       d2c_member_offset(&members[i]) % (8 * alignment)))
+			return true;
+	}
+	return false;
+}
+
+/* BTF states no alignment, so a BPF trampoline could not tell where such an argument lies. */
+static bool has_packed_struct_on_stack(const struct d2c_symbols *symbols, d2c_id prototype)
+{
+	const struct convention *convention = convention_of(symbols->object->machine);
+	const struct d2c_item *parameters = d2c_graph_items(symbols->graph, prototype);
+	uint32_t count = d2c_graph_type(symbols->graph, prototype)->item_count;
+
+	for (uint32_t i = convention ? convention->count : 0; i < count; i++)
+		if (is_packed_struct(symbols->graph, parameters[i].type))
+			return true;
+	return false;
+}
+
 const char *d2c_check_prototype(const struct d2c_symbols *symbols,
 				const struct d2c_definition *function,
 				const struct d2c_symbol_entry *entry, enum d2c_symbol_rules rules)
@@ -138,6 +192,8 @@ const char *d2c_check_prototype(const struct d2c_symbols *symbols,
 	if ((function->flags & (D2C_FOREIGN_CALL | D2C_RUST_CALL | D2C_OLD_STYLE)) &&
 	    !is_called_as_declared(symbols->graph, function))
 		return "functions left out because their arguments are not passed as declared";
+	if (rules == D2C_RULES_KERNEL && has_packed_struct_on_stack(symbols, function->type))
+		return "functions left out because they take a packed struct on the stack";
 	if ((function->flags & D2C_NO_CALL) || (entry && entry->role == D2C_ROLE_CLONE))
 		return check_optimised_call(symbols, function, rules);
 	/*

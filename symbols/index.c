@@ -339,6 +339,15 @@ void d2c_symbols_free(struct d2c_symbols *symbols)
 	free(symbols);
 }
 
+bool d2c_symbols_have_local_function(const struct d2c_symbols *symbols, const char *name)
+{
+	struct d2c_stem stem = d2c_stem_of(name, true);
+	const struct d2c_symbol_entry *first =
+		&symbols->entries.at[d2c_find_family(symbols, &stem)];
+
+	return first->is_local || first->has_namesakes;
+}
+
 static size_t count_parts(const d2c_definition_list *list)
 {
 	return (list->count + DEFINITIONS_PER_PART - 1) / DEFINITIONS_PER_PART;

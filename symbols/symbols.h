@@ -75,6 +75,9 @@ bool d2c_symbols_index(const struct d2c_object *object, const struct d2c_object 
 /* Accepts NULL. */
 void d2c_symbols_free(struct d2c_symbols *symbols);
 
+/* False if no local function has that name. Threads may ask at once. */
+bool d2c_symbols_have_local_function(const struct d2c_symbols *symbols, const char *name);
+
 /* They must outlive the index. Says in how many parts they are to be looked up. */
 bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
 				  const struct d2c_definitions *definitions, size_t *parts,

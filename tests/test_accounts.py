@@ -3,7 +3,9 @@
 import pytest
 
 from accounts import check_accounts
-from harness import CLANG, FORMATS, GCC, SHARED, check, compile_c, dwarf2ctf, facts, run
+from harness import (
+    CLANG, FORMATS, GCC, SHARED, TESTDATA, check, compile_c, dwarf2ctf, facts, run,
+)
 
 LLD = ("-fuse-ld=lld", "-nostdlib")
 
@@ -165,3 +167,53 @@ def test_a_unit_without_any_type(tmp_path, cc, flags, is_typed):
     for format in FORMATS:
         assert facts(path, format, only="func") == (
             {"func hook type fn() -> void"} if is_typed else set())
+
+
+@pytest.mark.parametrize("flags", [("-gdwarf-4",), ("-gsplit-dwarf",), ("-ffunction-sections",)])
+def test_a_parameter_that_is_assigned_another(tmp_path, flags):
+    source = TESTDATA / "cases/parameter-assigned-from-another/settle.c"
+    path = compile_c(tmp_path / "input.o", source, flags=("-c", "-O2", *flags))
+    check_both(path, "func settle type fn(ptr long int, long int, long int) -> long int")
+
+
+def test_inline_functions_that_are_folded(tmp_path):
+    path = compile_c(tmp_path / "input", """
+        struct cat { int legs; }; struct dog { int legs; };
+        static inline int cat_legs(struct cat *it) { return it ? 4 : -1; }
+        static inline int dog_legs(struct dog *it) { return it ? 4 : -1; }
+        static inline int only_inlined(struct dog *it) { return it->legs; }
+        void *keep[] = { cat_legs, dog_legs };
+        int all(void *a, void *b) { return cat_legs(a) * dog_legs(b) + only_inlined(b); }""",
+                     flags=("-O2", *SHARED))
+    check_both(path, """
+        func cat_legs type fn(ptr struct cat) -> int
+        func dog_legs type fn(ptr struct dog) -> int
+        absent func only_inlined""")
+
+
+def test_a_clone_without_its_seventh_parameter(tmp_path):
+    path = compile_c(tmp_path / "input", """
+        void emit(long, long, long, long, long, long);
+        static __attribute__((noinline)) void
+        pass(long a, long b, long c, long d, long e, long f, long unused)
+        { emit(a, b, c, d, e, f); }
+        void drive(long *n)
+        { for (; *n; n++) pass(n[0], n[1], n[2], n[3], n[4], n[5], n[6]); }""", flags=("-c", "-O2"))
+    for reasons in check_both(path, "absent func pass").values():
+        assert any("changed their parameters" in reason for reason in reasons.values())
+
+
+def test_the_kernel_cannot_find_a_packed_struct_on_the_stack(tmp_path):
+    six = "long a, long b, long c, long d, long e, long f, char g"
+    path = compile_c(tmp_path / "input", f"""
+        struct __attribute__((packed)) tight {{ char tag; long value; }};
+        typedef struct __attribute__((packed)) {{ int value; char tag; }} short_end;
+        struct loose {{ char tag; int bits : 3; _Complex float z; short pair[3]; }};
+        long tight({six}, struct tight s) {{ return s.value; }}
+        long cut({six}, const short_end s) {{ return s.value; }}
+        long loose({six}, struct loose s) {{ return s.tag; }}
+        long early(struct tight s) {{ return s.value; }}""", flags=("-c", "-O2"))
+    reasons = check_accounts(path, "--symbol-rules=kernel")
+    assert set(reasons["btf"]) == {"tight", "cut"} and not reasons["ctf"]
+    assert "packed struct" in reasons["btf"]["tight"]
+    assert not check_accounts(path, "--symbol-rules=exact")["btf"]

@@ -37,6 +37,13 @@ static void index_symbols(void *context)
 			  &reading->index_failure);
 }
 
+static bool has_local_function(const void *context, const char *name)
+{
+	const struct d2c_symbols *symbols = ((const struct reading *)context)->dwarf->symbols;
+
+	return symbols && d2c_symbols_have_local_function(symbols, name);
+}
+
 static bool scan(struct reading *reading, struct d2c_scan_options options, struct d2c_error *err)
 {
 	struct d2c_dwarf_types *dwarf = reading->dwarf;
@@ -46,6 +53,7 @@ static bool scan(struct reading *reading, struct d2c_scan_options options, struc
 
 	d2c_task_start(&task, index_symbols, reading, options.threads > 1);
 	options.side_task = &task;
+	options.has_local_function = has_local_function;
 	ok = d2c_dwarf_scan(separate ? separate : dwarf->object, &options, &reading->shapes,
 			    &dwarf->definitions, &dwarf->report, err);
 	d2c_task_end(&task);

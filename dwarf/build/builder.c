@@ -194,6 +194,7 @@ static struct d2c_owner build_function(struct d2c_builder *builder, const struct
 		flags |= D2C_DECLARED_PROTOTYPED;
 	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_nocall)
 		flags |= D2C_NO_CALL;
+	flags |= (uint32_t)d2c_die_constant(die, D2C_FIELD_INLINE) << D2C_DECLARED_INLINE_SHIFT;
 	if (!d2c_die_constant(die, D2C_FIELD_ARTIFICIAL) &&
 	    d2c_die_constant(die, D2C_FIELD_DEFAULTED) != DW_DEFAULTED_in_class)
 		note_nontrivial_member(builder, die, "~");

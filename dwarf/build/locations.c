@@ -37,14 +37,24 @@ static bool read_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in, u
 	}
 }
 
+/* The kinds of a location list's entries are a range list's, with one more in their midst. */
+static uint8_t take_range_kind(struct d2c_cursor *in, bool of_locations)
+{
+	uint8_t kind = d2c_take8(in);
+
+	if (!of_locations || kind < DW_LLE_default_location)
+		return kind;
+	return kind == DW_LLE_default_location ? 0 : kind - 1;
+}
+
 static bool first_range(struct d2c_builder *builder, const struct d2c_die *die,
-			struct d2c_cursor *in, uint64_t *address)
+			struct d2c_cursor *in, bool of_locations, uint64_t *address)
 {
 	size_t size = builder->tree->unit->address_size;
 	uint64_t base = builder->tree->root.low_pc;
 
 	for (;;) {
-		switch (d2c_take8(in)) {
+		switch (take_range_kind(in, of_locations)) {
 		case DW_RLE_base_addressx:
 			base = d2c_indexed_address(builder, die, d2c_take_uleb128(in));
 			break;
@@ -86,7 +96,7 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	if (unit->version >= 5) {
 		in = open_list(unit, unit->file->sections[D2C_DEBUG_RNGLISTS], ranges,
 			       unit->ranges_start, tree->root.rnglists_base);
-		found = first_range(builder, die, &in, address);
+		found = first_range(builder, die, &in, false, address);
 	} else {
 		bool split = unit->file->role == D2C_DWARF_SPLIT;
 
@@ -240,11 +250,12 @@ static uint64_t entry_register(struct d2c_cursor in)
 	return whole_register(inner);
 }
 
-static bool is_constant(struct d2c_cursor in)
+/* A constant, or what gcc says of a parameter that it removed: the caller's own value. */
+static bool needs_no_argument(struct d2c_cursor in)
 {
 	uint8_t operation = d2c_take8(&in);
 
-	if (operation == DW_OP_implicit_value)
+	if (operation == DW_OP_implicit_value || operation == DW_OP_GNU_parameter_ref)
 		return true;
 	return d2c_cursor_left(&in) && in.end[-1] == DW_OP_stack_value &&
 	       (operation == DW_OP_addr || operation == DW_OP_addrx ||
@@ -290,13 +301,18 @@ static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
 	}
 }
 
+static bool has_v4_locations(const struct d2c_unit *unit)
+{
+	return unit->version < 5 && !unit->file->has_split_names;
+}
+
 static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
 			  struct d2c_cursor *expression)
 {
-	bool is_v4 = unit->version < 5 && !unit->file->has_split_names;
 	uint64_t start, size;
 
-	if (!(is_v4 ? read_v4_bounds(unit, list, 0, &start) : skip_bounds(unit, list)))
+	if (!(has_v4_locations(unit) ? read_v4_bounds(unit, list, 0, &start)
+				     : skip_bounds(unit, list)))
 		return false;
 	size = unit->version >= 5 ? d2c_take_uleb128(list) : d2c_take16(list);
 	*expression = *list;
@@ -343,11 +359,30 @@ static uint64_t flags_of_first_location(const struct d2c_unit *unit, struct d2c_
 
 	if (!number)
 		number = entry_register(expression);
-	if (!d2c_cursor_left(&expression) || is_constant(expression))
+	if (!d2c_cursor_left(&expression) || needs_no_argument(expression))
 		return D2C_PARAMETER_DEAD;
 	if (!number && is_indirect(unit, expression))
 		return D2C_PARAMETER_INDIRECT;
 	return number << D2C_PARAMETER_REGISTER_SHIFT;
+}
+
+/* Whether the list starts at the entry of the function that was last given an instance. */
+static bool starts_at_entry(struct d2c_builder *builder, const struct d2c_die *die,
+			    struct d2c_cursor list)
+{
+	const struct d2c_tree *tree = builder->tree;
+	const struct d2c_instance *function;
+	uint64_t start;
+
+	if (!tree->instances.count)
+		return false;
+	function = &tree->instances.at[tree->instances.count - 1];
+	return function->declaration == builder->top.owner.position &&
+	       function->flags & D2C_HAS_ADDRESS &&
+	       (has_v4_locations(tree->unit)
+			? read_v4_bounds(tree->unit, &list, tree->root.low_pc, &start)
+			: first_range(builder, die, &list, true, &start)) &&
+	       start == function->address;
 }
 
 uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_die *die)
@@ -356,19 +391,25 @@ uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_di
 	const struct d2c_unit *unit = builder->tree->unit;
 	enum d2c_debug_section section = unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC;
 	uint64_t flags = D2C_PARAMETER_DEAD;
-	struct d2c_cursor list, expression;
+	struct d2c_cursor head, list, expression;
 
 	if (location->class == D2C_VALUE_BLOCK)
 		return flags_of_first_location(unit, open_expression(builder, location));
-	list = open_list(unit, unit->file->sections[section], location, unit->locations_start,
-			 builder->tree->root.loclists_base);
+	head = list = open_list(unit, unit->file->sections[section], location,
+				unit->locations_start, builder->tree->root.loclists_base);
 	d2c_prefetch_lines(list.at, 8);
-	/* The first location may come after a move; an entry value settles the matter. */
+	/*
+	 * The first location may come after a move, and then an entry value settles the matter. But
+	 * that may also be another parameter's, which was assigned to this one.
+	 */
 	for (int i = 0; i < MAX_LOCATIONS_READ && next_location(unit, &list, &expression); i++) {
-		uint64_t number = entry_register(expression);
+		uint64_t on_entry = entry_register(expression) << D2C_PARAMETER_REGISTER_SHIFT;
 
-		if (number)
-			return number << D2C_PARAMETER_REGISTER_SHIFT;
+		if (on_entry && on_entry != flags && flags >> D2C_PARAMETER_REGISTER_SHIFT &&
+		    starts_at_entry(builder, die, head))
+			return flags;
+		if (on_entry)
+			return on_entry;
 		if (i == 0)
 			flags = flags_of_first_location(unit, expression);
 	}

@@ -219,6 +219,8 @@ static bool plan_declaration(struct d2c_plan *plan, const struct d2c_abbrev_layo
 	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
 	       is_plain_flag(layout, D2C_FIELD_EXTERNAL) &&
 	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
+	       plan_constant(plan, layout, D2C_FIELD_INLINE,
+			     IN_DECLARATION(flags) + D2C_DECLARED_INLINE_SHIFT / 8, 1) &&
 	       plan_declared_name_and_type(plan, layout);
 }
 

@@ -149,6 +149,7 @@ enum {
 	DW_OP_entry_value = 0xa3,
 	DW_OP_GNU_push_tls_address = 0xe0,
 	DW_OP_GNU_entry_value = 0xf3,
+	DW_OP_GNU_parameter_ref = 0xfa,
 	DW_OP_GNU_addr_index = 0xfb,
 	DW_OP_GNU_const_index = 0xfc,
 };
@@ -197,6 +198,8 @@ enum {
 	DW_CC_nocall = 0x03,
 	DW_CC_pass_by_reference = 0x04,
 	DW_DEFAULTED_in_class = 0x01,
+	DW_INL_inlined = 0x01,
+	DW_INL_declared_inlined = 0x03,
 	DW_LANG_Go = 0x16,
 	DW_LANG_Rust = 0x1c,
 	DW_LANG_Assembly = 0x31,

@@ -40,6 +40,8 @@ struct d2c_scan_options {
 	void *progress_context;
 	/* Other work, or NULL. One of the threads finishes it before it takes a unit. */
 	struct d2c_task *side_task;
+	/* Asked from any thread, with the side task's context, once that is done. May be NULL. */
+	bool (*has_local_function)(const void *context, const char *name);
 };
 
 static inline bool d2c_language_is_excluded(const struct d2c_scan_options *options,

@@ -101,6 +101,10 @@ enum d2c_declaration_flag {
 	D2C_DECLARED_PROTOTYPED = 1 << 17,
 	/* Its origin is an abstract instance, which lists the parameters. */
 	D2C_DECLARED_CONCRETE = 1 << 18,
+	/* It is the origin of a function with code in this unit. */
+	D2C_DECLARED_WITH_CODE = 1 << 23,
+	/* The top byte is its DW_AT_inline. */
+	D2C_DECLARED_INLINE_SHIFT = 24,
 };
 
 /* The DIE of a function or variable. Its items are its parameters. */
