@@ -11,6 +11,7 @@ STORED = TESTDATA / "released" / "stored"
 # verify's default reader is libdwarf, whose allocations are not ours to check.
 COMMANDS = [
     "convert -q --no-compress parent.o",
+    "convert -q --compact --btf parent.o",
     "convert -q --parent parent.o --distill-base -o out child.o",
     "dump parent.ctf",
     "dump --ctf parent.o",
