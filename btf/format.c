@@ -275,7 +275,7 @@ static bool encode(const struct d2c_target *target, struct d2c_graph *lowered,
 
 	out->version = D2C_BTF_VERSION;
 	out->type_count = (uint32_t)lowered->types.count;
-	out->container.big_endian = out->companion.big_endian = target->object->big_endian;
+	out->container.big_endian = out->companion.big_endian = target->big_endian;
 	if (options->distill_base) {
 		ok = d2c_btf_distill(lowered, &out->companion, &out->container, err);
 	} else {

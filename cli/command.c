@@ -209,6 +209,8 @@ static const struct d2c_listed_option *next_option(struct d2c_call *call,
 
 int d2c_value_error(const char *command, const char *what, const struct d2c_error *err)
 {
+	if (err->code == D2C_ERROR_NO_MEMORY)
+		return d2c_print_error(NULL, err);
 	return d2c_usage_error(command, "%s%s %s", what,
 			       err->code == D2C_ERROR_BAD_VALUE ? "" : ":", err->text);
 }

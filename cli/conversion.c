@@ -17,7 +17,7 @@
 
 #define AT(field) offsetof(struct d2c_convert_arguments, field)
 
-static const struct d2c_option rows[] = {
+const struct d2c_option d2c_summary_rows[] = {
 	{ "quiet", 'q', .set = d2c_set_flag, AT(quiet), "Print only errors." },
 	{ "verbose", 'v', .set = d2c_set_flag, AT(verbose),
 	  "Name each loss and each skipped file, and give times and counts by stage." },
@@ -29,7 +29,7 @@ static const struct d2c_option rows[] = {
 
 const struct d2c_option_group d2c_conversion_groups[] = {
 	{ .groups = d2c_convert_groups, .offset = AT(options) },
-	{ .rows = rows },
+	{ .rows = d2c_summary_rows },
 	{ 0 },
 };
 
@@ -65,6 +65,13 @@ const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *argum
 	if ((options->output || d2c_writes_bare_file(options) || options->debug_file) &&
 	    !names_one_file(arguments))
 		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
+	return d2c_find_output_conflict(arguments);
+}
+
+const char *d2c_find_output_conflict(const struct d2c_convert_arguments *arguments)
+{
+	const struct d2c_convert_options *options = &arguments->options;
+
 	if (writes_stdout(options) && arguments->json)
 		return "--json and a container cannot share standard output";
 	if (writes_stdout(options) && isatty(STDOUT_FILENO))
@@ -133,42 +140,49 @@ static bool flush_summary(const struct d2c_summary *summary)
 {
 	if (!summary->converted || (fflush(stdout) == 0 && !ferror(stdout)))
 		return true;
-	d2c_print_failure("standard output",
-			  "cannot write the summary: %s; %zu %s converted all the same",
+	d2c_print_failure("standard output", "cannot write the summary: %s; %zu %s %s all the same",
 			  strerror(errno), summary->converted,
-			  summary->converted == 1 ? "file was" : "files were");
+			  summary->converted == 1 ? "file was" : "files were", summary->verb);
 	clearerr(stdout);
 	return false;
 }
 
+int d2c_end_conversion(const struct d2c_convert_arguments *arguments, struct d2c_summary *summary,
+		       struct d2c_batch *batch, const struct d2c_error *err)
+{
+	int status;
+
+	if (!err) {
+		d2c_print_messages(summary, arguments->quiet);
+		if (arguments->json)
+			d2c_print_summary_json(summary);
+		else if (arguments->verbose || !(arguments->quiet || arguments->in_build))
+			d2c_print_summary(writes_stdout(&arguments->options) ? stderr : stdout,
+					  summary);
+		status = flush_summary(summary) && !summary->failed ? D2C_EXIT_DONE
+								    : D2C_EXIT_FAILED;
+	} else {
+		status = d2c_print_error(NULL, err);
+		if (arguments->json)
+			d2c_print_failure_json(err);
+	}
+	d2c_result_free(&summary->total);
+	d2c_batch_free(batch);
+	return status;
+}
+
 int d2c_run_conversion(const struct d2c_convert_arguments *arguments)
 {
-	struct d2c_summary summary = { .verbose = arguments->verbose,
+	struct d2c_summary summary = { .verb = "converted",
+				       .verbose = arguments->verbose,
 				       .one_file = names_one_file(arguments) };
 	struct d2c_batch batch = { 0 };
 	struct d2c_error err;
-	int status;
 
 	summary.threads = d2c_jobserver_take(arguments->options.threads);
 
 	bool ok = convert_all(arguments, &batch, &summary, &err);
 
 	d2c_jobserver_return();
-	if (ok) {
-		d2c_print_messages(&summary, arguments->quiet);
-		if (arguments->json)
-			d2c_print_summary_json(&summary);
-		else if (arguments->verbose || !(arguments->quiet || arguments->in_build))
-			d2c_print_summary(writes_stdout(&arguments->options) ? stderr : stdout,
-					  &summary);
-		status = flush_summary(&summary) && !summary.failed ? D2C_EXIT_DONE
-								    : D2C_EXIT_FAILED;
-	} else {
-		status = d2c_print_error(NULL, &err);
-		if (arguments->json)
-			d2c_print_failure_json(&err);
-	}
-	d2c_result_free(&summary.total);
-	d2c_batch_free(&batch);
-	return status;
+	return d2c_end_conversion(arguments, &summary, &batch, ok ? NULL : &err);
 }

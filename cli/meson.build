@@ -19,6 +19,7 @@ command_sources = files(
   'commands/dump.c',
   'commands/fdpic.c',
   'commands/labels.c',
+  'commands/merge.c',
   'commands/show.c',
   'commands/symmeta.c',
   'commands/verify.c',

@@ -166,9 +166,13 @@ static void print_heading(FILE *out, const struct d2c_summary *summary)
 
 	if (summary->one_file) {
 		d2c_print_text(out, summary->batch->files.at[0].path);
-		print_count(out, ": converted ", total->scan.units, "unit");
+		if (total->stored_types)
+			print_count(out, ": converted ", total->stored_types, "stored type");
+		else
+			print_count(out, ": converted ", total->scan.units, "unit");
 	} else {
-		print_count(out, "converted ", summary->converted, "file");
+		fputs(summary->verb, out);
+		print_count(out, " ", summary->converted, "file");
 	}
 	fprintf(out, " in %.2f s", summary->seconds);
 	if (summary->skipped)
@@ -341,13 +345,14 @@ static void write_result(struct d2c_json *json, const struct d2c_result *result,
 		write_format(json, d2c_formats[i]->key, &result->formats[i], with_subjects);
 }
 
-static void write_file(struct d2c_json *json, const struct d2c_batch_file *file, bool verbose)
+static void write_file(struct d2c_json *json, const struct d2c_batch_file *file,
+		       const struct d2c_summary *summary)
 {
 	d2c_json_open_object(json, NULL);
 	d2c_json_string(json, "path", file->path);
 	if (file->result) {
-		d2c_json_string(json, "status", "converted");
-		write_result(json, file->result, verbose);
+		d2c_json_string(json, "status", summary->verb);
+		write_result(json, file->result, summary->verbose);
 	} else if (file->error) {
 		d2c_json_string(json, "status", "failed");
 		d2c_json_string(json, "error", file->error->text);
@@ -363,7 +368,7 @@ void d2c_print_summary_json(const struct d2c_summary *summary)
 	struct d2c_json json = { .out = stdout, .indent = 2 };
 
 	d2c_json_open_object(&json, NULL);
-	d2c_json_uint(&json, "converted", summary->converted);
+	d2c_json_uint(&json, summary->verb, summary->converted);
 	d2c_json_uint(&json, "skipped", summary->skipped);
 	d2c_json_uint(&json, "failed", summary->failed);
 	d2c_json_uint(&json, "threads", summary->threads);
@@ -381,7 +386,7 @@ void d2c_print_summary_json(const struct d2c_summary *summary)
 
 	d2c_json_open_array(&json, "files");
 	for (size_t i = 0; i < summary->batch->files.count; i++)
-		write_file(&json, &summary->batch->files.at[i], summary->verbose);
+		write_file(&json, &summary->batch->files.at[i], summary);
 	d2c_json_close_array(&json);
 	d2c_json_close_object(&json);
 }

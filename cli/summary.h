@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 struct d2c_summary {
+	const char *verb; /* what was done to the files: "converted" */
 	bool verbose;
 	bool one_file; /* the user named a single file */
 	unsigned threads;

@@ -137,9 +137,7 @@ static bool may_be_object(const char *path)
 	return size < 0 || d2c_is_elf((struct d2c_bytes){ start, (size_t)size });
 }
 
-/* Why a walk does not take the file, or NULL. */
-static const char *reason_to_skip(const struct d2c_converter *converter,
-				  const struct d2c_file *file)
+const char *d2c_reason_to_skip(const struct d2c_file *file, bool parent_is_linux)
 {
 	if (d2c_file_is_archive(file))
 		return "an archive";
@@ -154,7 +152,7 @@ static const char *reason_to_skip(const struct d2c_converter *converter,
 	if (object->type != ET_EXEC && object->type != ET_DYN)
 		return "not an executable, shared object or module";
 	/* A kernel's tree also holds vDSOs and the tools of its build. */
-	return converter->parent_is_linux ? "not a module, and the parent is a kernel" : NULL;
+	return parent_is_linux ? "not a module, and the parent is a kernel" : NULL;
 }
 
 /* Succeeds for a file that turns out to be one to skip. */
@@ -162,7 +160,8 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 		     unsigned threads, struct d2c_result *result, struct d2c_error *err)
 {
 	static const char not_elf[] = "not an ELF file";
-	struct d2c_file_job job = { converter, .threads = threads };
+	struct d2c_file_job job = { converter, .threads = threads,
+				    .is_one_of_many = !converter->options.one_file };
 
 	if (!entry->named && !may_be_object(entry->path))
 		entry->skipped = not_elf;
@@ -175,14 +174,19 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 	bool ok = d2c_open_for_conversion(converter, entry->path, &job.file, err);
 
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
+	if (!ok && entry->named)
+		return d2c_convert_bare_file(&job, entry->path, result, err);
 	if (ok && !entry->named)
-		entry->skipped = reason_to_skip(converter, job.file);
+		entry->skipped = d2c_reason_to_skip(job.file, converter->parent_is_linux);
 	ok = ok && (entry->skipped || d2c_convert_open_file(&job, result, err));
 	d2c_file_close(job.file);
 	if (ok || entry->named)
 		return ok;
-	if (err->code == D2C_ERROR_NOT_ELF || err->code == D2C_ERROR_NO_DWARF)
-		entry->skipped = err->code == D2C_ERROR_NOT_ELF ? not_elf : "no DWARF";
+	if (err->code == D2C_ERROR_NOT_ELF)
+		entry->skipped = not_elf;
+	else if (d2c_lacks_types(&converter->options, err))
+		entry->skipped =
+			d2c_reads_container(&converter->options) ? "no such container" : "no DWARF";
 	return entry->skipped != NULL;
 }
 
@@ -252,14 +256,14 @@ static struct d2c_batch_file *find_twin(struct d2c_table *seen, struct d2c_batch
 	return NULL;
 }
 
-static bool drop_twins(struct d2c_batch *batch)
+bool d2c_batch_drop_twins(struct d2c_batch *batch, struct d2c_error *err)
 {
 	struct d2c_batch_file *files = batch->files.at;
 	struct d2c_table seen = { 0 };
 	size_t kept = 0;
 
 	if (!d2c_table_reserve(&seen, batch->files.count))
-		return false;
+		return d2c_fail_memory(err);
 	for (size_t i = 0; i < batch->files.count; i++) {
 		struct d2c_batch_file *twin =
 			files[i].inode ? find_twin(&seen, files, kept, &files[i]) : NULL;
@@ -325,7 +329,7 @@ bool d2c_batch_convert(struct d2c_batch *batch, const struct d2c_converter *conv
 			   .handle = handle,
 			   .context = context };
 	unsigned threads = converter->options.threads;
-	bool ok = (drop_twins(batch) && fill_queue(&run)) || d2c_fail_memory(err);
+	bool ok = d2c_batch_drop_twins(batch, err) && (fill_queue(&run) || d2c_fail_memory(err));
 
 	while (ok && next_needs_all_threads(&run, threads))
 		ok = convert_entry(&run, run.queue.at[run.large_count++], threads, err);

@@ -9,6 +9,7 @@
 
 #include "converter/converter.h"
 #include "converter/result.h"
+#include "object/write/file.h"
 
 #include <sys/types.h>
 
@@ -44,3 +45,8 @@ bool d2c_batch_add(struct d2c_batch *batch, const char *path, struct d2c_error *
 bool d2c_batch_convert(struct d2c_batch *batch, const struct d2c_converter *converter,
 		       d2c_progress_handler *handle, void *context, struct d2c_error *err);
 void d2c_batch_free(struct d2c_batch *batch);
+
+/* For those who go through the files themselves: leaves each once. */
+bool d2c_batch_drop_twins(struct d2c_batch *batch, struct d2c_error *err);
+/* Why a walk does not take the file, or NULL. */
+const char *d2c_reason_to_skip(const struct d2c_file *file, bool parent_is_linux);

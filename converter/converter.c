@@ -37,7 +37,7 @@ const struct d2c_container *d2c_converter_parent(const struct d2c_converter *con
 {
 	const struct d2c_container *parent = &converter->parents.containers[format];
 
-	return parent->format ? parent : NULL;
+	return parent->state ? parent : NULL;
 }
 
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path)
@@ -62,6 +62,19 @@ static bool fail_without_container(const struct d2c_converter *converter,
 			   parent->input->path, parent->format->name);
 }
 
+/* A parent may have been named only for reading a child, which shows once the file is open. */
+static bool do_without(struct d2c_converter *converter, size_t index, struct d2c_error *err)
+{
+	const struct d2c_convert_options *options = &converter->options;
+	struct d2c_container *parent = &converter->parents.containers[index];
+
+	if (!d2c_wants(options, index))
+		return true;
+	fail_without_container(converter, parent, err);
+	converter->parents_lack = *err;
+	return options->from ? d2c_reads_container(options) : !d2c_writes_object(options);
+}
+
 static bool read_parent(struct d2c_converter *converter, const struct d2c_format *format,
 			struct d2c_error *err)
 {
@@ -69,15 +82,14 @@ static bool read_parent(struct d2c_converter *converter, const struct d2c_format
 	size_t index = d2c_format_index(format);
 	const struct d2c_container *parent = &converter->parents.containers[index];
 	const char *path = options->formats.requests[index].parent;
-	bool by_excerpt = format->read_excerpt && options->one_file;
+	bool by_excerpt = format->read_excerpt && options->one_file && format != options->from;
 
-	if (!path || !d2c_wants(options, index))
+	if (!path || !(d2c_wants(options, index) || format == options->from))
 		return true;
 	if (!d2c_parents_read(&converter->parents, format, path,
 			      by_excerpt ? NULL : &converter->names, err))
-		return err->code == D2C_ERROR_NO_CONTAINER &&
-		       fail_without_container(converter, parent, err);
-	return !format->check_parent ||
+		return err->code == D2C_ERROR_NO_CONTAINER && do_without(converter, index, err);
+	return !format->check_parent || !d2c_wants(options, index) ||
 	       format->check_parent(d2c_options_of(&options->formats, format), parent, err);
 }
 
@@ -107,7 +119,8 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 		indexer->parent = parent->graph;
 		if (!parent->graph)
 			continue;
-		d2c_task_start(&indexer->task, make_index, indexer, converter->options.threads > 1);
+		d2c_task_start(&indexer->task, make_index, indexer,
+			       converter->options.threads > 1 && d2c_wants(&converter->options, i));
 		converter->parent_is_linux |= is_linux(parent->input, &converter->names);
 	}
 	return true;
@@ -131,7 +144,7 @@ bool d2c_converter_new(const struct d2c_convert_options *options, struct d2c_con
 		converter->options.threads = d2c_cpu_count();
 	converter->options.scan.cache = d2c_scan_cache_new();
 	d2c_names_init(&converter->names, NULL);
-	if (load_parents(converter, err))
+	if (d2c_keep_init(&converter->keep, &options->keep, err) && load_parents(converter, err))
 		*out = converter;
 	else
 		d2c_converter_free(converter);
@@ -148,6 +161,7 @@ void d2c_converter_free(struct d2c_converter *converter)
 		d2c_parent_index_free(converter->indexers[i].index);
 	}
 	free(converter->indexers);
+	d2c_keep_free(&converter->keep);
 	d2c_parents_close(&converter->parents);
 	d2c_scan_cache_free(converter->options.scan.cache);
 	d2c_names_free(&converter->names);

@@ -15,6 +15,9 @@ struct d2c_converter {
 	struct d2c_parents parents;
 	struct d2c_indexer *indexers; /* by format; private */
 	bool parent_is_linux;
+	/* Has a text if the parent lacks a format that is written. Then it only serves to read. */
+	struct d2c_error parents_lack;
+	struct d2c_keep keep;
 };
 
 /* Copies the options and loads the parents. An error names the parent. On failure *out is NULL. */

@@ -30,9 +30,10 @@ bool d2c_emission_init(struct d2c_emission *emission, const struct d2c_converter
 	*emission = (struct d2c_emission){ converter, format, .result = &result->formats[format] };
 	target->options = d2c_options_of(&converter->options.formats, d2c_formats[format]);
 	target->object = object;
+	target->big_endian = object && object->big_endian;
 	target->has_sites = converter->options.scan.inline_sites;
 	target->parent = d2c_converter_parent(converter, format);
-	return !d2c_formats[format]->symbols_by_slot ||
+	return !object || !d2c_formats[format]->symbols_by_slot ||
 	       d2c_formats[format]->choose_symtab(target, &target->symbols.table, err);
 }
 
@@ -65,8 +66,7 @@ static bool subtract_parent(const struct d2c_emission *emission, struct lowered 
 	const struct d2c_parent_index *index = index_parent(emission, lowered, &own_index, err);
 	struct d2c_graph child = { 0 };
 	bool ok = index &&
-		  d2c_check_parent_fits(target->parent, target->object, target->object->big_endian,
-					err) &&
+		  d2c_check_parent_fits(target->parent, target->object, target->big_endian, err) &&
 		  d2c_subtract(index, &lowered->graph, &child, target->symbols.types, err);
 
 	d2c_parent_index_free(own_index);
@@ -186,7 +186,6 @@ bool d2c_emit(struct d2c_emission *emission, const struct d2c_graph *neutral, st
 bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *file, size_t image,
 			  struct d2c_error *err)
 {
-	struct d2c_edits *edits = d2c_file_edits(file, image);
 	const struct d2c_format *format = d2c_formats[emission->format];
 	const char *bare = emission->converter->options.formats.requests[emission->format].file;
 	const struct d2c_section *symtab = emission->target.symbols.table.section;
@@ -200,6 +199,9 @@ bool d2c_emission_deliver(const struct d2c_emission *emission, struct d2c_file *
 
 	if (bare)
 		return d2c_write_bare_file(bare, section.contents, err);
+
+	struct d2c_edits *edits = d2c_file_edits(file, image);
+
 	if (!d2c_edits_put(edits, &section, NULL, err))
 		return false;
 	section.name = format->companion_section;

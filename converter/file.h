@@ -1,5 +1,5 @@
 /*
- * Converting one file: an object, a compressed one, or an archive of many.
+ * Converting one file: an object, a compressed one, an archive of many, or a bare container.
  *
  * - A file is changed only if all that was asked of it succeeded.
  * - The bytes written depend on the input and the options, but never on `threads`.
@@ -24,6 +24,7 @@ struct d2c_file_job {
 	struct d2c_file *file;
 	unsigned threads;
 	struct d2c_fix_up fix_up; /* may be zeroed */
+	bool is_one_of_many;	  /* so it need not have the names that are to be kept */
 };
 
 /*
@@ -39,3 +40,14 @@ bool d2c_open_for_conversion(const struct d2c_converter *converter, const char *
 /* Converts every image, and commits the file. Adds to `result`. */
 bool d2c_convert_open_file(const struct d2c_file_job *job, struct d2c_result *result,
 			   struct d2c_error *err);
+/* In place of that, after opening has failed with `err`, which stays unless the file is bare. */
+bool d2c_convert_bare_file(const struct d2c_file_job *job, const char *path,
+			   struct d2c_result *result, struct d2c_error *err);
+
+/* Whether a conversion failed because the file has nothing of what the options ask to read. */
+static inline bool d2c_lacks_types(const struct d2c_convert_options *options,
+				   const struct d2c_error *err)
+{
+	return err->code ==
+	       (d2c_reads_container(options) ? D2C_ERROR_NO_CONTAINER : D2C_ERROR_NO_DWARF);
+}

@@ -12,7 +12,7 @@
 	{ key "-file", .takes = "OUT", d2c_set_text, AT(formats.requests[format].file) }
 
 static const struct d2c_option format_rows[] = { D2C_ROW_FOR_EACH_FORMAT(NAME_ROW), { 0 } };
-static const struct d2c_option bare_file_rows[] = { D2C_ROW_FOR_EACH_FORMAT(FILE_ROW), { 0 } };
+const struct d2c_option d2c_bare_file_rows[] = { D2C_ROW_FOR_EACH_FORMAT(FILE_ROW), { 0 } };
 
 static bool set_parents(const struct d2c_setting *s)
 {
@@ -38,13 +38,58 @@ static const struct d2c_option output_rows[] = {
 	{ 0 },
 };
 
+static bool add_name(const struct d2c_setting *s)
+{
+	return d2c_name_list_add(s->field, s->value, s->err);
+}
+
+const struct d2c_option d2c_keep_rows[] = {
+	{ "keep", .takes = "NAME", add_name, AT(keep.names),
+	  "Write only this type, function or variable, and the types that it reaches. NAME is as "
+	  "for "
+	  "'show'. These three options add up, and may be repeated.",
+	  .release = 1, .noun = "a name" },
+	{ "keep-file", .takes = "LIST", add_name, AT(keep.lists),
+	  "The same for each name in LIST, which has one on each line or is a Module.symvers.",
+	  .release = 1 },
+	{ "keep-exported", .set = d2c_set_flag, AT(keep.exported),
+	  "The same for each symbol that is defined in .dynsym, or is in the export tables of a "
+	  "kernel or module.",
+	  .release = 1 },
+	{ 0 },
+};
+
+void d2c_convert_options_free(struct d2c_convert_options *options)
+{
+	d2c_name_list_free(&options->keep.names);
+	d2c_name_list_free(&options->keep.lists);
+}
+
+bool d2c_set_source(const struct d2c_setting *s)
+{
+	const struct d2c_format *const *format = d2c_preferred_formats;
+	unsigned choice;
+
+	if (!d2c_parse_choice(s->option->takes, s->value, strlen(s->value), &choice, s->err))
+		return false;
+	while (strcmp((*format)->key, s->value) != 0)
+		format++;
+	*(const struct d2c_format **)s->field = *format;
+	return true;
+}
+
 static const struct d2c_option input_rows[] = {
+	{ "from", .takes = D2C_SOURCE_KEYS, d2c_set_source, AT(from),
+	  "Where the types come from. The default is the DWARF, but a bare container or a boot "
+	  "image "
+	  "gives its own, and then needs a bare output.",
+	  .release = 1 },
 	{ "debug-file", .takes = "FILE", d2c_set_text, AT(debug_file),
 	  "Take the DWARF from FILE. One from another build is refused." },
 	{ 0 },
 };
 
-static const struct d2c_option general_rows[] = {
+const struct d2c_option d2c_general_rows[] = {
 	{ "jobs", 'j', "N", d2c_set_number, AT(threads),
 	  "Use N threads. The default is one for each CPU that the process may use. The bytes "
 	  "written never depend on it.",
@@ -55,14 +100,15 @@ static const struct d2c_option general_rows[] = {
 const struct d2c_option_group d2c_convert_groups[] = {
 	{ "Output", format_rows,
 	  .help = "Write only that format. With neither or both, both are written." },
-	{ .rows = bare_file_rows,
+	{ .rows = d2c_bare_file_rows,
 	  .help = "Write the bare container to OUT, not into the object. '-' is standard output. "
 		  "The other format is written only if it is asked for too." },
 	{ .rows = output_rows },
+	{ .rows = d2c_keep_rows },
 	{ .groups = d2c_format_groups, .offset = AT(formats) },
 	{ "Input", .rows = input_rows },
 	{ .rows = d2c_scan_rows, AT(scan) },
-	{ "General", .rows = general_rows },
+	{ "General", .rows = d2c_general_rows },
 	{ 0 },
 };
 
@@ -136,6 +182,8 @@ const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 		if (outputs_collide(options))
 			return "two outputs cannot go to the same file";
 	}
+	if (options->debug_file && d2c_reads_container(options))
+		return "--debug-file goes only with --from dwarf";
 	if (options->output && !d2c_writes_object(options))
 		return "-o has nothing to write, since only bare containers were asked for";
 	return NULL;

@@ -36,6 +36,7 @@ struct d2c_format_result {
 struct d2c_result {
 	uint64_t objects, objects_without_dwarf;
 	struct d2c_scan_report scan;
+	uint64_t stored_types;	/* that were read, if no DWARF was */
 	uint64_t shapes, types; /* before and after deduplication */
 	struct d2c_format_result formats[D2C_FORMAT_COUNT];
 	double seconds[D2C_STAGE_COUNT]; /* in the stages that the formats share */

@@ -101,7 +101,7 @@ static bool encode(const struct d2c_target *target, struct d2c_graph *lowered,
 	const struct d2c_ctf_options *options = target->options;
 	struct d2c_ctf_encoding how = {
 		.version = options->version,
-		.big_endian = target->object->big_endian,
+		.big_endian = target->big_endian,
 		.compress = !options->no_compress,
 		.label = DEFAULT_LABEL,
 		.slots = target->symbols.slots.at,

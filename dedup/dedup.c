@@ -136,16 +136,38 @@ static bool join_scopes(struct d2c_graph *graph)
 	return ok;
 }
 
+/* The type that a shape, by the scan's id, has become in a unit. */
+static d2c_id type_in(struct work *work, d2c_id shape, uint32_t unit)
+{
+	return d2c_mapped(
+		&work->classes.of,
+		d2c_instance_in(&work->instances, d2c_mapped(&work->new_ids, shape), unit));
+}
+
 static void retype(struct work *work, d2c_definition_list *definitions)
 {
 	for (size_t i = 0; i < definitions->count; i++) {
 		struct d2c_definition *definition = &definitions->at[i];
-		d2c_id shape = d2c_mapped(&work->new_ids, definition->type);
 
-		definition->type =
-			d2c_mapped(&work->classes.of,
-				   d2c_instance_in(&work->instances, shape, definition->unit));
+		definition->type = type_in(work, definition->type, definition->unit);
 	}
+}
+
+static bool run_steps(struct work *work, struct d2c_shapes *shapes, struct d2c_graph *graph)
+{
+	return order_shapes(shapes, graph, &work->new_ids) &&
+	       d2c_clashes_resolve(&work->clashes, shapes, &work->new_ids, graph) &&
+	       d2c_instantiate(&work->instances, &work->clashes) &&
+	       minimise_instances(work, graph) && join_scopes(graph);
+}
+
+static bool end_work(struct work *work, bool ok, struct d2c_error *err)
+{
+	d2c_classes_free(&work->classes);
+	d2c_instances_free(&work->instances);
+	d2c_clashes_free(&work->clashes);
+	free(work->new_ids.to);
+	return (ok && !work->instances.failed) || d2c_fail_memory(err);
 }
 
 bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
@@ -155,17 +177,56 @@ bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	bool ok;
 
 	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);
-	ok = order_shapes(shapes, graph, &work.new_ids) &&
-	     d2c_clashes_resolve(&work.clashes, shapes, &work.new_ids, graph) &&
-	     d2c_instantiate(&work.instances, &work.clashes) && minimise_instances(&work, graph) &&
-	     join_scopes(graph);
+	ok = run_steps(&work, shapes, graph);
 	if (ok) {
 		retype(&work, &definitions->functions);
 		retype(&work, &definitions->variables);
 	}
-	d2c_classes_free(&work.classes);
-	d2c_instances_free(&work.instances);
-	d2c_clashes_free(&work.clashes);
-	free(work.new_ids.to);
-	return (ok && !work.instances.failed) || d2c_fail_memory(err);
+	return end_work(&work, ok, err);
+}
+
+/* `holders` is by id: the last unit that was seen to hold the type, plus 1. */
+static void find_shared(struct work *work, const struct d2c_shapes *shapes, const bool *is_stub,
+			const struct d2c_graph *graph, uint32_t *holders, bool *is_shared)
+{
+	for (uint32_t unit = 0; unit < shapes->units.count; unit++) {
+		struct d2c_unit_shapes held = shapes->units.at[unit];
+
+		for (uint32_t w = 0; w < held.word_count; w++) {
+			for (uint64_t bits = held.words[w].bits; bits; bits &= bits - 1) {
+				d2c_id shape = 64 * held.words[w].index + __builtin_ctzll(bits);
+				d2c_id id = type_in(work, shape, unit);
+
+				if (is_stub[shape] &&
+				    d2c_graph_type(graph, id)->kind != D2C_FORWARD)
+					continue;
+				is_shared[id] |= id && holders[id] && holders[id] != unit + 1;
+				holders[id] = unit + 1;
+			}
+		}
+	}
+}
+
+bool d2c_dedup_finding_shared(struct d2c_shapes *shapes, struct d2c_graph *graph, bool **is_shared,
+			      struct d2c_error *err)
+{
+	bool *is_stub = calloc(d2c_graph_end(&shapes->graph), sizeof(*is_stub));
+	uint32_t *holders = NULL;
+	struct work work = { 0 };
+	bool ok;
+
+	*is_shared = NULL;
+	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);
+	for (d2c_id id = 1; is_stub && id < d2c_graph_end(&shapes->graph); id++)
+		is_stub[id] = d2c_graph_type(&shapes->graph, id)->kind == D2C_FORWARD;
+	if (is_stub && run_steps(&work, shapes, graph)) {
+		holders = calloc(d2c_graph_end(graph), sizeof(*holders));
+		*is_shared = calloc(d2c_graph_end(graph), sizeof(**is_shared));
+	}
+	ok = holders && *is_shared;
+	if (ok)
+		find_shared(&work, shapes, is_stub, graph, holders, *is_shared);
+	free(holders);
+	free(is_stub);
+	return end_work(&work, ok, err);
 }

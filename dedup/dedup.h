@@ -21,3 +21,9 @@
  */
 bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	       struct d2c_graph *graph, struct d2c_error *err);
+/*
+ * The same without definitions. *is_shared says, by id, whether two or more units hold the type; a
+ * forward does not count for its definition. The caller frees that too.
+ */
+bool d2c_dedup_finding_shared(struct d2c_shapes *shapes, struct d2c_graph *graph, bool **is_shared,
+			      struct d2c_error *err);

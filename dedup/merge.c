@@ -87,8 +87,10 @@ static bool owns_its_name(const struct cutter *c, d2c_id id)
 	if (!d2c_is_named_definition(type))
 		return false;
 	namesakes = d2c_namesakes_of(&c->namesakes, type);
-	return id == namesakes.definition &&
-	       (namesakes.definition_count == 1 || !namesakes.forward);
+	if (id != namesakes.definition || !namesakes.forward)
+		return id == namesakes.definition;
+	return namesakes.definition_count == 1 &&
+	       !(d2c_graph_type(c->graph, namesakes.forward)->flags & D2C_UNBOUND);
 }
 
 /* Storage is left undecided, so that it gets an id of its own as a knot does. */

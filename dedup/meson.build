@@ -2,6 +2,7 @@ core_sources += files(
   'clashes.c',
   'classes.c',
   'clusters.c',
+  'common.c',
   'dedup.c',
   'instances.c',
   'merge.c',

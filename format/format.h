@@ -49,10 +49,11 @@ struct d2c_container {
 /* What a container is written for. */
 struct d2c_target {
 	const void *options;		    /* the format's own */
-	const struct d2c_object *object;    /* NULL where a graph is lowered only to be compared */
+	const struct d2c_object *object;    /* NULL if there is none */
 	const struct d2c_container *parent; /* or NULL */
 	struct d2c_symbol_types symbols;    /* empty unless the format has symbols by slot */
-	bool has_sites;			    /* inline sites were asked for */
+	bool big_endian;
+	bool has_sites; /* inline sites were asked for */
 };
 
 /* A zeroed one is empty. */

@@ -1,7 +1,4 @@
-/*
- * Choosing records by what a user types: a name or a shell pattern, alone or after one of the
- * words struct, union, enum, typedef, function and variable. An enumerator stands for its enum.
- */
+/* Choosing records to inspect: by the patterns of graph/pattern.h, or by having a layout. */
 #pragma once
 
 #include "inspect/catalog.h"

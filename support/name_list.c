@@ -19,6 +19,14 @@ bool d2c_name_list_add(d2c_name_list *list, const char *name, struct d2c_error *
 	return d2c_fail_memory(err);
 }
 
+bool d2c_name_list_append(d2c_name_list *list, const d2c_name_list *more, struct d2c_error *err)
+{
+	for (size_t i = 0; i < more->count; i++)
+		if (!d2c_name_list_add(list, more->at[i], err))
+			return false;
+	return true;
+}
+
 /* Leaves one space between words, and none around them. */
 static void squeeze(char *line)
 {

@@ -5,6 +5,21 @@
 
 #include <assert.h>
 
+static void leave_out(struct d2c_option_list *list, size_t first, const char *names)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < list->count; i++) {
+		const char *name = list->at[i].row->name;
+
+		if (!name || d2c_find_choice(names, '|', name, strlen(name)) < 0)
+			list->at[kept++] = list->at[i];
+		else if (i + 1 < list->count && !list->at[i + 1].title)
+			list->at[i + 1].title = list->at[i].title;
+	}
+	list->count = kept;
+}
+
 static void list_groups(const struct d2c_option_group *group, size_t offset,
 			struct d2c_option_list *list)
 {
@@ -20,6 +35,8 @@ static void list_groups(const struct d2c_option_group *group, size_t offset,
 				.help = row->help || row[1].set ? row->help : group->help
 			};
 		}
+		if (group->without)
+			leave_out(list, first, group->without);
 		if (group->title && list->count > first)
 			list->at[first].title = group->title;
 	}

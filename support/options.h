@@ -52,6 +52,7 @@ struct d2c_option_group {
 	size_t offset;	  /* of its struct, in that of the array which lists the group */
 	const char *help; /* for its last row, if that has none */
 	const struct d2c_option_group *groups; /* in place of rows */
+	const char *without;		       /* options to leave out: "dynsym|label" */
 };
 
 enum {

@@ -8,7 +8,7 @@ import pytest
 import harness
 from harness import ROOT, run
 
-COMMANDS = ["convert", "dump", "show", "diff", "verify", "symmeta", "fdpic", "labels"]
+COMMANDS = ["convert", "merge", "dump", "show", "diff", "verify", "symmeta", "fdpic", "labels"]
 FRONT_ENDS = ["pahole", "ctfconvert", "ctfmerge", "ctfdump"]
 OPTION = re.compile(r"(?<![\w-])(--[a-z][\w-]*|-[A-Za-z](?![\w-]))")
 SPELLING = re.compile(r"^ {2,6}(-\S+(?: --\S+)?)", re.M)

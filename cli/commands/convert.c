@@ -38,27 +38,34 @@ static const char *find_stray_command(const struct d2c_call *call)
 	return NULL;
 }
 
-static int run(struct d2c_call *call)
+static int parse_and_convert(struct d2c_call *call, struct d2c_convert_arguments *arguments)
 {
-	struct d2c_convert_arguments arguments = { 0 };
-
-	if (!d2c_read_options(call, &arguments))
+	if (!d2c_read_options(call, arguments))
 		return call->status;
-	if (arguments.help)
+	if (arguments->help)
 		return print_help(call);
-	if (arguments.version)
+	if (arguments->version)
 		return d2c_print_version();
-	arguments.paths = call->operands;
-	arguments.path_count = (size_t)call->operand_count;
+	arguments->paths = call->operands;
+	arguments->path_count = (size_t)call->operand_count;
 
-	const char *conflict = d2c_find_argument_conflict(&arguments);
+	const char *conflict = d2c_find_argument_conflict(arguments);
 	const char *command = find_stray_command(call);
 
 	if (command)
 		return d2c_usage_error(NULL,
 				       "there is no file '%s'; for the command, put '%s' first",
-				       arguments.paths[0], command);
-	return conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(&arguments);
+				       arguments->paths[0], command);
+	return conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(arguments);
+}
+
+static int run(struct d2c_call *call)
+{
+	struct d2c_convert_arguments arguments = { 0 };
+	int status = parse_and_convert(call, &arguments);
+
+	d2c_convert_options_free(&arguments.options);
+	return status;
 }
 
 const struct d2c_command d2c_convert_command = {

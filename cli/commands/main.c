@@ -4,9 +4,11 @@
 #include <string.h>
 
 static const struct d2c_command *const commands[] = {
-	&d2c_convert_command, &d2c_dump_command,   &d2c_show_command,
-	&d2c_diff_command,    &d2c_verify_command, &d2c_symmeta_command,
-	&d2c_fdpic_command,   &d2c_labels_command, NULL,
+	&d2c_convert_command, &d2c_merge_command,
+	&d2c_dump_command,    &d2c_show_command,
+	&d2c_diff_command,    &d2c_verify_command,
+	&d2c_symmeta_command, &d2c_fdpic_command,
+	&d2c_labels_command,  NULL,
 };
 
 int main(int argc, char **argv)

@@ -126,7 +126,7 @@ bool dwarf2ctf_options_set(struct dwarf2ctf_options *options, const char *name, 
 	return false;
 }
 
-/* `from` may be NULL, and `to` is zeroed. The caller frees its `texts`, even on failure. */
+/* `from` may be NULL, and `to` is zeroed. The caller releases it, even on failure. */
 static bool copy_options(struct dwarf2ctf_options *to, const struct dwarf2ctf_options *from,
 			 struct d2c_error *err)
 {
@@ -134,7 +134,14 @@ static bool copy_options(struct dwarf2ctf_options *to, const struct dwarf2ctf_op
 
 	if (!from)
 		return true;
+
+	const struct d2c_keep_options *keep = &from->convert.keep;
+
 	*to = (struct dwarf2ctf_options){ .convert = from->convert, .dwarf = from->dwarf };
+	to->convert.keep = (struct d2c_keep_options){ .exported = keep->exported };
+	if (!d2c_name_list_append(&to->convert.keep.names, &keep->names, err) ||
+	    !d2c_name_list_append(&to->convert.keep.lists, &keep->lists, err))
+		return false;
 	d2c_list_options(d2c_convert_groups, &list);
 	for (size_t i = 0; i < list.count; i++) {
 		const char *text = d2c_option_text(&from->convert, &list.at[i]);
@@ -145,6 +152,12 @@ static bool copy_options(struct dwarf2ctf_options *to, const struct dwarf2ctf_op
 	return true;
 }
 
+static void release_options(struct dwarf2ctf_options *options)
+{
+	d2c_convert_options_free(&options->convert);
+	d2c_arena_free(&options->texts);
+}
+
 struct dwarf2ctf_options *dwarf2ctf_options_new(void)
 {
 	return calloc(1, sizeof(struct dwarf2ctf_options));
@@ -153,7 +166,7 @@ struct dwarf2ctf_options *dwarf2ctf_options_new(void)
 void dwarf2ctf_options_free(struct dwarf2ctf_options *options)
 {
 	if (options)
-		d2c_arena_free(&options->texts);
+		release_options(options);
 	free(options);
 }
 
@@ -178,7 +191,7 @@ void dwarf2ctf_converter_free(struct dwarf2ctf_converter *converter)
 	if (!converter)
 		return;
 	d2c_converter_free(converter->converter);
-	d2c_arena_free(&converter->options.texts);
+	release_options(&converter->options);
 	free(converter);
 }
 
@@ -260,6 +273,8 @@ static bool choose_format(const struct dwarf2ctf_options *given, struct d2c_load
 			return d2c_fail(err, "set only one of the options dwarf, ctf and btf");
 		options->format = d2c_formats[i];
 	}
+	if (!options->format)
+		options->format = given->convert.from;
 	return true;
 }
 
@@ -327,7 +342,7 @@ void dwarf2ctf_types_free(struct dwarf2ctf_types *types)
 	free(types->first_named);
 	free(types->next_named);
 	d2c_types_free(types->loaded);
-	d2c_arena_free(&types->options.texts);
+	release_options(&types->options);
 	free(types);
 }
 

@@ -138,9 +138,8 @@ static bool survey_sources(const struct d2c_file *file, const struct d2c_ctfconv
 static bool convert(const struct d2c_converter *converter, const struct d2c_ctfconvert_rules *rules,
 		    struct d2c_file *file, struct d2c_result *result, struct d2c_error *err)
 {
-	const struct d2c_file_job job = {
-		converter, file, converter->options.threads, { fix_up, rules }
-	};
+	const struct d2c_file_job job = { converter, file, converter->options.threads,
+					  .fix_up = { fix_up, rules } };
 	bool has_c;
 
 	if (!survey_sources(file, rules, &has_c, err))

@@ -16,6 +16,8 @@ enum {
 #define D2C_ROW_FOR_EACH_FORMAT(ROW) ROW("ctf", D2C_FORMAT_CTF), ROW("btf", D2C_FORMAT_BTF)
 
 #define D2C_FORMAT_KEYS "--ctf and --btf"
+#define D2C_FORMAT_FILE_KEYS "--ctf-file or --btf-file"
+#define D2C_SOURCE_KEYS "dwarf|btf|ctf"
 #define D2C_FORMAT_NAMES "CTF or BTF"
 #define D2C_FORMAT_NAMES_AS_PREFERRED "BTF or CTF"
 

@@ -186,6 +186,20 @@ bool d2c_source_open(struct d2c_source *source, const char *path, const char *pa
 	return d2c_input_open(&source->input, path, err);
 }
 
+bool d2c_source_open_on(struct d2c_source *source, const char *path, struct d2c_object *object,
+			const char *parent_path, const struct d2c_names *base_names,
+			struct d2c_error *err)
+{
+	bool ok = object || d2c_source_open(source, path, parent_path, NULL, err);
+
+	if (object)
+		*source = (struct d2c_source){ { path, .object = object },
+					       parent_path,
+					       .borrows_object = true };
+	d2c_names_init(&source->names, base_names);
+	return ok;
+}
+
 const struct d2c_format *d2c_source_default_format(const struct d2c_source *source)
 {
 	const struct d2c_format *const *format = d2c_preferred_formats;
@@ -219,7 +233,12 @@ bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *forma
 		       const struct d2c_container **out, struct d2c_error *err)
 {
 	struct d2c_container *parent = &source->parents.containers[d2c_format_index(format)];
+	const struct d2c_container *known = source->known_parent;
 
+	*out = known;
+	if (known && known->format == format && known->graph &&
+	    strcmp(known->input->path, source->parent_path) == 0)
+		return true;
 	*out = parent;
 	return (open_as_parent(&source->parents, format, source->parent_path, err) &&
 		attach_grandparent(source, parent, err) &&
@@ -250,5 +269,6 @@ void d2c_source_close(struct d2c_source *source)
 	d2c_parents_close(&source->parents);
 	d2c_parents_close(&source->grandparents);
 	d2c_names_free(&source->names);
-	d2c_input_close(&source->input);
+	if (!source->borrows_object)
+		d2c_input_close(&source->input);
 }

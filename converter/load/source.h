@@ -38,6 +38,10 @@ struct d2c_source {
 	struct d2c_input input;
 	const char *parent_path;      /* may be NULL */
 	const char *grandparent_path; /* likewise */
+	bool borrows_object;
+	/* May be set to a parent that was read into the base of `names`, to save reading it again.
+	 */
+	const struct d2c_container *known_parent;
 	char sysfs_parent[PATH_MAX];
 	struct d2c_names names; /* of all its containers and their parents */
 	struct d2c_parents parents, grandparents;
@@ -47,6 +51,13 @@ struct d2c_source {
 /* Borrows the paths. A file in /sys/kernel/btf has its parents there, unless others are named. */
 bool d2c_source_open(struct d2c_source *source, const char *path, const char *parent_path,
 		     const char *grandparent_path, struct d2c_error *err);
+/*
+ * The same for `object`, which is open and is borrowed; or for the file, if that is NULL. The pool
+ * extends `base_names`.
+ */
+bool d2c_source_open_on(struct d2c_source *source, const char *path, struct d2c_object *object,
+			const char *parent_path, const struct d2c_names *base_names,
+			struct d2c_error *err);
 /* The format whose types are read if the user names none: the first that the file holds. */
 const struct d2c_format *d2c_source_default_format(const struct d2c_source *source);
 /* Opens a container, once. If it is a child and a parent was named, that is read and set. */

@@ -7,6 +7,7 @@ install_man(
   'dwarf2ctf-dump.1',
   'dwarf2ctf-fdpic.1',
   'dwarf2ctf-labels.1',
+  'dwarf2ctf-merge.1',
   'dwarf2ctf-pahole.1',
   'dwarf2ctf-show.1',
   'dwarf2ctf-symmeta.1',

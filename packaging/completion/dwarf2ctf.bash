@@ -4,7 +4,7 @@
 # scripts/manual writes from here
 
 _dwarf2ctf_commands() {
-	echo 'convert dump show diff verify symmeta fdpic labels'
+	echo 'convert merge dump show diff verify symmeta fdpic labels'
 }
 
 # Those of a command.
@@ -20,11 +20,17 @@ _dwarf2ctf_subcommands() {
 _dwarf2ctf_options() {
 	case $1 in
 	convert) echo '--ctf --btf --ctf-file --btf-file -o --output --parent --strip-signature
-		--compact --label --ctf-version --no-compress --dynsym --replace-btf
-		--distill-base --flatten-arrays --no-flatten-arrays --btf-layout
-		--btf-without --vars --symbol-rules --kfunc-attributes --debug-file
-		--debug-dir --root --lang --lang-exclude --pointer-tags --reader -j --jobs
-		-q --quiet -v --verbose --json -h --help -V --version' ;;
+		--compact --keep --keep-file --keep-exported --label --ctf-version
+		--no-compress --dynsym --replace-btf --distill-base --flatten-arrays
+		--no-flatten-arrays --btf-layout --btf-without --vars --symbol-rules
+		--kfunc-attributes --from --debug-file --debug-dir --root --lang
+		--lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v --verbose
+		--json -h --help -V --version' ;;
+	merge) echo '--ctf-file --btf-file --shared --keep --keep-file --keep-exported --label
+		--ctf-version --no-compress --flatten-arrays --no-flatten-arrays
+		--btf-layout --btf-without --vars --symbol-rules --kfunc-attributes --from
+		--parent --debug-dir --root --lang --lang-exclude --pointer-tags --reader -j
+		--jobs -q --quiet -v --verbose --json -h --help' ;;
 	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
 		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
 	show) echo '-E --expand -s --sizes --svg --cache-line --hex --color --dwarf --ctf --btf
@@ -56,18 +62,20 @@ _dwarf2ctf_options() {
 # Those of a command's option; none where it takes a file or any text.
 _dwarf2ctf_values() {
 	case "$1 $2" in
-	'convert --ctf-version') echo 'auto 2 3' ;;
-	'convert --btf-without') echo 'float enum64 type-tag decl-tag kfunc-tag' ;;
-	'convert --vars') echo 'all percpu none' ;;
-	'convert --symbol-rules') echo 'auto exact kernel' ;;
-	'convert --lang' | 'convert --lang-exclude' | 'dump --lang' | \
-		'dump --lang-exclude' | 'show --lang' | 'show --lang-exclude' | \
-		'diff --lang' | 'diff --lang-exclude' | 'verify --lang' | \
-		'verify --lang-exclude' | 'pahole --lang' | 'pahole --lang_exclude') echo 'asm c c++ go rust' ;;
-	'convert --pointer-tags' | 'dump --pointer-tags' | 'show --pointer-tags' | \
-		'diff --pointer-tags' | 'verify --pointer-tags') echo 'pointee self' ;;
-	'convert --reader' | 'dump --reader' | 'show --reader' | \
-		'diff --reader' | 'verify --reader') echo 'native libdwarf' ;;
+	'convert --ctf-version' | 'merge --ctf-version') echo 'auto 2 3' ;;
+	'convert --btf-without' | 'merge --btf-without') echo 'float enum64 type-tag decl-tag kfunc-tag' ;;
+	'convert --vars' | 'merge --vars') echo 'all percpu none' ;;
+	'convert --symbol-rules' | 'merge --symbol-rules') echo 'auto exact kernel' ;;
+	'convert --from' | 'merge --from') echo 'dwarf btf ctf' ;;
+	'convert --lang' | 'convert --lang-exclude' | 'merge --lang' | \
+		'merge --lang-exclude' | 'dump --lang' | 'dump --lang-exclude' | \
+		'show --lang' | 'show --lang-exclude' | 'diff --lang' | \
+		'diff --lang-exclude' | 'verify --lang' | 'verify --lang-exclude' | \
+		'pahole --lang' | 'pahole --lang_exclude') echo 'asm c c++ go rust' ;;
+	'convert --pointer-tags' | 'merge --pointer-tags' | 'dump --pointer-tags' | \
+		'show --pointer-tags' | 'diff --pointer-tags' | 'verify --pointer-tags') echo 'pointee self' ;;
+	'convert --reader' | 'merge --reader' | 'dump --reader' | \
+		'show --reader' | 'diff --reader' | 'verify --reader') echo 'native libdwarf' ;;
 	'dump -f' | 'dump --format') echo 'raw json c' ;;
 	'show --sizes=') echo 'size waste' ;;
 	'show --color' | 'diff --color') echo 'never always auto' ;;

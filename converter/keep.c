@@ -1,0 +1,242 @@
+#include "converter/keep.h"
+
+#include "object/exports.h"
+#include "support/hash.h"
+
+#include <stdlib.h>
+
+static uint32_t hash_of(const char *name)
+{
+	return d2c_hash_bytes(name, strlen(name));
+}
+
+/* A list may give a name many times, and so need not be indexed as often. */
+static bool is_repeated(const struct d2c_keep *keep, const struct d2c_pattern *pattern)
+{
+	struct d2c_probe probe = d2c_table_probe(&keep->by_name, hash_of(pattern->name));
+
+	for (uint32_t id; (id = d2c_probe_next(&probe));)
+		if (keep->patterns.at[id - 1].kind == pattern->kind &&
+		    strcmp(keep->patterns.at[id - 1].name, pattern->name) == 0)
+			return true;
+	return false;
+}
+
+static bool add_patterns(struct d2c_keep *keep, size_t first_text, struct d2c_error *err)
+{
+	for (size_t i = first_text; i < keep->texts.count; i++) {
+		struct d2c_pattern pattern = d2c_pattern_parse(keep->texts.at[i]);
+		uint32_t index = (uint32_t)keep->patterns.count;
+
+		if (!is_repeated(keep, &pattern) &&
+		    (!D2C_PUSH(&keep->patterns, pattern) ||
+		     !d2c_table_add(&keep->by_name, hash_of(pattern.name), index + 1) ||
+		     (pattern.has_wildcards && !D2C_PUSH(&keep->with_wildcards, index))))
+			return d2c_fail_memory(err);
+	}
+	return true;
+}
+
+bool d2c_keep_init(struct d2c_keep *keep, const struct d2c_keep_options *options,
+		   struct d2c_error *err)
+{
+	keep->exported = options->exported;
+	keep->is_on = options->exported || options->names.count || options->lists.count;
+	if (!d2c_name_list_append(&keep->texts, &options->names, err) ||
+	    !add_patterns(keep, 0, err))
+		return false;
+	keep->named_count = keep->patterns.count;
+	for (size_t i = 0; i < options->lists.count; i++)
+		if (!d2c_name_list_read(&keep->texts, options->lists.at[i], err))
+			return false;
+	return add_patterns(keep, options->names.count, err);
+}
+
+void d2c_keep_free(struct d2c_keep *keep)
+{
+	d2c_name_list_free(&keep->texts);
+	d2c_table_free(&keep->by_name);
+	free(keep->patterns.at);
+	free(keep->with_wildcards.at);
+}
+
+bool d2c_choice_init(struct d2c_choice *choice, const struct d2c_keep *keep, struct d2c_error *err)
+{
+	*choice = (struct d2c_choice){ keep, .is_matched = calloc(keep->patterns.count + 1,
+								  sizeof(bool)) };
+	d2c_names_init(&choice->symbols, NULL);
+	return choice->is_matched || d2c_fail_memory(err);
+}
+
+void d2c_choice_free(struct d2c_choice *choice)
+{
+	free(choice->is_matched);
+	d2c_map_free(&choice->places);
+	d2c_names_free(&choice->symbols);
+}
+
+static bool try_pattern(struct d2c_choice *choice, uint32_t index, unsigned kind, const char *name)
+{
+	bool takes = d2c_pattern_takes(&choice->keep->patterns.at[index], kind, name);
+
+	choice->is_matched[index] |= takes;
+	return takes;
+}
+
+static bool is_named(struct d2c_choice *choice, unsigned kind, const char *name)
+{
+	const struct d2c_keep *keep = choice->keep;
+	struct d2c_probe probe = d2c_table_probe(&keep->by_name, hash_of(name));
+	bool any = false;
+
+	for (uint32_t id; (id = d2c_probe_next(&probe));)
+		any |= try_pattern(choice, id - 1, kind, name);
+	for (size_t i = 0; i < keep->with_wildcards.count; i++)
+		any |= try_pattern(choice, keep->with_wildcards.at[i], kind, name);
+	return any;
+}
+
+/* A bit for each type of symbol that can have a record: their addresses are on different scales. */
+static uint32_t sort_of(const struct d2c_symbol *symbol)
+{
+	if (symbol->raw_section == SHN_UNDEF ||
+	    (symbol->type != STT_FUNC && symbol->type != STT_OBJECT && symbol->type != STT_TLS))
+		return 0;
+	return 1U << symbol->type;
+}
+
+static bool is_at_chosen_place(const struct d2c_choice *choice, const struct d2c_symbol *symbol)
+{
+	return d2c_map_get(&choice->places, symbol->address) & sort_of(symbol);
+}
+
+static bool choose_place(struct d2c_choice *choice, const struct d2c_symbol *symbol,
+			 struct d2c_error *err)
+{
+	uint32_t *sorts = d2c_map_slot(&choice->places, symbol->address);
+
+	if (!sorts)
+		return d2c_fail_memory(err);
+	*sorts |= sort_of(symbol);
+	return true;
+}
+
+static bool choose_exports(struct d2c_choice *choice, const struct d2c_object *object,
+			   struct d2c_error *err)
+{
+	struct d2c_exports exports;
+	bool ok = d2c_exports_read(object, &exports, err);
+
+	for (size_t i = 0; ok && i < exports.list.count; i++) {
+		const struct d2c_export *export = &exports.list.at[i];
+		struct d2c_symbol symbol = { 0 };
+
+		if (export->index)
+			symbol = d2c_symtab_get(&exports.table, export->index);
+		d2c_names_add(&choice->symbols, export->name);
+		ok = choose_place(choice, &symbol, err);
+	}
+	free(exports.list.at);
+	return ok;
+}
+
+static bool choose_by_name(struct d2c_choice *choice, const struct d2c_symtab *table,
+			   struct d2c_error *err)
+{
+	for (uint32_t i = 1; choice->keep->patterns.count && i < table->count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(table, i);
+
+		if (sort_of(&symbol) &&
+		    is_named(choice, symbol.type == STT_FUNC ? D2C_FUNC : D2C_VAR, symbol.name) &&
+		    !choose_place(choice, &symbol, err))
+			return false;
+	}
+	return true;
+}
+
+static void add_aliases(struct d2c_choice *choice, const struct d2c_symtab *table)
+{
+	for (uint32_t i = 1; i < table->count; i++) {
+		struct d2c_symbol symbol = d2c_symtab_get(table, i);
+
+		if (!is_at_chosen_place(choice, &symbol))
+			continue;
+		d2c_names_add(&choice->symbols, symbol.name);
+		d2c_names_add_bytes(&choice->symbols, symbol.name,
+				    d2c_unversioned_length(symbol.name));
+	}
+}
+
+bool d2c_choice_add_object(struct d2c_choice *choice, const struct d2c_object *object,
+			   const struct d2c_object *debug_file, struct d2c_error *err)
+{
+	const struct d2c_object *fullest =
+		debug_file && d2c_object_section_of_type(debug_file, SHT_SYMTAB) ? debug_file
+										 : object;
+	struct d2c_symtab table, dynamic;
+
+	d2c_map_free(&choice->places);
+	choice->places = (struct d2c_map){ 0 };
+	/* Only .dynsym has a versioned symbol under its plain name. */
+	if (!d2c_symtab_open(fullest, d2c_object_symbol_section(fullest), &table, err) ||
+	    !d2c_symtab_open(object, d2c_object_section_of_type(object, SHT_DYNSYM), &dynamic,
+			     err) ||
+	    !choose_by_name(choice, &table, err) || !choose_by_name(choice, &dynamic, err) ||
+	    (choice->keep->exported && !choose_exports(choice, object, err)))
+		return false;
+	add_aliases(choice, &table);
+	return !choice->symbols.failed || d2c_fail_memory(err);
+}
+
+void d2c_choice_mark_slots(const struct d2c_choice *choice, struct d2c_symbol_types *symbols,
+			   bool *marks)
+{
+	for (size_t i = 0; i < symbols->slots.count; i++) {
+		struct d2c_symbol symbol =
+			d2c_symtab_get(&symbols->table, symbols->slots.at[i].symbol);
+
+		if (!is_at_chosen_place(choice, &symbol))
+			symbols->types.at[i] = 0;
+		marks[symbols->types.at[i]] = true;
+	}
+}
+
+void d2c_choice_mark(struct d2c_choice *choice, const struct d2c_graph *graph, bool *marks)
+{
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+		struct d2c_name_entry name = d2c_names_entry(graph->names, type->name);
+
+		if (d2c_is_symbol(type->kind))
+			marks[id] |= d2c_names_find(&choice->symbols, name.text, name.length) != 0;
+		for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
+			marks[id] |= is_named(choice, d2c_chosen_kind(type),
+					      d2c_choosing_name(graph, id, i));
+		/* A section is chosen with its variables. */
+		for (uint32_t i = 0; marks[id] && type->kind == D2C_SECTION && i < type->item_count;
+		     i++)
+			marks[d2c_graph_items(graph, id)[i].type] = true;
+	}
+}
+
+bool d2c_choice_check(const struct d2c_choice *choice, const struct d2c_graph *graph,
+		      const bool *marks, struct d2c_error *err)
+{
+	for (size_t i = 0; i < choice->keep->named_count; i++)
+		if (!choice->is_matched[i])
+			return d2c_fail_unmatched(graph, &choice->keep->patterns.at[i], err) ||
+			       d2c_fail_within(err, "--keep");
+	return memchr(marks + 1, true, d2c_graph_end(graph) - 1) ||
+	       d2c_fail(err, "nothing to keep: no %s has a type here",
+			choice->keep->patterns.count ? "name that was given" : "exported symbol");
+}
+
+void d2c_choice_account(const struct d2c_choice *choice, bool with_lists, struct d2c_losses *losses)
+{
+	const struct d2c_keep *keep = choice->keep;
+
+	for (size_t i = 0; i < (with_lists ? keep->patterns.count : keep->named_count); i++)
+		if (!choice->is_matched[i])
+			d2c_losses_add(losses, "names to keep that match nothing", "%s",
+				       keep->patterns.at[i].name);
+}

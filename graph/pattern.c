@@ -1,0 +1,111 @@
+#include "graph/pattern.h"
+
+#include "support/distance.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	MAX_SUGGESTIONS = 3,
+};
+
+struct suggestions {
+	const char *names[MAX_SUGGESTIONS];
+	unsigned count, distance;
+};
+
+struct d2c_pattern d2c_pattern_parse(const char *text)
+{
+	static const unsigned kinds[] = { D2C_STRUCT,  D2C_UNION, D2C_ENUM,
+					  D2C_TYPEDEF, D2C_FUNC,  D2C_VAR };
+	struct d2c_pattern pattern = { D2C_VOID, text, strpbrk(text, "*?[") != NULL };
+
+	for (size_t i = 0; i < D2C_COUNT_OF(kinds); i++) {
+		const char *word = d2c_kind_name(kinds[i]);
+		size_t length = strlen(word);
+
+		if (strncmp(text, word, length) == 0 && text[length] == ' ') {
+			pattern.kind = kinds[i];
+			pattern.name = text + length + strspn(text + length, " ");
+		}
+	}
+	return pattern;
+}
+
+bool d2c_pattern_takes(const struct d2c_pattern *pattern, unsigned kind, const char *name)
+{
+	if (!*name || (pattern->kind && pattern->kind != kind))
+		return false;
+	/* Other languages put brackets and stars in names, so the text itself comes first. */
+	return strcmp(pattern->name, name) == 0 ||
+	       (pattern->has_wildcards && fnmatch(pattern->name, name, 0) == 0);
+}
+
+static bool is_tag(unsigned kind)
+{
+	return kind == D2C_TYPE_TAG || kind == D2C_DECL_TAG;
+}
+
+uint32_t d2c_choosing_name_count(const struct d2c_type *type)
+{
+	return type->kind == D2C_ENUM ? 1 + type->item_count : !is_tag(type->kind);
+}
+
+const char *d2c_choosing_name(const struct d2c_graph *graph, d2c_id id, uint32_t index)
+{
+	return d2c_graph_text(graph, index ? d2c_graph_items(graph, id)[index - 1].name
+					   : d2c_graph_type(graph, id)->name);
+}
+
+/* Keeps the nearest names. One that starts with what was typed counts as just near enough. */
+static void consider(struct suggestions *best, const char *typed, const char *name)
+{
+	size_t typed_length = strlen(typed), length = strlen(name);
+	unsigned limit = 1 + (typed_length > 3) + (typed_length > 11), distance = limit + 1;
+
+	if (!length || D2C_MAX(length, typed_length) > D2C_MAX_COMPARED_LENGTH)
+		return;
+	if (length <= typed_length + limit && typed_length <= length + limit)
+		distance = d2c_edit_distance(typed, name);
+	if (distance > limit && (typed_length < 3 || strncmp(name, typed, typed_length) != 0))
+		return;
+	if (!best->count || distance < best->distance)
+		*best = (struct suggestions){ .distance = distance };
+	for (unsigned i = 0; i < best->count; i++)
+		if (best->names[i] == name)
+			return;
+	if (distance == best->distance && best->count < MAX_SUGGESTIONS)
+		best->names[best->count++] = name;
+}
+
+static struct suggestions suggest(const struct d2c_graph *graph, const char *typed)
+{
+	struct suggestions best = { 0 };
+
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
+		for (uint32_t i = 0; i < d2c_choosing_name_count(d2c_graph_type(graph, id)); i++)
+			consider(&best, typed, d2c_choosing_name(graph, id, i));
+	return best;
+}
+
+bool d2c_fail_unmatched(const struct d2c_graph *graph, const struct d2c_pattern *pattern,
+			struct d2c_error *err)
+{
+	const char *what = pattern->kind ? d2c_kind_name(pattern->kind) : "type or symbol";
+	char advice[MAX_SUGGESTIONS * (D2C_MAX_COMPARED_LENGTH + 20)] = "";
+	struct suggestions best;
+	int length = 0;
+
+	if (pattern->has_wildcards)
+		return d2c_fail(err, "no %s matches '%s'", what, pattern->name);
+	best = suggest(graph, pattern->name);
+	for (unsigned i = 0; i < best.count; i++) {
+		bool last = i + 1 == best.count;
+		const char *lead = last ? " or" : ",";
+
+		length += sprintf(advice + length, "%s '%s'%s", i ? lead : "; did you mean",
+				  best.names[i], last ? "?" : "");
+	}
+	return d2c_fail(err, "no %s is named '%s'%s", what, pattern->name, advice);
+}
