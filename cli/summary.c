@@ -215,6 +215,11 @@ static void print_format(FILE *out, const struct d2c_summary *summary, size_t fo
 	print_count(out, ": ", result->types, "type");
 	print_count(out, ", ", result->functions, "function");
 	print_count(out, ", ", result->variables, "variable");
+	if (result->sites) {
+		print_count(out, ", ", result->sites, "inline site");
+		fprintf(out, " (%.1f%% complete)",
+			100.0 * (double)result->complete_sites / (double)result->sites);
+	}
 	if (d2c_formats[format]->has_versions && summary->total.objects == 1)
 		fprintf(out, " (version %u)", result->version);
 	fputc('\n', out);
@@ -319,6 +324,10 @@ static void write_format(struct d2c_json *json, const char *key,
 	d2c_json_uint(json, "types", result->types);
 	d2c_json_uint(json, "functions", result->functions);
 	d2c_json_uint(json, "variables", result->variables);
+	if (result->sites) {
+		d2c_json_uint(json, "inline_sites", result->sites);
+		d2c_json_uint(json, "complete_inline_sites", result->complete_sites);
+	}
 	d2c_json_uint(json, "untyped_symbols", result->untyped.count);
 	write_losses(json, "losses", &result->losses, with_subjects);
 	if (with_subjects)

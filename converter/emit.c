@@ -2,6 +2,7 @@
 
 #include "dedup/minimise.h"
 #include "dedup/respell.h"
+#include "graph/sites.h"
 #include "object/write/output.h"
 #include "support/clock.h"
 
@@ -143,6 +144,19 @@ static void count_symbols(const struct lowered *lowered, struct d2c_format_resul
 			symbols->types.at[i] != 0;
 }
 
+static void count_sites(const struct d2c_graph *graph, struct d2c_format_result *result)
+{
+	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(graph, id);
+
+		for (uint32_t i = 0; type->kind == D2C_SITES && i < d2c_site_count(type); i++) {
+			result->sites++;
+			result->complete_sites += d2c_site_is_complete(
+				graph, d2c_site_at(d2c_graph_items(graph, id), i));
+		}
+	}
+}
+
 static bool encode(struct d2c_emission *emission, struct lowered *lowered, struct d2c_error *err)
 {
 	struct d2c_format_result *result = emission->result;
@@ -150,6 +164,8 @@ static bool encode(struct d2c_emission *emission, struct lowered *lowered, struc
 	double start = d2c_now();
 
 	count_symbols(lowered, result);
+	if (emission->converter->options.scan.inline_sites)
+		count_sites(&lowered->graph, result);
 	if (!d2c_formats[emission->format]->encode(&lowered->target, &lowered->graph, encoded, err))
 		return false;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_ENCODE]);

@@ -171,6 +171,8 @@ static bool add_symbol_records(struct conversion *conversion, struct d2c_error *
 			continue;
 		ok = d2c_symbols_add_records(dwarf->symbols, &conversion->options->formats.records,
 					     &dwarf->graph, accounts_in(conversion, result), err);
+		/* They are in the graph now, and a kernel's take much memory. */
+		d2c_definitions_drop_sites(&dwarf->definitions);
 		d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
 		return ok;
 	}

@@ -59,6 +59,14 @@ const struct d2c_option d2c_keep_rows[] = {
 	{ 0 },
 };
 
+static const struct d2c_option site_rows[] = {
+	{ "inline-sites", .set = d2c_set_flag, AT(scan.inline_sites),
+	  "Also write where each function is inlined, and where its arguments are there. Linux "
+	  "reads such BTF from 7.4 on; older readers refuse it.",
+	  .release = 1 },
+	{ 0 },
+};
+
 void d2c_convert_options_free(struct d2c_convert_options *options)
 {
 	d2c_name_list_free(&options->keep.names);
@@ -106,6 +114,7 @@ const struct d2c_option_group d2c_convert_groups[] = {
 	{ .rows = output_rows },
 	{ .rows = d2c_keep_rows },
 	{ .groups = d2c_format_groups, .offset = AT(formats) },
+	{ .rows = site_rows },
 	{ "Input", .rows = input_rows },
 	{ .rows = d2c_scan_rows, AT(scan) },
 	{ "General", .rows = d2c_general_rows },
@@ -166,6 +175,14 @@ static bool outputs_collide(const struct d2c_convert_options *options)
 	return false;
 }
 
+static bool wants_records(const struct d2c_convert_options *options)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		if (d2c_wants(options, i) && !d2c_formats[i]->symbols_by_slot)
+			return true;
+	return false;
+}
+
 const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 {
 	const struct d2c_request *requests = options->formats.requests;
@@ -184,6 +201,10 @@ const char *d2c_find_option_conflict(const struct d2c_convert_options *options)
 	}
 	if (options->debug_file && d2c_reads_container(options))
 		return "--debug-file goes only with --from dwarf";
+	if (options->scan.inline_sites && d2c_reads_container(options))
+		return "--inline-sites goes only with --from dwarf";
+	if (options->scan.inline_sites && !wants_records(options))
+		return "--inline-sites needs BTF";
 	if (options->output && !d2c_writes_object(options))
 		return "-o has nothing to write, since only bare containers were asked for";
 	return NULL;

@@ -26,6 +26,8 @@ static bool add_format(struct d2c_format_result *total, const struct d2c_format_
 	total->functions += part->functions;
 	total->variables += part->variables;
 	total->untyped.count += part->untyped.count;
+	total->sites += part->sites;
+	total->complete_sites += part->complete_sites;
 	add_seconds(total->seconds, part->seconds);
 	return d2c_losses_append(&total->losses, &part->losses, origin) &&
 	       d2c_losses_append(&total->untyped.list, &part->untyped.list, origin);

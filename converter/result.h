@@ -26,7 +26,8 @@ struct d2c_format_result {
 	char unshared_base_type[64];	/* the parent's name for one that the child cannot share */
 	char warning[D2C_WARNING_SIZE]; /* as in struct d2c_encoded */
 	uint64_t types, bytes;
-	uint64_t functions, variables; /* that have a type in the container */
+	uint64_t functions, variables;	/* that have a type in the container */
+	uint64_t sites, complete_sites; /* the latter have a location for every argument */
 	struct d2c_losses losses;
 	struct d2c_untyped untyped;
 	double seconds[D2C_STAGE_COUNT]; /* in the stages that each format has for itself */

@@ -181,6 +181,7 @@ bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	if (ok) {
 		retype(&work, &definitions->functions);
 		retype(&work, &definitions->variables);
+		retype(&work, &definitions->inlined);
 	}
 	return end_work(&work, ok, err);
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'frames.c',
   'options.c',
   'results.c',
   'scan.c',
@@ -6,7 +7,9 @@ core_sources += files(
   'worker.c',
   'build/annotations.c',
   'build/builder.c',
+  'build/expressions.c',
   'build/locations.c',
+  'build/sites.c',
   'build/scopes.c',
   'build/values.c',
   'decode/fast_paths.c',
@@ -22,6 +25,7 @@ core_sources += files(
   'intern/intern.c',
   'intern/memo.c',
   'intern/passing.c',
+  'intern/sites.c',
   'intern/sizes.c',
   'unit/die.c',
   'unit/file.c',

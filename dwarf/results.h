@@ -1,7 +1,7 @@
 /*
  * The results of one thread's units, until the scan collects them in the order of the file.
  *
- * A definition's `unit` and `first_tag` count within these results. A zeroed struct is empty.
+ * The indexes in definitions and sites count within these results. A zeroed struct is empty.
  */
 #pragma once
 
@@ -26,6 +26,7 @@ struct d2c_worker_results {
 /* Positions in the lists of a worker's results. */
 struct d2c_results_mark {
 	size_t functions, variables, tags, units;
+	size_t inlined, sites, arguments;
 };
 
 /* Where the lists end now. */

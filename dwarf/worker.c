@@ -4,6 +4,7 @@
 #include "dwarf/decode/late_names.h"
 #include "dwarf/intern/definitions.h"
 #include "dwarf/intern/folded.h"
+#include "dwarf/intern/sites.h"
 #include "dwarf/intern/sizes.h"
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
@@ -117,6 +118,7 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 		pool_later(&batch, &definitions->tags.at[i].text);
 	resolve_definitions(&batch, scope, unit, &definitions->functions, mark.functions);
 	resolve_definitions(&batch, scope, unit, &definitions->variables, mark.variables);
+	resolve_definitions(&batch, scope, unit, &definitions->inlined, mark.inlined);
 	return true;
 }
 
@@ -206,6 +208,7 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 {
 	struct d2c_tree *tree = &worker->tree;
 	foreign_instance_list instances = { 0 };
+	size_t first_inlined = worker->results.definitions.inlined.count;
 	struct d2c_results_mark mark;
 	bool ok;
 
@@ -219,12 +222,17 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 		return d2c_fail_memory(err);
 	if (worker->context->options->declared_functions && !add_declared_functions(tree))
 		return d2c_fail_memory(err);
+	if (!d2c_add_inlined_instances(tree))
+		return d2c_fail_memory(err);
 	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);
 	free(instances.at);
 	mark = d2c_results_mark(&worker->results);
 	for (size_t i = 0; ok && i < tree->instances.count; i++)
 		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
 					 &worker->results.definitions, err);
+	if (ok && tree->sites.count)
+		ok = d2c_define_sites(&worker->reader, tree, worker->sequence, first_inlined,
+				      &worker->results.definitions, err);
 	return ok && finish_scope(worker, tree, mark, err);
 }
 
@@ -300,6 +308,7 @@ bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t 
 	const struct d2c_dwarf_file *package = &worker->context->package;
 	struct d2c_unit_root skeleton;
 
+	worker->sequence = sequence;
 	worker->interner.seen = (uint64_t)sequence << 32;
 	if (!read_unit(worker, unit, NULL, err))
 		return within_file_of(unit, err);

@@ -19,6 +19,7 @@ struct d2c_worker {
 	struct d2c_reader reader;
 	struct d2c_interner interner;
 	struct d2c_name_cache names;
+	uint32_t sequence; /* of the unit being scanned */
 	struct d2c_tree tree;
 	struct d2c_tree origin_scope; /* the scope of instances whose origin is in another unit */
 	struct d2c_worker_results results;

@@ -54,6 +54,15 @@ static inline void d2c_site_put(struct d2c_item *items, size_t index, struct d2c
 	items[1] = (struct d2c_item){ .type = site.arguments };
 }
 
+/* Whether each of its arguments has a location. */
+static inline bool d2c_site_is_complete(const struct d2c_graph *graph, struct d2c_site site)
+{
+	for (uint32_t i = 0; i < d2c_graph_type(graph, site.arguments)->item_count; i++)
+		if (!d2c_graph_items(graph, site.arguments)[i].type)
+			return false;
+	return true;
+}
+
 enum {
 	D2C_LOCATION_WORDS_SHOWN = 8,
 	D2C_LOCATION_TEXT_SIZE = 128,

@@ -20,6 +20,7 @@ core_sources += files(
   'header/scalars.c',
   'select.c',
   'show/holes.c',
+  'show/inlined.c',
   'show/show.c',
   'show/sizes.c',
   'show/svg.c',

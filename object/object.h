@@ -115,10 +115,10 @@ const struct d2c_section *d2c_object_debug_section(const struct d2c_object *obje
 						   const struct d2c_section *previous);
 
 /*
- * The contents, decompressed and, for a debug section of a relocatable object, relocated. There
- * the later sections of its name are joined on behind it, and a symbol of a section that is not
- * SHF_ALLOC stands for its offset in the joined whole.
- * Empty for SHT_NOBITS. The work is done once; different sections load in parallel.
+ * The contents, decompressed and, for a debug section or .eh_frame of a relocatable object,
+ * relocated. There the later sections of its name are joined on behind it, and a symbol of a
+ * section that is not SHF_ALLOC stands for its offset in the joined whole. Empty for SHT_NOBITS.
+ * The work is done once; different sections load in parallel.
  */
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
 			      struct d2c_bytes *out, struct d2c_error *err);

@@ -291,7 +291,7 @@ bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_
 	const struct d2c_part *parts;
 
 	if (object->type != ET_REL || !d2c_section_has_contents(section) ||
-	    !d2c_section_is_dwarf(section))
+	    !(d2c_section_is_dwarf(section) || strcmp(section->name, ".eh_frame") == 0))
 		return d2c_section_decompress(object, section, out, err);
 	parts = d2c_object_parts(object, err);
 	if (!parts)

@@ -119,3 +119,12 @@ static inline const char *d2c_string_at(struct d2c_bytes bytes, uint64_t offset)
 		return NULL;
 	return (const char *)bytes.data + offset;
 }
+
+/* The low `size` bytes of a number, 1 to 8, extended with zeros or with their sign. */
+static inline uint64_t d2c_extend(uint64_t number, size_t size, bool is_signed)
+{
+	uint64_t sign = UINT64_C(1) << (8 * size - 1);
+
+	number &= sign | (sign - 1);
+	return is_signed ? (number ^ sign) - sign : number;
+}

@@ -50,6 +50,15 @@ static inline const uint8_t *d2c_take(struct d2c_cursor *cursor, uint64_t size)
 	return start;
 }
 
+/* A cursor over the next `size` bytes. */
+static inline struct d2c_cursor d2c_take_cursor(struct d2c_cursor *cursor, uint64_t size)
+{
+	const uint8_t *start = d2c_take(cursor, size);
+
+	return (struct d2c_cursor){ start ? start : cursor->at, cursor->at, cursor->big_endian,
+				    cursor->overrun };
+}
+
 /* An unsigned integer of 0 to 8 bytes. */
 static inline uint64_t d2c_take_uint(struct d2c_cursor *cursor, size_t size)
 {

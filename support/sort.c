@@ -39,3 +39,18 @@ bool d2c_sort_keyed(struct d2c_keyed *list, size_t count)
 	free(spare);
 	return true;
 }
+
+size_t d2c_first_keyed_from(const struct d2c_keyed *list, size_t count, uint64_t key)
+{
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (list[middle].key < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}

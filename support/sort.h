@@ -12,3 +12,5 @@ struct d2c_keyed {
 
 /* Ascending; equal keys keep their order. False, with the list unchanged, without memory. */
 bool d2c_sort_keyed(struct d2c_keyed *list, size_t count);
+/* In a sorted list, the position of the first key that is not below this one; else `count`. */
+size_t d2c_first_keyed_from(const struct d2c_keyed *list, size_t count, uint64_t key);

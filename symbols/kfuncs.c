@@ -27,14 +27,23 @@ static uint64_t offset_of(const struct d2c_symbol *symbol)
 	return symbol->address - symbol->section->address;
 }
 
-static bool note_marker(struct id_section *ids, const struct d2c_symbol *symbol)
+struct d2c_kfunc d2c_marked_function(const char *symbol_name)
 {
-	const char *name = d2c_after_prefix(symbol->name, "__BTF_ID__func__");
+	const char *name = d2c_after_prefix(symbol_name, "__BTF_ID__func__");
 	const char *last = name ? strrchr(name, '_') : NULL;
 
 	if (!last || last == name || last[-1] != '_')
+		return (struct d2c_kfunc){ 0 };
+	return (struct d2c_kfunc){ name, (size_t)(last - 1 - name), 0 };
+}
+
+static bool note_marker(struct id_section *ids, const struct d2c_symbol *symbol)
+{
+	struct d2c_kfunc function = d2c_marked_function(symbol->name);
+
+	if (!function.name)
 		return true;
-	return D2C_PUSH(ids->kfuncs, (struct d2c_kfunc){ name, (size_t)(last - 1 - name), 0 }) &&
+	return D2C_PUSH(ids->kfuncs, function) &&
 	       d2c_map_set(&ids->markers, offset_of(symbol), (uint32_t)ids->kfuncs->count);
 }
 

@@ -27,6 +27,8 @@ struct d2c_kfunc {
 typedef D2C_ARRAY(struct d2c_kfunc) d2c_kfunc_list;
 typedef D2C_ARRAY(struct d2c_symbol) d2c_symbol_list;
 
+/* The function whose id a symbol of .BTF_ids stands for. For any other, it has no name. */
+struct d2c_kfunc d2c_marked_function(const char *symbol_name);
 /* Appends each function that one of the symbols of .BTF_ids names. */
 bool d2c_list_kfuncs(const struct d2c_object *object, const d2c_symbol_list *id_symbols,
 		     d2c_kfunc_list *kfuncs, struct d2c_error *err);

@@ -5,5 +5,6 @@ core_sources += files(
   'ledger.c',
   'match.c',
   'records.c',
+  'sites.c',
   'slots.c',
 )

@@ -4,6 +4,7 @@
 #include "symbols/abi_check.h"
 #include "symbols/kfuncs.h"
 #include "symbols/ledger.h"
+#include "symbols/sites.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -360,6 +361,9 @@ bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
 	if (options->variables != D2C_VARIABLES_NONE || accounts.lists_untyped)
 		ok = ok && add_variables(&writer);
 	if (!d2c_ledger_close(&ledger) || !ok)
+		return d2c_fail_memory(err);
+	if (symbols->definitions->sites.count &&
+	    !d2c_add_site_records(symbols, writer.options.rules, graph, accounts.losses))
 		return d2c_fail_memory(err);
 	return d2c_graph_ok(graph, err);
 }

@@ -28,6 +28,8 @@ COMMANDS = [
     "dump Image.xz",
     "dump -f c --ctf parent.o",
     "show --parent parent.o child.o sensor sample",
+    "convert -q --inline-sites --btf -o out sites.o",
+    "show --inlined --json sites.o clear",
     "diff --dwarf --ctf parent.o parent-v3.o",
     "diff --json parent.btf distilled.o",
     "verify --reader native --parent parent.o child.o",
@@ -73,6 +75,9 @@ def test_each_allocation_fails(command, preload, tmp_path):
     words, directory, count = command.split(), tmp_path / "files", tmp_path / "count"
     before = {name: data for name, data in files_in(STORED).items() if name in words}
     before.update(compressed_files(words))
+    if "sites.o" in words:
+        path = compile_c(tmp_path / "sites.o", TESTDATA / "sites/frame.c", flags=("-c", "-O2"))
+        before["sites.o"] = path.read_bytes()
 
     def attempt(failing, **env):
         shutil.rmtree(directory, ignore_errors=True)

@@ -4,6 +4,7 @@
 #include "dwarf/build/annotations.h"
 #include "dwarf/build/locations.h"
 #include "dwarf/build/scopes.h"
+#include "dwarf/build/sites.h"
 #include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
@@ -31,6 +32,7 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 	builder->tree = tree;
 	builder->err = err;
 	builder->for_others = for_others;
+	builder->wants_sites = builder->options->inline_sites && !for_others;
 	builder->stopped = builder->failed = builder->excluded = false;
 	builder->depth = builder->open_functions = 0;
 	builder->top = (struct d2c_frame){ .child_depth = UINT32_MAX };
@@ -258,6 +260,10 @@ static struct d2c_owner build_parameter(struct d2c_builder *builder, const struc
 	struct d2c_item parameter = { .name = d2c_field_key(builder, die, D2C_FIELD_NAME) };
 	enum d2c_field edge = D2C_FIELD_TYPE;
 
+	if (builder->top.site) {
+		d2c_add_argument(builder, die);
+		return NOTHING;
+	}
 	if (builder->top.owner.kind == D2C_OWNER_DECLARATION) {
 		parameter.value = parameter_flags(builder, die);
 		if (d2c_die_has(die, D2C_FIELD_ABSTRACT_ORIGIN)) {
@@ -629,6 +635,7 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 	uint64_t length_size = unit->offset_size == 8 ? 12 : 4;
 	uint64_t strings_header = unit->version >= 5 ? length_size + 4 : 0;
 	uint64_t lists_header = length_size + 8;
+	struct d2c_pending_name scratch;
 
 	root->tag = die->tag;
 	root->str_offsets_base = unit->str_offsets_start +
@@ -643,11 +650,12 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 	root->dwo_id = number_or(die, D2C_FIELD_DWO_ID, unit->signature);
 	root->language = (uint32_t)d2c_die_constant(die, D2C_FIELD_LANGUAGE);
 	root->producer = d2c_field_key(builder, die, D2C_FIELD_PRODUCER);
+	root->compiler = d2c_producer_of(d2c_key_text(builder->keys, root->producer, &scratch));
 	root->name = d2c_field_key(builder, die, D2C_FIELD_NAME);
 	if (builder->for_others)
 		return;
 	if (d2c_die_has(die, D2C_FIELD_LOW_PC) && d2c_has_addresses(builder->tree))
-		root->low_pc = d2c_low_pc(builder, die);
+		root->low_pc = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
 	if (d2c_die_has(die, D2C_FIELD_DWO_NAME) && unit->file->role == D2C_DWARF_MAIN &&
 	    !unit->file->has_split_names) {
 		root->dwo_name = d2c_field_key(builder, die, D2C_FIELD_DWO_NAME);
@@ -703,6 +711,8 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 	case DW_TAG_imported_unit:
 		want_imported_unit(builder, die);
 		return NOTHING;
+	case DW_TAG_inlined_subroutine:
+		return (struct d2c_owner){ .position = d2c_add_site(builder, die) };
 	case DW_TAG_LLVM_annotation:
 	case DW_TAG_GNU_annotation:
 		d2c_annotations_add_entry(builder, die);
@@ -729,6 +739,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		builder->top.shares_items = true;
 		builder->top.spare_items = enclosing.spare_items;
 		builder->top.has_code = enclosing.has_code;
+		builder->top.site = enclosing.site;
 	} else if (has_scopes && (die->tag == DW_TAG_namespace || die->tag == DW_TAG_module)) {
 		d2c_builder_open(builder, owner, takes);
 		d2c_enter_scope(builder, die);
@@ -736,6 +747,12 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		d2c_builder_open(builder, owner, D2C_PARAMETERS);
 		builder->top.has_code =
 			d2c_die_has(die, D2C_FIELD_LOW_PC) || d2c_die_has(die, D2C_FIELD_RANGES);
+		if (builder->wants_sites)
+			builder->top.host = d2c_add_host(builder, die);
+	} else if (die->tag == DW_TAG_inlined_subroutine && owner.position) {
+		d2c_builder_open(builder, NOTHING, D2C_PARAMETERS);
+		builder->top.site = owner.position;
+		builder->top.host = tree->sites.at[owner.position - 1].host;
 	} else if (owner.kind) {
 		struct d2c_tag_traits traits = d2c_traits_of_tag(die->tag);
 
@@ -790,7 +807,6 @@ bool d2c_builder_finish(struct d2c_builder *builder)
 	/* Some producers leave out the null entries at the end of a unit. */
 	while (builder->outer.count)
 		d2c_builder_close(builder);
-	builder->tree->root.compiler = d2c_producer_of(producer);
 	builder->tree->has_types = has_types(builder->tree, producer);
 	if (!builder->stopped)
 		d2c_annotations_apply(builder);

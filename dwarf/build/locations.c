@@ -1,5 +1,6 @@
 #include "dwarf/build/locations.h"
 
+#include "dwarf/build/expressions.h"
 #include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
 #include "support/cursor.h"
@@ -23,38 +24,29 @@ static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes
 }
 
 /* Reads an entry of a DWARF 4 list, of ranges or of locations. False at the list's end. */
-static bool read_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in, uint64_t base,
-			   uint64_t *address)
+static bool read_v4_bounds(const struct d2c_unit *unit, struct d2c_cursor *in, uint64_t *base,
+			   struct d2c_location *entry)
 {
 	for (;;) {
 		uint64_t start = d2c_take_uint(in, unit->address_size);
 		uint64_t end = d2c_take_uint(in, unit->address_size);
 
-		*address = base + start;
+		entry->start = *base + start;
+		entry->end = *base + end;
 		if (start != d2c_highest_address(unit))
 			return start || end;
-		base = end;
+		*base = end;
 	}
 }
 
-/* The kinds of a location list's entries are a range list's, with one more in their midst. */
-static uint8_t take_range_kind(struct d2c_cursor *in, bool of_locations)
-{
-	uint8_t kind = d2c_take8(in);
-
-	if (!of_locations || kind < DW_LLE_default_location)
-		return kind;
-	return kind == DW_LLE_default_location ? 0 : kind - 1;
-}
-
 static bool first_range(struct d2c_builder *builder, const struct d2c_die *die,
-			struct d2c_cursor *in, bool of_locations, uint64_t *address)
+			struct d2c_cursor *in, uint64_t *address)
 {
 	size_t size = builder->tree->unit->address_size;
 	uint64_t base = builder->tree->root.low_pc;
 
 	for (;;) {
-		switch (take_range_kind(in, of_locations)) {
+		switch (d2c_take8(in)) {
 		case DW_RLE_base_addressx:
 			base = d2c_indexed_address(builder, die, d2c_take_uleb128(in));
 			break;
@@ -89,21 +81,24 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	if (!d2c_has_addresses(tree))
 		return false;
 	if (!d2c_die_has(die, D2C_FIELD_RANGES)) {
-		*address = d2c_low_pc(builder, die);
+		*address = d2c_field_address(builder, die, D2C_FIELD_LOW_PC);
 		return d2c_die_has(die, D2C_FIELD_LOW_PC);
 	}
 	/* Compilers list the part with the entry first, and the cold part after it. */
 	if (unit->version >= 5) {
 		in = open_list(unit, unit->file->sections[D2C_DEBUG_RNGLISTS], ranges,
 			       unit->ranges_start, tree->root.rnglists_base);
-		found = first_range(builder, die, &in, false, address);
+		found = first_range(builder, die, &in, address);
 	} else {
 		bool split = unit->file->role == D2C_DWARF_SPLIT;
+		uint64_t base = tree->root.low_pc;
+		struct d2c_location range;
 
 		in = d2c_cursor_at(tree->root.addresses->sections[D2C_DEBUG_RANGES],
 				   ranges->number + (split ? tree->root.split_ranges_base : 0),
 				   unit->big_endian);
-		found = read_v4_bounds(unit, &in, tree->root.low_pc, address);
+		found = read_v4_bounds(unit, &in, &base, &range);
+		*address = range.start;
 	}
 	if (in.overrun)
 		d2c_builder_fail(builder, die->offset,
@@ -118,25 +113,6 @@ static struct d2c_cursor open_expression(const struct d2c_builder *builder,
 			     builder->tree->unit->big_endian);
 }
 
-/* Reads the operand of an operation that pushes a constant. False for any other. */
-static bool take_constant(struct d2c_cursor *in, uint8_t operation, uint64_t *value)
-{
-	if (operation >= DW_OP_lit0 && operation <= DW_OP_lit31) {
-		*value = operation - (uint64_t)DW_OP_lit0;
-	} else if (operation == DW_OP_constu || operation == DW_OP_consts) {
-		*value = d2c_take_leb128(in, operation == DW_OP_consts);
-	} else if (operation >= DW_OP_const1u && operation < DW_OP_constu) {
-		/* They come in pairs of one size, the signed one second. */
-		size_t size = (size_t)1 << (operation - DW_OP_const1u) / 2;
-		uint64_t sign = (uint64_t)(operation & 1) << (8 * size - 1);
-
-		*value = (d2c_take_uint(in, size) ^ sign) - sign;
-	} else {
-		return false;
-	}
-	return true;
-}
-
 static bool is_based_on_register(uint8_t operation)
 {
 	return operation >= DW_OP_breg0 && operation <= DW_OP_breg31;
@@ -147,21 +123,21 @@ static uint32_t adjust_address(const struct d2c_unit *unit, struct d2c_cursor *i
 			       uint64_t *address)
 {
 	while (d2c_cursor_left(in)) {
+		uint64_t term = 0;
+		bool has_term = d2c_take_constant(in, &term);
 		uint8_t operation = d2c_take8(in);
-		uint64_t term;
 
-		if (operation == DW_OP_plus_uconst) {
+		if (has_term) {
+			if (operation != DW_OP_plus && operation != DW_OP_minus)
+				return 0;
+			*address += operation == DW_OP_plus ? term : -term;
+		} else if (operation == DW_OP_plus_uconst) {
 			*address += d2c_take_uleb128(in);
 		} else if (operation == DW_OP_form_tls_address ||
 			   operation == DW_OP_GNU_push_tls_address) {
 			flags = D2C_HAS_ADDRESS | D2C_THREAD_LOCAL;
 		} else if (operation == DW_OP_piece || operation == DW_OP_deref_size) {
 			return flags ? flags | D2C_COMPUTED : 0;
-		} else if (take_constant(in, operation, &term)) {
-			operation = d2c_take8(in);
-			if (operation != DW_OP_plus && operation != DW_OP_minus)
-				return 0;
-			*address += operation == DW_OP_plus ? term : -term;
 		} else if (is_based_on_register(operation) && unit->file->object->type == ET_REL &&
 			   !d2c_take_leb128(in, true) && d2c_take8(in) == DW_OP_plus) {
 			/* The static base of -frwpi, which counts as 0 until the link. */
@@ -263,66 +239,103 @@ static bool needs_no_argument(struct d2c_cursor in)
 		(operation >= DW_OP_lit0 && operation <= DW_OP_lit31));
 }
 
-/* Skips an entry's addresses; false at the list's end. Split DWARF 4 is nearly DWARF 5 here. */
-static bool skip_bounds(const struct d2c_unit *unit, struct d2c_cursor *in)
+static struct d2c_bytes locations_of(const struct d2c_unit *unit)
 {
-	for (;;) {
-		uint8_t kind = d2c_take8(in);
+	return unit->file->sections[unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC];
+}
 
-		switch (kind) {
+struct d2c_location_list d2c_open_locations(const struct d2c_tree *tree, const struct d2c_die *die)
+{
+	const struct d2c_unit *unit = tree->unit;
+	struct d2c_cursor in = open_list(unit, locations_of(unit), &die->values[D2C_FIELD_LOCATION],
+					 unit->locations_start, tree->root.loclists_base);
+
+	return (struct d2c_location_list){ tree, in, .base = tree->root.low_pc };
+}
+
+void d2c_open_views(struct d2c_location_list *list, const struct d2c_value *views)
+{
+	const struct d2c_unit *unit = list->tree->unit;
+	/* In a split unit, gcc counts from the end of the table's header. */
+	bool is_split = unit->version >= 5 && unit->file->has_split_names;
+	uint64_t start = is_split ? list->tree->root.loclists_base : unit->locations_start;
+
+	list->views = d2c_cursor_at(locations_of(unit), start + views->number, unit->big_endian);
+}
+
+static void read_views(struct d2c_cursor *in, struct d2c_location *entry)
+{
+	entry->start_view = d2c_take_uleb128(in);
+	entry->end_view = d2c_take_uleb128(in);
+	entry->has_views = true;
+}
+
+/* False at the list's end. Split DWARF 4 is nearly DWARF 5 here. */
+static bool read_bounds(struct d2c_location_list *list, struct d2c_location *entry)
+{
+	const struct d2c_tree *tree = list->tree;
+	size_t size = tree->unit->address_size;
+	struct d2c_cursor *in = &list->in;
+
+	for (;;) {
+		switch (d2c_take8(in)) {
 		case DW_LLE_base_addressx:
-			d2c_take_uleb128(in);
+			list->base = d2c_take_indexed_address(tree, in);
 			break;
 		case DW_LLE_base_address:
-			d2c_take(in, unit->address_size);
+			list->base = d2c_take_uint(in, size);
 			break;
 		case DW_LLE_GNU_view_pair:
-		case DW_LLE_startx_endx:
-		case DW_LLE_startx_length:
-		case DW_LLE_offset_pair:
-			d2c_take_uleb128(in);
-			if (kind == DW_LLE_startx_length && unit->version < 5)
-				d2c_take32(in);
-			else
-				d2c_take_uleb128(in);
-			if (kind != DW_LLE_GNU_view_pair)
-				return true;
+			read_views(in, entry);
 			break;
+		case DW_LLE_startx_endx:
+			entry->start = d2c_take_indexed_address(tree, in);
+			entry->end = d2c_take_indexed_address(tree, in);
+			return true;
+		case DW_LLE_startx_length:
+			entry->start = d2c_take_indexed_address(tree, in);
+			entry->end =
+				entry->start +
+				(tree->unit->version < 5 ? d2c_take32(in) : d2c_take_uleb128(in));
+			return true;
+		case DW_LLE_offset_pair:
+			entry->start = list->base + d2c_take_uleb128(in);
+			entry->end = list->base + d2c_take_uleb128(in);
+			return true;
 		case DW_LLE_start_end:
-			d2c_take(in, 2 * (size_t)unit->address_size);
+			entry->start = d2c_take_uint(in, size);
+			entry->end = d2c_take_uint(in, size);
 			return true;
 		case DW_LLE_start_length:
-			d2c_take(in, unit->address_size);
-			d2c_take_uleb128(in);
+			entry->start = d2c_take_uint(in, size);
+			entry->end = entry->start + d2c_take_uleb128(in);
+			return true;
+		case DW_LLE_default_location:
+			entry->start = entry->end = 0;
 			return true;
 		default:
-			return kind == DW_LLE_default_location;
+			return false;
 		}
 	}
 }
 
-static bool has_v4_locations(const struct d2c_unit *unit)
+bool d2c_next_location(struct d2c_location_list *list, struct d2c_location *entry)
 {
-	return unit->version < 5 && !unit->file->has_split_names;
-}
+	const struct d2c_unit *unit = list->tree->unit;
+	bool is_v4 = unit->version < 5 && !unit->file->has_split_names;
+	struct d2c_cursor *in = &list->in;
 
-static bool next_location(const struct d2c_unit *unit, struct d2c_cursor *list,
-			  struct d2c_cursor *expression)
-{
-	uint64_t start, size;
-
-	if (!(has_v4_locations(unit) ? read_v4_bounds(unit, list, 0, &start)
-				     : skip_bounds(unit, list)))
+	entry->has_views = false;
+	if (!(is_v4 ? read_v4_bounds(unit, in, &list->base, entry) : read_bounds(list, entry)))
 		return false;
-	size = unit->version >= 5 ? d2c_take_uleb128(list) : d2c_take16(list);
-	*expression = *list;
-	d2c_take(list, size);
-	expression->end = list->at;
-	return !list->overrun;
+	if (list->views.at)
+		read_views(&list->views, entry);
+	entry->expression =
+		d2c_take_cursor(in, unit->version >= 5 ? d2c_take_uleb128(in) : d2c_take16(in));
+	return !in->overrun && !list->views.overrun;
 }
 
-/* By its DWARF number. No pointer to an argument arrives in it. */
-static bool is_stack_pointer(const struct d2c_unit *unit, unsigned number)
+bool d2c_is_stack_pointer(const struct d2c_unit *unit, unsigned number)
 {
 	static const struct {
 		uint16_t machine, number;
@@ -350,7 +363,7 @@ static bool is_indirect(const struct d2c_unit *unit, struct d2c_cursor in)
 	if (d2c_cursor_left(&in))
 		return d2c_take8(&in) == DW_OP_deref && !d2c_cursor_left(&in);
 	return !offset && operation != DW_OP_fbreg &&
-	       !is_stack_pointer(unit, operation - (unsigned)DW_OP_breg0);
+	       !d2c_is_stack_pointer(unit, operation - (unsigned)DW_OP_breg0);
 }
 
 static uint64_t flags_of_first_location(const struct d2c_unit *unit, struct d2c_cursor expression)
@@ -366,53 +379,50 @@ static uint64_t flags_of_first_location(const struct d2c_unit *unit, struct d2c_
 	return number << D2C_PARAMETER_REGISTER_SHIFT;
 }
 
-/* Whether the list starts at the entry of the function that was last given an instance. */
-static bool starts_at_entry(struct d2c_builder *builder, const struct d2c_die *die,
-			    struct d2c_cursor list)
+/* Whether the address is that of the function that was last given an instance. */
+static bool is_entry(const struct d2c_builder *builder, uint64_t address)
 {
 	const struct d2c_tree *tree = builder->tree;
 	const struct d2c_instance *function;
-	uint64_t start;
 
 	if (!tree->instances.count)
 		return false;
 	function = &tree->instances.at[tree->instances.count - 1];
 	return function->declaration == builder->top.owner.position &&
-	       function->flags & D2C_HAS_ADDRESS &&
-	       (has_v4_locations(tree->unit)
-			? read_v4_bounds(tree->unit, &list, tree->root.low_pc, &start)
-			: first_range(builder, die, &list, true, &start)) &&
-	       start == function->address;
+	       function->flags & D2C_HAS_ADDRESS && address == function->address;
 }
 
 uint64_t d2c_parameter_location(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	const struct d2c_value *location = &die->values[D2C_FIELD_LOCATION];
 	const struct d2c_unit *unit = builder->tree->unit;
-	enum d2c_debug_section section = unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC;
 	uint64_t flags = D2C_PARAMETER_DEAD;
-	struct d2c_cursor head, list, expression;
+	struct d2c_location_list list;
+	struct d2c_location entry;
+	uint64_t start = 0;
 
 	if (location->class == D2C_VALUE_BLOCK)
 		return flags_of_first_location(unit, open_expression(builder, location));
-	head = list = open_list(unit, unit->file->sections[section], location,
-				unit->locations_start, builder->tree->root.loclists_base);
-	d2c_prefetch_lines(list.at, 8);
+	list = d2c_open_locations(builder->tree, die);
+	d2c_prefetch_lines(list.in.at, 8);
 	/*
 	 * The first location may come after a move, and then an entry value settles the matter. But
 	 * that may also be another parameter's, which was assigned to this one.
 	 */
-	for (int i = 0; i < MAX_LOCATIONS_READ && next_location(unit, &list, &expression); i++) {
-		uint64_t on_entry = entry_register(expression) << D2C_PARAMETER_REGISTER_SHIFT;
+	for (int i = 0; i < MAX_LOCATIONS_READ && d2c_next_location(&list, &entry); i++) {
+		uint64_t on_entry = entry_register(entry.expression)
+				    << D2C_PARAMETER_REGISTER_SHIFT;
 
 		if (on_entry && on_entry != flags && flags >> D2C_PARAMETER_REGISTER_SHIFT &&
-		    starts_at_entry(builder, die, head))
+		    is_entry(builder, start))
 			return flags;
 		if (on_entry)
 			return on_entry;
-		if (i == 0)
-			flags = flags_of_first_location(unit, expression);
+		if (i == 0) {
+			flags = flags_of_first_location(unit, entry.expression);
+			start = entry.start;
+		}
 	}
 	/* Types do not depend on locations, so a damaged list only leaves the register unknown. */
-	return list.overrun ? 0 : flags;
+	return list.in.overrun ? 0 : flags;
 }

@@ -47,6 +47,7 @@ struct d2c_frame {
 	uint32_t late_scope_length;
 	bool is_private;      /* inside an anonymous namespace */
 	bool takes_arguments; /* a class whose name has no template arguments */
+	uint32_t host, site;  /* positions among the tree's, from 1; or 0 */
 	bool shares_items;    /* a parameter pack: the items are the enclosing frame's */
 	bool states_passing;  /* a class that says how calls pass it */
 	bool has_code;	      /* a function with an address */
@@ -76,6 +77,7 @@ struct d2c_builder {
 	struct d2c_error *err;
 	/* The tree is for units that refer to this one: all declarations, and no instances. */
 	bool for_others;
+	bool wants_sites;
 	bool stopped, failed;
 	unsigned placements_seen; /* in all units so far: enum d2c_placement_seen */
 	bool excluded;		  /* by its language */

@@ -156,22 +156,35 @@ d2c_handle d2c_field_handle(struct d2c_builder *builder, const struct d2c_die *d
 	return unit ? d2c_tree_refer(builder->tree, unit, offset) : 0;
 }
 
+static bool address_at(const struct d2c_tree *tree, uint64_t index, uint64_t *address)
+{
+	return d2c_table_entry(tree->unit, tree->root.addresses->sections[D2C_DEBUG_ADDR],
+			       tree->root.addr_base, index, tree->unit->address_size, address);
+}
+
 uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *die, uint64_t index)
 {
-	const struct d2c_tree *tree = builder->tree;
 	uint64_t address = 0;
 
-	if (!d2c_table_entry(tree->unit, tree->root.addresses->sections[D2C_DEBUG_ADDR],
-			     tree->root.addr_base, index, tree->unit->address_size, &address))
+	if (!address_at(builder->tree, index, &address))
 		d2c_builder_fail(builder, die->offset, "an address lies outside .debug_addr");
 	return address;
 }
 
-uint64_t d2c_low_pc(struct d2c_builder *builder, const struct d2c_die *die)
+uint64_t d2c_take_indexed_address(const struct d2c_tree *tree, struct d2c_cursor *in)
 {
-	const struct d2c_value *value = &die->values[D2C_FIELD_LOW_PC];
+	uint64_t address = D2C_DISCARDED;
 
-	if (!d2c_die_has(die, D2C_FIELD_LOW_PC))
+	address_at(tree, d2c_take_uleb128(in), &address);
+	return address;
+}
+
+uint64_t d2c_field_address(struct d2c_builder *builder, const struct d2c_die *die,
+			   enum d2c_field field)
+{
+	const struct d2c_value *value = &die->values[field];
+
+	if (!d2c_die_has(die, field))
 		return 0;
 	if (value->class == D2C_VALUE_ADDRESS_INDEX)
 		return d2c_indexed_address(builder, die, value->number) + value->addend;

@@ -300,6 +300,9 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 	case DW_TAG_GNU_template_parameter_pack:
 		plan->action = D2C_BUILD_ARGUMENT;
 		break;
+	case DW_TAG_inlined_subroutine:
+		plan->action = D2C_SKIP_SITE;
+		break;
 	case DW_TAG_inheritance:
 	case DW_TAG_variant_part:
 	case DW_TAG_namespace:

@@ -10,6 +10,7 @@ enum d2c_action {
 	D2C_BUILD,	    /* read by steps, and hand to the builder */
 	D2C_SKIP,	    /* means nothing to us */
 	D2C_SKIP_LOCAL,	    /* a variable without an address: skip in a function, else build */
+	D2C_SKIP_SITE,	    /* inlined code: skip unless its sites are wanted */
 	D2C_BUILD_ITEM,	    /* build if its parent takes it, else skip */
 	D2C_BUILD_ARGUMENT, /* build if its class takes template arguments, else skip */
 	/* The fast paths. */

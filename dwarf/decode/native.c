@@ -296,6 +296,8 @@ static inline bool is_skipped(const struct d2c_builder *builder, const struct d2
 	switch (plan->action) {
 	case D2C_SKIP:
 		return true;
+	case D2C_SKIP_SITE:
+		return !builder->wants_sites;
 	case D2C_SKIP_LOCAL:
 	case D2C_FAST_CONSTANT:
 		return builder->open_functions && !builder->for_others;

@@ -298,16 +298,22 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 	struct d2c_definition definition = { .address = instance->address,
 					     .flags = instance->flags };
 	bool is_function = own.declaration->flags & D2C_DECLARES_FUNCTION;
+	d2c_definition_list *list = is_function ? &out->functions : &out->variables;
 	struct chain chain = { .reader = reader, .scope = scope, .err = err };
 
 	memset(definition.registers, D2C_NO_REGISTER, sizeof(definition.registers));
 	if (!follow_origins(&chain, own))
 		return false;
 	inherit(&chain, &definition);
-	if ((!definition.name && !definition.linkage_name) || (!is_function && !definition.type))
+	if (definition.flags & D2C_INLINED)
+		list = &out->inlined;
+	else if ((!definition.name && !definition.linkage_name) ||
+		 (!is_function && !definition.type))
 		return true;
 	if (is_function) {
-		chain.has_classes = d2c_language_has_templates(language_of(&chain));
+		/* Inlined code is not called, so nothing is passed to it by a hidden pointer. */
+		chain.has_classes = d2c_language_has_templates(language_of(&chain)) &&
+				    !(definition.flags & D2C_INLINED);
 		definition.flags |= convention_of(&chain, &definition);
 		if (chain.has_classes)
 			check_result(&chain, &definition);
@@ -321,7 +327,7 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 		definition.type = d2c_tree_synthesise(scope, &alias);
 	}
 	return (!scope->failed && add_tags(&chain, &definition, out) &&
-		D2C_PUSH(is_function ? &out->functions : &out->variables, definition)) ||
+		D2C_PUSH(list, definition)) ||
 	       d2c_fail_memory(err);
 }
 
@@ -352,6 +358,22 @@ bool d2c_add_thread_local_instances(struct d2c_tree *tree)
 			 !D2C_PUSH(&tree->instances, instance))
 			return false;
 	}
+	return true;
+}
+
+bool d2c_source_parameters(struct d2c_reader *reader, struct d2c_tree *tree,
+			   const struct d2c_declaration *function, struct d2c_parameters *out,
+			   struct d2c_error *err)
+{
+	struct chain chain = { .reader = reader, .scope = tree, .err = err };
+	struct link source;
+
+	if (!follow_origins(&chain, (struct link){ tree, function }))
+		return false;
+	source = source_of_parameters(&chain);
+	*out = (struct d2c_parameters){ source.tree->unit, source.declaration->item_count, NULL };
+	if (out->count)
+		out->at = source.tree->items.at + source.declaration->first_item;
 	return true;
 }
 

@@ -23,3 +23,15 @@ bool d2c_foreign_origin_unit(struct d2c_reader *reader, const struct d2c_tree *t
 bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 			 const struct d2c_instance *instance, struct d2c_tree *scope,
 			 struct d2c_definitions *out, struct d2c_error *err);
+
+/* The items of a declaration in that unit. They last until its tree next changes. */
+struct d2c_parameters {
+	const struct d2c_unit *unit;
+	uint32_t count;
+	const struct d2c_item *at;
+};
+
+/* Those from which the prototype of a function without code is made. */
+bool d2c_source_parameters(struct d2c_reader *reader, struct d2c_tree *tree,
+			   const struct d2c_declaration *function, struct d2c_parameters *out,
+			   struct d2c_error *err);

@@ -39,6 +39,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	tree->root = (struct d2c_unit_root){ .addresses = unit ? unit->file : NULL };
 	tree->nodes.count = tree->items.count = tree->declarations.count = 0;
 	tree->instances.count = tree->tags.count = tree->foreign.count = tree->index.count = 0;
+	tree->hosts.count = tree->sites.count = tree->site_arguments.count = 0;
 	tree->failed = handles + handles / 16 >= tree->index.capacity &&
 		       !replace_index(tree, handles + handles / 2 + (unit ? 16 : SPARE_HANDLES));
 	if (tree->failed)
@@ -60,6 +61,9 @@ void d2c_tree_free(struct d2c_tree *tree)
 	free(tree->late_names.at);
 	d2c_map_free(&tree->late_name_numbers);
 	free(tree->arguments.at);
+	free(tree->hosts.at);
+	free(tree->sites.at);
+	free(tree->site_arguments.at);
 	free(tree->foreign.at);
 	free(tree->index.at);
 	d2c_map_free(&tree->foreign_handles);

@@ -167,6 +167,27 @@ struct d2c_late_name {
 	_Atomic d2c_key whole; /* once known: all that ever changes in a shared tree */
 };
 
+/* A function with code, into which others may have been inlined. */
+struct d2c_host {
+	struct d2c_argument frame_base;
+	bool is_discarded;
+};
+
+struct d2c_site_entry {
+	uint64_t address;
+	uint32_t view;
+	bool has_view;
+	uint32_t host; /* position in `hosts`, from 1 */
+	d2c_handle origin;
+	uint32_t callee; /* the tree's number for that origin, once it has an instance */
+};
+
+struct d2c_argument_entry {
+	struct d2c_argument argument;
+	uint32_t site;
+	d2c_handle origin;
+};
+
 struct d2c_foreign {
 	struct d2c_unit *unit;
 	d2c_handle there, here;
@@ -196,6 +217,9 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_late_name) late_names;
 	struct d2c_map late_name_numbers; /* a node's position, to that among them; both from 1 */
 	D2C_ARRAY(struct d2c_template_argument) arguments;
+	D2C_ARRAY(struct d2c_host) hosts;
+	D2C_ARRAY(struct d2c_site_entry) sites;
+	D2C_ARRAY(struct d2c_argument_entry) site_arguments;
 	D2C_ARRAY(struct d2c_foreign) foreign;
 	struct d2c_map foreign_handles;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */

@@ -113,6 +113,7 @@ enum dwarf2ctf_kind {
 	DWARF2CTF_FUNCTION,
 	DWARF2CTF_VARIABLE,
 	DWARF2CTF_SECTION,
+	DWARF2CTF_INLINE_INFO, /* no type: a record about inline sites */
 };
 
 /*

@@ -39,7 +39,8 @@ static bool normalise_by_roots(struct d2c_normalised *side, const struct d2c_for
 
 		if (d2c_is_symbol(type->kind))
 			new_ids[id] = type->ref;
-		else if (type->kind != D2C_SECTION && type->kind != D2C_DECL_TAG)
+		else if (type->kind != D2C_SECTION && type->kind != D2C_DECL_TAG &&
+			 !d2c_is_about_sites(type->kind))
 			new_ids[id] = id;
 	}
 	if (!lower_and_raise(side, format, options,

@@ -466,6 +466,8 @@ static void print_record(struct printer *p, d2c_id id)
 		print_declaration(p, id, "", 0);
 		print_word(p, D2C_PLAIN, ";");
 		print_word(p, D2C_FAINT, kind == D2C_FORWARD ? " /* only declared */" : "");
+		print_word(p, D2C_FAINT,
+			   kind == D2C_SITES ? " /* --inlined lists its sites */" : "");
 		print_extent(p, id);
 	}
 	print_control(p, '\n');

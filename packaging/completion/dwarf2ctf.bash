@@ -23,9 +23,9 @@ _dwarf2ctf_options() {
 		--compact --keep --keep-file --keep-exported --label --ctf-version
 		--no-compress --dynsym --replace-btf --distill-base --flatten-arrays
 		--no-flatten-arrays --btf-layout --btf-without --vars --symbol-rules
-		--kfunc-attributes --from --debug-file --debug-dir --root --lang
-		--lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v --verbose
-		--json -h --help -V --version' ;;
+		--kfunc-attributes --inline-sites --from --debug-file --debug-dir --root
+		--lang --lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v
+		--verbose --json -h --help -V --version' ;;
 	merge) echo '--ctf-file --btf-file --shared --keep --keep-file --keep-exported --label
 		--ctf-version --no-compress --flatten-arrays --no-flatten-arrays
 		--btf-layout --btf-without --vars --symbol-rules --kfunc-attributes --from
@@ -33,9 +33,9 @@ _dwarf2ctf_options() {
 		--jobs -q --quiet -v --verbose --json -h --help' ;;
 	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
 		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
-	show) echo '-E --expand -s --sizes --svg --cache-line --hex --color --dwarf --ctf --btf
-		--parent -h --help --debug-file --debug-dir --root --lang --lang-exclude
-		--pointer-tags --reader' ;;
+	show) echo '-E --expand -s --sizes --svg --inlined --json --cache-line --hex --color
+		--dwarf --ctf --btf --parent -h --help --debug-file --debug-dir --root
+		--lang --lang-exclude --pointer-tags --reader' ;;
 	diff) echo '-a --all --json -q --quiet --color --dwarf --ctf --btf --parent -h --help
 		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
 		--reader' ;;

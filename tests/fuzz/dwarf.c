@@ -11,10 +11,8 @@ const char *const favourite_sections[] = { ".debug_", ".symtab", NULL };
 
 /* The last byte of e_ident is padding, so it is free to choose an option. */
 static const char *const options[] = {
-	"--ctf-version=auto",
-	"--ctf-version=3",
-	"--flatten-arrays",
-	"--pointer-tags=self",
+	"--ctf-version=auto",  "--ctf-version=3", "--flatten-arrays",
+	"--pointer-tags=self", "--inline-sites",
 };
 
 static void read_back(const char *path, const struct d2c_format *format)
