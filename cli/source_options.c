@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define AT(field) offsetof(struct d2c_source_arguments, field)
+#define IN_SCAN(field) AT(load.scan.field)
 
 /* The row's constant is a format's index, or the one after the last for DWARF. */
 static bool set_format(const struct d2c_setting *s)
@@ -15,9 +16,9 @@ static bool set_format(const struct d2c_setting *s)
 		index < D2C_FORMAT_COUNT ? d2c_formats[index] : &d2c_dwarf_format;
 	const struct d2c_call *call = s->context;
 
-	if (!arguments->first_format)
-		arguments->first_format = format;
-	if (format != arguments->first_format && !arguments->allows_several)
+	if (!arguments->first.format)
+		arguments->first.format = format;
+	if (format != arguments->first.format && !arguments->allows_several)
 		return d2c_end_call(
 			s, d2c_usage_error(call->name, "choose one of --dwarf, " D2C_FORMAT_KEYS));
 	arguments->load.format = format;
@@ -38,23 +39,22 @@ const struct d2c_option_group d2c_source_groups[] = {
 	{ 0 },
 };
 
+/* For a field of `load`. */
+static bool set_path(const struct d2c_setting *s)
+{
+	const char **first = (const char **)((char *)s->field - AT(load) + AT(first));
+
+	if (!*first)
+		*first = s->value;
+	return d2c_set_text(s);
+}
+
 static bool set_parent(const struct d2c_setting *s)
 {
 	struct d2c_source_arguments *arguments = s->options;
 
-	if (!arguments->first_parent)
-		arguments->first_parent = s->value;
 	arguments->load.grandparent = arguments->load.parent;
-	return d2c_set_text(s);
-}
-
-static bool set_debug_file(const struct d2c_setting *s)
-{
-	struct d2c_source_arguments *arguments = s->options;
-
-	if (!arguments->first_debug_file)
-		arguments->first_debug_file = s->value;
-	return d2c_set_text(s);
+	return set_path(s);
 }
 
 static const struct d2c_option parent_rows[] = {
@@ -65,8 +65,9 @@ static const struct d2c_option parent_rows[] = {
 };
 
 static const struct d2c_option debug_file_rows[] = {
-	{ "debug-file", .takes = "FILE", set_debug_file, AT(load.debug_file),
+	{ "debug-file", .takes = "FILE", set_path, AT(load.debug_file),
 	  "Take the DWARF from FILE." },
+	D2C_SEARCH_ROWS(set_path, IN_SCAN),
 	{ 0 },
 };
 
@@ -74,7 +75,7 @@ const struct d2c_option_group d2c_load_groups[] = {
 	{ .rows = parent_rows },
 	{ .rows = d2c_help_rows },
 	{ "Where DWARF is read", .rows = debug_file_rows },
-	{ .rows = d2c_scan_rows, AT(load.scan) },
+	{ .rows = d2c_scan_rows, AT(load.scan), .without = "debug-dir|root" },
 	{ 0 },
 };
 

@@ -5,12 +5,10 @@
 #include "converter/load/types.h"
 
 struct d2c_source_arguments {
-	struct d2c_load_options load; /* as the last of each option has it */
-	bool allows_several;	      /* formats may be named */
-	unsigned named;		      /* a bit for each format's index */
-	/* As the first of each has it. */
-	const struct d2c_format *first_format;
-	const char *first_parent, *first_debug_file;
+	struct d2c_load_options load;  /* as the last of each option has it */
+	struct d2c_load_options first; /* the format and the paths, as the first of each has it */
+	bool allows_several;	       /* formats may be named */
+	unsigned named;		       /* a bit for each format's index */
 };
 
 /*

@@ -1,41 +1,8 @@
 #include "converter/keep.h"
 
 #include "object/exports.h"
-#include "support/hash.h"
 
 #include <stdlib.h>
-
-static uint32_t hash_of(const char *name)
-{
-	return d2c_hash_bytes(name, strlen(name));
-}
-
-/* A list may give a name many times, and so need not be indexed as often. */
-static bool is_repeated(const struct d2c_keep *keep, const struct d2c_pattern *pattern)
-{
-	struct d2c_probe probe = d2c_table_probe(&keep->by_name, hash_of(pattern->name));
-
-	for (uint32_t id; (id = d2c_probe_next(&probe));)
-		if (keep->patterns.at[id - 1].kind == pattern->kind &&
-		    strcmp(keep->patterns.at[id - 1].name, pattern->name) == 0)
-			return true;
-	return false;
-}
-
-static bool add_patterns(struct d2c_keep *keep, size_t first_text, struct d2c_error *err)
-{
-	for (size_t i = first_text; i < keep->texts.count; i++) {
-		struct d2c_pattern pattern = d2c_pattern_parse(keep->texts.at[i]);
-		uint32_t index = (uint32_t)keep->patterns.count;
-
-		if (!is_repeated(keep, &pattern) &&
-		    (!D2C_PUSH(&keep->patterns, pattern) ||
-		     !d2c_table_add(&keep->by_name, hash_of(pattern.name), index + 1) ||
-		     (pattern.has_wildcards && !D2C_PUSH(&keep->with_wildcards, index))))
-			return d2c_fail_memory(err);
-	}
-	return true;
-}
 
 bool d2c_keep_init(struct d2c_keep *keep, const struct d2c_keep_options *options,
 		   struct d2c_error *err)
@@ -43,26 +10,24 @@ bool d2c_keep_init(struct d2c_keep *keep, const struct d2c_keep_options *options
 	keep->exported = options->exported;
 	keep->is_on = options->exported || options->names.count || options->lists.count;
 	if (!d2c_name_list_append(&keep->texts, &options->names, err) ||
-	    !add_patterns(keep, 0, err))
+	    !d2c_patterns_add(&keep->patterns, keep->texts.at, keep->texts.count, err))
 		return false;
-	keep->named_count = keep->patterns.count;
+	keep->named_count = keep->patterns.list.count;
 	for (size_t i = 0; i < options->lists.count; i++)
 		if (!d2c_name_list_read(&keep->texts, options->lists.at[i], err))
 			return false;
-	return add_patterns(keep, options->names.count, err);
+	return d2c_patterns_add(&keep->patterns, keep->texts.at, keep->texts.count, err);
 }
 
 void d2c_keep_free(struct d2c_keep *keep)
 {
 	d2c_name_list_free(&keep->texts);
-	d2c_table_free(&keep->by_name);
-	free(keep->patterns.at);
-	free(keep->with_wildcards.at);
+	d2c_patterns_free(&keep->patterns);
 }
 
 bool d2c_choice_init(struct d2c_choice *choice, const struct d2c_keep *keep, struct d2c_error *err)
 {
-	*choice = (struct d2c_choice){ keep, .is_matched = calloc(keep->patterns.count + 1,
+	*choice = (struct d2c_choice){ keep, .is_matched = calloc(keep->patterns.list.count + 1,
 								  sizeof(bool)) };
 	d2c_names_init(&choice->symbols, NULL);
 	return choice->is_matched || d2c_fail_memory(err);
@@ -73,27 +38,6 @@ void d2c_choice_free(struct d2c_choice *choice)
 	free(choice->is_matched);
 	d2c_map_free(&choice->places);
 	d2c_names_free(&choice->symbols);
-}
-
-static bool try_pattern(struct d2c_choice *choice, uint32_t index, unsigned kind, const char *name)
-{
-	bool takes = d2c_pattern_takes(&choice->keep->patterns.at[index], kind, name);
-
-	choice->is_matched[index] |= takes;
-	return takes;
-}
-
-static bool is_named(struct d2c_choice *choice, unsigned kind, const char *name)
-{
-	const struct d2c_keep *keep = choice->keep;
-	struct d2c_probe probe = d2c_table_probe(&keep->by_name, hash_of(name));
-	bool any = false;
-
-	for (uint32_t id; (id = d2c_probe_next(&probe));)
-		any |= try_pattern(choice, id - 1, kind, name);
-	for (size_t i = 0; i < keep->with_wildcards.count; i++)
-		any |= try_pattern(choice, keep->with_wildcards.at[i], kind, name);
-	return any;
 }
 
 /* A bit for each type of symbol that can have a record: their addresses are on different scales. */
@@ -143,11 +87,12 @@ static bool choose_exports(struct d2c_choice *choice, const struct d2c_object *o
 static bool choose_by_name(struct d2c_choice *choice, const struct d2c_symtab *table,
 			   struct d2c_error *err)
 {
-	for (uint32_t i = 1; choice->keep->patterns.count && i < table->count; i++) {
+	for (uint32_t i = 1; choice->keep->patterns.list.count && i < table->count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, i);
 
 		if (sort_of(&symbol) &&
-		    is_named(choice, symbol.type == STT_FUNC ? D2C_FUNC : D2C_VAR, symbol.name) &&
+		    d2c_patterns_take(&choice->keep->patterns, choice->is_matched,
+				      symbol.type == STT_FUNC ? D2C_FUNC : D2C_VAR, symbol.name) &&
 		    !choose_place(choice, &symbol, err))
 			return false;
 	}
@@ -209,9 +154,8 @@ void d2c_choice_mark(struct d2c_choice *choice, const struct d2c_graph *graph, b
 
 		if (d2c_is_symbol(type->kind))
 			marks[id] |= d2c_names_find(&choice->symbols, name.text, name.length) != 0;
-		for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
-			marks[id] |= is_named(choice, d2c_chosen_kind(type),
-					      d2c_choosing_name(graph, id, i));
+		marks[id] |= d2c_patterns_take_record(&choice->keep->patterns, choice->is_matched,
+						      graph, id);
 		/* A section is chosen with its variables. */
 		for (uint32_t i = 0; marks[id] && type->kind == D2C_SECTION && i < type->item_count;
 		     i++)
@@ -224,19 +168,20 @@ bool d2c_choice_check(const struct d2c_choice *choice, const struct d2c_graph *g
 {
 	for (size_t i = 0; i < choice->keep->named_count; i++)
 		if (!choice->is_matched[i])
-			return d2c_fail_unmatched(graph, &choice->keep->patterns.at[i], err) ||
+			return d2c_fail_unmatched(graph, &choice->keep->patterns.list.at[i], err) ||
 			       d2c_fail_within(err, "--keep");
 	return memchr(marks + 1, true, d2c_graph_end(graph) - 1) ||
 	       d2c_fail(err, "nothing to keep: no %s has a type here",
-			choice->keep->patterns.count ? "name that was given" : "exported symbol");
+			choice->keep->patterns.list.count ? "name that was given"
+							  : "exported symbol");
 }
 
 void d2c_choice_account(const struct d2c_choice *choice, bool with_lists, struct d2c_losses *losses)
 {
 	const struct d2c_keep *keep = choice->keep;
 
-	for (size_t i = 0; i < (with_lists ? keep->patterns.count : keep->named_count); i++)
+	for (size_t i = 0; i < (with_lists ? keep->patterns.list.count : keep->named_count); i++)
 		if (!choice->is_matched[i])
 			d2c_losses_add(losses, "names to keep that match nothing", "%s",
-				       keep->patterns.at[i].name);
+				       keep->patterns.list.at[i].name);
 }

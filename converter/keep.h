@@ -25,9 +25,7 @@ struct d2c_keep {
 	/* Private. */
 	d2c_name_list texts;
 	size_t named_count; /* the first texts, which come from no list */
-	D2C_ARRAY(struct d2c_pattern) patterns;
-	struct d2c_table by_name; /* of positions in `patterns`, plus 1 */
-	D2C_ARRAY(uint32_t) with_wildcards;
+	struct d2c_patterns patterns;
 };
 
 /* `keep` is zeroed. The caller frees it, even on failure. */

@@ -10,11 +10,7 @@ bool d2c_add_languages(const struct d2c_setting *s)
 }
 
 const struct d2c_option d2c_scan_rows[] = {
-	{ "debug-dir", .takes = "DIR", d2c_set_text, AT(debug_dir),
-	  "Where a stripped file's DWARF is looked for, by build id or debug link. The default is "
-	  "/usr/lib/debug." },
-	{ "root", .takes = "DIR", d2c_set_text, AT(root),
-	  "Put DIR before the paths of debug files, as for a package's build root." },
+	D2C_SEARCH_ROWS(d2c_set_text, AT),
 	{ "lang", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages, AT(only_languages),
 	  .is_list = true, .noun = "a list of languages" },
 	{ "lang-exclude", .takes = D2C_LANGUAGE_CHOICES, d2c_add_languages, AT(excluded_languages),

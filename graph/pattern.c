@@ -1,9 +1,11 @@
 #include "graph/pattern.h"
 
 #include "support/distance.h"
+#include "support/hash.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -56,6 +58,92 @@ const char *d2c_choosing_name(const struct d2c_graph *graph, d2c_id id, uint32_t
 {
 	return d2c_graph_text(graph, index ? d2c_graph_items(graph, id)[index - 1].name
 					   : d2c_graph_type(graph, id)->name);
+}
+
+bool d2c_pattern_takes_record(const struct d2c_pattern *pattern, const struct d2c_graph *graph,
+			      d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+
+	for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
+		if (d2c_pattern_takes(pattern, d2c_chosen_kind(type),
+				      d2c_choosing_name(graph, id, i)))
+			return true;
+	return false;
+}
+
+static uint32_t hash_of(const char *name)
+{
+	return d2c_hash_bytes(name, strlen(name));
+}
+
+static bool is_repeated(const struct d2c_patterns *patterns, const struct d2c_pattern *pattern)
+{
+	struct d2c_probe probe = d2c_table_probe(&patterns->by_name, hash_of(pattern->name));
+
+	for (uint32_t id; (id = d2c_probe_next(&probe));)
+		if (patterns->list.at[id - 1].kind == pattern->kind &&
+		    strcmp(patterns->list.at[id - 1].name, pattern->name) == 0)
+			return true;
+	return false;
+}
+
+bool d2c_patterns_add(struct d2c_patterns *patterns, char *const *texts, size_t count,
+		      struct d2c_error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct d2c_pattern pattern = d2c_pattern_parse(texts[i]);
+		uint32_t index = (uint32_t)patterns->list.count;
+
+		if (!is_repeated(patterns, &pattern) &&
+		    (!D2C_PUSH(&patterns->list, pattern) ||
+		     !d2c_table_add(&patterns->by_name, hash_of(pattern.name), index + 1) ||
+		     (pattern.has_wildcards && !D2C_PUSH(&patterns->with_wildcards, index))))
+			return d2c_fail_memory(err);
+	}
+	return true;
+}
+
+void d2c_patterns_free(struct d2c_patterns *patterns)
+{
+	d2c_table_free(&patterns->by_name);
+	free(patterns->list.at);
+	free(patterns->with_wildcards.at);
+}
+
+static bool try_pattern(const struct d2c_patterns *patterns, bool *is_matched, uint32_t index,
+			unsigned kind, const char *name)
+{
+	bool takes = d2c_pattern_takes(&patterns->list.at[index], kind, name);
+
+	is_matched[index] |= takes;
+	return takes;
+}
+
+bool d2c_patterns_take(const struct d2c_patterns *patterns, bool *is_matched, unsigned kind,
+		       const char *name)
+{
+	struct d2c_probe probe = d2c_table_probe(&patterns->by_name, hash_of(name));
+	bool any = false;
+
+	for (uint32_t id; (id = d2c_probe_next(&probe));)
+		any |= try_pattern(patterns, is_matched, id - 1, kind, name);
+	for (size_t i = 0; i < patterns->with_wildcards.count; i++)
+		any |= try_pattern(patterns, is_matched, patterns->with_wildcards.at[i], kind,
+				   name);
+	return any;
+}
+
+bool d2c_patterns_take_record(const struct d2c_patterns *patterns, bool *is_matched,
+			      const struct d2c_graph *graph, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+	bool any = false;
+
+	for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
+		any |= d2c_patterns_take(patterns, is_matched, d2c_chosen_kind(type),
+					 d2c_choosing_name(graph, id, i));
+	return any;
 }
 
 /* Keeps the nearest names. One that starts with what was typed counts as just near enough. */

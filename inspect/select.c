@@ -11,25 +11,6 @@ bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name)
 	return d2c_pattern_takes(&parsed, kind, name);
 }
 
-static bool takes_record(const struct d2c_graph *graph, const struct d2c_pattern *pattern,
-			 d2c_id id)
-{
-	const struct d2c_type *type = d2c_graph_type(graph, id);
-
-	for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
-		if (d2c_pattern_takes(pattern, d2c_chosen_kind(type),
-				      d2c_choosing_name(graph, id, i)))
-			return true;
-	return false;
-}
-
-bool d2c_pattern_takes_record(const char *pattern, const struct d2c_graph *graph, d2c_id id)
-{
-	struct d2c_pattern parsed = d2c_pattern_parse(pattern);
-
-	return takes_record(graph, &parsed, id);
-}
-
 static bool select_by(const struct d2c_catalog *catalog, struct d2c_pattern pattern,
 		      bool with_forwards, bool *taken, d2c_id_list *found, struct d2c_error *err)
 {
@@ -37,7 +18,7 @@ static bool select_by(const struct d2c_catalog *catalog, struct d2c_pattern patt
 	bool any = false;
 
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
-		if (!takes_record(graph, &pattern, id))
+		if (!d2c_pattern_takes_record(&pattern, graph, id))
 			continue;
 		any = true;
 		if (taken[id] ||

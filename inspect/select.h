@@ -5,7 +5,6 @@
 
 /* Whether the pattern takes a record of that kind and name. A forward has the kind it declares. */
 bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name);
-bool d2c_pattern_takes_record(const char *pattern, const struct d2c_graph *graph, d2c_id id);
 
 /*
  * Appends what each pattern takes, in the order of ids, and nothing twice. A forward is left out

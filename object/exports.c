@@ -55,6 +55,21 @@ static struct d2c_bytes contents_of_type(const struct d2c_object *object, uint32
 	return section ? d2c_section_stored_bytes(object, section) : (struct d2c_bytes){ 0 };
 }
 
+const char *d2c_object_soname(const struct d2c_object *object)
+{
+	const struct d2c_section *section = d2c_object_section_of_type(object, SHT_DYNAMIC);
+	const struct d2c_section *strings =
+		section ? d2c_object_section_at(object, section->link) : NULL;
+	struct d2c_bytes entries = contents_of_type(object, SHT_DYNAMIC);
+	size_t size = D2C_ELF_SIZE(object, Dyn);
+
+	for (size_t at = 0; strings && d2c_in_bounds(at, size, entries.size); at += size)
+		if (D2C_ELF_GET(object, entries.data + at, Dyn, d_tag) == DT_SONAME)
+			return d2c_string_at(d2c_section_stored_bytes(object, strings),
+					     D2C_ELF_GET(object, entries.data + at, Dyn, d_un));
+	return NULL;
+}
+
 /* By number. The version that stands for the file itself is none. */
 static bool read_versions(const struct d2c_symtab *table, version_names *names,
 			  struct d2c_error *err)
@@ -106,7 +121,7 @@ static bool add_visible(struct d2c_exports *exports, struct d2c_error *err)
 		unsigned number = word & ~(unsigned)OLD_VERSION;
 		const char *version = number < versions.count ? versions.at[number] : NULL;
 		struct d2c_export export = { symbol.name, version ? version : "",
-					     word & OLD_VERSION, i };
+					     word & OLD_VERSION, (uint16_t)number, i };
 
 		/* A linker adds a symbol for the name of each version. */
 		if (symbol.raw_section == SHN_UNDEF || symbol.binding == STB_LOCAL ||

@@ -188,8 +188,50 @@ def test_names_narrow_the_report_and_bring_in_effects(tmp_path):
     assert diff(*paths, "outer") == [
         "struct outer: changed with a type that it embeds; 1 member shifted"
     ]
-    assert same(*paths, "function *")
     assert "did you mean 'outer'?" in refusal("diff", *paths, "outre", status=2)
+
+
+@pytest.mark.parametrize("sources", ["dwarf", "ctf", "btf"])
+def test_a_function_or_variable_covers_the_types_that_it_reaches(tmp_path, sources):
+    rest = USERS + "struct s *(*hook)(void); int unrelated(int n) { return n; }"
+    paths = pair(tmp_path, "struct s { int a; };" + rest, "struct s { int a, b; };" + rest, "-q")
+    for name in "use", "variable outermost", "hook", "function *":
+        assert diff(f"--{sources}", *paths, name) == [
+            "struct s: member b added (int at 4); size 4 -> 8"
+        ]
+    assert same(f"--{sources}", *paths, "unrelated")
+
+
+@pytest.mark.parametrize("sources", ["dwarf", "ctf", "btf", "btf ctf"])
+def test_an_alias_has_the_type_of_its_target(tmp_path, sources):
+    source = """
+    int narrow(int flags) { return flags; } int wide(char *path) { return *path; }
+    char one; int four;
+    extern __typeof(F) open __attribute__((alias("F")));
+    extern __typeof(V) state __attribute__((weak, alias("V")));
+    """
+    old = source.replace("F", "narrow").replace("V", "one")
+    paths = pair(tmp_path, old, source.replace("F", "wide").replace("V", "four"), "-q")
+    assert diff(*(f"--{source}" for source in sources.split()), *paths) == [
+        "function open: changed type from int(int) to int(char *)",
+        "variable state: changed type from char to int; size 1 -> 4",
+    ]
+
+
+def test_an_alias_is_not_missing_where_no_symbol_could_tell(tmp_path):
+    source = 'static int f(void) { return 0; } int g(void) __attribute__((alias("f")));'
+    whole = compile_c(tmp_path / "whole", source, flags=harness.SHARED)
+    dwarf2ctf("-q", "--btf-file", tmp_path / "bare", whole)
+    dwarf2ctf("-q", whole)
+    run("strip", "-o", tmp_path / "stripped", whole)
+    assert same(whole, tmp_path / "bare") and same(tmp_path / "stripped", whole)
+
+
+def test_the_qualifiers_of_a_parameter_itself_are_no_change(tmp_path):
+    source = "int f(Q int n, char *R s) { return n; } struct s { void (*call)(Q long); } s;"
+    plain = source.replace("Q", "").replace("R", "")
+    assert same(*pair(tmp_path, plain, source.replace("Q", "const").replace("R", "restrict")))
+    assert len(diff(*pair(tmp_path, plain, plain.replace("char", "const char")))) == 1
 
 
 @pytest.mark.parametrize(

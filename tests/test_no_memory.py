@@ -32,6 +32,8 @@ COMMANDS = [
     "show --inlined --json sites.o clear",
     "diff --dwarf --ctf parent.o parent-v3.o",
     "diff --json parent.btf distilled.o",
+    "diff --abi --json --btf --ctf parent.o parent-v3.o",
+    "diff --abi parent.o distilled.o * --all",
     "verify --reader native --parent parent.o child.o",
 ]
 # verify goes on without libbpf's opinion, and says so.

@@ -1,18 +1,23 @@
-/* dwarf2ctf diff: compares the types of two files. */
+/* dwarf2ctf diff: compares the types of two files, or of the files in two directories. */
 #include "inspect/diff/diff.h"
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
-#include "inspect/select.h"
+#include "inspect/diff/trees.h"
+#include "object/data_model.h"
+#include "support/name_list.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char usage[] =
 	"Usage: dwarf2ctf diff [OPTION]... A B [NAME]...\n"
-	"Print what differs between the types, functions and variables of two files, by\n"
-	"name. A change is reported once, where it was made. NAMEs are as for 'show'.\n"
+	"Print what differs between the types, functions and variables of two files, or\n"
+	"of two directories, by name. A change is reported once, where it was made. NAMEs\n"
+	"are as for 'show'; a function or variable also covers the types that it reaches.\n"
 	"Given twice, the choice of what to read, --parent and --debug-file are for A,\n"
-	"then B: 'diff --dwarf --btf FILE' compares two parts of one file.\n"
+	"then B: 'diff --dwarf --btf FILE' compares two parts of one file. With --abi or\n"
+	"directories, so are --root and --debug-dir.\n"
 	"Exit status: 0 if nothing differs, 1 if something does, 2 on any trouble.\n";
 
 enum {
@@ -21,16 +26,36 @@ enum {
 	EXIT_TROUBLE,
 };
 
+enum {
+	MAX_UNKNOWN_NAMES = 10 /* that get a warning each */
+};
+
 struct arguments {
 	struct d2c_source_arguments source;
-	struct d2c_diff_options diff;
 	struct d2c_report_options report;
+	d2c_name_list names; /* those of the lists */
 	bool json, quiet;
 };
 
 #define AT(field) offsetof(struct arguments, field)
 
+static bool add_names(const struct d2c_setting *s)
+{
+	if (d2c_name_list_read(s->field, s->value, s->err))
+		return true;
+	d2c_print_error(NULL, s->err);
+	return d2c_end_call(s, EXIT_TROUBLE);
+}
+
 static const struct d2c_option rows[] = {
+	{ "abi", .set = d2c_set_flag, AT(report.abi),
+	  "Compare only the exported symbols and all that they reach, and exit with 1 only if a "
+	  "change breaks the users of A.",
+	  .release = 1 },
+	{ "names", .takes = "FILE", add_names, AT(names),
+	  "Take NAMEs from FILE, which has one on each line or is a Module.symvers. One that "
+	  "neither side has is a warning.",
+	  .release = 1 },
 	{ "all", 'a', .set = d2c_set_flag, AT(report.all),
 	  "Give every change a line, even where many names have the same." },
 	{ "json", .set = d2c_set_flag, AT(json), "Print every change as JSON." },
@@ -46,102 +71,288 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
-/* A misspelt name must not pass for one that has not changed. */
-static bool check_pattern(struct d2c_types *const types[2], char *const *pattern,
-			  struct d2c_error *err)
-{
-	bool found = false;
-
-	for (unsigned s = 0; s < 2 && !found; s++) {
-		struct d2c_catalog catalog;
-		d2c_id_list records = { 0 };
-
-		found = d2c_catalog_init(&catalog, types[s]->graph, 1, err) &&
-			d2c_select(&catalog, pattern, 1, true, &records, err);
-		free(records.at);
-		d2c_catalog_free(&catalog);
-	}
-	return found;
-}
-
-static int compare(const struct arguments *arguments, struct d2c_types *const types[2])
-{
-	struct d2c_changes changes = { 0 };
-	struct d2c_error err;
-	bool ok = true;
-	int status;
-
-	for (size_t i = 0; ok && i < arguments->diff.pattern_count; i++)
-		ok = check_pattern(types, &arguments->diff.patterns[i], &err);
-	ok = ok && d2c_diff(types[0], types[1], &arguments->diff, &changes, &err);
-	if (ok && !arguments->quiet)
-		ok = arguments->json
-			     ? d2c_report_changes_as_json(&changes, &arguments->report, stdout,
-							  &err)
-			     : d2c_report_changes(&changes, &arguments->report, stdout, &err);
-	status = changes.list.count ? EXIT_DIFFERENT : EXIT_SAME;
-	d2c_changes_free(&changes);
-	if (!ok)
-		d2c_print_error(NULL, &err);
-	return ok && fflush(stdout) == 0 && !ferror(stdout) ? status : EXIT_TROUBLE;
-}
-
-static int diff_files(struct arguments *arguments, const char *const paths[2])
-{
+struct job {
+	struct arguments *arguments;
+	bool is_of_trees;
+	struct d2c_patterns patterns;
+	size_t operand_count; /* the first patterns, which come from no list */
+	struct d2c_load_options loads[2];
+	struct d2c_diff_options options;
+	struct d2c_changes changes;
 	char formats[2][32];
-	struct d2c_types *types[2] = { 0 };
-	struct d2c_load_options loads[2] = { arguments->source.load, arguments->source.load };
-	int status = EXIT_SAME;
+};
 
-	/* The first time, these options are for both files; after that, for the second. */
-	loads[0].format = arguments->source.first_format;
-	loads[0].parent = arguments->source.first_parent;
-	loads[0].debug_file = arguments->source.first_debug_file;
-	for (unsigned s = 0; s < 2 && status == EXIT_SAME; s++) {
-		struct d2c_error err;
+/* One side of a comparison. */
+struct file {
+	struct d2c_source source;
+	struct d2c_types *types;
+	struct d2c_error why_untyped;
+	/* For an object that has no types. */
+	struct d2c_types untyped;
+};
 
-		if (d2c_types_of_file(paths[s], &loads[s], &types[s], &err)) {
-			snprintf(formats[s], sizeof(formats[s]), "the %s", types[s]->format->name);
-			arguments->report.files[s] =
-				strcmp(paths[0], paths[1]) != 0 ? paths[s] : formats[s];
-		} else {
-			d2c_print_error(paths[s], &err);
-			status = EXIT_TROUBLE;
+static bool complain(const char *path, const struct d2c_error *err)
+{
+	d2c_print_error(path, err);
+	return false;
+}
+
+/* The first time, these options are for both files; after that, for the second. */
+static void share_options(struct job *job)
+{
+	const struct d2c_source_arguments *source = &job->arguments->source;
+
+	job->loads[0] = job->loads[1] = source->load;
+	job->loads[0].format = source->first.format;
+	job->loads[0].parent = source->first.parent;
+	job->loads[0].debug_file = source->first.debug_file;
+	if (job->options.abi || job->is_of_trees) {
+		job->loads[0].scan.root = source->first.scan.root;
+		job->loads[0].scan.debug_dir = source->first.scan.debug_dir;
+	}
+}
+
+/* Without types a file still has exports, and a directory has other files. */
+static bool open_file(const struct job *job, unsigned s, const char *path, struct file *file)
+{
+	const struct d2c_load_options *load = &job->loads[s];
+	struct d2c_error *err = &file->why_untyped;
+	struct d2c_types *untyped = &file->untyped;
+
+	if (!d2c_source_open(&file->source, path, load->parent, load->grandparent, err))
+		return complain(path, err);
+	if (d2c_types_of_source(&file->source, load, &file->types, err))
+		return true;
+	if (!file->source.input.object ||
+	    !(job->is_of_trees || (job->options.abi && !load->format)) ||
+	    (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER))
+		return complain(path, err);
+	*untyped = (struct d2c_types){ &d2c_dwarf_format, file->source.input.object,
+				       &untyped->raised, .first_own = 1 };
+	d2c_graph_init(untyped->graph, &file->source.names,
+		       d2c_object_pointer_size(untyped->object));
+	return true;
+}
+
+static bool has_record(const struct d2c_graph *graph, const struct d2c_pattern *pattern)
+{
+	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
+		if (d2c_pattern_takes_record(pattern, graph, id))
+			return true;
+	return false;
+}
+
+/* A misspelt name must not pass for one that has not changed. `types` is NULL for directories. */
+static bool check_names(const struct job *job, const struct d2c_types *const *types)
+{
+	const char *verb = job->options.abi ? "exports" : "has";
+	size_t unknown = 0, most = job->arguments->report.all ? SIZE_MAX : MAX_UNKNOWN_NAMES;
+	struct d2c_error err;
+
+	for (size_t i = 0; i < job->patterns.list.count; i++) {
+		const struct d2c_pattern *pattern = &job->patterns.list.at[i];
+
+		if (job->options.is_matched[i])
+			continue;
+		if (i >= job->operand_count) {
+			if (unknown++ < most)
+				d2c_print_warning(NULL, "neither side %s '%s'", verb,
+						  pattern->name);
+		} else if (types && !has_record(types[0]->graph, pattern) &&
+			   !has_record(types[1]->graph, pattern)) {
+			d2c_fail_unmatched(types[1]->graph, pattern, &err);
+			return complain(NULL, &err);
+		} else if (!types || job->options.abi) {
+			d2c_print_failure(NULL, "neither side %s '%s'", verb, pattern->name);
+			return false;
 		}
 	}
-	if (status == EXIT_SAME)
-		status = compare(arguments, types);
-	for (unsigned s = 0; s < 2 && status != EXIT_TROUBLE; s++) {
-		struct d2c_error err;
+	if (unknown > most)
+		d2c_print_warning(NULL, "nor %zu more of the listed names; --all prints them",
+				  unknown - most);
+	return true;
+}
 
-		if (!d2c_source_check(types[s]->own_source, &err)) {
-			d2c_print_error(paths[s], &err);
-			status = EXIT_TROUBLE;
-		}
+static bool compare_types(struct job *job, struct file files[2], const char *const paths[2])
+{
+	const struct d2c_types *types[2];
+	struct d2c_error err;
+	bool are_typed = true;
+
+	for (unsigned s = 0; s < 2; s++) {
+		types[s] = files[s].untyped.graph ? &files[s].untyped : files[s].types;
+		if (files[s].untyped.graph)
+			d2c_print_warning(paths[s], "%s", files[s].why_untyped.text);
+		are_typed &= !files[s].untyped.graph;
+		snprintf(job->formats[s], sizeof(job->formats[s]), "the %s",
+			 types[s]->format->name);
 	}
-	d2c_types_free(types[0]);
-	d2c_types_free(types[1]);
+	if (!are_typed && !job->options.abi)
+		return true;
+	if (!d2c_diff(types[0], types[1], &job->options, &job->changes, &err))
+		return complain(job->is_of_trees ? paths[0] : NULL, &err);
+	return job->is_of_trees || check_names(job, types);
+}
+
+static bool compare_files(struct job *job, const char *const paths[2])
+{
+	struct file files[2] = { 0 };
+	struct d2c_error err;
+	bool ok = open_file(job, 0, paths[0], &files[0]) &&
+		  open_file(job, 1, paths[1], &files[1]) && compare_types(job, files, paths);
+
+	for (unsigned s = 0; s < 2; s++) {
+		ok = ok && (d2c_source_check(&files[s].source, &err) || complain(paths[s], &err));
+		d2c_graph_free(&files[s].untyped.raised);
+		d2c_types_free(files[s].types);
+		d2c_source_close(&files[s].source);
+	}
+	return ok;
+}
+
+static bool compare_tree_file(struct job *job, unsigned s, const struct d2c_tree_file *file)
+{
+	struct d2c_changes *changes = &job->changes;
+	const char *name = d2c_changes_keep(changes, file->name);
+	struct d2c_change lone = { .kind = D2C_SUBJECT_FILE,
+				   .name = name,
+				   .only_in = D2C_IN_FIRST + s,
+				   .verb = s ? D2C_VERB_ADDED : D2C_VERB_REMOVED,
+				   .is_compatible = job->options.abi && (s || !file->has_users) };
+	size_t first = changes->list.count;
+
+	if (!name || (!file->partner && !D2C_PUSH(&changes->list, lone))) {
+		d2c_print_failure(NULL, "out of memory");
+		return false;
+	}
+	if (!file->partner || s == 1)
+		return true;
+	if (!compare_files(job, (const char *const[]){ file->path, file->partner->path }))
+		return false;
+	while (first < changes->list.count)
+		changes->list.at[first++].file = name;
+	return true;
+}
+
+static bool compare_trees(struct job *job, const char *const directories[2])
+{
+	struct d2c_trees trees = { 0 };
+	struct d2c_error err;
+	bool ok = d2c_trees_pair(&trees, directories, &err) || complain(NULL, &err);
+
+	if (ok && !trees.files[0].count) {
+		d2c_print_failure(directories[0], "holds no file to compare");
+		ok = false;
+	}
+	for (unsigned s = 0; s < 2; s++)
+		for (size_t i = 0; ok && i < trees.files[s].count; i++)
+			ok = compare_tree_file(job, s, &trees.files[s].at[i]);
+	d2c_trees_free(&trees);
+	return ok && check_names(job, NULL);
+}
+
+static int report(struct job *job, const char *const paths[2])
+{
+	struct d2c_report_options *options = &job->arguments->report;
+	bool is_one_file = !job->is_of_trees && strcmp(paths[0], paths[1]) == 0;
+	struct d2c_error err;
+
+	if (options->abi && !job->is_of_trees && !job->options.patterns &&
+	    !job->changes.root_count) {
+		d2c_print_failure(paths[0], "no exported symbols are known; for a bare container, "
+					    "list them with --names");
+		return EXIT_TROUBLE;
+	}
+	for (unsigned s = 0; s < 2; s++)
+		options->files[s] = is_one_file ? job->formats[s] : paths[s];
+	if (!job->arguments->quiet &&
+	    !(job->arguments->json ? d2c_report_changes_as_json
+				   : d2c_report_changes)(&job->changes, options, stdout, &err)) {
+		d2c_print_error(NULL, &err);
+		return EXIT_TROUBLE;
+	}
+	if (fflush(stdout) != 0 || ferror(stdout))
+		return EXIT_TROUBLE;
+	for (size_t i = 0; i < job->changes.list.count; i++)
+		if (!job->changes.list.at[i].is_compatible)
+			return EXIT_DIFFERENT;
+	return EXIT_SAME;
+}
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool add_patterns(struct job *job, char *const *operands, size_t count,
+			 struct d2c_error *err)
+{
+	const d2c_name_list *listed = &job->arguments->names;
+
+	if (!d2c_patterns_add(&job->patterns, operands, count, err))
+		return false;
+	job->operand_count = job->patterns.list.count;
+	if (!d2c_patterns_add(&job->patterns, listed->at, listed->count, err))
+		return false;
+	job->options.patterns = job->patterns.list.count ? &job->patterns : NULL;
+	job->options.is_matched = calloc(job->patterns.list.count + 1, sizeof(bool));
+	return job->options.is_matched || d2c_fail_memory(err);
+}
+
+static int diff(struct arguments *arguments, const char *const paths[2], char *const *names,
+		size_t name_count)
+{
+	bool abi = arguments->report.abi;
+	struct job job = {
+		.arguments = arguments,
+		.is_of_trees = is_directory(paths[0]) && is_directory(paths[1]),
+		.options = { .with_aliases = true,
+			     .abi = abi,
+			     .most_users = arguments->json || arguments->report.all ? SIZE_MAX
+										    : D2C_FEW_NAMES,
+			     .ignore_type_tags = abi,
+			     .ignore_declaration_tags = abi },
+	};
+	int status = EXIT_TROUBLE;
+	struct d2c_error err;
+
+	share_options(&job);
+	if (!add_patterns(&job, names, name_count, &err))
+		d2c_print_error(NULL, &err);
+	else if (job.is_of_trees ? compare_trees(&job, paths) : compare_files(&job, paths))
+		status = report(&job, paths);
+	d2c_changes_free(&job.changes);
+	d2c_patterns_free(&job.patterns);
+	free(job.options.is_matched);
 	return status;
+}
+
+static int run_with(struct d2c_call *call, struct arguments *arguments)
+{
+	if (!d2c_read_options(call, arguments))
+		return call->status;
+
+	char **operands = call->operands;
+
+	if (call->operand_count == 1 &&
+	    arguments->source.first.format != arguments->source.load.format)
+		return diff(arguments, (const char *const[]){ operands[0], operands[0] }, NULL, 0);
+	if (call->operand_count < 2)
+		return d2c_usage_error("diff", "two files are needed");
+	return diff(arguments, (const char *const[]){ operands[0], operands[1] }, operands + 2,
+		    (size_t)call->operand_count - 2);
 }
 
 static int run(struct d2c_call *call)
 {
 	struct arguments arguments = { .source.allows_several = true,
 				       .report.colour = d2c_wants_colour(stdout) };
+	int status = run_with(call, &arguments);
 
-	if (!d2c_read_options(call, &arguments))
-		return call->status;
-
-	char **operands = call->operands;
-
-	if (call->operand_count == 1 &&
-	    arguments.source.first_format != arguments.source.load.format)
-		return diff_files(&arguments, (const char *const[]){ operands[0], operands[0] });
-	if (call->operand_count < 2)
-		return d2c_usage_error("diff", "two files are needed");
-	arguments.diff.patterns = operands + 2;
-	arguments.diff.pattern_count = (size_t)call->operand_count - 2;
-	return diff_files(&arguments, (const char *const[]){ operands[0], operands[1] });
+	d2c_name_list_free(&arguments.names);
+	return status;
 }
 
 const struct d2c_command d2c_diff_command = {

@@ -2,7 +2,6 @@
 
 #include "graph/declare.h"
 #include "graph/record.h"
-#include "inspect/select.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>
@@ -17,8 +16,6 @@ enum {
 	MAX_RETOLD = 1 << 16,
 	MAX_RETOLD_PER_SUBJECT = 8,
 };
-
-static void compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair);
 
 static const struct d2c_type *paired_type(const struct d2c_comparer *c, struct d2c_diff_pair pair,
 					  unsigned side)
@@ -46,18 +43,31 @@ static const char *keep(struct d2c_comparer *c, struct d2c_buffer *text)
 }
 
 /* Either side will do, since the enumerator or the kind that was named may be new, or gone. */
-static bool is_wanted(const struct d2c_comparer *c, struct d2c_diff_pair pair)
+static bool is_wanted(const struct d2c_comparer *c, struct d2c_diff_pair pair, bool or_reached)
 {
-	for (size_t i = 0; i < c->comparison->options->pattern_count; i++)
-		for (unsigned s = 0; s < 2; s++)
-			if (d2c_pattern_takes_record(c->comparison->options->patterns[i],
-						     c->sides[s].graph, pair.ids[s]))
-				return true;
-	return !c->comparison->options->pattern_count;
+	for (unsigned s = 0; s < 2; s++) {
+		const struct d2c_twins *twins =
+			d2c_twins_of(c->comparison, &c->sides[s], pair.ids[s]);
+
+		if (twins->is_named || (or_reached && twins->is_reached))
+			return true;
+	}
+	return false;
 }
 
-/* Names the subject of the changes that follow; one id may be 0. False if no pattern takes it. */
-static bool begin_subject(struct d2c_comparer *c, struct d2c_diff_pair pair)
+void d2c_begin_subject(struct d2c_comparer *c, unsigned kind, const char *name, const char *path)
+{
+	c->subject =
+		(struct d2c_change){ .kind = kind, .name = d2c_changes_keep(c->changes, name) };
+	c->failed |= !c->subject.name;
+	c->subject_number++;
+	c->shifted_members = c->shifted_enumerators = 0;
+	c->path.size = 0;
+	d2c_put_text(&c->path, path);
+}
+
+/* Makes two definitions the subject; one id may be 0. False if the patterns leave it out. */
+static bool begin_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	unsigned s = pair.ids[0] ? 0 : 1;
 	const struct d2c_diff_side *side = &c->sides[s];
@@ -67,12 +77,10 @@ static bool begin_subject(struct d2c_comparer *c, struct d2c_diff_pair pair)
 	d2c_name name = named_by_item ? d2c_graph_items(side->graph, id)[0].name : type->name;
 	const char *text = d2c_graph_text(side->graph, name);
 
-	if (!is_wanted(c, pair))
+	if (c->comparison->options->patterns && !is_wanted(c, pair, true))
 		return false;
 	d2c_put_format(&c->path, type->name ? "%s" : "{%s, ...}", text);
-	c->subject = (struct d2c_change){ .kind = type->kind, .name = keep(c, &c->path) };
-	c->subject_number++;
-	c->shifted_members = c->shifted_enumerators = 0;
+	d2c_begin_subject(c, type->kind, d2c_buffer_text(&c->path), "");
 	return c->subject.name != NULL;
 }
 
@@ -83,6 +91,10 @@ static void note_change(struct d2c_comparer *c, enum d2c_verb verb, const char *
 	struct d2c_buffer *text = &c->texts[0];
 
 	change.verb = verb;
+	/* Unless note_effects() finds that it has moved something. */
+	change.is_compatible = c->comparison->options->abi &&
+			       (verb == D2C_VERB_RENAMED ||
+				(verb == D2C_VERB_ADDED && (enumerator || change.only_in)));
 	change.sequence = c->changes->list.count;
 	change.from = keep(c, &c->texts[0]);
 	change.to = keep(c, &c->texts[1]);
@@ -94,8 +106,7 @@ static void note_change(struct d2c_comparer *c, enum d2c_verb verb, const char *
 	c->failed |= !D2C_PUSH(&c->changes->list, change);
 }
 
-/* These two note nothing if the values are equal. */
-static void note_figures(struct d2c_comparer *c, enum d2c_verb verb, uint64_t from, uint64_t to)
+void d2c_note_figures(struct d2c_comparer *c, enum d2c_verb verb, uint64_t from, uint64_t to)
 {
 	if (from == to)
 		return;
@@ -104,7 +115,7 @@ static void note_figures(struct d2c_comparer *c, enum d2c_verb verb, uint64_t fr
 	note_change(c, verb, NULL);
 }
 
-static void note_words(struct d2c_comparer *c, enum d2c_verb verb, const char *from, const char *to)
+void d2c_note_words(struct d2c_comparer *c, enum d2c_verb verb, const char *from, const char *to)
 {
 	if (strcmp(from, to) == 0)
 		return;
@@ -128,7 +139,7 @@ static void note_effects(struct d2c_comparer *c, struct d2c_diff_pair pair, size
 	struct d2c_buffer *effect = &c->texts[1];
 	struct d2c_change *last;
 
-	if (c->changes->list.count == first && c->comparison->options->pattern_count &&
+	if (c->changes->list.count == first && !c->are_compatible && is_wanted(c, pair, false) &&
 	    (from != to || c->shifted_members))
 		note_change(c, D2C_VERB_CHANGED_WITHIN, NULL);
 	if (c->changes->list.count == first)
@@ -139,6 +150,10 @@ static void note_effects(struct d2c_comparer *c, struct d2c_diff_pair pair, size
 	put_shifted(effect, c->shifted_members, "member");
 	put_shifted(effect, c->shifted_enumerators, "enumerator");
 	last->effect = keep(c, effect);
+	for (size_t i = first; last->effect && i < c->changes->list.count; i++)
+		if (c->changes->list.at[i].verb == D2C_VERB_ADDED)
+			c->changes->list.at[i].is_compatible = false;
+	last->is_compatible &= !last->effect;
 }
 
 static bool has_tag(const struct d2c_catalog *catalog, d2c_id tag, const char *text)
@@ -180,9 +195,11 @@ struct entry {
 	d2c_id owner;
 	uint32_t component;
 	uint64_t offset, after; /* in bits: where it starts, and where what precedes it ends */
-	/* These three are positions plus 1, or 0 for none. */
+	/* These are positions plus 1, or 0 for none. */
 	uint32_t partner, next_namesake, previous_in_order;
+	uint32_t first_in_union; /* the outermost that it lies in */
 	bool in_order;
+	bool overlays; /* see mark_overlays() */
 };
 
 struct entries {
@@ -216,12 +233,17 @@ static uint64_t list_entries(struct d2c_comparer *c, const struct d2c_diff_side 
 	const struct d2c_item *items = d2c_graph_items(side->graph, id);
 	uint64_t end = outer.after;
 
+	if (type->kind == D2C_UNION && !outer.first_in_union)
+		outer.first_in_union = (uint32_t)entries->list.count + 1;
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		const struct d2c_catalog_entry *known = &side->catalog.entries[items[i].type];
 		const struct d2c_type *bare = d2c_graph_type(side->graph, known->bare);
-		struct entry entry = { &items[i], id, i + 1,
+		struct entry entry = { &items[i],
+				       id,
+				       i + 1,
 				       outer.offset + d2c_member_offset(&items[i]),
-				       .after = type->kind == D2C_UNION ? outer.after : end };
+				       .after = type->kind == D2C_UNION ? outer.after : end,
+				       .first_in_union = outer.first_in_union };
 
 		if (!items[i].name && d2c_is_aggregate(bare->kind) && !bare->name &&
 		    bare->item_count && depth < MAX_DEPTH && entries->opened < MAX_OPENED_MEMBERS) {
@@ -322,6 +344,26 @@ static void mark_in_order(struct d2c_comparer *c, struct entries *second)
 	free(run_ends);
 }
 
+/*
+ * Marks the members of each union that keeps an old one: a new one there is another view of bytes
+ * that were in use. Floats do not count, since they alone are passed in other registers.
+ */
+static void mark_overlays(const struct d2c_diff_side *side, struct entries *second)
+{
+	struct entry *entries = second->list.at;
+
+	for (size_t i = 0; i < second->list.count; i++) {
+		d2c_id core = side->catalog.entries[entries[i].item->type].core;
+
+		if (entries[i].first_in_union && entries[i].partner &&
+		    d2c_graph_type(side->graph, core)->kind != D2C_FLOAT)
+			entries[entries[i].first_in_union - 1].overlays = true;
+	}
+	for (size_t i = 0; i < second->list.count; i++)
+		if (entries[i].first_in_union)
+			entries[i].overlays = entries[entries[i].first_in_union - 1].overlays;
+}
+
 static void pair_entries(struct d2c_comparer *c, struct d2c_diff_pair pair,
 			 struct d2c_diff_body *body)
 {
@@ -333,6 +375,7 @@ static void pair_entries(struct d2c_comparer *c, struct d2c_diff_pair pair,
 	pair_by_name(c, sides);
 	pair_renamed(c, sides);
 	mark_in_order(c, &sides[1]);
+	mark_overlays(&c->sides[1], &sides[1]);
 	for (unsigned s = 0; s < 2; s++) {
 		for (size_t i = 0; i < sides[s].list.count; i++) {
 			const struct entry *entry = &sides[s].list.at[i];
@@ -413,6 +456,8 @@ static void note_lone_member(struct d2c_comparer *c, unsigned s, const struct en
 	d2c_put_text(&c->texts[s], " at ");
 	put_offset(&c->texts[s], entry->offset, width || entry->offset % 8);
 	note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, NULL);
+	if (c->are_compatible && entry->overlays && !c->failed)
+		c->changes->list.at[c->changes->list.count - 1].is_compatible = true;
 	c->path.size = path;
 }
 
@@ -433,6 +478,9 @@ static bool embeds_a_change(const struct d2c_comparer *c, struct d2c_diff_pair t
 	const struct d2c_catalog_entry *a = &first->catalog.entries[types.ids[0]];
 	const struct d2c_catalog_entry *b = &second->catalog.entries[types.ids[1]];
 
+	/* Between interfaces, the change to it may be one that is taken for compatible. */
+	if (c->are_compatible)
+		return a->size != b->size;
 	return a->size != b->size || first->records[a->core].use != second->records[b->core].use ||
 	       first->records[a->core].definition != second->records[b->core].definition;
 }
@@ -450,7 +498,7 @@ static bool compare_member(struct d2c_comparer *c, const struct entry *a, const 
 	if (!c->comparison->widths_in_types || !widths[0] || !widths[1] ||
 	    d2c_member_shape(c->comparison, &c->sides[0], a->item) !=
 		    d2c_member_shape(c->comparison, &c->sides[1], b->item))
-		compare_uses(c, types);
+		d2c_compare_uses(c, types);
 	if (widths[0] != widths[1]) {
 		for (unsigned s = 0; s < 2; s++)
 			d2c_put_format(&c->texts[s], widths[s] ? "%u" : "whole", widths[s]);
@@ -483,8 +531,9 @@ static bool compare_if_equal(struct d2c_comparer *c, struct d2c_diff_pair pair)
 	for (uint32_t i = 0; i < paired_type(c, pair, 0)->item_count; i++) {
 		size_t path = enter(c, name_of(c, 0, &(struct entry){ .item = &a[i] }));
 
-		if (!d2c_member_width(&a[i]))
-			compare_uses(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } });
+		if (!d2c_member_width(&a[i]) ||
+		    (c->are_compatible && !c->comparison->widths_in_types))
+			d2c_compare_uses(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } });
 		c->path.size = path;
 	}
 	return true;
@@ -577,7 +626,7 @@ static void compare_items(struct d2c_comparer *c, struct d2c_diff_pair pair,
 	     !follows(&(struct entry){ .offset = d2c_bits_of(a->size), .after = body->ends[0] },
 		      &(struct entry){ .offset = d2c_bits_of(b->size), .after = body->ends[1] },
 		      body->retyped)))
-		note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
+		d2c_note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
 }
 
 static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair,
@@ -592,10 +641,10 @@ static void compare_bodies(struct d2c_comparer *c, struct d2c_diff_pair pair,
 				(paired_type(c, pair, s)->flags & D2C_PARTIAL) &&
 				!paired_type(c, pair, s)->item_count;
 	if (a->kind != b->kind)
-		note_words(c, D2C_VERB_CHANGED_KIND, d2c_kind_name(a->kind),
-			   d2c_kind_name(b->kind));
+		d2c_note_words(c, D2C_VERB_CHANGED_KIND, d2c_kind_name(a->kind),
+			       d2c_kind_name(b->kind));
 	else if (is_distilled)
-		note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
+		d2c_note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
 	else if (a->kind == D2C_ENUM || !compare_if_equal(c, pair))
 		compare_items(c, pair, body);
 	if (!is_distilled)
@@ -688,26 +737,38 @@ static void open_anonymous(struct d2c_comparer *c, struct d2c_diff_pair pair)
 	c->depth--;
 }
 
-static void compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair)
+static struct d2c_diff_pair leaves_of(const struct d2c_comparer *c, struct d2c_diff_pair pair)
+{
+	return (struct d2c_diff_pair){ { c->sides[0].catalog.entries[pair.ids[0]].leaf,
+					 c->sides[1].catalog.entries[pair.ids[1]].leaf } };
+}
+
+static void note_new_type(struct d2c_comparer *c, struct d2c_diff_pair pair)
+{
+	for (unsigned s = 0; s < 2; s++)
+		d2c_declare(&(struct d2c_declarer){ .graph = c->sides[s].graph,
+						    .out = &c->texts[s],
+						    .flags = D2C_DECLARE_NO_PARAMETER_NAMES },
+			    pair.ids[s], "");
+	note_change(c, D2C_VERB_CHANGED_TYPE, NULL);
+}
+
+void d2c_compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	d2c_shape a = c->sides[0].records[pair.ids[0]].use,
 		  b = c->sides[1].records[pair.ids[1]].use;
-	struct d2c_diff_pair leaves = { { c->sides[0].catalog.entries[pair.ids[0]].leaf,
-					  c->sides[1].catalog.entries[pair.ids[1]].leaf } };
+	struct d2c_diff_pair leaves = leaves_of(c, pair);
 
-	if (a == b) {
+	if (c->are_compatible) {
+		if (!c->are_compatible(c, pair))
+			note_new_type(c, pair);
+	} else if (a == b) {
 		compare_namesakes(c, leaves);
 	} else if (c->depth < MAX_DEPTH && is_anonymous(paired_type(c, leaves, 0)) &&
 		   is_anonymous(paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
 		open_anonymous(c, leaves);
 	} else {
-		for (unsigned s = 0; s < 2; s++)
-			d2c_declare(
-				&(struct d2c_declarer){ .graph = c->sides[s].graph,
-							.out = &c->texts[s],
-							.flags = D2C_DECLARE_NO_PARAMETER_NAMES },
-				pair.ids[s], "");
-		note_change(c, D2C_VERB_CHANGED_TYPE, NULL);
+		note_new_type(c, pair);
 	}
 }
 
@@ -725,9 +786,10 @@ static void compare_parameters(struct d2c_comparer *c, struct d2c_diff_pair func
 	for (uint32_t i = 0; i < count; i++) {
 		d2c_put_format(&c->path, "parameter %u", i + 1);
 		if (a[i].name && b[i].name)
-			note_words(c, D2C_VERB_RENAMED, d2c_graph_text(first, a[i].name),
-				   d2c_graph_text(second, b[i].name));
-		compare_uses(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } });
+			d2c_note_words(c, D2C_VERB_RENAMED, d2c_graph_text(first, a[i].name),
+				       d2c_graph_text(second, b[i].name));
+		compare_namesakes(c,
+				  leaves_of(c, (struct d2c_diff_pair){ { a[i].type, b[i].type } }));
 		compare_tags(c, functions, (const uint32_t[2]){ i + 1, i + 1 });
 		c->path.size = 0;
 	}
@@ -740,10 +802,10 @@ static void compare_places(struct d2c_comparer *c, struct d2c_diff_pair pair)
 
 	if (!a.section || !b.section)
 		return;
-	note_words(c, D2C_VERB_CHANGED_SECTION, d2c_type_name(c->sides[0].graph, a.section),
-		   d2c_type_name(c->sides[1].graph, b.section));
+	d2c_note_words(c, D2C_VERB_CHANGED_SECTION, d2c_type_name(c->sides[0].graph, a.section),
+		       d2c_type_name(c->sides[1].graph, b.section));
 	if (c->comparison->options->compare_variable_offsets)
-		note_figures(c, D2C_VERB_MOVED, a.offset, b.offset);
+		d2c_note_figures(c, D2C_VERB_MOVED, a.offset, b.offset);
 }
 
 /* A typedef, function or variable. */
@@ -752,11 +814,11 @@ static void compare_declarations(struct d2c_comparer *c, struct d2c_diff_pair pa
 	const struct d2c_type *a = paired_type(c, pair, 0), *b = paired_type(c, pair, 1);
 	struct d2c_diff_pair types = { { a->ref, b->ref } };
 
-	compare_uses(c, types);
+	d2c_compare_uses(c, types);
 	compare_tags(c, pair, (const uint32_t[2]){ 0, 0 });
 	if (c->comparison->compare_linkage[a->kind])
-		note_words(c, D2C_VERB_CHANGED_LINKAGE, d2c_linkage_name(a->detail),
-			   d2c_linkage_name(b->detail));
+		d2c_note_words(c, D2C_VERB_CHANGED_LINKAGE, d2c_linkage_name(a->detail),
+			       d2c_linkage_name(b->detail));
 	if (a->kind == D2C_FUNC && paired_type(c, types, 0)->kind == D2C_PROTO &&
 	    paired_type(c, types, 1)->kind == D2C_PROTO)
 		compare_parameters(c, pair, types);
@@ -770,45 +832,61 @@ static void compare_bases(struct d2c_comparer *c, struct d2c_diff_pair pair)
 
 	if (!c->sides[0].normal.is_used[pair.ids[0]] && !c->sides[1].normal.is_used[pair.ids[1]])
 		return;
-	note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
+	d2c_note_figures(c, D2C_VERB_CHANGED_SIZE, a->size, b->size);
 	if (a->size == b->size && a->kind == D2C_INT && b->kind == D2C_INT)
-		note_figures(c, D2C_VERB_CHANGED_WIDTH, D2C_INT_BITS(a->detail),
-			     D2C_INT_BITS(b->detail));
-	note_words(c, D2C_VERB_CHANGED_SIGN, a->flags & D2C_SIGNED ? "signed" : "unsigned",
-		   b->flags & D2C_SIGNED ? "signed" : "unsigned");
+		d2c_note_figures(c, D2C_VERB_CHANGED_WIDTH, D2C_INT_BITS(a->detail),
+				 D2C_INT_BITS(b->detail));
+	d2c_note_words(c, D2C_VERB_CHANGED_SIGN, a->flags & D2C_SIGNED ? "signed" : "unsigned",
+		       b->flags & D2C_SIGNED ? "signed" : "unsigned");
+}
+
+void d2c_compare_layouts(struct d2c_comparer *c, struct d2c_diff_pair pair)
+{
+	size_t first = c->changes->list.count;
+	struct d2c_diff_body body = { 0 };
+
+	compare_bodies(c, pair, &body);
+	note_effects(c, pair, first);
+	free(body.couples.at);
 }
 
 void d2c_compare_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
 	unsigned kind = paired_type(c, pair, 0)->kind;
 	size_t first = c->changes->list.count;
-	struct d2c_diff_body body = { 0 };
 
 	/* An anonymous enum may have been compared as part of its owner. */
-	if (d2c_map_get(&c->opened, pair_key(pair)) || !begin_subject(c, pair))
+	if (d2c_map_get(&c->opened, pair_key(pair)) || !begin_definitions(c, pair))
 		return;
-	if (d2c_is_declarable(kind))
-		compare_bodies(c, pair, &body);
-	else if (kind == D2C_TYPEDEF || d2c_is_symbol(kind))
+	if (d2c_is_declarable(kind)) {
+		d2c_compare_layouts(c, pair);
+		return;
+	}
+	if (kind == D2C_TYPEDEF || d2c_is_symbol(kind))
 		compare_declarations(c, pair);
 	else
 		compare_bases(c, pair);
 	note_effects(c, pair, first);
-	free(body.couples.at);
 }
 
 void d2c_compare_pointer_sizes(struct d2c_comparer *c)
 {
 	c->subject = (struct d2c_change){ .kind = D2C_POINTER, .name = "" };
-	note_figures(c, D2C_VERB_CHANGED_SIZE, c->sides[0].graph->pointer_size,
-		     c->sides[1].graph->pointer_size);
+	d2c_note_figures(c, D2C_VERB_CHANGED_SIZE, c->sides[0].graph->pointer_size,
+			 c->sides[1].graph->pointer_size);
+}
+
+void d2c_note_absence(struct d2c_comparer *c, unsigned s)
+{
+	c->subject.only_in = D2C_IN_FIRST + s;
+	note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, NULL);
 }
 
 void d2c_note_only_in(struct d2c_comparer *c, unsigned s, d2c_id id, bool has_namesake)
 {
 	const struct d2c_type *type = d2c_graph_type(c->sides[s].graph, id);
 
-	if (!begin_subject(c, (struct d2c_diff_pair){ { s ? 0 : id, s ? id : 0 } }))
+	if (!begin_definitions(c, (struct d2c_diff_pair){ { s ? 0 : id, s ? id : 0 } }))
 		return;
 	if (has_namesake) {
 		d2c_put_text(&c->texts[1], "one more of that name, ");
@@ -817,8 +895,7 @@ void d2c_note_only_in(struct d2c_comparer *c, unsigned s, d2c_id id, bool has_na
 		else
 			d2c_put_declaration(&c->texts[1], c->sides[s].graph, type->ref, "");
 	}
-	c->subject.only_in = D2C_IN_FIRST + s;
-	note_change(c, s ? D2C_VERB_ADDED : D2C_VERB_REMOVED, NULL);
+	d2c_note_absence(c, s);
 }
 
 bool d2c_comparer_finish(struct d2c_comparer *c)

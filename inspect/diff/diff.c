@@ -1,10 +1,12 @@
 /*
  * Both sides are normalised and interned as shapes. This file then pairs the definitions of each
  * name whose shapes have no twin on the other side, and compare.c says how a pair differs.
+ * Between interfaces abi.c does the pairing, but for the types that were named.
  */
 #include "inspect/diff/diff.h"
 
-#include "inspect/diff/compare.h"
+#include "graph/id_map.h"
+#include "inspect/diff/abi.h"
 #include "object/symtab.h"
 
 #include <stdlib.h>
@@ -20,6 +22,7 @@ struct pairing {
 	struct d2c_map candidates; /* by key_of(): the second side's first unpaired definition */
 	struct d2c_map names[2];   /* by key_of(): whether the side defines it */
 	struct d2c_names symbols[2];
+	d2c_diff_pair_list *named; /* between interfaces, gets the pairs in place of the comparer */
 };
 
 /* A definition's name and name space. Those of an anonymous enum are its enumerators'. */
@@ -137,15 +140,19 @@ static void pair_definition(struct pairing *p, d2c_id id)
 {
 	struct d2c_comparison *c = p->c;
 	const struct d2c_twins *twins = d2c_twins_of(c, &c->sides[0], id);
-	struct d2c_diff_pair pair = { { id, twins->is_repeated ? 0 : twins->ids[1] } };
+	struct d2c_diff_pair pair = { { id, twins->is_repeated && !p->named ? 0 : twins->ids[1] } };
 
 	if (is_unpaired(c, 0, id))
 		pair.ids[1] = find_partner(p, id);
 	if (!pair.ids[1])
 		return;
 	c->sides[0].records[id].is_paired = c->sides[1].records[pair.ids[1]].is_paired = true;
-	if (c->sides[0].normal.ownership[id] || c->sides[1].normal.ownership[pair.ids[1]])
+	if (!c->sides[0].normal.ownership[id] && !c->sides[1].normal.ownership[pair.ids[1]])
+		return;
+	if (!p->named)
 		d2c_compare_definitions(&p->comparer, pair);
+	else if (twins->is_named || d2c_twins_of(c, &c->sides[1], pair.ids[1])->is_named)
+		c->failed |= !D2C_PUSH(p->named, pair);
 }
 
 /* A child's own types choose first. Anonymous enums come last: most are told of by their owners. */
@@ -215,11 +222,38 @@ static void note_unpaired(struct pairing *p, unsigned s, d2c_id id)
 	d2c_note_only_in(&p->comparer, s, id, d2c_map_get(&p->names[!s], key_of(c, side, id, 0)));
 }
 
-static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
+/* Gives whether any definition is named. Between interfaces only types are, and reach nothing yet.
+ */
+static bool mark_wanted(struct d2c_comparison *c, const struct d2c_diff_side *side)
 {
-	struct pairing p = {
-		.c = c, .comparer = { .comparison = c, .sides = c->sides, .changes = changes }
-	};
+	bool *reached = calloc(d2c_graph_end(side->graph), sizeof(*reached));
+	bool any = false;
+
+	for (d2c_id id = 1; reached && id < d2c_graph_end(side->graph); id++) {
+		bool is_symbol = d2c_is_symbol(d2c_graph_type(side->graph, id)->kind);
+
+		if ((is_symbol && c->options->abi) ||
+		    !d2c_patterns_take_record(c->options->patterns, c->options->is_matched,
+					      side->graph, id) ||
+		    !side->records[id].definition)
+			continue;
+		any = d2c_twins_of(c, side, id)->is_named = true;
+		reached[id] = is_symbol;
+	}
+	c->failed |= !reached || !d2c_graph_reach(side->graph, NULL, reached);
+	for (d2c_id id = 1; reached && id < d2c_graph_end(side->graph); id++)
+		if (reached[id] && side->records[id].definition)
+			d2c_twins_of(c, side, id)->is_reached = true;
+	free(reached);
+	return any;
+}
+
+static void pair_by_name(struct d2c_comparison *c, d2c_diff_pair_list *named,
+			 struct d2c_changes *changes)
+{
+	struct pairing p = { .c = c,
+			     .comparer = { .comparison = c, .sides = c->sides, .changes = changes },
+			     .named = named };
 
 	for (unsigned s = 0; s < 2; s++) {
 		d2c_names_init(&p.symbols[s], NULL);
@@ -228,7 +262,8 @@ static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 		find_twins(&p, s);
 	}
 	list_candidates(&p);
-	d2c_compare_pointer_sizes(&p.comparer);
+	if (!named)
+		d2c_compare_pointer_sizes(&p.comparer);
 	pair_definitions(&p);
 	for (unsigned s = 0; s < 2; s++)
 		for (d2c_id id = 1; id < d2c_graph_end(c->sides[s].graph); id++)
@@ -240,6 +275,26 @@ static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 	}
 	d2c_map_free(&p.candidates);
 	c->failed |= !d2c_comparer_finish(&p.comparer);
+}
+
+static void compare(struct d2c_comparison *c, struct d2c_interface interfaces[2],
+		    struct d2c_changes *changes)
+{
+	d2c_diff_pair_list named = { 0 };
+	bool has_named = false;
+
+	for (unsigned s = 0; s < 2 && c->options->patterns; s++)
+		has_named |= mark_wanted(c, &c->sides[s]);
+	if (!c->options->abi) {
+		pair_by_name(c, NULL, changes);
+		return;
+	}
+	if (has_named)
+		pair_by_name(c, &named, changes);
+	for (unsigned s = 0; s < 2; s++)
+		d2c_interface_follow(&interfaces[s], c->sides[s].graph);
+	d2c_compare_interfaces(c, interfaces, &named, changes);
+	free(named.at);
 }
 
 /* One array of arrays shows that a container was not flattened. */
@@ -273,6 +328,21 @@ static bool open_side(struct d2c_comparison *c, unsigned s, struct d2c_error *er
 	return d2c_catalog_init(&side->catalog, side->graph, 1, err);
 }
 
+static bool add_symbols(const struct d2c_comparison *c, struct d2c_interface interfaces[2],
+			struct d2c_error *err)
+{
+	const struct d2c_types *const types[] = { c->sides[0].types, c->sides[1].types };
+	bool from_records = !types[0]->object || !types[1]->object;
+
+	if (!c->options->abi)
+		return !c->options->with_aliases || d2c_add_aliases(types, err);
+	for (unsigned s = 0; s < 2; s++)
+		if (!d2c_interface_read(types[s], from_records, s == 1 || c->options->patterns,
+					&interfaces[s], err))
+			return false;
+	return true;
+}
+
 bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err)
@@ -285,7 +355,10 @@ bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 		.widths_in_types =
 			first->format->widths_in_types || second->format->widths_in_types,
 	};
-	bool ok = open_side(&c, 0, err) && open_side(&c, 1, err);
+	struct d2c_interface interfaces[2] = { 0 };
+	size_t first_change = changes->list.count;
+	bool ok =
+		add_symbols(&c, interfaces, err) && open_side(&c, 0, err) && open_side(&c, 1, err);
 
 	d2c_names_init(&c.names, NULL);
 	d2c_shapes_init(&c.shapes, &c.names, first->graph->pointer_size);
@@ -296,11 +369,13 @@ bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 		c.failed |= !D2C_EXTEND(&c.twins, d2c_graph_end(&c.shapes.graph));
 	}
 	if (ok && !c.failed)
-		compare(&c, changes);
+		compare(&c, interfaces, changes);
 	if (ok && (c.failed || c.names.failed))
 		ok = d2c_fail_memory(err);
-	d2c_changes_sort(changes);
+	if (ok)
+		d2c_changes_sort(changes, first_change);
 	for (unsigned s = 0; s < 2; s++) {
+		d2c_interface_free(&interfaces[s]);
 		free(c.sides[s].records);
 		free(c.sides[s].common_names);
 		d2c_catalog_free(&c.sides[s].catalog);

@@ -9,20 +9,28 @@
 #pragma once
 
 #include "converter/load/types.h"
+#include "graph/pattern.h"
 #include "inspect/diff/changes.h"
 
 /* A zeroed struct gives the defaults. */
 struct d2c_diff_options {
-	/* As for d2c_select(). With any, only these subjects count, and so do effects on them. */
-	char *const *patterns;
-	size_t pattern_count;
+	/*
+	 * Unless NULL, only these subjects count, with the effects on them and with all that the
+	 * functions and variables among them reach.
+	 */
+	const struct d2c_patterns *patterns;
+	bool *is_matched; /* by pattern: set if it takes something */
+	/* Each of these two adds records to the graphs; see symbols.h. */
+	bool with_aliases;
+	bool abi;	   /* compare the interfaces; see abi.h */
+	size_t most_users; /* to list in a change's reach */
 	/* How a container was written, where the other side is of another format. */
 	struct d2c_format_options formats;
 	bool ignore_type_tags, ignore_declaration_tags;
 	bool compare_variable_offsets;
 };
 
-/* `changes` is zeroed; the caller frees it, even on failure. It borrows nothing. */
+/* Appends to `changes`, which is zeroed at first and borrows nothing. Free it even on failure. */
 bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 	      const struct d2c_diff_options *options, struct d2c_changes *changes,
 	      struct d2c_error *err);

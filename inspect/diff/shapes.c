@@ -113,8 +113,9 @@ static uint32_t translate_items(struct interner *in, d2c_id id, bool with_names)
 	for (uint32_t i = 0; i < type->item_count; i++)
 		in->items.at[i] = (struct d2c_item){
 			with_names ? d2c_common_name(in->c, in->side, items[i].name) : 0,
-			d2c_is_aggregate(type->kind) ? d2c_member_shape(in->c, in->side, &items[i])
-						     : in->side->records[items[i].type].use,
+			d2c_is_aggregate(type->kind)
+				? d2c_member_shape(in->c, in->side, &items[i])
+				: d2c_unqualified(in->side->records[items[i].type].use),
 			type->kind == D2C_ENUM ? d2c_enumerator_bits(type, &items[i])
 					       : items[i].value,
 		};

@@ -3,7 +3,7 @@
  *
  * - Equal shapes mean "spelled the same", so no difference reaches a type's users.
  * - Spellings that C takes for the same get one shape: the order of qualifiers, whether an array
- *   or its elements carry them, "long int" and "long".
+ *   or its elements carry them, "long int" and "long", a parameter's own qualifiers.
  */
 #pragma once
 
@@ -17,6 +17,11 @@ typedef uint32_t d2c_shape;
 enum {
 	D2C_QUALIFIER_BITS = 3
 };
+
+static inline d2c_shape d2c_unqualified(d2c_shape shape)
+{
+	return shape >> D2C_QUALIFIER_BITS << D2C_QUALIFIER_BITS;
+}
 
 struct d2c_compared {
 	d2c_shape use;	      /* as the types that refer to it see it */
@@ -38,6 +43,7 @@ struct d2c_diff_side {
 struct d2c_twins {
 	d2c_id ids[2]; /* on each side, the one that is most the file's own */
 	bool is_repeated;
+	bool is_named, is_reached; /* by the patterns; by a function or variable that they take */
 };
 
 struct d2c_comparison {

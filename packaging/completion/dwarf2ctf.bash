@@ -36,9 +36,9 @@ _dwarf2ctf_options() {
 	show) echo '-E --expand -s --sizes --svg --inlined --json --cache-line --hex --color
 		--dwarf --ctf --btf --parent -h --help --debug-file --debug-dir --root
 		--lang --lang-exclude --pointer-tags --reader' ;;
-	diff) echo '-a --all --json -q --quiet --color --dwarf --ctf --btf --parent -h --help
-		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
-		--reader' ;;
+	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
+		--parent -h --help --debug-file --debug-dir --root --lang --lang-exclude
+		--pointer-tags --reader' ;;
 	verify) echo '-q --quiet --dwarf --ctf --btf --parent -h --help --debug-file --debug-dir
 		--root --lang --lang-exclude --pointer-tags --reader' ;;
 	symmeta) echo '-o --output --table-version --all --printf --linker --drop-pie -v --verbose

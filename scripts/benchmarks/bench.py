@@ -1,14 +1,15 @@
 """Times dwarf2ctf beside pahole ($PAHOLE, or the one on the PATH), in alternating runs.
 
-Rows; the default is all but scaling:
+Rows; the default is all but abi and scaling:
   btf      the reference vmlinux to BTF
   both     the same to compressed CTF and BTF, beside pahole's BTF alone
   modules  all its modules to split BTF, in place (pahole needs a minute for each run)
   module   one small module through dwarf2ctf-pahole, as kbuild calls it
   clang    the small clang-built kernel that scripts/kernel-check leaves
   threads  the reference vmlinux to BTF, beside one thread
+  abi      diff --abi on pairs of Debian's packages, beside abidiff or plain diff
   scaling  generated inputs at two sizes; or some of them, by name: units, structs, members,
-           chains, namesakes, clashes, namespaces, diff, parent, archive
+           chains, namesakes, clashes, namespaces, diff, names, parent, archive
 """
 
 from __future__ import annotations
@@ -27,6 +28,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import chart
+import interfaces
 import reference
 import scaling
 from measure import Command, file_sizes, print_table, seconds, size
@@ -200,7 +202,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the wall times")
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args()
-    if unknown := set(options.rows) - {*KERNEL_ROWS, "scaling", *scaling.ROWS}:
+    if unknown := set(options.rows) - {*KERNEL_ROWS, "abi", "scaling", *scaling.ROWS}:
         parser.error(f"no row is called {min(unknown)}")
     if min(options.runs, options.threads) < 1:
         parser.error("the numbers of runs and threads start at 1")
@@ -209,6 +211,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="bench-", dir=reference.CACHE) as scratch:
         if names := [name for name in KERNEL_ROWS if name in options.rows]:
             compare(names, options, Path(scratch))
+        if "abi" in options.rows:
+            interfaces.report(options.programs / "dwarf2ctf", options.runs)
         names = [name for name in scaling.ROWS if name in options.rows]
         if names or "scaling" in options.rows:
             scaling.report(names or list(scaling.ROWS), options.programs / "dwarf2ctf",

@@ -14,6 +14,10 @@ UNPACKED = CACHE / "reference"
 PACKAGE = r"^linux-image-6\.12\.[0-9].*-cloud-amd64-dbg$"
 
 
+def numbers_in(name: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", name)]
+
+
 def newest_package() -> str:
     if not shutil.which("apt-cache"):
         sys.exit(f"bench: unpack Debian's linux-image-6.12.*-cloud-amd64-dbg into {UNPACKED}")
@@ -21,7 +25,7 @@ def newest_package() -> str:
     names = [line.split()[0] for line in listing.splitlines()]
     if not names:
         sys.exit("bench: apt knows no linux-image-6.12.*-cloud-amd64-dbg; run apt-get update")
-    return max(names, key=lambda name: [int(number) for number in re.findall(r"\d+", name)])
+    return max(names, key=numbers_in)
 
 
 def fetch() -> None:

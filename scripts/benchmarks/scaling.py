@@ -193,6 +193,12 @@ def diff(dwarf2ctf: Words, folder: Path, count: int) -> Words:
     return ["diff", old, new]
 
 
+def diff_by_names(dwarf2ctf: Words, folder: Path, count: int) -> Words:
+    path = converted(dwarf2ctf, folder / "input.o", huge_unit(count))
+    (folder / "names").write_text("".join(f"group{number}_9\n" for number in range(count // 10)))
+    return ["diff", "--names", folder / "names", path, path]
+
+
 def subtract(dwarf2ctf: Words, folder: Path, count: int) -> Words:
     parent = converted([*dwarf2ctf, "--ctf", "--ctf-version", "3", "--btf"], folder / "parent.o",
                        look_alikes(count))
@@ -221,6 +227,7 @@ ROWS = {
     "clashes": Row("Clashing names behind one typedef", convert(clashes_behind_typedef), 6000),
     "namespaces": Row("Nested namespaces, refused", convert(nested_namespaces), 30000, (1,)),
     "diff": Row("Users and members of an anonymous struct, in diff", diff, 6000, (1,)),
+    "names": Row("Structs, a tenth of them named to diff", diff_by_names, 20000),
     "parent": Row("Look-alike structs in a parent and its child", subtract, 1000),
     "archive": Row("Members of an archive", archive, 1000),
 }
@@ -235,7 +242,7 @@ def report(names: Sequence[str], program: Path, threads: int, scratch: Path, run
             folder = scratch / f"{name}{scale}"
             folder.mkdir()
             arguments = job([program], folder, count * scale)
-            options = [] if job is diff else [f"-j{threads}"]
+            options = [] if job in (diff, diff_by_names) else [f"-j{threads}"]
             commands.append(Command([program, *options, *arguments], statuses=statuses))
         for command in commands * runs:
             command.run()
