@@ -30,6 +30,7 @@ core_sources += files(
   'show/svg.c',
   'text.c',
   'verify/btf.c',
+  'verify/btf_sites.c',
   'verify/check.c',
   'verify/ctf.c',
   'verify/dwarf.c',

@@ -4,8 +4,8 @@ import json
 import struct
 
 import pytest
-from harness import (CLANG, MODULE_MARK, compile_c, dwarf2ctf, facts, load, program, refusal, run,
-                     section, stats)
+from harness import (CLANG, GCC, MODULE_MARK, compile_c, dwarf2ctf, facts, load, program, refusal,
+                     run, section, stats)
 from odd_btf import ENUM, FUNC_PROTO, INT, PTR, STRUCT, TYPEDEF, Builder
 
 FUNC, LOC_PARAM, LOC_PROTO, LOCSEC = 12, 20, 21, 22
@@ -286,3 +286,43 @@ def test_verify_faults_unsound_sites(tmp_path, record, cause):
     btf.add(*record)
     dump(btf.write(tmp_path / "odd"))
     assert cause in dwarf2ctf("verify", tmp_path / "odd", status=1).stderr
+
+
+INLINED = """
+struct counter { long total; };
+static inline void add(struct counter *counter, int amount) { sink(counter); sink(amount); }
+void tick(struct counter *counter) { add(counter, AMOUNT); }"""
+
+
+def with_sites(path, amount=5, cc=GCC):
+    return compile_c(path, f"void sink(); {INLINED}", cc=cc,
+                     flags=("-c", "-O2", "-w", f"-DAMOUNT={amount}"))
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+@pytest.mark.parametrize("options", ["", "--symbol-rules kernel", "--parent {}",
+                                     "--parent {} --distill-base"])
+def test_verify_compares_sites_with_the_dwarf(tmp_path, cc, options):
+    parent = with_sites(tmp_path / "parent.o", cc=cc)
+    dwarf2ctf("--btf", "--inline-sites", "--btf-layout", parent)
+    assert packed(LAYOUT) in section(parent, ".BTF") and stats(parent)["sites"] == 1
+    path, later = with_sites(tmp_path / "a.o", cc=cc), with_sites(tmp_path / "later.o", 6, cc)
+    dwarf2ctf("--btf", "--inline-sites", *options.format(parent).split(), path)
+    assert "amount [const 0x5])'" in dump("--parent", parent, path)
+    result = dwarf2ctf("verify", "--parent", parent, path)
+    assert "in agreement" in result.stdout and "differ" not in result.stderr
+    if "distill" in options:
+        return
+    (tmp_path / "stale").write_bytes(section(path, ".BTF"))
+    run("objcopy", "--add-section", f".BTF={tmp_path / 'stale'}", later)
+    result = dwarf2ctf("verify", "--parent", parent, later, status=int("kernel" not in options))
+    assert "1 only in the DWARF and 1 only in the container, first add at" in result.stderr
+
+
+def test_the_feature_inline_writes_sites(tmp_path):
+    path = with_sites(tmp_path / "vmlinux")
+    pahole("-J", "--btf_features=default", path)
+    assert "LOCSEC" not in dump(path)
+    pahole("-J", "--btf_features=default", "--btf_features=layout,inline", path)
+    assert "LOCSEC 'inline.text' vlen=1\n\tfunc='add(counter [reg" in dump(path)
+    assert load(path).header == ["layout 23"]

@@ -17,6 +17,7 @@ COMMANDS = [
     "convert -q --btf-file out parent.btf",
     "merge -q --btf-file out --parent parent.o --keep s* child.o",
     "merge -q --shared --btf-file out parent.btf parent.o",
+    "convert -q --btf-layout --btf-file out parent.o",
     "dump parent.ctf",
     "dump --ctf parent.o",
     "dump -f json --ctf parent.o",
@@ -30,6 +31,7 @@ COMMANDS = [
     "show --parent parent.o child.o sensor sample",
     "convert -q --inline-sites --btf -o out sites.o",
     "show --inlined --json sites.o clear",
+    "show joined.btf",
     "diff --dwarf --ctf parent.o parent-v3.o",
     "diff --json parent.btf distilled.o",
     "diff --abi --json --btf --ctf parent.o parent-v3.o",
@@ -80,6 +82,8 @@ def test_each_allocation_fails(command, preload, tmp_path):
     if "sites.o" in words:
         path = compile_c(tmp_path / "sites.o", TESTDATA / "sites/frame.c", flags=("-c", "-O2"))
         before["sites.o"] = path.read_bytes()
+    if "joined.btf" in words:
+        before["joined.btf"] = 2 * (STORED / "parent.btf").read_bytes()
 
     def attempt(failing, **env):
         shutil.rmtree(directory, ignore_errors=True)

@@ -52,8 +52,8 @@ def module(vmlinux, tmp_path):
 
 
 def test_version_is_what_kconfig_can_read():
-    assert pahole("--version").stdout == "v1.31\n"
-    assert pahole("--numeric_version").stdout == "131\n"
+    assert pahole("--version").stdout == "v1.32\n"
+    assert pahole("--numeric_version").stdout == "132\n"
     assert "BTF" in pahole("--help").stdout
 
 
@@ -198,7 +198,7 @@ def test_a_ctf_parent_leaves_the_btf_base_alone(vmlinux, module, tmp_path):
 def test_bad_environment_flags(vmlinux, flags):
     line = refusal("-J", vmlinux, name=NAME, status=64, env={"DWARF2CTF_FLAGS": flags})
     assert flags.split()[-1] in line
-    assert pahole("--version", env={"DWARF2CTF_FLAGS": flags}).stdout == "v1.31\n"
+    assert pahole("--version", env={"DWARF2CTF_FLAGS": flags}).stdout == "v1.32\n"
 
 
 def threads_used(vmlinux, makeflags, **options):

@@ -15,7 +15,7 @@
  * one promises record kinds that we do not write.
  */
 #define PAHOLE_MAJOR "1"
-#define PAHOLE_MINOR "31"
+#define PAHOLE_MINOR "32"
 
 #define FLAGS_VARIABLE "DWARF2CTF_FLAGS"
 

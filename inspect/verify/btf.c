@@ -4,7 +4,7 @@
  */
 #include "btf/rules.h"
 #include "inspect/catalog.h"
-#include "inspect/verify/check.h"
+#include "inspect/verify/btf_sites.h"
 #include "inspect/verify/libbpf.h"
 
 #include <stdio.h>
@@ -38,7 +38,7 @@ struct signs {
 	bool type_tag, attribute, any_plain_type_tag, any_attribute;
 	bool declaration_tag, kfunc_tag;
 	bool function, global_function;
-	bool percpu_section, other_section;
+	bool percpu_section, other_section, sites;
 	uint64_t variables, listed_variables;
 };
 
@@ -74,6 +74,9 @@ static void note_own_record(struct signs *signs, const struct d2c_type *type, co
 	case D2C_FUNC:
 		signs->function = true;
 		signs->global_function |= type->detail == D2C_GLOBAL;
+		break;
+	case D2C_SITES:
+		signs->sites = true;
 		break;
 	case D2C_VAR:
 		signs->variables++;
@@ -150,6 +153,7 @@ static struct d2c_inferred_options infer_options(const struct d2c_graph *stored,
 		},
 		.has_type_tags = signs.type_tag,
 		.ambiguities = ambiguities_of(&signs),
+		.compare_sites = signs.sites ? d2c_compare_btf_sites : NULL,
 	};
 }
 

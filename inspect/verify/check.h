@@ -33,6 +33,12 @@ enum d2c_ambiguity {
 	D2C_AMBIGUOUS_KFUNC_ATTRIBUTES = 1 << 2,
 };
 
+/* A site counts on both sides if its arguments differ. */
+struct d2c_site_differences {
+	uint64_t missing, unfounded; /* only in the DWARF; only in the container */
+	char first[224];
+};
+
 /*
  * What a container shows of the options that wrote it, since they are not stored. Where the records
  * fit two settings of an option, `diff` has the likelier one and `ambiguities` names the option. A
@@ -42,6 +48,10 @@ struct d2c_inferred_options {
 	struct d2c_diff_options diff;
 	bool has_type_tags;
 	unsigned ambiguities;
+	/* NULL unless it has inline sites. */
+	bool (*compare_sites)(const struct d2c_graph *dwarf, const struct d2c_graph *stored,
+			      d2c_id first_own, struct d2c_site_differences *out,
+			      struct d2c_error *err);
 };
 
 /* A file's DWARF, which serves all its containers. */
@@ -59,6 +69,8 @@ struct d2c_check {
 	struct d2c_types *types; /* the container's; a distilled one is not relocated */
 	struct d2c_inferred_options inferred;
 	struct d2c_dwarf_reading *dwarf;
+	struct d2c_site_differences sites; /* of the comparison that found the fewest */
+	bool has_compared_sites;
 	struct d2c_verdict *verdict;
 	uint64_t reported[2]; /* by severity, in the present step */
 };

@@ -2,13 +2,14 @@
 #include "inspect/text.h"
 #include "inspect/verify/check.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool read_alike(const struct d2c_scan_options *a, const struct d2c_scan_options *b)
 {
 	size_t size = sizeof(struct d2c_languages);
 
-	return a->pointer_tags == b->pointer_tags &&
+	return a->pointer_tags == b->pointer_tags && a->inline_sites == b->inline_sites &&
 	       memcmp(&a->excluded_languages, &b->excluded_languages, size) == 0 &&
 	       memcmp(&a->only_languages, &b->only_languages, size) == 0;
 }
@@ -47,6 +48,22 @@ static bool add_symbols(struct d2c_check *check, const struct d2c_record_options
 	return ok;
 }
 
+static bool compare_sites(struct d2c_check *check, struct d2c_error *err)
+{
+	struct d2c_site_differences found, *best = &check->sites;
+
+	if (!check->inferred.compare_sites)
+		return true;
+	if (!check->inferred.compare_sites(&check->dwarf->types.graph, check->types->graph,
+					   check->types->first_own, &found, err))
+		return false;
+	if (!check->has_compared_sites ||
+	    found.missing + found.unfounded < best->missing + best->unfounded)
+		*best = found;
+	check->has_compared_sites = true;
+	return true;
+}
+
 /* The DWARF is the first side. Its symbol records are taken off again, for the next comparison. */
 static bool compare(struct d2c_check *check, const struct d2c_diff_options *options,
 		    struct d2c_changes *changes, struct d2c_error *err)
@@ -56,7 +73,8 @@ static bool compare(struct d2c_check *check, const struct d2c_diff_options *opti
 					 .first_own = 1 };
 	size_t types = graph->types.count, items = graph->items.count;
 	bool ok = add_symbols(check, &options->formats.records, err) &&
-		  d2c_diff(&dwarf, check->types, options, changes, err);
+		  d2c_diff(&dwarf, check->types, options, changes, err) &&
+		  compare_sites(check, err);
 
 	graph->types.count = types;
 	graph->items.count = items;
@@ -205,6 +223,19 @@ static void report_cause(struct d2c_check *check)
 			"convert the file again");
 }
 
+/* pahole takes a site's address and arguments by other rules than ours. */
+static void report_sites(struct d2c_check *check)
+{
+	const struct d2c_site_differences *sites = &check->sites;
+	bool like_pahole = check->inferred.diff.formats.records.rules == D2C_RULES_KERNEL;
+
+	if (sites->missing || sites->unfounded)
+		d2c_report_finding(check, like_pahole ? D2C_WARNING : D2C_FAULT,
+				   "inline sites differ: %" PRIu64 " only in the DWARF and %" PRIu64
+				   " only in the container, first %s",
+				   sites->missing, sites->unfounded, sites->first);
+}
+
 static bool report_changes(struct d2c_check *check, const struct d2c_changes *changes,
 			   struct d2c_error *err)
 {
@@ -227,6 +258,8 @@ static bool report_changes(struct d2c_check *check, const struct d2c_changes *ch
 				   d2c_buffer_text(&line));
 	}
 	d2c_end_step(check);
+	report_sites(check);
+	d2c_end_step(check);
 	if (check->verdict->faults > faults)
 		report_cause(check);
 	failed = line.failed;
@@ -237,18 +270,20 @@ static bool report_changes(struct d2c_check *check, const struct d2c_changes *ch
 bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_load_options *load = &check->options->load;
+	struct d2c_scan_options scan = load->scan;
 	struct d2c_changes changes = { 0 };
 	bool ok;
 
 	if (!check->source->input.object)
 		return true;
-	if (!read_dwarf(check, &load->scan, err))
+	scan.inline_sites = check->inferred.compare_sites;
+	if (!read_dwarf(check, &scan, err))
 		return (err->code == D2C_ERROR_NO_DWARF && !load->debug_file) ||
 		       d2c_fail_within(err, "cannot compare it with the DWARF");
 	check->verdict->has_dwarf = true;
 	ok = compare_by_best_fit(check, &changes, err);
 	if (ok)
-		try_other_readings(check, load->scan, &changes);
+		try_other_readings(check, scan, &changes);
 	ok = ok && report_changes(check, &changes, err);
 	d2c_changes_free(&changes);
 	return ok;
