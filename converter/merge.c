@@ -92,8 +92,11 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 		struct d2c_merge_input input = { .graph = types->graph };
 		struct machine own = machine_of(source, types);
 
-		if (is_parent && types->format != &d2c_dwarf_format)
+		if (is_parent && types->format != &d2c_dwarf_format) {
 			m->parent_container = &source->containers[d2c_format_index(types->format)];
+			/* Most names of the children then need not be looked up. */
+			d2c_names_init(&m->names, &source->names);
+		}
 		pthread_mutex_lock(&m->shapes.lock);
 		ok = join_machines(machine, &own, err) &&
 		     ((d2c_add_as_unit(shapes, unit, &input) &&
@@ -343,7 +346,6 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 	d2c_shapes_init(&m.shapes, &m.names, 0);
 	ok = d2c_batch_drop_twins(batch, err) &&
 	     d2c_choice_init(&m.choice, &converter->keep, err) && add_inputs(&m, &machine, err);
-	d2c_source_close(&m.parent);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	m.shapes.graph.pointer_size =
 		machine.pointer_size ? machine.pointer_size : sizeof(uint64_t);
@@ -356,6 +358,7 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 	d2c_graph_free(&m.merged);
 	d2c_choice_free(&m.choice);
 	d2c_names_free(&m.names);
+	d2c_source_close(&m.parent);
 	free(m.machines);
 	return ok;
 }

@@ -20,11 +20,14 @@ struct cutter {
 
 static d2c_name import_name(const struct cutter *c, d2c_name name)
 {
-	struct d2c_name_entry entry = d2c_names_entry(c->graph->names, name);
+	const struct d2c_names *from = c->graph->names;
+	struct d2c_names *to = c->shapes->graph.names;
+	struct d2c_name_entry entry;
 
-	if (c->graph->names == c->shapes->graph.names)
+	if (from == to || from == to->base || (from->base == to->base && name < from->first))
 		return name;
-	return d2c_names_add_bytes(c->shapes->graph.names, entry.text, entry.length);
+	entry = d2c_names_entry(from, name);
+	return d2c_names_add_bytes(to, entry.text, entry.length);
 }
 
 /* The type in the shapes' terms; its items are left in `c->items`. */
