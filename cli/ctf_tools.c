@@ -2,18 +2,22 @@
 
 #include "cli/summary.h"
 #include "inspect/text.h"
+#include "object/write/file.h"
+#include "support/files.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FLAVOR_VARIABLE "DWARF2CTF_FLAVOR"
-#define FREEBSD_MISSING_LABEL "*** No Label Provided ***"
+#define BSD_MISSING_LABEL "*** No Label Provided ***"
 #define AT(field) offsetof(struct d2c_ctf_arguments, field)
 
 const char d2c_flavor_notes[] =
-	"DWARF2CTF_FLAVOR=illumos writes version 2; freebsd writes version 3 and removes\n"
-	"the debug sections. Unset, it is as illumos, with version 3 where 2 is too small.\n";
+	"DWARF2CTF_FLAVOR=illumos writes version 2, and is strict. freebsd writes version 3\n"
+	"and netbsd 2; both remove the debug sections, and pass over files without types.\n"
+	"Unset, it is as illumos, with version 3 where 2 is too small; but a FreeBSD object\n"
+	"gets FreeBSD's version and leniency.\n";
 
 bool d2c_read_flavor(enum d2c_flavor *flavor)
 {
@@ -22,7 +26,7 @@ bool d2c_read_flavor(enum d2c_flavor *flavor)
 	struct d2c_error err;
 
 	if (value && *value &&
-	    !d2c_parse_choice("illumos|freebsd", value, strlen(value), &choice, &err)) {
+	    !d2c_parse_choice("illumos|freebsd|netbsd", value, strlen(value), &choice, &err)) {
 		d2c_value_error(NULL, FLAVOR_VARIABLE, &err);
 		return false;
 	}
@@ -45,6 +49,7 @@ bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments)
 {
 	static const unsigned versions[] = { [D2C_FLAVOR_ILLUMOS] = 2,
 					     [D2C_FLAVOR_FREEBSD] = 3,
+					     [D2C_FLAVOR_NETBSD] = 2,
 					     [D2C_FLAVOR_DEFAULT] = 0 };
 	struct d2c_convert_options *options = &arguments->options;
 
@@ -53,20 +58,45 @@ bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments)
 		return false;
 	options->formats.requests[D2C_FORMAT_CTF].named = true;
 	options->formats.ctf.version = versions[arguments->flavor];
-	options->strip_debug =
-		arguments->flavor == D2C_FLAVOR_FREEBSD && !getenv("STRIPSTABS_KEEP_STABS");
+	arguments->lenient = d2c_is_bsd(arguments->flavor);
+	options->strip_debug = d2c_is_bsd(arguments->flavor) && !getenv("STRIPSTABS_KEEP_STABS");
 	return true;
+}
+
+/* A file that cannot be opened is reported by the work that follows. */
+void d2c_infer_flavor(struct d2c_ctf_arguments *arguments, const char *path)
+{
+	struct d2c_format_options *formats = &arguments->options.formats;
+	const struct d2c_file_options how = { .read_only = true };
+	struct d2c_error ignored;
+	struct d2c_file *file;
+
+	if (arguments->flavor != D2C_FLAVOR_DEFAULT || d2c_is_stdin(path) ||
+	    !d2c_file_open(path, &how, &file, &ignored))
+		return;
+	if (d2c_file_image_count(file) && d2c_file_image(file, 0)->osabi == ELFOSABI_FREEBSD) {
+		arguments->lenient = true;
+		formats->ctf.version = formats->requests[D2C_FORMAT_CTF].parent ? 0 : 3;
+	}
+	d2c_file_close(file);
+}
+
+static bool set_label(struct d2c_ctf_arguments *arguments, const char *label)
+{
+	if (!label || !*label)
+		label = d2c_is_bsd(arguments->flavor) ? BSD_MISSING_LABEL : NULL;
+	arguments->options.formats.ctf.label = label;
+	return true;
+}
+
+static bool take_label(const struct d2c_setting *s)
+{
+	return set_label(s->options, s->value);
 }
 
 static bool take_label_from_variable(const struct d2c_setting *s)
 {
-	struct d2c_ctf_arguments *arguments = s->options;
-	const char *label = getenv(s->value);
-
-	if (!label || !*label)
-		label = arguments->flavor == D2C_FLAVOR_FREEBSD ? FREEBSD_MISSING_LABEL : NULL;
-	arguments->options.formats.ctf.label = label;
-	return true;
+	return set_label(s->options, getenv(s->value));
 }
 
 static bool clear_flag(const struct d2c_setting *s)
@@ -76,7 +106,7 @@ static bool clear_flag(const struct d2c_setting *s)
 }
 
 const struct d2c_option d2c_ctf_tool_rows[] = {
-	{ .letter = 'l', "LABEL", d2c_set_text, AT(options.formats.ctf.label), "Label the CTF." },
+	{ .letter = 'l', "LABEL", take_label, .help = "Label the CTF." },
 	{ .letter = 'L',
 	  "VARIABLE",
 	  take_label_from_variable,
@@ -84,7 +114,7 @@ const struct d2c_option d2c_ctf_tool_rows[] = {
 	{ .letter = 'g',
 	  .set = clear_flag,
 	  AT(options.strip_debug),
-	  "For FreeBSD, keep the debug sections." },
+	  "For the BSDs, keep the debug sections." },
 	{ .letter = 'v',
 	  .set = d2c_set_flag,
 	  AT(verbose),

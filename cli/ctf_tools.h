@@ -1,4 +1,4 @@
-/* What dwarf2ctf-ctfconvert, dwarf2ctf-ctfmerge and dwarf2ctf-ctfdump share. */
+/* What the front ends for the CTF tools of illumos and the BSDs share. */
 #pragma once
 
 #include "cli/command.h"
@@ -9,8 +9,14 @@
 enum d2c_flavor {
 	D2C_FLAVOR_ILLUMOS,
 	D2C_FLAVOR_FREEBSD,
+	D2C_FLAVOR_NETBSD,
 	D2C_FLAVOR_DEFAULT,
 };
+
+static inline bool d2c_is_bsd(enum d2c_flavor flavor)
+{
+	return flavor == D2C_FLAVOR_FREEBSD || flavor == D2C_FLAVOR_NETBSD;
+}
 
 /* Reads DWARF2CTF_FLAVOR. Reports a usage error and gives false on a value it does not know. */
 bool d2c_read_flavor(enum d2c_flavor *flavor);
@@ -19,7 +25,8 @@ extern const struct d2c_option d2c_ctf_help_rows[];
 
 /* The arguments that ctfconvert and ctfmerge have in common. */
 struct d2c_ctf_arguments {
-	enum d2c_flavor flavor;
+	enum d2c_flavor flavor; /* as it was named */
+	bool lenient;		/* as a BSD's build needs it */
 	struct d2c_convert_options options;
 	bool verbose;
 };
@@ -30,6 +37,8 @@ extern const char d2c_flavor_notes[];
 
 /* Reads the environment, and sets the flavor's defaults. False after a usage error. */
 bool d2c_ctf_arguments_init(struct d2c_ctf_arguments *arguments);
+/* With no flavor named, a FreeBSD object gets FreeBSD's version and leniency, and no more. */
+void d2c_infer_flavor(struct d2c_ctf_arguments *arguments, const char *path);
 /* Prints what was lost and, with -v, what was written. */
 void d2c_print_ctf_result(const struct d2c_ctf_arguments *arguments, const char *path,
 			  const struct d2c_result *result);

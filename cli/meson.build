@@ -28,6 +28,6 @@ dwarf2ctf = executable('dwarf2ctf', 'commands/main.c', command_sources,
   dependencies: cli,
   install: true)
 
-foreach tool : ['ctfconvert', 'ctfdump', 'ctfmerge', 'pahole']
+foreach tool : ['ctfconvert', 'ctfdiff', 'ctfdump', 'ctfmerge', 'pahole']
   executable('dwarf2ctf-' + tool, 'frontends' / tool + '.c', dependencies: cli, install: true)
 endforeach

@@ -2,6 +2,7 @@ core_sources += files(
   'batch.c',
   'converter.c',
   'ctftools/c_files.c',
+  'ctftools/counterparts.c',
   'ctftools/ctfconvert.c',
   'ctftools/link_symbols.c',
   'ctftools/merge.c',

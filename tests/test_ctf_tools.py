@@ -1,4 +1,4 @@
-"""dwarf2ctf-ctfconvert, -ctfmerge and -ctfdump, driven as the illumos and FreeBSD builds do."""
+"""dwarf2ctf-ctfconvert, -ctfmerge, -ctfdump and -ctfdiff, driven as illumos and the BSDs do."""
 
 import re
 import zlib
@@ -9,8 +9,9 @@ from harness import (
     refusal, run, section, stats,
 )
 
-CONVERT, MERGE, DUMP = (f"dwarf2ctf-ctf{name}" for name in ("convert", "merge", "dump"))
-ILLUMOS, FREEBSD = ({"DWARF2CTF_FLAVOR": name} for name in ("illumos", "freebsd"))
+CONVERT, MERGE, DUMP, DIFF = (f"dwarf2ctf-ctf{x}" for x in ("convert", "merge", "dump", "diff"))
+ILLUMOS, FREEBSD, NETBSD = ({"DWARF2CTF_FLAVOR": x} for x in ("illumos", "freebsd", "netbsd"))
+FOR_FREEBSD = f"{CLANG} --target=x86_64-unknown-freebsd14"
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +41,150 @@ def convert_all(tmp_path, sources, env=FREEBSD):
 
 def link(output, *objects, flags=SHARED):
     return compile_c(output, *objects, flags=flags)
+
+
+def build(system, env, *arguments):
+    """Run a system's rules on the sources beside them."""
+    sources = TESTDATA / "ctf/builds"
+    tools = [f"{name[10:].upper()}={program(name)}" for name in (CONVERT, MERGE, DIFF)]
+    return run("make", "-rf", sources / f"{system}.mk", f"VPATH={sources}", *tools, *arguments,
+               env={**env, "VERSION": "1.0"})
+
+
+@pytest.mark.parametrize("env", [FREEBSD, {}], ids=["named", "inferred"])
+def test_freebsds_rules(tmp_path, env):
+    build("freebsd", env, f"CC={FOR_FREEBSD}")
+    check(tmp_path / "libqueue.so", "ctf", """
+        header version 3
+        header label 1.0
+        var jobs type struct queue
+        absent var undescribed
+    """)
+    assert bool(section("queue.o", ".debug_info")) == (not env)
+    assert not section("libclass.so", ".SUNW_ctf")
+
+
+def test_netbsds_rules(tmp_path):
+    build("netbsd", NETBSD)
+    check(tmp_path / "kernel", "ctf", """
+        header version 2
+        var jobs type struct queue
+        struct plain size 4
+        absent var undescribed
+    """)
+    assert not list(tmp_path.glob("*.o.o")) and "T copy_words" in run("nm", "kernel").stdout
+    assert section("queue.o", ".debug_info") and not facts("option.o", "ctf", only="struct,var")
+
+
+def test_illumoss_rules(tmp_path):
+    build("illumos", ILLUMOS)
+    for library, size in ("lib32.so", 8), ("lib64.so", 16):
+        check(tmp_path / library, "ctf", f"header version 2\nstruct queue size {size}")
+    check(tmp_path / "module", "ctf", "var spare type struct queue", tmp_path / "genunix")
+
+
+@pytest.mark.parametrize("env", [FREEBSD, NETBSD], ids=["freebsd", "netbsd"])
+def test_a_file_that_is_skipped_is_copied(tmp_path, env):
+    bitcode = compile_c(tmp_path / "lto.o", "int n;", cc=CLANG, flags=("-c", "-flto"))
+    stub, bare = make(tmp_path, "stub.s", "", "-g0"), make(tmp_path, "bare.c", "int b;", "-g0")
+    (stripped,) = convert_all(tmp_path, {"typed.c": "int typed;"})
+    run("ar", "rc", "stubs.a", stub, bitcode)
+    for path, *options in [
+        (bitcode,), (stub,), (stub, "-f"), (make(tmp_path, "class.cc", "int n;"), "-i"),
+        (bare, "-m"), (stripped,), (tmp_path / "stubs.a",), (link(tmp_path / "bare.so", bare),),
+    ]:
+        before = path.read_bytes()
+        tool(CONVERT, *options, "-o", "out", path, env=env)
+        tool(CONVERT, *options, path, env=env)
+        assert (tmp_path / "out").read_bytes() == before == path.read_bytes()
+    linked = link(tmp_path / "lib.so", stripped)
+    tool(MERGE, "-t", "-S", "8", "-o", linked, bitcode, stripped, env=env)
+    check(linked, "ctf", "var typed type int")
+    assert "not an ELF file" in refusal(bitcode, name=CONVERT, env=ILLUMOS)
+    assert "not an ELF file" in refusal("-o", linked, bitcode, name=MERGE, env=ILLUMOS)
+    tool(CONVERT, "-i", "-o", "unwritten", stub, env=ILLUMOS)
+    assert not (tmp_path / "unwritten").exists()
+
+
+def test_leniency_hides_no_damage(tmp_path):
+    (stale,) = convert_all(tmp_path, {"a.c": "static int hidden; int *shown = &hidden;"})
+    good, stub = make(tmp_path, "b.c", "int b;"), make(tmp_path, "stub.s", "", "-g0")
+    run("objcopy", "-N", "shown", stale)
+    assert "symbols have changed" in refusal("-o", good, stale, name=MERGE, env=NETBSD)
+    (tmp_path / "cut.o").write_bytes(good.read_bytes()[:200])
+    (tmp_path / "junk").write_bytes(b"\xee" * 64)
+    run("objcopy", "--update-section", ".debug_info=junk", "-R", ".rela.debug_info", good, "bad.o")
+    for arguments in ["cut.o"], ["bad.o"], ["b.c"], ["missing.o"], ["-o", "missing/out", stub]:
+        refusal(*arguments, name=CONVERT, env=NETBSD)
+
+
+def test_only_freebsds_mark_implies_a_flavor(tmp_path):
+    (tmp_path / "a.c").write_text("int n;")
+    for target, env, version in [
+        ("aarch64-unknown-freebsd14", {}, 3), ("aarch64-unknown-freebsd14", ILLUMOS, 2),
+        ("x86_64-pc-solaris2.11", {}, 2), ("x86_64-unknown-netbsd", {}, 2),
+    ]:
+        run(CLANG, f"--target={target}", "-fintegrated-as", "-g", "-c", "a.c")
+        tool(CONVERT, "-s", "-L", "UNSET", "a.o", env=env)
+        check(tmp_path / "a.o", "ctf", f"header version {version}\nheader label dwarf2ctf")
+
+
+@pytest.mark.parametrize("env, label", [(FREEBSD, "*** No Label Provided ***"), ({}, "dwarf2ctf")])
+def test_an_empty_label(tmp_path, env, label):
+    path = make(tmp_path, "a.c", "int n;")
+    tool(CONVERT, "-l", "", path, env=env)
+    tool(MERGE, "-l", "", "-o", path, path, env=env)
+    check(path, "ctf", f"header label {label}\nvar n type int")
+
+
+def differences(*arguments):
+    result = tool(DIFF, *arguments, status=None)
+    lines = {re.fullmatch(r"ctf container (.*) is different", line)[1]
+             for line in result.stdout.splitlines()}
+    assert result.returncode == bool(lines), result.stderr
+    return lines
+
+
+def both(*subjects):
+    return {f"{file} {subject}" for file in ("a.o", "b.o") for subject in subjects}
+
+
+@pytest.mark.parametrize("first, second, options, expected", [
+    ("struct s { struct s *n; int i; } v;", "struct s { struct s *n; int i; } v;", "-a", set()),
+    ("struct s { struct t *t; } v; struct t { struct s *s; int a, b; };",
+     "struct s { struct t *t; } v; struct t { struct s *s; int b, a; };", "",
+     both("type struct s", "type struct s *", "type struct t", "type struct t *", "object v")),
+    ("struct s *v;", "struct s { struct s *n; } *v;", "", set()),
+    ("union u { int i; char c; } v;", "union u { char c; int i; } v;", "", set()),
+    ("typedef int t; t v;", "typedef int u; typedef u t; t v;", "", {"b.o type u"}),
+    ("struct s { int b : 3; } v;", "struct s { int b : 4; } v;", "-t", both("type struct s")),
+    ("enum e { A } v;", "enum e { A = 1 } v;", "-t", both("type enum e")),
+    ("int v[2], w;", "int v[3], w;", "-o", both("object v")),
+    ("int v[2], w;", "int v[3], w;", "-o -O w", set()),
+    ("long v;", "long long v;", "-o", both("object v")),
+    ("long v;", "long long v;", "-I", set()),
+    ("long v;", "unsigned long v;", "-Io", both("object v")),
+    ("void f(int n) {} void g(void) {}", "void f(int n, ...) {}", "-f",
+     both("function f") | {"a.o function g"}),
+    ("void f(int n) {} void g(void) {}", "void f(int m) {}", "-f -F f", set()),
+])
+def test_diff(tmp_path, first, second, options, expected):
+    convert_all(tmp_path, {"a.c": first, "b.c": second})
+    assert differences(*options.split(), "a.o", "b.o") == expected
+
+
+def test_diff_of_labels_and_children(tmp_path):
+    for name in "ab":
+        make(tmp_path, f"{name}.c", "struct s { int i; } *v;")
+        dwarf2ctf("--ctf", "--label", name, make(tmp_path, f"p{name}.c", "struct s { int i; } s;"))
+        dwarf2ctf("--ctf", "--parent", f"p{name}.o", f"{name}.o")
+    files = ("-p", "pa.o", "-P", "pb.o", "a.o", "b.o")
+    assert not differences(*files)
+    assert differences("-a", *files) == {"a.o label a", "b.o label b"}
+    assert not tool(DIFF, "-ql", *files, status=1).stdout
+    assert "neither file has a type typo" in tool(DIFF, "-T", "typo", *files).stderr
+    assert "child" in refusal("a.o", "b.o", name=DIFF, status=3)
+    assert "missing" in refusal("pa.o", "missing", name=DIFF, status=3)
 
 
 def test_a_freebsd_build(tmp_path):
@@ -156,8 +301,8 @@ def test_c_without_dwarf_is_refused_unless_excused(tmp_path):
     main = make(tmp_path, "main.c", "int main(void) { return 0; }")
     linked = link(tmp_path / "program", bare, main, flags=())
     for path in (bare, linked):
-        assert_refused(path, "no DWARF for bare.c", name=CONVERT)
-    assert "no DWARF for bare.c" in refusal(bare, name=CONVERT, env=FREEBSD)
+        assert_refused(path, "is missing debug info: no DWARF for bare.c", name=CONVERT)
+    assert_refused(make(tmp_path, "empty.c", ""), "is missing debug info", name=CONVERT)
     tool(CONVERT, "-m", bare)
     assert not section(bare, ".SUNW_ctf")
     for text in (b"# allowed\nother.c\nbare.c", b"\xef\xbb\xbf lib/bare.c\t# why\r\n\r\n"):
@@ -172,7 +317,7 @@ def test_other_languages(tmp_path):
     source = tmp_path / "class.cc"
     source.write_text("struct plain { int n; } plain;")
     path = compile_c(tmp_path / "class.o", source, cc=CLANG)
-    assert "names no C source" in refusal(path, name=CONVERT)
+    assert "No C source to convert from" in refusal(path, name=CONVERT)
     tool(CONVERT, "-i", path)
     assert not section(path, ".SUNW_ctf")
     tool(CONVERT, "-f", path)
@@ -185,15 +330,16 @@ def test_inputs_without_ctf(tmp_path):
     linked = link(tmp_path / "lib.so", typed, bare)
     before = linked.read_bytes()
     for cause, env, *arguments in [
-        ("made from bare.c", ILLUMOS, typed, bare),
+        ("File does not contain CTF data", ILLUMOS, typed, bare),
         ("made from bare.c", FREEBSD, "-t", typed, bare),
-        ("no input holds CTF", FREEBSD, bare),
+        ("not an ELF file", FREEBSD, typed, "bare.c"),
         ("missing.o: ", FREEBSD, typed, "missing.o"),
         ("parent missing", FREEBSD, "-d", "missing", typed),
     ]:
         assert cause in refusal("-o", linked, *arguments, name=MERGE, env=env)
     tool(MERGE, "-o", linked, stub, env=ILLUMOS)
     tool(MERGE, "-t", "-o", linked, stub, env=FREEBSD)
+    assert "warning: no input holds CTF" in tool(MERGE, "-o", linked, bare, env=FREEBSD).stderr
     assert linked.read_bytes() == before
     for env, *options in [(ILLUMOS, "-m"), (FREEBSD,)]:
         tool(MERGE, *options, "-o", linked, typed, bare, stub, env=env)
@@ -219,6 +365,8 @@ def test_s_has_each_systems_meaning(tmp_path):
     (MERGE, "is not supported", ("-D", "BASE", "-o", "a", "a.o")),
     (MERGE, "is not supported", ("-c", "a", "b")),
     (DUMP, "no other option", ("-ct", "a")),
+    (DIFF, "name two files", ("a",)),
+    (DIFF, "go with -t", ("-f", "-T", "int", "a", "b")),
 ])
 def test_usage_errors(name, cause, arguments):
     assert cause in refusal(*arguments, name=name, status=2)

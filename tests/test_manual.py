@@ -9,7 +9,7 @@ import harness
 from harness import ROOT, run
 
 COMMANDS = ["convert", "merge", "dump", "show", "diff", "verify", "symmeta", "fdpic", "labels"]
-FRONT_ENDS = ["pahole", "ctfconvert", "ctfmerge", "ctfdump"]
+FRONT_ENDS = ["pahole", "ctfconvert", "ctfmerge", "ctfdump", "ctfdiff"]
 OPTION = re.compile(r"(?<![\w-])(--[a-z][\w-]*|-[A-Za-z](?![\w-]))")
 SPELLING = re.compile(r"^ {2,6}(-\S+(?: --\S+)?)", re.M)
 COMPLETE = """

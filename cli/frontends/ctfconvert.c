@@ -1,4 +1,4 @@
-/* dwarf2ctf-ctfconvert takes the arguments of illumos's and FreeBSD's ctfconvert. */
+/* dwarf2ctf-ctfconvert takes the arguments of illumos's and the BSDs' ctfconvert. */
 #include "converter/ctftools/ctfconvert.h"
 #include "cli/ctf_tools.h"
 #include "support/threads.h"
@@ -7,7 +7,7 @@
 
 static const char usage[] =
 	"Usage: dwarf2ctf-ctfconvert [OPTION]... FILE\n"
-	"Write CTF from the DWARF of FILE, as the ctfconvert of illumos or FreeBSD does.\n";
+	"Write CTF from the DWARF of FILE, as the ctfconvert of illumos or a BSD does.\n";
 
 struct arguments {
 	struct d2c_ctf_arguments common;
@@ -35,10 +35,10 @@ static bool read_excused(const struct d2c_setting *s)
 static bool truncate_or_use_dynsym(const struct d2c_setting *s)
 {
 	struct arguments *arguments = s->options;
-	bool freebsd = arguments->common.flavor == D2C_FLAVOR_FREEBSD;
+	bool bsd = d2c_is_bsd(arguments->common.flavor);
 
-	arguments->common.options.formats.ctf.dynsym = freebsd;
-	arguments->rules.truncate_enums = !freebsd;
+	arguments->common.options.formats.ctf.dynsym = bsd;
+	arguments->rules.truncate_enums = !bsd;
 	return true;
 }
 
@@ -65,7 +65,7 @@ static const struct d2c_option rows[] = {
 	  "Allow that for the base names in the file LIST, one a line." },
 	{ .letter = 's',
 	  .set = truncate_or_use_dynsym,
-	  .help = "For illumos, cut enums to 1023 enumerators. For FreeBSD, index .dynsym." },
+	  .help = "For illumos, cut enums to 1023 enumerators. For the BSDs, index .dynsym." },
 	{ .letter = 'X',
 	  .set = d2c_set_flag,
 	  AT(rules.fix_struct_cpu),
@@ -99,16 +99,21 @@ static int convert(const struct d2c_call *call, struct arguments *arguments)
 {
 	const char *path = call->operands[0];
 	struct d2c_result result;
+	const char *warning;
 	struct d2c_error err;
 
 	if (call->operand_count != 1)
 		return d2c_usage_error(NULL, "name one file to convert");
 	/* A build would get a note for most of its objects. */
 	arguments->common.options.accounting = D2C_NO_ACCOUNTING;
+	d2c_infer_flavor(&arguments->common, path);
+	arguments->rules.lenient = arguments->common.lenient;
 
-	bool ok =
-		d2c_ctfconvert(&arguments->common.options, &arguments->rules, path, &result, &err);
+	bool ok = d2c_ctfconvert(&arguments->common.options, &arguments->rules, path, &result,
+				 &warning, &err);
 
+	if (ok && warning)
+		d2c_print_warning(path, "%s", warning);
 	if (ok)
 		d2c_print_ctf_result(&arguments->common, path, &result);
 	d2c_result_free(&result);
@@ -122,11 +127,6 @@ static int run(struct d2c_call *call)
 
 	if (!d2c_ctf_arguments_init(&arguments.common))
 		return D2C_EXIT_USAGE;
-	/* A FreeBSD build hands over every object, those of assembly too. */
-	if (arguments.common.flavor == D2C_FLAVOR_FREEBSD)
-		arguments.rules.foreign = D2C_FOREIGN_CONVERTED_IF_ABLE;
-	else
-		arguments.rules.check_each_source = true;
 	d2c_names_init(&arguments.rules.excused.base_names, NULL);
 	status = d2c_read_options(call, &arguments) ? convert(call, &arguments) : call->status;
 	d2c_names_free(&arguments.rules.excused.base_names);

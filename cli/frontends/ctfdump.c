@@ -15,7 +15,7 @@ static const char usage[] =
 
 static const char notes[] =
 	"Without -u or a part, all parts are printed. The layout is that of illumos,\n"
-	"unless DWARF2CTF_FLAVOR=freebsd.\n";
+	"unless DWARF2CTF_FLAVOR is freebsd or netbsd.\n";
 
 struct request {
 	const char *path, *parent, *uncompressed;
@@ -150,7 +150,7 @@ static int run(struct d2c_call *call)
 
 	if (!d2c_read_flavor(&flavor))
 		return D2C_EXIT_USAGE;
-	request.options.flavor = flavor == D2C_FLAVOR_FREEBSD ? D2C_CTF_FREEBSD : D2C_CTF_ILLUMOS;
+	request.options.flavor = d2c_is_bsd(flavor) ? D2C_CTF_FREEBSD : D2C_CTF_ILLUMOS;
 	if (!d2c_read_options(call, &request))
 		return call->status;
 	if (call->operand_count != 1)

@@ -1,4 +1,4 @@
-/* dwarf2ctf-ctfmerge takes the arguments of illumos's and FreeBSD's ctfmerge. */
+/* dwarf2ctf-ctfmerge takes the arguments of illumos's and the BSDs' ctfmerge. */
 #include "cli/ctf_tools.h"
 #include "converter/ctftools/merge.h"
 #include "support/threads.h"
@@ -6,7 +6,7 @@
 static const char usage[] =
 	"Usage: dwarf2ctf-ctfmerge [OPTION]... -o LINKED OBJECT...\n"
 	"Merge the CTF of objects and archives into the file that was linked from them,\n"
-	"as the ctfmerge of illumos or FreeBSD does.\n";
+	"as the ctfmerge of illumos or a BSD does.\n";
 
 struct arguments {
 	struct d2c_ctf_arguments common;
@@ -47,7 +47,7 @@ static const struct d2c_option rows[] = {
 	{ .letter = 't',
 	  .set = d2c_set_flag,
 	  AT(insist),
-	  "For FreeBSD, insist that each C input has CTF, as illumos always does." },
+	  "For the BSDs, insist that each C input has CTF, as illumos always does." },
 	{ .letter = 's',
 	  .set = d2c_set_flag,
 	  AT(common.options.formats.ctf.dynsym),
@@ -61,6 +61,10 @@ static const struct d2c_option rows[] = {
 	{ .letter = 'f',
 	  .set = d2c_set_nothing,
 	  .help = "Accepted and ignored: symbols that were made local always match." },
+	{ .letter = 'S',
+	  "N",
+	  d2c_set_nothing,
+	  .help = "Accepted and ignored: NetBSD's size of a work queue." },
 	{ .letter = 'c',
 	  .set = refuse,
 	  .is_hidden = true,
@@ -88,22 +92,21 @@ static const struct d2c_option_group groups[] = {
 
 static int merge(struct arguments *arguments)
 {
-	bool freebsd = arguments->common.flavor == D2C_FLAVOR_FREEBSD;
-	bool lenient = freebsd && !arguments->insist;
+	bool lenient = arguments->common.lenient;
 	struct d2c_merge_request *request = &arguments->request;
 	struct d2c_converter *converter;
 	struct d2c_result result;
 	struct d2c_error err;
 	bool ok;
 
-	request->excused.all = lenient || arguments->allow_missing;
-	request->needs_parents_label = !freebsd;
+	request->excused.all = (lenient && !arguments->insist) || arguments->allow_missing;
+	request->needs_parents_label = !lenient;
+	request->skips_bitcode = lenient;
 	if (!d2c_converter_new(&arguments->common.options, &converter, &err))
 		return d2c_print_error(NULL, &err);
 	ok = d2c_merge_files(converter, request, &result, &err);
-	/* Once every input was allowed to lack CTF, there is merely nothing to do. */
-	if (!ok && err.code == D2C_ERROR_NO_CONTAINER)
-		ok = !lenient || arguments->allow_missing;
+	if (ok && !result.objects && lenient && !arguments->insist && !arguments->allow_missing)
+		d2c_print_warning(request->output, "no input holds CTF, so it is left as it is");
 	if (ok)
 		d2c_print_ctf_result(&arguments->common, request->output, &result);
 	d2c_result_free(&result);
@@ -126,6 +129,7 @@ static int run(struct d2c_call *call)
 	d2c_names_init(&arguments.request.excused.base_names, NULL);
 	arguments.request.inputs = (const char *const *)call->operands;
 	arguments.request.input_count = (size_t)call->operand_count;
+	d2c_infer_flavor(&arguments.common, arguments.request.output);
 	return merge(&arguments);
 }
 

@@ -10,13 +10,12 @@
 static void add_line(struct d2c_names *names, const char *start, const char *end)
 {
 	const char *comment = memchr(start, '#', (size_t)(end - start));
-	const char *slash;
 
 	if (comment)
 		end = comment;
-	slash = memrchr(start, '/', (size_t)(end - start));
-	if (slash)
-		start = slash + 1;
+	for (const char *at = start; at < end; at++)
+		if (*at == '/')
+			start = at + 1;
 	while (start < end && isspace((unsigned char)*start))
 		start++;
 	while (start < end && isspace((unsigned char)end[-1]))
@@ -53,6 +52,17 @@ bool d2c_read_excused_sources(struct d2c_excused_sources *excused, const char *p
 		ok = add_lines(&excused->base_names, text, text + list.bytes.size, err);
 	d2c_contents_free(&list);
 	return ok;
+}
+
+bool d2c_is_bitcode_file(const char *path)
+{
+	struct d2c_contents file = { 0 };
+	struct d2c_error ignored;
+	bool is_bitcode = d2c_contents_read(path, &file, &ignored) && file.bytes.size >= 4 &&
+			  memcmp(file.bytes.data, "BC\xc0\xde", 4) == 0;
+
+	d2c_contents_free(&file);
+	return is_bitcode;
 }
 
 /* The base name of the C file that the symbol names, or NULL. */

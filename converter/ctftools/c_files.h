@@ -17,6 +17,9 @@ struct d2c_excused_sources {
 bool d2c_read_excused_sources(struct d2c_excused_sources *excused, const char *path,
 			      struct d2c_error *err);
 
+/* Whether it is what clang -flto makes in place of an object. False if it cannot be read. */
+bool d2c_is_bitcode_file(const char *path);
+
 bool d2c_has_c_source(const struct d2c_symtab *table);
 /*
  * The base name of the first C file that is not in `described`, which may be NULL, nor excused,

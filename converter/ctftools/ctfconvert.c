@@ -1,6 +1,9 @@
 #include "converter/ctftools/ctfconvert.h"
 
+#include "converter/emit.h"
 #include "converter/file.h"
+#include "object/data_model.h"
+#include "object/write/output.h"
 #include "support/texts.h"
 
 #include <string.h>
@@ -20,9 +23,10 @@ static bool check_sources(const struct d2c_object *object, const struct d2c_name
 	if (!open_symtab(object, &table, err))
 		return false;
 	missing = d2c_find_undescribed_source(&table, described, &rules->excused);
-	return !missing ||
-	       d2c_fail(err, "no DWARF for %s; compile it with -g, or allow that with -m or -M",
-			missing);
+	return !missing || d2c_fail(err,
+				    "File is missing debug info: no DWARF for %s; compile it with "
+				    "-g, or allow that with -m or -M",
+				    missing);
 }
 
 static bool check_units(const struct d2c_dwarf_types *dwarf,
@@ -107,7 +111,7 @@ static bool fix_up(const void *context, struct d2c_dwarf_types *dwarf, struct d2
 	const struct d2c_ctfconvert_rules *rules = context;
 	struct d2c_graph *graph = &dwarf->graph;
 
-	if (rules->check_each_source && !check_units(dwarf, rules, err))
+	if (!rules->lenient && !check_units(dwarf, rules, err))
 		return false;
 	if (rules->truncate_enums)
 		truncate_enums(graph, &result->formats[D2C_FORMAT_CTF].losses);
@@ -129,14 +133,60 @@ static bool survey_sources(const struct d2c_file *file, const struct d2c_ctfconv
 		if (!open_symtab(object, &table, err))
 			return false;
 		*has_c |= d2c_has_c_source(&table);
-		if (!d2c_object_has_dwarf(object) && !check_sources(object, NULL, rules, err))
+		if (!rules->lenient && !d2c_object_has_dwarf(object) &&
+		    !check_sources(object, NULL, rules, err))
 			return false;
 	}
 	return true;
 }
 
+static bool add_empty_container(const struct d2c_file_job *job, size_t image,
+				struct d2c_result *result, struct d2c_error *err)
+{
+	const struct d2c_object *object = d2c_file_image(job->file, image);
+	struct d2c_emission emission;
+	struct d2c_names names;
+	struct d2c_graph graph;
+	bool ok;
+
+	d2c_names_init(&names, &job->converter->names);
+	d2c_graph_init(&graph, &names, d2c_object_pointer_size(object));
+	ok = d2c_emission_init(&emission, job->converter, D2C_FORMAT_CTF, object, result, err) &&
+	     d2c_symbol_types_list(&emission.target.symbols, err) &&
+	     d2c_emit(&emission, &graph, err) &&
+	     d2c_emission_deliver(&emission, job->file, image, err);
+	d2c_emission_free(&emission);
+	d2c_graph_free(&graph);
+	d2c_names_free(&names);
+	return ok;
+}
+
+/* `ctfmerge -t` wants CTF in each C object. One that has some was converted before, and keeps it.
+ */
+static bool do_without_dwarf(const struct d2c_file_job *job, struct d2c_result *result,
+			     const char **warning, struct d2c_error *err)
+{
+	const struct d2c_ctfconvert_rules *rules = job->fix_up.context;
+
+	for (size_t i = 0; i < d2c_file_image_count(job->file); i++) {
+		const struct d2c_object *object = d2c_file_image(job->file, i);
+		struct d2c_symtab table;
+
+		if (!open_symtab(object, &table, err))
+			return false;
+		if (d2c_filled_section(object, D2C_CTF_SECTION) ||
+		    !d2c_find_undescribed_source(&table, NULL, &rules->excused))
+			continue;
+		*warning = "no DWARF, so it gets no types";
+		if (object->type == ET_REL && !add_empty_container(job, i, result, err))
+			return false;
+	}
+	return d2c_file_commit(job->file, err);
+}
+
 static bool convert(const struct d2c_converter *converter, const struct d2c_ctfconvert_rules *rules,
-		    struct d2c_file *file, struct d2c_result *result, struct d2c_error *err)
+		    struct d2c_file *file, struct d2c_result *result, const char **warning,
+		    struct d2c_error *err)
 {
 	const struct d2c_file_job job = { converter, file, converter->options.threads,
 					  .fix_up = { fix_up, rules } };
@@ -144,31 +194,48 @@ static bool convert(const struct d2c_converter *converter, const struct d2c_ctfc
 
 	if (!survey_sources(file, rules, &has_c, err))
 		return false;
-	if (!has_c && rules->foreign == D2C_FOREIGN_REFUSED)
-		return d2c_fail(err, "it names no C source file; give -i to skip it, or -f to "
-				     "convert it anyway");
+	if (!has_c && rules->foreign == D2C_FOREIGN_REFUSED && !rules->lenient)
+		return d2c_fail(err, "No C source to convert from: it names no C source file; give "
+				     "-i to skip it, or -f to convert it anyway");
 	if (!has_c && rules->foreign == D2C_FOREIGN_SKIPPED)
-		return true;
+		return !rules->lenient || d2c_file_commit(file, err);
 	if (d2c_convert_open_file(&job, result, err))
 		return true;
+	if (err->code != D2C_ERROR_NO_DWARF)
+		return false;
+	if (rules->lenient)
+		return do_without_dwarf(&job, result, warning, err);
 	/* Any C source that is left was excused. */
-	return err->code == D2C_ERROR_NO_DWARF &&
-	       (has_c || rules->excused.all || rules->foreign == D2C_FOREIGN_CONVERTED_IF_ABLE);
+	return has_c || rules->excused.all;
+}
+
+static bool copy_file(const char *path, const char *output, struct d2c_error *err)
+{
+	struct d2c_contents contents = { 0 };
+	bool ok = d2c_contents_read(path, &contents, err) &&
+		  d2c_write_bare_file(output, contents.bytes, err);
+
+	d2c_contents_free(&contents);
+	return ok;
 }
 
 bool d2c_ctfconvert(const struct d2c_convert_options *options,
 		    const struct d2c_ctfconvert_rules *rules, const char *path,
-		    struct d2c_result *result, struct d2c_error *err)
+		    struct d2c_result *result, const char **warning, struct d2c_error *err)
 {
 	struct d2c_converter *converter;
 	struct d2c_file *file = NULL;
 	bool ok;
 
 	*result = (struct d2c_result){ 0 };
+	*warning = NULL;
 	ok = d2c_converter_new(options, &converter, err) &&
 	     d2c_open_for_conversion(converter, path, &file, err) &&
-	     convert(converter, rules, file, result, err);
+	     convert(converter, rules, file, result, warning, err);
 	d2c_file_close(file);
 	d2c_converter_free(converter);
-	return ok;
+	if (ok || !rules->lenient || err->code != D2C_ERROR_NOT_ELF || !d2c_is_bitcode_file(path))
+		return ok;
+	*warning = "LLVM bitcode has no DWARF yet, so it gets no types";
+	return !options->output || copy_file(path, options->output, err);
 }

@@ -26,15 +26,31 @@ struct merger {
 	struct d2c_graph merged;
 };
 
+/* Such a container, as of assembly, has lost nothing if symbols were stripped afterwards. */
+static bool types_no_symbol(const struct d2c_ctf_view *view)
+{
+	for (uint32_t i = 0; i < view->object_count; i++)
+		if (d2c_ctf_object_at(view, i))
+			return false;
+	for (uint32_t i = 0; i < view->function_count; i++)
+		if (d2c_ctf_function_at(view, i).kind != D2C_CTF_UNKNOWN)
+			return false;
+	return true;
+}
+
 static bool add_part(struct merger *m, struct d2c_container *container, struct d2c_error *err)
 {
+	const struct d2c_ctf_view *view = d2c_ctf_view_of(container);
 	struct part part = { .first_symbol = m->symbols.list.count };
 	struct d2c_symbol_types symbols = { 0 };
+	struct d2c_error stale;
+	bool without_symbols = types_no_symbol(view) && !d2c_ctf_check_symbols(view, &stale);
 	d2c_id first_own;
-	bool ok = d2c_container_read(container, &m->names, &symbols, err) &&
-		  d2c_ctf_format.raise(container->graph, symbols.types, &part.graph, &first_own,
-				       err) &&
-		  d2c_input_symbols_add(&m->symbols, &symbols, err);
+	bool ok =
+		d2c_container_read(container, &m->names, without_symbols ? NULL : &symbols, err) &&
+		d2c_ctf_format.raise(container->graph, symbols.types, &part.graph, &first_own,
+				     err) &&
+		d2c_input_symbols_add(&m->symbols, &symbols, err);
 
 	part.symbol_count = symbols.slots.count;
 	ok = ok && (D2C_PUSH(&m->parts, part) || d2c_fail_memory(err));
@@ -53,10 +69,10 @@ static bool check_may_lack_ctf(const struct merger *m, const struct d2c_object *
 	if (!d2c_symtab_open(object, d2c_object_symbol_section(object), &table, err))
 		return false;
 	source = d2c_find_undescribed_source(&table, NULL, &m->request->excused);
-	return !source ||
-	       d2c_fail(err,
-			"made from %s, but holds no CTF; convert it first, or allow that with -m",
-			source);
+	return !source || d2c_fail(err,
+				   "File does not contain CTF data, but was made from %s; convert "
+				   "it first, or allow that with -m",
+				   source);
 }
 
 static bool add_object(struct merger *m, struct d2c_object *object, struct d2c_error *err)
@@ -88,6 +104,9 @@ static bool add_file(struct merger *m, const char *path, struct d2c_error *err)
 	struct d2c_file *file;
 	bool ok = d2c_file_open(path, &how, &file, err);
 
+	if (!ok && m->request->skips_bitcode && err->code == D2C_ERROR_NOT_ELF &&
+	    d2c_is_bitcode_file(path))
+		return true;
 	for (size_t i = 0; ok && i < d2c_file_image_count(file); i++)
 		ok = add_object(m, d2c_file_image(file, i), err);
 	d2c_file_close(file);
@@ -163,10 +182,7 @@ static bool merge(struct merger *m, struct d2c_error *err)
 		if (!add_file(m, request->inputs[i], err))
 			return false;
 	if (!m->parts.count)
-		return d2c_fail_as(
-			err, D2C_ERROR_NO_CONTAINER,
-			"%s: no input holds CTF; convert them first, or allow that with -m",
-			request->output);
+		return true;
 	return (merge_parts(m, err) && write_output(m, err)) ||
 	       d2c_fail_within(err, "%s", request->output);
 }

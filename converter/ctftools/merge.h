@@ -16,11 +16,12 @@ struct d2c_merge_request {
 	size_t input_count;
 	struct d2c_excused_sources excused; /* the C files whose objects may lack CTF */
 	bool needs_parents_label;	    /* a label that is given must be the parent's */
+	bool skips_bitcode;
 };
 
 /*
  * The converter gives the parent, label, version, `dynsym` and `strip_debug`. An error names the
- * file. If no input has CTF, it fails with D2C_ERROR_NO_CONTAINER. The caller frees the result.
+ * file. If no input has CTF, it succeeds and writes nothing. The caller frees the result.
  */
 bool d2c_merge_files(const struct d2c_converter *converter, const struct d2c_merge_request *request,
 		     struct d2c_result *result, struct d2c_error *err);

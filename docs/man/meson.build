@@ -1,6 +1,7 @@
 install_man(
   'dwarf2ctf-buildroot.1',
   'dwarf2ctf-ctfconvert.1',
+  'dwarf2ctf-ctfdiff.1',
   'dwarf2ctf-ctfdump.1',
   'dwarf2ctf-ctfmerge.1',
   'dwarf2ctf-diff.1',

@@ -54,8 +54,9 @@ _dwarf2ctf_options() {
 		--skip_encoding_btf_type_tag --btf_gen_optimized --btf_encode_force
 		--skip_encoding_btf_inconsistent_proto --reproducible_build' ;;
 	ctfconvert) echo '-o -i -f -m -M -s -X -j -k -b -l -L -g -v --help --version' ;;
-	ctfmerge) echo '-o -d -m -t -s -j -f -l -L -g -v --help --version' ;;
+	ctfmerge) echo '-o -d -m -t -s -j -f -S -l -L -g -v --help --version' ;;
 	ctfdump) echo '-h -l -d -f -t -s -S -c -p -u --help --version' ;;
+	ctfdiff) echo '-t -f -o -l -a -T -F -O -p -P -I -q --help --version' ;;
 	esac
 }
 
@@ -125,4 +126,4 @@ _dwarf2ctf() {
 }
 
 complete -o default -o filenames -F _dwarf2ctf \
-	dwarf2ctf dwarf2ctf-{pahole,ctfconvert,ctfmerge,ctfdump}
+	dwarf2ctf dwarf2ctf-{pahole,ctfconvert,ctfmerge,ctfdump,ctfdiff}

@@ -1,0 +1,3 @@
+struct plain {
+	int n;
+} plain;

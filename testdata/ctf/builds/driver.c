@@ -1,0 +1,4 @@
+struct queue {
+	short length;
+	long total;
+} spare;
