@@ -130,6 +130,8 @@ def test_stopped_process_stays_stopped(threads):
     ("library", GCC, ()),
     ("library", GCC, ("-Wl,-Bsymbolic",)),
     ("library", CLANG, ("-fuse-ld=lld",)),
+    ("executable", GCC, ("-DVERSION=1",)),
+    ("library", GCC, ("-DVERSION=1",)),
 ])
 def test_program_written_from_the_specification(tmp_path, form, cc, flags):
     with running(independent_host(tmp_path, form, *flags, cc=cc), "none") as process:
@@ -147,6 +149,21 @@ def test_program_written_from_the_specification(tmp_path, form, cc, flags):
 def test_wild_data(host, damage, message):
     with running(host, damage) as process:
         assert message in refusal("labels", "read", process.pid)
+
+
+@pytest.mark.parametrize("name", ["customlabels.node", "my-libcustomlabels2.so"])
+def test_version_1(tmp_path, name):
+    library = independent_library(tmp_path, name=name)
+    assert [finding["rule"] for finding in check(library, status=1)["findings"]] == ["file-name"]
+    report = check(independent_library(tmp_path, "-DVERSION=1", name=name))
+    assert (report["abi_version"], report["layout_checked_against"]) == (1, ["DWARF"])
+    host = compile_c(tmp_path / "host", HOST, flags=("-Wl,--no-as-needed", library))
+    with running(host, "none") as process:
+        assert read(process)[0][1]["first"] == "wins"
+    with running(host, "unset") as process:
+        assert read(process) == [("host", {})]
+    with running(host, "set") as process:
+        assert "cannot read its set at 0x10" in refusal("labels", "read", process.pid)
 
 
 def test_deleted_executable(host, tmp_path):
@@ -214,7 +231,10 @@ def test_got_slot_is_that_of_the_relocation(tmp_path, cc):
 
 
 @pytest.mark.parametrize("cc, flag, rules, message", [
-    (GCC, "-DVERSION=1", ["version"], "ABI version 1"),
+    (GCC, "-DVERSION=2", ["version"], "ABI version 2"),
+    (GCC, "-DVERSION=1 -mtls-dialect=gnu", ["tlsdesc"], "refers to custom_labels_current_set"),
+    (GCC, "-DVERSION=1 -DCAPACITY", ["layout"], "current_set[0] is of kind struct and size 16"),
+    (GCC, "-DVERSION=1 -DSWAPPED_LABEL", ["layout"] * 2, "set[0].storage[0].key must fill"),
     (GCC, "-DVERSION_TYPE=long", ["version-symbol"], "8 bytes, not 4"),
     (GCC, "-fvisibility=hidden", ["version-symbol", "data-symbol"], "not a dynamic symbol"),
     (GCC, "-DSTORAGE=", ["data-symbol"], "not in thread-local storage"),
@@ -227,7 +247,7 @@ def test_got_slot_is_that_of_the_relocation(tmp_path, cc):
     (AARCH64, "-DSWAPPED_STRING", ["layout"] * 4, "tls_t.storage[0].key.len must fill"),
 ])
 def test_broken_rule(tmp_path, cc, flag, rules, message):
-    findings = check(independent_library(tmp_path, flag, cc=cc), status=1)["findings"]
+    findings = check(independent_library(tmp_path, *flag.split(), cc=cc), status=1)["findings"]
     assert [finding["rule"] for finding in findings] == rules
     assert message in findings[0]["message"]
 

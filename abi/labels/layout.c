@@ -1,17 +1,16 @@
 #include "abi/labels/layout.h"
 
-#include "abi/labels/provider.h"
 #include "converter/load/types.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Every struct of the ABI is a pair of members of equal size. */
+/* Every struct of the ABI has members of equal size. */
 struct shape {
 	enum d2c_kind kind;
 	uint64_t size;
-	const char *names[2];
-	const struct shape *parts[2]; /* the members, or what a pointer points to */
+	const char *names[3];
+	const struct shape *parts[3]; /* the members, or what a pointer points to */
 };
 
 static const struct shape byte = { .kind = D2C_INT, .size = 1 };
@@ -21,6 +20,10 @@ static const struct shape string = { D2C_STRUCT, 16, { "len", "buf" }, { &length
 static const struct shape label = { D2C_STRUCT, 32, { "key", "value" }, { &string, &string } };
 static const struct shape labels = { D2C_POINTER, 8, .parts = { &label } };
 static const struct shape set = { D2C_STRUCT, 16, { "storage", "count" }, { &labels, &length } };
+static const struct shape growing_set = {
+	D2C_STRUCT, 24, { "storage", "count", "capacity" }, { &labels, &length, &length }
+};
+static const struct shape current_set = { D2C_POINTER, 8, .parts = { &growing_set } };
 
 struct comparison {
 	const struct d2c_graph *graph;
@@ -31,31 +34,45 @@ struct comparison {
 static void compare(const struct comparison *with, const char *place, d2c_id id,
 		    const struct shape *shape);
 
+static size_t member_count(const struct shape *shape)
+{
+	return shape->names[2] ? 3 : 2;
+}
+
 /* Members may have any names, except each other's: that is a swap which no size shows. */
+static bool is_swapped(const struct shape *shape, size_t member, const char *name)
+{
+	for (size_t i = 0; i < member_count(shape); i++)
+		if (i != member && strcmp(name, shape->names[i]) == 0)
+			return true;
+	return false;
+}
+
 static void compare_members(const struct comparison *with, const char *place, d2c_id id,
 			    const struct shape *shape)
 {
 	const struct d2c_item *members = d2c_graph_items(with->graph, id);
 	uint32_t count = d2c_graph_type(with->graph, id)->item_count;
 
-	if (count != 2) {
+	if (count != member_count(shape)) {
 		d2c_findings_add(with->findings, "layout",
-				 "%s: %s does not have just the members '%s' and '%s'",
-				 with->source, place, shape->names[0], shape->names[1]);
+				 "%s: %s does not have just the %zu members from '%s' to '%s'",
+				 with->source, place, member_count(shape), shape->names[0],
+				 shape->names[member_count(shape) - 1]);
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
 		const char *name = d2c_graph_text(with->graph, members[i].name);
-		uint64_t offset = i * shape->size / 2;
-		char inner[64];
+		uint64_t offset = i * shape->size / count;
+		char inner[96];
 
 		snprintf(inner, sizeof(inner), "%s.%s", place, shape->names[i]);
 		if (members[i].value != d2c_member_value(8 * offset, 0) ||
-		    strcmp(name, shape->names[1 - i]) == 0)
+		    is_swapped(shape, i, name))
 			d2c_findings_add(with->findings, "layout",
 					 "%s: %s must fill the %" PRIu64 " bytes at offset %" PRIu64
 					 ", but its place has '%s' at bit %" PRIu64,
-					 with->source, inner, shape->size / 2, offset, name,
+					 with->source, inner, shape->size / count, offset, name,
 					 d2c_member_offset(&members[i]));
 		else
 			compare(with, inner, members[i].type, shape->parts[i]);
@@ -103,7 +120,7 @@ static void compare(const struct comparison *with, const char *place, d2c_id id,
 	else if (shape->kind == D2C_STRUCT)
 		compare_members(with, place, id, shape);
 	else if (shape->kind == D2C_POINTER) {
-		char inner[64];
+		char inner[96];
 
 		snprintf(inner, sizeof(inner), "%s[0]", place);
 		compare(with, inner, type->ref, shape->parts[0]);
@@ -128,8 +145,9 @@ static d2c_id find_only(const struct d2c_graph *graph, enum d2c_kind kind, const
 	return found;
 }
 
-bool d2c_labels_check_layout(const char *path, struct d2c_labels_sources *checked,
-			     struct d2c_findings *findings, struct d2c_error *err)
+bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
+			     struct d2c_labels_sources *checked, struct d2c_findings *findings,
+			     struct d2c_error *err)
 {
 	checked->count = 0;
 	for (size_t i = 0; i < D2C_COUNT_OF(checked->names); i++) {
@@ -144,14 +162,15 @@ bool d2c_labels_check_layout(const char *path, struct d2c_labels_sources *checke
 		}
 
 		struct comparison with = { types->graph, types->format->name, findings };
-		d2c_id id = find_only(with.graph, D2C_VAR, D2C_LABELS_DATA_SYMBOL);
+		d2c_id id = find_only(with.graph, D2C_VAR, abi->data_symbol);
 
 		/* A thread-local symbol has no slot. */
-		if (!id)
+		if (!id && !abi->is_pointer)
 			id = find_only(with.graph, D2C_TYPEDEF, "tls_t");
 		if (id) {
 			checked->names[checked->count++] = with.source;
-			compare(&with, "tls_t", id, &set);
+			compare(&with, abi->is_pointer ? abi->data_symbol : "tls_t", id,
+				abi->is_pointer ? &current_set : &set);
 		}
 		d2c_types_free(types);
 	}

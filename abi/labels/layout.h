@@ -1,7 +1,7 @@
-/* Compares the type of custom_labels_thread_local_data with the ABI's tls_t. */
+/* Compares the type of the thread-local data with the one that the ABI gives it. */
 #pragma once
 
-#include "abi/findings.h"
+#include "abi/labels/provider.h"
 #include "converter/load/formats.h"
 
 /* The names of the formats, DWARF among them, that describe the data. */
@@ -11,5 +11,6 @@ struct d2c_labels_sources {
 };
 
 /* Checks each description that the file has. Having none is no fault. */
-bool d2c_labels_check_layout(const char *path, struct d2c_labels_sources *checked,
-			     struct d2c_findings *findings, struct d2c_error *err);
+bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
+			     struct d2c_labels_sources *checked, struct d2c_findings *findings,
+			     struct d2c_error *err);

@@ -129,8 +129,9 @@ static bool locate_in_library(pid_t thread, const struct mapping *code,
 		  (provider.is_library || d2c_fail(err, "not a library")) &&
 		  find_bias(library, code, &bias, err) &&
 		  read_descriptor(thread, bias + provider.descriptor, provider.tls_offset,
-				  &location->thread_offset, err);
+				  &location->slot.thread_offset, err);
 
+	location->slot.is_pointer = ok && provider.abi->is_pointer;
 	d2c_findings_free(&findings);
 	d2c_object_close(library);
 	return ok || d2c_fail_within(err, "%s", location->file);
@@ -174,9 +175,10 @@ static bool locate_through(pid_t thread, struct d2c_labels_location *location,
 		return d2c_fail_errno(err, "cannot read %s", path);
 	found = examine(path, &executable, &provider, &findings, err) &&
 		d2c_findings_none(&findings, err);
-	location->thread_offset = provider.thread_offset;
+	location->slot = (struct d2c_labels_slot){ provider.thread_offset,
+						   found && provider.abi->is_pointer };
 	if (findings.list.count && !provider.has_data && !provider.has_version)
-		d2c_fail(err, "does not export " D2C_LABELS_DATA_SYMBOL
+		d2c_fail(err, "does not export " D2C_LABELS_VERSION_SYMBOL
 			      ", and the process has no library called libcustomlabels*.so");
 	if (!found)
 		d2c_fail_within(err, "%s", location->file);

@@ -8,7 +8,7 @@
 struct d2c_labels_location {
 	D2C_ARRAY(pid_t) threads; /* in ascending order */
 	char file[PATH_MAX];	  /* the executable or library that defines the data */
-	int64_t thread_offset;	  /* from a thread's pointer to its tls_t */
+	struct d2c_labels_slot slot;
 };
 
 /* Stops no thread. The location starts zeroed, and the caller frees its threads either way. */

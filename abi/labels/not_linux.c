@@ -13,10 +13,10 @@ bool d2c_labels_locate(pid_t process, struct d2c_labels_location *location, stru
 	return refuse(err);
 }
 
-bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+bool d2c_labels_read(pid_t thread, struct d2c_labels_slot slot, struct d2c_label_set *set,
 		     struct d2c_error *err)
 {
-	(void)thread, (void)thread_offset;
+	(void)thread, (void)slot;
 	*set = (struct d2c_label_set){ 0 };
 	return refuse(err);
 }

@@ -11,7 +11,8 @@
 
 enum {
 	VERSION_SIZE = 4,
-	DATA_SIZE = 16,
+	POINTER_SIZE = 8,
+	SET_SIZE = 16,
 	DESCRIPTOR_SIZE = 16,
 	/* On aarch64 the thread pointer points at this many bytes, which come before any data. */
 	CONTROL_BLOCK_SIZE = 16,
@@ -24,9 +25,29 @@ struct examination {
 	struct d2c_findings *findings;
 };
 
+static const struct d2c_labels_abi versions[] = {
+	{ "custom_labels_thread_local_data",
+	  false,
+	  { "libcustomlabels*.so" },
+	  "libcustomlabels.*\\.so" },
+	{ "custom_labels_current_set",
+	  true,
+	  { "*libcustomlabels*.so", "*customlabels.node" },
+	  "libcustomlabels.*\\.so$|customlabels\\.node$" },
+};
+
+static bool allows_name(const struct d2c_labels_abi *abi, const char *path)
+{
+	for (size_t i = 0; i < D2C_COUNT_OF(abi->library_names) && abi->library_names[i]; i++)
+		if (fnmatch(abi->library_names[i], d2c_base_name(path), 0) == 0)
+			return true;
+	return false;
+}
+
+/* Version 1 allows every name that version 0 does. */
 bool d2c_labels_is_library_name(const char *path)
 {
-	return fnmatch("libcustomlabels*.so", d2c_base_name(path), 0) == 0;
+	return allows_name(&versions[1], path);
 }
 
 bool d2c_labels_check_name(const char *path, const struct d2c_labels_provider *provider,
@@ -34,14 +55,13 @@ bool d2c_labels_check_name(const char *path, const struct d2c_labels_provider *p
 {
 	char resolved[PATH_MAX];
 
-	if (!provider->is_library || provider->version != 0)
+	if (!provider->is_library || !provider->abi)
 		return true;
 	if (!realpath(path, resolved))
 		return d2c_fail_errno(err, "cannot resolve the path");
-	if (!d2c_labels_is_library_name(resolved))
-		d2c_findings_add(findings, "file-name",
-				 "the library's name '%s' does not match libcustomlabels.*\\.so",
-				 d2c_base_name(resolved));
+	if (!allows_name(provider->abi, resolved))
+		d2c_findings_add(findings, "file-name", "the library's name '%s' does not match %s",
+				 d2c_base_name(resolved), provider->abi->library_rule);
 	return d2c_findings_ok(findings, err);
 }
 
@@ -87,9 +107,9 @@ static void examine_version(const struct examination *exam)
 		d2c_findings_add(exam->findings, "version-symbol",
 				 D2C_LABELS_VERSION_SYMBOL
 				 " is not a constant in a loaded segment");
-	else if (provider->version != 0)
+	else if (provider->version >= D2C_COUNT_OF(versions))
 		d2c_findings_add(exam->findings, "version",
-				 "the file has ABI version %" PRIu32 "; only version 0 is known",
+				 "the file has ABI version %" PRIu32 "; only 0 and 1 are known",
 				 provider->version);
 }
 
@@ -140,15 +160,18 @@ static bool find_descriptor(const struct examination *exam, uint32_t symbol, str
 		}
 	}
 	d2c_findings_add(exam->findings, "tlsdesc",
-			 "no TLSDESC relocation refers to " D2C_LABELS_DATA_SYMBOL
-			 "; compile with -ftls-model=global-dynamic -mtls-dialect=%s",
+			 "no TLSDESC relocation refers to %s; compile with "
+			 "-ftls-model=global-dynamic -mtls-dialect=%s",
+			 exam->provider->abi->data_symbol,
 			 object->machine == EM_X86_64 ? "gnu2" : "desc");
 	return true;
 }
 
 static bool examine_data(const struct examination *exam, struct d2c_error *err)
 {
-	uint32_t index = find_exported(exam, "data-symbol", D2C_LABELS_DATA_SYMBOL, DATA_SIZE);
+	const struct d2c_labels_abi *abi = exam->provider->abi;
+	uint32_t index = find_exported(exam, "data-symbol", abi->data_symbol,
+				       abi->is_pointer ? POINTER_SIZE : SET_SIZE);
 	const struct d2c_segment *tls = d2c_segment_of_type(exam->object, PT_TLS);
 	struct d2c_labels_provider *provider = exam->provider;
 	struct d2c_symbol symbol;
@@ -161,8 +184,8 @@ static bool examine_data(const struct examination *exam, struct d2c_error *err)
 	if (symbol.type != STT_TLS || !tls ||
 	    !d2c_in_bounds(symbol.value, symbol.size, tls->memory_size)) {
 		d2c_findings_add(exam->findings, "data-symbol",
-				 D2C_LABELS_DATA_SYMBOL
-				 " is not in thread-local storage; define it with __thread");
+				 "%s is not in thread-local storage; define it with __thread",
+				 abi->data_symbol);
 		return true;
 	}
 	if (provider->is_library)
@@ -193,6 +216,7 @@ bool d2c_labels_examine(const struct d2c_object *object, struct d2c_labels_provi
 			     err))
 		return false;
 	examine_version(&exam);
-	return (provider->version != 0 || examine_data(&exam, err)) &&
-	       d2c_findings_ok(findings, err);
+	if (provider->version < D2C_COUNT_OF(versions))
+		provider->abi = &versions[provider->version];
+	return (!provider->abi || examine_data(&exam, err)) && d2c_findings_ok(findings, err);
 }

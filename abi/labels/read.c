@@ -109,14 +109,19 @@ static bool copy_label(pid_t thread, const struct remote_label *remote, struct d
 	       d2c_fail_memory(err);
 }
 
-static bool copy_set(pid_t thread, uint64_t address, struct d2c_label_set *set,
-		     struct d2c_error *err)
+static bool copy_set(pid_t thread, uint64_t thread_pointer, struct d2c_labels_slot slot,
+		     struct d2c_label_set *set, struct d2c_error *err)
 {
+	uint64_t place = thread_pointer + (uint64_t)slot.thread_offset, address = place;
 	struct remote_label *storage;
 	struct remote_set remote;
 
+	if (slot.is_pointer && !d2c_peek(thread, place, &address, sizeof(address)))
+		return d2c_fail_errno(err, "cannot read its pointer to a set at %#" PRIx64, place);
+	if (!address)
+		return true;
 	if (!d2c_peek(thread, address, &remote, sizeof(remote)))
-		return d2c_fail_errno(err, "cannot read its tls_t at %#" PRIx64, address);
+		return d2c_fail_errno(err, "cannot read its set at %#" PRIx64, address);
 	if (remote.count > D2C_MOST_LABELS)
 		return d2c_fail(err, "its count of %" PRIu64 " labels is over the limit of %d",
 				remote.count, D2C_MOST_LABELS);
@@ -151,7 +156,7 @@ static bool read_thread_pointer(pid_t thread, uint64_t *pointer, struct d2c_erro
 	return d2c_fail_errno(err, "cannot read its thread pointer");
 }
 
-static bool stop_and_copy(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+static bool stop_and_copy(pid_t thread, struct d2c_labels_slot slot, struct d2c_label_set *set,
 			  struct d2c_error *err)
 {
 	uint64_t pointer = 0;
@@ -179,19 +184,19 @@ static bool stop_and_copy(pid_t thread, int64_t thread_offset, struct d2c_label_
 
 	/* A program that is only just starting has no thread pointer, and so no labels. */
 	ok = read_thread_pointer(thread, &pointer, err) &&
-	     (!pointer || copy_set(thread, pointer + (uint64_t)thread_offset, set, err));
+	     (!pointer || copy_set(thread, pointer, slot, set, err));
 	ptrace(PTRACE_DETACH, thread, NULL, pending_signal);
 	return ok;
 }
 
-bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+bool d2c_labels_read(pid_t thread, struct d2c_labels_slot slot, struct d2c_label_set *set,
 		     struct d2c_error *err)
 {
 	size_t length;
 	bool ok;
 
 	*set = (struct d2c_label_set){ 0 };
-	ok = stop_and_copy(thread, thread_offset, set, err);
+	ok = stop_and_copy(thread, slot, set, err);
 	set->is_gone = set->is_gone || (!ok && d2c_thread_is_gone(thread));
 	length = read_about(thread, "comm", set->thread_name, sizeof(set->thread_name));
 	if (length && set->thread_name[length - 1] == '\n')

@@ -22,6 +22,12 @@ enum {
 	D2C_MOST_LABEL_BYTES = 1 << 24, /* of all the keys and values of a thread */
 };
 
+/* Where each thread of a process has the ABI's data. */
+struct d2c_labels_slot {
+	int64_t thread_offset; /* from the thread pointer */
+	bool is_pointer;       /* to the set, or null; else it is the set */
+};
+
 struct d2c_label {
 	struct d2c_bytes key, value;
 };
@@ -37,7 +43,7 @@ struct d2c_label_set {
 };
 
 /* The caller frees the set, even on failure. */
-bool d2c_labels_read(pid_t thread, int64_t thread_offset, struct d2c_label_set *set,
+bool d2c_labels_read(pid_t thread, struct d2c_labels_slot slot, struct d2c_label_set *set,
 		     struct d2c_error *err);
 void d2c_label_set_free(struct d2c_label_set *set);
 

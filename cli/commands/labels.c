@@ -19,8 +19,8 @@ static const char usage[] =
 	"\n"
 	"Custom labels are keys and values that a thread shows to a profiler.\n"
 	"\n"
-	"  check   check an executable or library against version 0 of the ABI, and print\n"
-	"          where a profiler finds its labels; exits 1 if a rule is broken\n"
+	"  check   check an executable or library against version 0 or 1 of the ABI, and\n"
+	"          print where a profiler finds its labels; exits 1 if a rule is broken\n"
 	"  read    print each thread's labels, stopping one thread at a time for a moment\n";
 
 /* How many bytes at `at` make one printable character. */
@@ -87,12 +87,12 @@ static void write_thread(struct d2c_json *json, pid_t id, struct d2c_bytes name,
 }
 
 /* The thread runs again before anything is printed, since output may block. */
-static bool report_thread(struct d2c_json *json, pid_t id, int64_t thread_offset,
+static bool report_thread(struct d2c_json *json, pid_t id, struct d2c_labels_slot slot,
 			  struct d2c_error *err)
 {
 	struct d2c_buffer text = { 0 };
 	struct d2c_label_set set;
-	bool ok = d2c_labels_read(id, thread_offset, &set, err);
+	bool ok = d2c_labels_read(id, slot, &set, err);
 	struct d2c_bytes name = { (const uint8_t *)set.thread_name, strlen(set.thread_name) };
 
 	if (json && !set.is_gone)
@@ -115,7 +115,7 @@ static int report_threads(struct d2c_json *json, const char *process,
 	if (json)
 		d2c_json_open_array(json, "threads");
 	for (size_t i = 0; i < location->threads.count; i++)
-		if (!report_thread(json, location->threads.at[i], location->thread_offset, &err))
+		if (!report_thread(json, location->threads.at[i], location->slot, &err))
 			status = d2c_print_error(process, &err);
 	if (json) {
 		d2c_json_close_array(json);
@@ -192,7 +192,8 @@ static int run_check(const struct d2c_call *call)
 	if (d2c_object_open(path, &object, &err) &&
 	    d2c_labels_examine(object, &provider, &findings, &err) &&
 	    d2c_labels_check_name(path, &provider, &findings, &err) &&
-	    (!provider.has_data || d2c_labels_check_layout(path, &sources, &findings, &err))) {
+	    (!provider.has_data ||
+	     d2c_labels_check_layout(path, provider.abi, &sources, &findings, &err))) {
 		d2c_begin_report(call->json, path);
 		if (call->json)
 			write_provider(call->json, &provider, &sources);

@@ -1,5 +1,6 @@
 /*
- * The ABI as its specification gives it, without libcustomlabels. Macros break single rules.
+ * The ABI as its specification gives it, without libcustomlabels. VERSION chooses which;
+ * other macros break single rules.
  * publish() stores a set with every oddity that is allowed, or one that is damaged.
  */
 #include <stddef.h>
@@ -40,13 +41,17 @@ typedef struct {
 #else
 	size_t count;
 #endif
-#ifdef CAPACITY
+#if defined(CAPACITY) != (VERSION == 1)
 	size_t capacity;
 #endif
 } tls_t;
 
 const VERSION_TYPE custom_labels_abi_version = VERSION;
+#if VERSION == 1
+STORAGE tls_t *custom_labels_current_set;
+#else
 STORAGE tls_t custom_labels_thread_local_data;
+#endif
 
 #define TEXT(text) { .len = sizeof(text) - 1, .buf = (const unsigned char *)(text) }
 #define WILD { .len = 4, .buf = (const unsigned char *)16 }
@@ -63,7 +68,20 @@ static custom_labels_label_t labels[] = {
 
 void *publish(const char *damage)
 {
+#if VERSION == 1
+	static tls_t own;
+	tls_t *set = &own;
+	void *data = &custom_labels_current_set;
+
+	if (strcmp(damage, "unset") != 0)
+		custom_labels_current_set = strcmp(damage, "set") ? set : (tls_t *)16;
+#ifndef CAPACITY
+	set->capacity = 1000;
+#endif
+#else
 	tls_t *set = &custom_labels_thread_local_data;
+	void *data = set;
+#endif
 
 	set->storage = strcmp(damage, "storage") ? labels : (custom_labels_label_t *)16;
 	set->count = strcmp(damage, "count") ? sizeof(labels) / sizeof(*labels) : -1U;
@@ -73,5 +91,5 @@ void *publish(const char *damage)
 		labels[0].value.len = -1;
 	if (strcmp(damage, "value") == 0)
 		labels[0].value.buf = NULL;
-	return set;
+	return data;
 }
