@@ -207,6 +207,18 @@ def test_roots_given_twice_are_for_each_side(tmp_path, api):
     assert gate(*options, *(root / "lib.so" for root in roots)) == [INNER + "first, second"]
 
 
+def test_plain_diff_takes_a_name_for_its_default_version(tmp_path):
+    sides = [(text, V1 + V2) for text in (TWO_VERSIONS, TWO_VERSIONS.replace("long b", "char b"))]
+    paths = libraries(tmp_path, *sides)
+    line = "function f: changed type from long int(long int, long int) to long int(long int, char)"
+    assert dwarf2ctf("diff", *paths, "f", status=1).stdout.strip() == line
+    for path in paths:
+        run("objcopy", "--only-keep-debug", path, path.with_suffix(".debug"))
+        run("strip", path)
+    options = [f"--debug-file={path.with_suffix('.debug')}" for path in paths]
+    assert dwarf2ctf("diff", *options, *paths, "f", status=1).stdout.strip() == line
+
+
 def test_what_is_not_seen_is_counted(tmp_path):
     source = """
     struct shape { virtual int area(); }; int shape::area() { return 0; }

@@ -218,7 +218,9 @@ static bool compare_tree_file(struct job *job, unsigned s, const struct d2c_tree
 				   .name = name,
 				   .only_in = D2C_IN_FIRST + s,
 				   .verb = s ? D2C_VERB_ADDED : D2C_VERB_REMOVED,
-				   .is_compatible = job->options.abi && (s || !file->has_users) };
+				   .is_compatible =
+					   job->options.abi &&
+					   (s || file->exports_nothing || file->is_program) };
 	size_t first = changes->list.count;
 
 	if (!name || (!file->partner && !D2C_PUSH(&changes->list, lone))) {
@@ -226,6 +228,9 @@ static bool compare_tree_file(struct job *job, unsigned s, const struct d2c_tree
 		return false;
 	}
 	if (!file->partner || s == 1)
+		return true;
+	if (job->options.abi && !job->options.patterns && file->exports_nothing &&
+	    file->partner->exports_nothing)
 		return true;
 	if (!compare_files(job, (const char *const[]){ file->path, file->partner->path }))
 		return false;

@@ -164,31 +164,49 @@ struct aliases {
 	D2C_ARRAY(struct alias) by_name;
 };
 
-static bool list_aliases(struct aliases *aliases, const struct index *index, unsigned s)
+/* A plain name means the default version, which .symtab spells name@@VERSION. */
+static bool list_alias(struct aliases *aliases, const struct index *index, unsigned s, uint32_t at,
+		       struct d2c_error *err)
 {
-	for (uint32_t i = 1; i < index->table.count; i++) {
-		struct d2c_symbol symbol = d2c_symtab_get(&index->table, i);
-		struct alias *alias;
-		size_t length;
-		d2c_name name;
-		d2c_id type;
+	struct d2c_symbol symbol = d2c_symtab_get(&index->table, at);
+	struct alias *alias;
+	size_t length;
+	d2c_name name;
+	d2c_id type;
 
-		if (symbol.raw_section == SHN_UNDEF || symbol.binding == STB_LOCAL)
-			continue;
-		/* A plain name means the default version, name@@VERSION. */
-		length = d2c_unversioned_length(symbol.name);
-		if (!length || (symbol.name[length] && symbol.name[length + 1] != '@') ||
-		    claim_of(index, symbol.name, length)->has_records)
-			continue;
-		name = d2c_names_add_bytes(&aliases->names, symbol.name, length);
-		if (!name || !D2C_EXTEND(&aliases->by_name, name + 1))
-			return false;
-		alias = &aliases->by_name.at[name];
-		type = type_of_symbol(index, &index->table, i);
-		alias->types[s] = !alias->is_listed[s] || alias->types[s] == type ? type : 0;
-		alias->is_listed[s] = true;
-	}
+	if (symbol.raw_section == SHN_UNDEF || symbol.binding == STB_LOCAL)
+		return true;
+	length = d2c_unversioned_length(symbol.name);
+	if (!length || (symbol.name[length] && symbol.name[length + 1] != '@') ||
+	    claim_of(index, symbol.name, length)->has_records)
+		return true;
+	name = d2c_names_add_bytes(&aliases->names, symbol.name, length);
+	if (!name || !D2C_EXTEND(&aliases->by_name, name + 1))
+		return d2c_fail_memory(err);
+	alias = &aliases->by_name.at[name];
+	type = type_of_symbol(index, &index->table, at);
+	alias->types[s] = !alias->is_listed[s] || alias->types[s] == type ? type : 0;
+	alias->is_listed[s] = true;
 	return true;
+}
+
+static bool list_aliases(struct aliases *aliases, const struct index *index, unsigned s,
+			 struct d2c_error *err)
+{
+	struct d2c_exports exports;
+	bool ok = true;
+
+	if (!index->table.section || index->table.section->type != SHT_DYNSYM) {
+		for (uint32_t i = 1; ok && i < index->table.count; i++)
+			ok = list_alias(aliases, index, s, i, err);
+		return ok;
+	}
+	ok = d2c_exports_read(index->table.object, &exports, err);
+	for (size_t i = 0; ok && i < exports.list.count; i++)
+		if (!exports.list.at[i].is_old_version)
+			ok = list_alias(aliases, index, s, exports.list.at[i].index, err);
+	free(exports.list.at);
+	return ok;
 }
 
 /* Whether side `s` gives the name a type too, or surely lacks it. */
@@ -213,7 +231,7 @@ bool d2c_add_aliases(const struct d2c_types *const types[2], struct d2c_error *e
 	d2c_names_init(&aliases.names, NULL);
 	for (unsigned s = 0; ok && s < 2; s++)
 		ok = open_index(&indexes[s], types[s], err) &&
-		     (list_aliases(&aliases, &indexes[s], s) || d2c_fail_memory(err));
+		     list_aliases(&aliases, &indexes[s], s, err);
 	for (d2c_name name = 1; ok && name < aliases.by_name.count; name++) {
 		const struct alias *alias = &aliases.by_name.at[name];
 		const char *text = d2c_names_text(&aliases.names, name);

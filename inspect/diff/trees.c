@@ -20,7 +20,8 @@ static bool describe(const struct d2c_object *object, struct d2c_tree_file *file
 	struct d2c_exports exports;
 	bool ok = d2c_exports_read(object, &exports, err);
 
-	file->has_users = exports.list.count && !is_program(object);
+	file->exports_nothing = !exports.list.count;
+	file->is_program = is_program(object);
 	free(exports.list.at);
 	if (soname)
 		file->soname = d2c_arena_copy_text(memory, soname, strlen(soname));

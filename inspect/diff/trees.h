@@ -11,8 +11,7 @@ struct d2c_tree_file {
 	const char *path;
 	const char *name;   /* its path in the directory */
 	const char *soname; /* or NULL */
-	/* It is a library or a Linux module, and exports something. */
-	bool has_users;
+	bool exports_nothing, is_program;
 	const struct d2c_tree_file *partner; /* in the other tree, or NULL */
 };
 
