@@ -341,6 +341,10 @@ bool d2c_add_site_records(const struct d2c_symbols *symbols, enum d2c_symbol_rul
 			reserve_names(&writer, &symbols->table);
 		list_written_functions(&writer);
 		find_image(&writer);
+		/* Few sites have a function or arguments of their own. */
+		d2c_graph_reserve(graph, definitions->sites.count / 3,
+				  definitions->sites.count * D2C_ITEMS_PER_SITE +
+					  definitions->arguments.count / 2);
 		ok = add_sections(&writer, sites, code);
 	}
 	free(sites);
