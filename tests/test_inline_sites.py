@@ -180,6 +180,7 @@ def test_sites_are_counted_and_change_nothing_else(calls, tmp_path):
     assert counts["complete_inline_sites"] == sum(all(s.arguments.values()) for s in sites)
     assert facts(plain, "ctf") == facts(with_sites, "ctf")
     assert facts(plain, "btf") < facts(with_sites, "btf")
+    dwarf2ctf("verify", with_sites)
     assert dwarf2ctf("show", with_sites).stdout == dwarf2ctf("show", plain).stdout
     dwarf2ctf("diff", "--ctf", "--btf", with_sites, with_sites, "struct *")
     header = tmp_path / "types.h"
