@@ -228,7 +228,8 @@ static bool put_strings(const struct encoder *encoder, struct d2c_buffer *out)
 		struct d2c_name_entry name =
 			d2c_names_entry(encoder->graph->names, encoder->names.at[i]);
 
-		at = mempcpy(at, name.text, name.length + (size_t)1);
+		memcpy(at, name.text, name.length + (size_t)1);
+		at += name.length + (size_t)1;
 	}
 	return true;
 }

@@ -1,8 +1,8 @@
 #include "cli/cli.h"
 
 #include "inspect/text.h"
+#include "support/os.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +14,8 @@ __attribute__((format(printf, 3, 0))) static void print_line(const char *file, c
 	char text[1024], line[8192];
 
 	vsnprintf(text, sizeof(text), format, arguments);
-	snprintf(line, sizeof(line), "%s: %s%s%s%s", program_invocation_short_name,
-		 file ? file : "", file ? ": " : "", severity, text);
+	snprintf(line, sizeof(line), "%s: %s%s%s%s", d2c_os_program_name(), file ? file : "",
+		 file ? ": " : "", severity, text);
 	d2c_make_harmless(line);
 	fflush(stdout);
 	fprintf(stderr, "%s\n", line);
@@ -61,7 +61,7 @@ int d2c_usage_error(const char *command, const char *format, ...)
 	va_start(arguments, format);
 	print_line(NULL, "", format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "Try '%s%s%s --help'.\n", program_invocation_short_name, command ? " " : "",
+	fprintf(stderr, "Try '%s%s%s --help'.\n", d2c_os_program_name(), command ? " " : "",
 		command ? command : "");
 	return D2C_EXIT_USAGE;
 }

@@ -326,7 +326,7 @@ static void end_on_lost_page(int signal_number, siginfo_t *info, void *context)
 	d2c_make_harmless(path);
 	dprintf(STDERR_FILENO,
 		"%s: %s: another program truncated it meanwhile, or its disk failed; run again\n",
-		program_invocation_short_name, path);
+		d2c_os_program_name(), path);
 	_exit(trouble_status);
 }
 
@@ -336,6 +336,7 @@ int d2c_main(struct d2c_call call)
 
 	trouble_status =
 		call.command->trouble_status ? call.command->trouble_status : D2C_EXIT_FAILED;
+	d2c_os_note_invocation(call.argv[0]);
 	sigaction(SIGBUS, &action, NULL);
 	d2c_tune_heap();
 	/* A limit on file sizes is then an error like a full disk. */

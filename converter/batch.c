@@ -2,13 +2,15 @@
 
 #include "converter/file.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/texts.h"
 #include "support/threads.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,49 +48,66 @@ static bool add_unreadable(struct d2c_batch *batch, const char *path, int cause)
 	return true;
 }
 
-static bool add_entry(struct d2c_batch *batch, const FTSENT *entry)
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+	return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static int is_child(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+/* A directory that is being walked. A mount can make it its own descendant. */
+struct ancestor {
+	const struct stat *status;
+	const struct ancestor *parent;
+};
+
+static bool add_directory(struct d2c_batch *batch, const char *path, const struct ancestor *self);
+
+static bool add_entry(struct d2c_batch *batch, const char *path, const struct ancestor *parent)
 {
 	struct d2c_batch_file *file;
+	struct stat status;
 
-	switch (entry->fts_info) {
-	case FTS_D:
-	case FTS_DP:
-	case FTS_DC:
-		return true;
-	case FTS_DNR:
-	case FTS_ERR:
-	case FTS_NS:
-		return add_unreadable(batch, entry->fts_path, entry->fts_errno);
-	case FTS_F:
-		return add_file(batch, entry->fts_path, entry->fts_statp) != NULL;
-	default:
-		file = add_file(batch, entry->fts_path, NULL);
-		if (file)
-			file->skipped = entry->fts_info == FTS_DEFAULT ? "not a regular file"
-								       : "a symbolic link";
-		return file != NULL;
-	}
-}
-
-static int compare_names(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static bool add_directory(struct d2c_batch *batch, const char *path)
-{
-	char *roots[] = { (char *)path, NULL };
-	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
-	const FTSENT *entry;
-	bool ok = true;
-
-	if (!walk)
+	if (lstat(path, &status) != 0)
 		return add_unreadable(batch, path, errno);
-	while (ok && (errno = 0, entry = fts_read(walk)))
-		ok = add_entry(batch, entry);
-	if (ok && errno)
-		ok = add_unreadable(batch, path, errno);
-	fts_close(walk);
+	if (S_ISDIR(status.st_mode))
+		return add_directory(batch, path, &(struct ancestor){ &status, parent });
+	if (S_ISREG(status.st_mode))
+		return add_file(batch, path, &status) != NULL;
+	file = add_file(batch, path, NULL);
+	if (file)
+		file->skipped = S_ISLNK(status.st_mode) ? "a symbolic link" : "not a regular file";
+	return file != NULL;
+}
+
+/* The system's limit on a path's length bounds the recursion. */
+static bool add_directory(struct d2c_batch *batch, const char *path, const struct ancestor *self)
+{
+	const char *slash = d2c_has_suffix(path, "/") ? "" : "/";
+	struct dirent **entries;
+	bool ok = true;
+	int count;
+
+	for (const struct ancestor *above = self->parent; above; above = above->parent)
+		if (d2c_same_inode(above->status, self->status))
+			return true;
+	count = scandir(path, &entries, is_child, compare_names);
+	if (count < 0)
+		return add_unreadable(batch, path, errno);
+	for (int i = 0; i < count; i++) {
+		size_t size = strlen(path) + strlen(entries[i]->d_name) + sizeof("/");
+		char *child = malloc(size);
+
+		if (child)
+			snprintf(child, size, "%s%s%s", path, slash, entries[i]->d_name);
+		ok = ok && child && add_entry(batch, child, self);
+		free(child);
+		free(entries[i]);
+	}
+	free(entries);
 	return ok;
 }
 
@@ -98,7 +117,8 @@ bool d2c_batch_add(struct d2c_batch *batch, const char *path, struct d2c_error *
 	bool exists = stat(path, &status) == 0;
 
 	if (exists && S_ISDIR(status.st_mode))
-		return add_directory(batch, path) || d2c_fail_memory(err);
+		return add_directory(batch, path, &(struct ancestor){ &status, NULL }) ||
+		       d2c_fail_memory(err);
 
 	struct d2c_batch_file *file = add_file(batch, path, exists ? &status : NULL);
 

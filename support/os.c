@@ -1,6 +1,7 @@
 #include "support/os.h"
 
 #include "support/bytes.h"
+#include "support/texts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,9 +41,38 @@ pid_t d2c_os_thread_id(void)
 	return ON_LINUX(gettid(), getpid());
 }
 
+static const char *invocation;
+
+void d2c_os_note_invocation(const char *argv0)
+{
+	if (!invocation)
+		invocation = argv0;
+}
+
+const char *d2c_os_program_name(void)
+{
+	return invocation ? d2c_base_name(invocation) : "dwarf2ctf";
+}
+
 bool d2c_os_own_path(char path[static PATH_MAX])
 {
-	return ON_LINUX(realpath("/proc/self/exe", path) != NULL, FAIL_WITH(ENOSYS) == 0);
+	const char *directories = getenv("PATH");
+	char candidate[PATH_MAX];
+
+	if (ON_LINUX(realpath("/proc/self/exe", path) != NULL, false))
+		return true;
+	if (invocation && strchr(invocation, '/'))
+		return realpath(invocation, path) != NULL;
+	while (invocation && directories) {
+		int length = (int)strcspn(directories, ":");
+
+		snprintf(candidate, sizeof(candidate), "%.*s%s%s", length, directories,
+			 length ? "/" : "", invocation);
+		if (access(candidate, X_OK) == 0)
+			return realpath(candidate, path) != NULL;
+		directories = directories[length] ? directories + length + 1 : NULL;
+	}
+	return FAIL_WITH(ENOENT) == 0;
 }
 
 /* glibc's strerror_r() returns the text, and POSIX's a status. */
@@ -127,7 +157,16 @@ bool d2c_os_link_unnamed(int fd, const char *path)
 
 int d2c_os_open_scratch(const char *purpose)
 {
-	return ON_LINUX(memfd_create(purpose, MFD_CLOEXEC), FAIL_WITH(ENOSYS));
+#ifdef __linux__
+	return memfd_create(purpose, MFD_CLOEXEC);
+#else
+	FILE *file = tmpfile();
+	int fd = file ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+
+	if (file)
+		fclose(file);
+	return fd;
+#endif
 }
 
 size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size)

@@ -14,7 +14,10 @@
 unsigned d2c_cpu_count(void);
 /* The calling thread's id, or else the process's. */
 pid_t d2c_os_thread_id(void);
-/* The path of the running program. Elsewhere this fails with ENOSYS. */
+/* Keeps argv[0] for the next two. Only the first call counts. */
+void d2c_os_note_invocation(const char *argv0);
+const char *d2c_os_program_name(void);
+/* The path of the running program. Elsewhere it is searched for, as the shell did. */
 bool d2c_os_own_path(char path[static PATH_MAX]);
 /* What an errno value means. The text may be put in `room`. */
 const char *d2c_os_error_text(int code, char *room, size_t size);
@@ -34,7 +37,7 @@ bool d2c_os_try_lock_as_writer(int fd);
 /* Creates a file for writing that has no name until it is linked. -1 where that cannot be done. */
 int d2c_os_open_unnamed(const char *directory, mode_t mode);
 bool d2c_os_link_unnamed(int fd, const char *path);
-/* Creates a file that lies only in memory, or gives -1. Elsewhere this fails with ENOSYS. */
+/* Creates a file that lies only in memory, or else a temporary one without a name; or gives -1. */
 int d2c_os_open_scratch(const char *purpose);
 /* Has the kernel copy bytes to the position of `to`. Returns how many it did, which may be none. */
 size_t d2c_os_copy_range(int from, uint64_t offset, int to, size_t size);

@@ -1,5 +1,6 @@
 /* dwarf2ctf: runs the command that the first argument names, or else convert. */
 #include "cli/commands/commands.h"
+#include "support/os.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ int main(int argc, char **argv)
 {
 	struct d2c_call call = { &d2c_convert_command, argc, argv, .commands = commands };
 
+	d2c_os_note_invocation(argv[0]);
 	for (size_t i = 0; argc > 1 && commands[i]; i++)
 		if (strcmp(argv[1], commands[i]->name) == 0)
 			call = (struct d2c_call){ commands[i], argc - 1, argv + 1,

@@ -291,7 +291,7 @@ static bool run_driver(const struct d2c_call *call, struct d2c_error *err)
 	bool ok;
 
 	if (!d2c_os_own_path(program))
-		return d2c_fail_errno(err, "cannot find this program through /proc/self/exe");
+		return d2c_fail_errno(err, "cannot find this program's own file");
 	d2c_words_add(&self, program);
 	d2c_words_add(&self, "symmeta");
 	d2c_words_add(&self, "link");

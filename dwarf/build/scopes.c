@@ -135,7 +135,7 @@ void d2c_enter_scope(struct d2c_builder *builder, const struct d2c_die *die)
 static struct d2c_template_argument read_argument(struct d2c_builder *builder,
 						  const struct d2c_die *die)
 {
-	struct d2c_template_argument argument = { D2C_TYPE_ARGUMENT };
+	struct d2c_template_argument argument = { .kind = D2C_TYPE_ARGUMENT };
 
 	argument.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
 	if (die->tag == DW_TAG_GNU_template_parameter_pack) {

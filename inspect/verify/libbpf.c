@@ -2,11 +2,12 @@
 
 #if D2C_HAVE_LIBBPF
 
+#include "support/os.h"
+
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* NULL, with errno set, on failure. */
@@ -16,7 +17,7 @@ static struct btf *load_split(struct d2c_bytes bytes, struct btf *base)
 	return btf__new_split(bytes.data, (uint32_t)bytes.size, base);
 #else
 	/* Before 1.4, libbpf reads split BTF only from a file. */
-	int fd = memfd_create("btf", MFD_CLOEXEC), cause;
+	int fd = d2c_os_open_scratch("btf"), cause;
 	struct btf *split = NULL;
 	char path[32];
 
