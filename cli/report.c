@@ -11,36 +11,43 @@ void d2c_begin_report(struct d2c_json *json, const char *file)
 	d2c_json_string(json, "file", file);
 }
 
-static void write_findings(struct d2c_json *json, const struct d2c_findings *findings)
+static void report_list(struct d2c_json *json, const char *key, const char *file,
+			const char *prefix, const struct d2c_findings *findings)
 {
-	d2c_json_bool(json, "ok", !findings->list.count);
-	d2c_json_open_array(json, "findings");
+	if (json)
+		d2c_json_open_array(json, key);
 	for (size_t i = 0; i < findings->list.count; i++) {
-		d2c_json_open_object(json, NULL);
-		d2c_json_string(json, "rule", findings->list.at[i].rule);
-		d2c_json_string(json, "message", findings->list.at[i].text);
-		d2c_json_close_object(json);
+		const struct d2c_finding *finding = &findings->list.at[i];
+
+		if (json) {
+			d2c_json_open_object(json, NULL);
+			d2c_json_string(json, "rule", finding->rule);
+			d2c_json_string(json, "message", finding->text);
+			d2c_json_close_object(json);
+		} else {
+			printf("%s: %s%s: ", file, prefix, finding->rule);
+			d2c_print_text(stdout, finding->text);
+			putchar('\n');
+		}
 	}
-	d2c_json_close_array(json);
-	d2c_json_close_object(json);
+	if (json)
+		d2c_json_close_array(json);
 }
 
-static void print_findings(const char *file, const struct d2c_findings *findings)
+void d2c_report_warnings(struct d2c_json *json, const char *file,
+			 const struct d2c_findings *warnings)
 {
-	if (!findings->list.count)
-		printf("%s: ok\n", file);
-	for (size_t i = 0; i < findings->list.count; i++) {
-		printf("%s: %s: ", file, findings->list.at[i].rule);
-		d2c_print_text(stdout, findings->list.at[i].text);
-		putchar('\n');
-	}
+	report_list(json, "warnings", file, "warning: ", warnings);
 }
 
 int d2c_end_check(struct d2c_json *json, const char *file, const struct d2c_findings *findings)
 {
 	if (json)
-		write_findings(json, findings);
-	else
-		print_findings(file, findings);
+		d2c_json_bool(json, "ok", !findings->list.count);
+	report_list(json, "findings", file, "", findings);
+	if (json)
+		d2c_json_close_object(json);
+	else if (!findings->list.count)
+		printf("%s: ok\n", file);
 	return findings->list.count ? D2C_EXIT_FAILED : D2C_EXIT_DONE;
 }

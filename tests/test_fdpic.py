@@ -52,16 +52,21 @@ def built(tmp_path_factory):
     return at
 
 
+def crash(directory, *command):
+    """Run a program to an illegal instruction, which leaves a core. Gives what it printed."""
+    limit = (resource.getrlimit(resource.RLIMIT_CORE)[1],) * 2
+    allow_core = functools.partial(resource.setrlimit, resource.RLIMIT_CORE, limit)
+    return run("qemu-arm", "-s", "65536", *command, cwd=directory, text=False, status=-4,
+               preexec_fn=allow_core).stdout
+
+
 @functools.cache
 def snapshot(path, layout):
     """Run a program to its crash. Gives what it printed, with its memory in files, and its core."""
     at = path.with_name(f"{path.name}-{layout}")
     at.mkdir()
     library = [path.with_name("libscale.so")] if path.name == "dynamic" else []
-    limit = (resource.getrlimit(resource.RLIMIT_CORE)[1],) * 2
-    allow_core = functools.partial(resource.setrlimit, resource.RLIMIT_CORE, limit)
-    output = run("qemu-arm", "-s", "65536", path, layout, "crash", *library, cwd=at, text=False,
-                 status=-4, preexec_fn=allow_core).stdout
+    output = crash(at, path, layout, "crash", *library)
     blocks = []
     while output:
         address, size = struct.unpack_from("<II", output)
@@ -86,6 +91,11 @@ def prototypes(*arguments):
 
 def show(*arguments):
     return json.loads(dwarf2ctf("fdpic", "show", "--json", *arguments).stdout)
+
+
+def warnings_of(path):
+    report = json.loads(dwarf2ctf("fdpic", "check", "--json", path).stdout)
+    return {warning["rule"] for warning in report["warnings"]}
 
 
 def relocations_of(path):
@@ -130,6 +140,40 @@ def test_each_way_to_give_the_load_map(built):
                                    process.map_file)
 
 
+def test_load_map_that_linux_has_merged(built, tmp_path):
+    path, merged = built / "alone", tmp_path / "map"
+    (_, start, text_size), (_, data, data_size) = snapshot(path, "together").segments
+    merged.write_bytes(struct.pack("<2H3I", 0, 1, 0x8000 + start, start, data + data_size - start))
+    places = [0x8000 + address_of(path, name) for name in ("add", "origin")]
+    for way in ["--load-map-file", merged], [f"--memory=0x7000000={merged}"]:
+        report = resolve(path, *way, *places)
+        assert [found["symbol"] for found in report["addresses"]] == ["add", "origin"]
+        assert [segment["size"] for segment in report["modules"][0]["segments"]] == [
+            text_size, data_size]
+        assert "in no module" in refusal("fdpic", "resolve", path, *way, 0x8000 + data - 4)
+    for size in text_size, data + data_size - start - 4:
+        patch(merged, 12, "<I", size)
+        assert "same build" in refusal("fdpic", "resolve", path, "--load-map-file", merged)
+
+
+def test_interpreter_before_there_is_a_chain(tmp_path):
+    start = assemble(tmp_path / "start.o", """void *_dl_debug_addr;
+        __attribute__((naked)) void _start(void) { __asm__("udf #0"); }""", "-fPIC")
+    loader = link(tmp_path / "ld.so", "-shared", start)
+    path = link(tmp_path / "program", "-pie", f"--dynamic-linker={loader}", start)
+    crash(tmp_path, path)
+    core = next(tmp_path.glob("qemu_*.core"))
+    contents = core.read_bytes()
+    # The first note is NT_PRSTATUS, which has the registers after 72 bytes.
+    registers = struct.unpack_from("<16I", contents, contents.index(b"CORE\0") + 8 + 72)
+    for way in [], ["--interpreter-load-map", registers[8]]:
+        (found,) = resolve(path, "--core", core, *way, registers[15])["addresses"]
+        assert (found["module"], found["symbol"]) == (str(loader), "_start")
+    assert not warnings_of(loader)
+    assert "not in the memory" in refusal("fdpic", "resolve", path, "--core", core,
+                                          "--interpreter-load-map", 16)
+
+
 def test_other_modules(built):
     path = built / "dynamic"
     process = snapshot(path, "apart")
@@ -141,6 +185,9 @@ def test_other_modules(built):
                          slots["scale"], slots["never_called"])
         total, *functions = report["addresses"]
         assert [module["got"] for module in report["modules"]] == [process.got, process.library_got]
+        _, _, brk, _, base = struct.unpack_from("<5I", process.heap[1].read_bytes(),
+                                                process.r_debug - process.heap[0])
+        assert report["r_debug"] == {"address": process.r_debug, "r_brk": brk, "r_ldbase": base}
         assert total["module"] == f"{built}/libscale.so"
         assert total["type"] == "long int library_total"
         assert [(f["function"]["prototype"], f["function"]["unbound"]) for f in functions] == [
@@ -243,9 +290,34 @@ def set_pic_flag(path):
 @pytest.mark.parametrize("name", ["alone", "fixed", "dynamic", "libscale.so", "alone.o", "other.o"])
 def test_what_the_toolchain_makes_is_sound(built, tmp_path, name):
     path = shutil.copy(built / name, tmp_path)
-    assert not broken_rules("fdpic", path)
+    assert not warnings_of(path)
     set_pic_flag(path)
-    assert not broken_rules("fdpic", path)
+    assert warnings_of(path) == (set() if "." in name else {"pic-flag"})
+
+
+def test_module_without_dt_pltgot(tmp_path):
+    path = assemble(tmp_path / "a.o", "int value; int _start(void) { return value; }", "-fPIC")
+    for flags, warns in (["-shared"], True), (["-pie"], True), (PIE, False):
+        linked = link(tmp_path / "linked", *flags, path)
+        assert "PLTGOT" not in run("readelf", "-d", linked).stdout
+        report = dwarf2ctf("fdpic", "check", linked).stdout
+        assert ("warning: got: there is no DT_PLTGOT" in report) == warns
+
+
+@pytest.mark.parametrize("flags", [(), ("-mthumb", "-march=armv7-m")])
+def test_plt_entries(tmp_path, flags):
+    source = "int a(void), b(void); int f(void) { return a() + b(); }"
+    path = assemble(tmp_path / "a.o", source, "-fPIC", *flags)
+    for binding, word, change, message in [
+        ("now", 4, 4, "no descriptor"), ("lazy", 4, 64, "no descriptor"),
+        ("lazy", 4, 8, "lead back"), ("lazy", 5, 8, "relocation"),
+    ]:
+        library = link(tmp_path / "a.so", "-shared", "-z", binding, path)
+        assert not warnings_of(library)
+        elf = elf_of(library)
+        place = word_of(".plt", word)(elf)
+        patch(library, place, "<I", struct.unpack_from("<I", elf.data, place)[0] + change)
+        assert message in dwarf2ctf("fdpic", "check", library, status=1).stdout
 
 
 def test_without_section_headers(built, tmp_path):
@@ -287,9 +359,9 @@ def stack_size(elf):
     ("alone", stack_size, 0, {"stack"}),
     ("fixed", stack_size, 4096, {"stack"}),
     ("fixed", word_of(".rofixup", 0), 0x10100, {"text-relocation"}),
-    ("dynamic", word_of(".rel.plt", 0), 0x100, {"text-relocation", "descriptor"}),
+    ("dynamic", word_of(".rel.plt", 0), 0x100, {"text-relocation", "descriptor", "plt"}),
     ("dynamic", word_of(".rel.plt", 1), 22, {"plt"}),
-    ("dynamic", word_of(".got", 3), 0x7000000, {"descriptor"}),
+    ("dynamic", word_of(".got", 3), 0x7000000, {"descriptor", "plt"}),
     ("dynamic", word_of(".got", 4), 99, {"descriptor"}),
     ("dynamic", dynamic_value(3), 0x100, {"got"}),
     ("dynamic", dynamic_value(20), 7, {"plt"}),
@@ -327,7 +399,7 @@ def test_reference_across_segments(tmp_path, code):
     path = assemble(tmp_path / "a.o", f'__asm__("{text}");')
     for made in (link(tmp_path / "a.so", "-shared", path),
                  link(tmp_path / "b.so", "-shared", "--emit-relocs", path), path):
-        assert not broken_rules("fdpic", made)
+        assert "inter-segment" in warnings_of(made)
         set_pic_flag(made)
         assert broken_rules("fdpic", made) == {"inter-segment"}
 

@@ -1,6 +1,7 @@
 #include "abi/fdpic/check.h"
 
 #include "abi/fdpic/module.h"
+#include "support/cursor.h"
 #include "support/map.h"
 
 #include <inttypes.h>
@@ -209,6 +210,21 @@ static void check_descriptor(const struct d2c_fdpic_module *module,
 				 address, segment);
 }
 
+/* GNU ld writes the tag only with a PLT. The loader and a program without one use .rofixup. */
+static void check_got_tag(const struct d2c_fdpic_module *module, struct d2c_findings *warnings)
+{
+	const struct d2c_object *object = module->object;
+	uint32_t value;
+
+	if ((d2c_is_library(object) || d2c_segment_of_type(object, PT_INTERP)) &&
+	    !d2c_dynamic_word(object, DT_PLTGOT, &value) &&
+	    !d2c_fdpic_value_of(module, D2C_DEBUG_POINTER, &value))
+		d2c_findings_add(
+			warnings, "got",
+			"there is no DT_PLTGOT, so uClibc-ng calls its functions with R9 = 0; "
+			"GNU ld writes one if any call goes through the PLT");
+}
+
 static void check_start_up(const struct d2c_fdpic_module *module, struct d2c_findings *findings)
 {
 	const struct d2c_segment *stack = d2c_segment_of_type(module->object, PT_GNU_STACK);
@@ -311,7 +327,7 @@ static void check_crossing_relocation(const struct d2c_fdpic_module *module,
 				      leads_to_got ? module->got : (uint32_t)symbol->address);
 	if (is_crossing)
 		d2c_findings_add(findings, "inter-segment",
-				 "EF_ARM_PIC is set, but the relocation at 0x%" PRIx32
+				 "the relocation at 0x%" PRIx32
 				 " reaches '%s' in another segment relative to %s",
 				 relocation->offset, symbol->name, base_names[base]);
 }
@@ -337,8 +353,8 @@ static void check_sum(const struct code *code, uint32_t literal_address, enum ba
 	target = literal + (base == PC_BASE ? pc : module->got);
 	if (crosses(module, from, target))
 		d2c_findings_add(code->findings, "inter-segment",
-				 "EF_ARM_PIC is set, but the code at 0x%" PRIx32
-				 " reaches 0x%" PRIx32 " in another segment relative to %s",
+				 "the code at 0x%" PRIx32 " reaches 0x%" PRIx32
+				 " in another segment relative to %s",
 				 place, target, base_names[base]);
 }
 
@@ -400,41 +416,122 @@ static void follow_thumb_load(const struct code *code, size_t at)
 }
 
 /* It is read as both ARM and Thumb: a chance match would also have to point into a segment. */
-static void search_code(const struct d2c_fdpic_module *module, const struct d2c_segment *segment,
+static void follow_load(const struct code *code, size_t at)
+{
+	follow_thumb_load(code, at);
+	if ((code->address + at) % 4 == 0)
+		follow_arm_load(code, at);
+}
+
+/* Visits each halfword of code at which at least a word is left. */
+static void search_code(const struct d2c_fdpic_module *module,
+			void (*visit)(const struct code *code, size_t at),
 			struct d2c_findings *findings)
 {
 	const struct d2c_object *object = module->object;
-	struct code code = { module, d2c_segment_bytes(object, segment), (uint32_t)segment->address,
-			     object->big_endian && !(object->flags & EF_ARM_BE8), findings };
 
-	for (size_t at = 0; at + 4 <= code.bytes.size; at += 2) {
-		follow_thumb_load(&code, at);
-		if ((code.address + at) % 4 == 0)
-			follow_arm_load(&code, at);
+	for (uint32_t i = 0; i < object->segment_count; i++) {
+		const struct d2c_segment *segment = &object->segments[i];
+		struct code code = { module, d2c_segment_bytes(object, segment),
+				     (uint32_t)segment->address,
+				     object->big_endian && !(object->flags & EF_ARM_BE8),
+				     findings };
+
+		if (segment->type == PT_LOAD && (segment->flags & PF_X))
+			for (size_t at = 0; at + 4 <= code.bytes.size; at += 2)
+				visit(&code, at);
 	}
 }
 
 static void check_crossings(const struct d2c_fdpic_module *module, struct d2c_findings *findings)
 {
-	const struct d2c_object *object = module->object;
 	bool has_all = false;
 
 	for (size_t i = 0; i < module->relocations.count; i++) {
 		check_crossing_relocation(module, &module->relocations.at[i], findings);
 		has_all |= module->relocations.at[i].target != NULL;
 	}
-	for (uint32_t i = 0; !has_all && i < object->segment_count; i++)
-		if (object->segments[i].type == PT_LOAD && (object->segments[i].flags & PF_X))
-			search_code(module, &object->segments[i], findings);
+	if (!has_all)
+		search_code(module, follow_load, findings);
 }
 
-static void check_module(const struct d2c_fdpic_module *module, struct d2c_findings *findings)
+/*
+ * PLT entries, as the ABI shows them and GNU ld writes them: a call through a descriptor, whose
+ * offset from the GOT follows. A lazy one goes on with its relocation's offset, and the code that
+ * hands that to the resolver. The ABI allows other code, which is passed over.
+ */
+
+enum {
+	PLT_DESCRIPTOR_AT = 16,
+	PLT_RELOCATION_AT = 20,
+	PLT_STUB_AT = 24,
+};
+
+/* Four instructions, in ARM and in Thumb. */
+typedef uint32_t sequence[2][4];
+
+static const sequence plt_call = { { 0xe59fc008, 0xe08cc009, 0xe59c9004, 0xe59cf000 },
+				   { 0xc00cf8df, 0x0c09eb0c, 0x9004f8dc, 0xf000f8dc } };
+static const sequence plt_stub = { { 0xe51fc00c, 0xe92d1000, 0xe599c004, 0xe599f000 },
+				   { 0xc008f85f, 0xcd04f84d, 0xc004f8d9, 0xf000f8d9 } };
+
+static bool has_sequence(const struct code *code, size_t at, const sequence wanted)
+{
+	struct d2c_cursor in = d2c_cursor_at(code->bytes, at, code->big_endian);
+	uint32_t words[4];
+
+	for (size_t i = 0; i < D2C_COUNT_OF(words); i++)
+		words[i] = d2c_take32(&in);
+	return memcmp(words, wanted[0], sizeof(words)) == 0 ||
+	       memcmp(words, wanted[1], sizeof(words)) == 0;
+}
+
+/* Whether the relocation at that offset in DT_JMPREL is the one for the address. */
+static bool relocates(const struct d2c_object *object, uint32_t offset, uint32_t address)
+{
+	uint32_t table, size, place;
+
+	return d2c_dynamic_word(object, DT_JMPREL, &table) &&
+	       d2c_dynamic_word(object, DT_PLTRELSZ, &size) && offset < size &&
+	       offset % sizeof(Elf32_Rel) == 0 &&
+	       d2c_image_word(object, (uint64_t)table + offset, &place) && place == address;
+}
+
+static void check_plt_entry(const struct code *code, size_t at)
+{
+	const struct d2c_fdpic_module *module = code->module;
+	uint32_t entry = code->address + (uint32_t)at, offset, relocation;
+	const struct d2c_descriptor *descriptor;
+	const char *fault = NULL;
+
+	if (!has_sequence(code, at, plt_call) ||
+	    !d2c_image_word(module->object, entry + PLT_DESCRIPTOR_AT, &offset))
+		return;
+	descriptor = d2c_fdpic_descriptor_at(module, module->got + offset);
+	if (!descriptor)
+		fault = "where there is no descriptor";
+	else if (descriptor->kind != D2C_DESCRIPTOR_LAZY ||
+		 !has_sequence(code, at + PLT_STUB_AT, plt_stub))
+		return;
+	else if ((descriptor->stub & ~1U) != entry + PLT_STUB_AT)
+		fault = "which does not lead back to its lazy code";
+	else if (!d2c_image_word(module->object, entry + PLT_RELOCATION_AT, &relocation) ||
+		 !relocates(module->object, relocation, descriptor->address))
+		fault = "but does not give the resolver that descriptor's relocation";
+	if (fault)
+		d2c_findings_add(code->findings, "plt",
+				 "the PLT entry at 0x%" PRIx32 " calls through 0x%" PRIx32 ", %s",
+				 entry, module->got + offset, fault);
+}
+
+static void check_module(const struct d2c_fdpic_module *module, struct d2c_findings *findings,
+			 struct d2c_findings *warnings)
 {
 	const struct d2c_object *object = module->object;
 
 	check_relocations(module, findings);
-	if (object->flags & EF_ARM_PIC)
-		check_crossings(module, findings);
+	/* Without the flag the ABI keeps the segments together, but real loaders do not. */
+	check_crossings(module, object->flags & EF_ARM_PIC ? findings : warnings);
 	if (object->type == ET_REL) {
 		if (module->has_fixups)
 			d2c_findings_add(
@@ -444,14 +541,23 @@ static void check_module(const struct d2c_fdpic_module *module, struct d2c_findi
 	}
 	check_dynamic_tags(object, findings);
 	check_got(module, findings);
+	check_got_tag(module, warnings);
+	if (module->has_got)
+		search_code(module, check_plt_entry, findings);
 	check_fixups(module, findings);
 	for (size_t i = 0; i < module->descriptors.count; i++)
 		check_descriptor(module, &module->descriptors.at[i], findings);
-	if (!d2c_is_library(object))
-		check_start_up(module, findings);
+	if (d2c_is_library(object))
+		return;
+	check_start_up(module, findings);
+	if (object->flags & EF_ARM_PIC)
+		d2c_findings_add(warnings, "pic-flag",
+				 "Linux takes EF_ARM_PIC to mean that the segments move together, "
+				 "so without an MMU it does not share the text");
 }
 
-bool d2c_fdpic_check(const char *path, struct d2c_findings *findings, struct d2c_error *err)
+bool d2c_fdpic_check(const char *path, struct d2c_findings *findings, struct d2c_findings *warnings,
+		     struct d2c_error *err)
 {
 	struct d2c_fdpic_module *module;
 	struct d2c_object *object;
@@ -467,7 +573,7 @@ bool d2c_fdpic_check(const char *path, struct d2c_findings *findings, struct d2c
 	}
 	if (!d2c_fdpic_open(path, &module, err))
 		return false;
-	check_module(module, findings);
+	check_module(module, findings, warnings);
 	d2c_fdpic_close(module);
-	return d2c_findings_ok(findings, err);
+	return d2c_findings_ok(findings, err) && d2c_findings_ok(warnings, err);
 }

@@ -90,15 +90,33 @@ bool d2c_load_map_parse(const char *list, const struct d2c_object *object, struc
 	return true;
 }
 
-bool d2c_load_map_fits(const struct d2c_load_map *map, const struct d2c_object *object)
+/* From the start of one segment to the end of another. */
+static uint32_t span(const struct d2c_loaded_segment *first, const struct d2c_loaded_segment *last)
+{
+	return last->file_address + last->size - first->file_address;
+}
+
+bool d2c_load_map_fit(struct d2c_load_map *map, const struct d2c_object *object)
 {
 	struct d2c_load_map own;
+	uint32_t next = 0;
 
-	if (!unmoved_map(object, &own) || own.count != map->count)
+	if (!unmoved_map(object, &own))
 		return false;
-	for (uint32_t i = 0; i < own.count; i++)
-		own.segments[i].address = map->segments[i].address;
-	return d2c_load_maps_equal(&own, map);
+	for (uint32_t i = 0; i < map->count; i++) {
+		const struct d2c_loaded_segment *entry = &map->segments[i];
+
+		if (next == own.count || own.segments[next].file_address != entry->file_address)
+			return false;
+		do {
+			if (next == own.count)
+				return false;
+			own.segments[next].address += entry->address - entry->file_address;
+		} while (span(entry, &own.segments[next++]) != entry->size);
+	}
+	if (next == own.count)
+		*map = own;
+	return next == own.count;
 }
 
 bool d2c_load_maps_equal(const struct d2c_load_map *a, const struct d2c_load_map *b)
@@ -108,18 +126,15 @@ bool d2c_load_maps_equal(const struct d2c_load_map *a, const struct d2c_load_map
 }
 
 /* A map repeats the file's addresses and sizes, which nothing else in memory does in that order. */
-bool d2c_load_map_search(const struct d2c_memory *memory, const struct d2c_object *object,
-			 struct d2c_load_map *map, struct d2c_error *err)
+static bool search(const struct d2c_memory *memory, const struct d2c_object *object,
+		   struct d2c_loaded_segment first, struct d2c_load_map *map, uint32_t *first_place,
+		   struct d2c_error *err)
 {
-	struct d2c_load_map own, found;
-	uint32_t first_place = 0;
+	struct d2c_load_map found;
 	uint8_t start[2 * sizeof(uint32_t)];
 
-	map->count = 0;
-	if (!unmoved_map(object, &own))
-		return true;
-	d2c_store32(start, own.segments[0].file_address, memory->big_endian);
-	d2c_store32(start + sizeof(uint32_t), own.segments[0].size, memory->big_endian);
+	d2c_store32(start, first.file_address, memory->big_endian);
+	d2c_store32(start + sizeof(uint32_t), first.size, memory->big_endian);
 	for (size_t i = 0; i < memory->ranges.count; i++) {
 		const struct d2c_memory_range *range = &memory->ranges.at[i];
 		const uint8_t *end = range->bytes.data + range->bytes.size;
@@ -130,17 +145,37 @@ bool d2c_load_map_search(const struct d2c_memory *memory, const struct d2c_objec
 					 HEADER_SIZE - (uint32_t)sizeof(uint32_t);
 
 			if (!d2c_load_map_read(memory, place, &found, err) ||
-			    !d2c_load_map_fits(&found, object))
+			    !d2c_load_map_fit(&found, object))
 				continue;
 			if (map->count && !d2c_load_maps_equal(map, &found))
 				return d2c_fail(
 					err,
 					"the memory has different load maps for it, at 0x%" PRIx32
 					" and 0x%" PRIx32 "; choose one with --load-map",
-					first_place, place);
-			first_place = place;
+					*first_place, place);
+			*first_place = place;
 			*map = found;
 		}
+	}
+	return true;
+}
+
+bool d2c_load_map_search(const struct d2c_memory *memory, const struct d2c_object *object,
+			 struct d2c_load_map *map, struct d2c_error *err)
+{
+	struct d2c_load_map own;
+	uint32_t place = 0;
+
+	map->count = 0;
+	if (!unmoved_map(object, &own))
+		return true;
+	/* The first entry may reach to the end of any segment. */
+	for (uint32_t last = 0; last < own.count; last++) {
+		struct d2c_loaded_segment first = own.segments[0];
+
+		first.size = span(&first, &own.segments[last]);
+		if (!search(memory, object, first, map, &place, err))
+			return false;
 	}
 	return true;
 }

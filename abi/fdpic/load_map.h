@@ -28,8 +28,11 @@ bool d2c_load_map_parse(const char *list, const struct d2c_object *object, struc
 bool d2c_load_map_search(const struct d2c_memory *memory, const struct d2c_object *object,
 			 struct d2c_load_map *map, struct d2c_error *err);
 
-/* Whether the map has exactly the object's segments. */
-bool d2c_load_map_fits(const struct d2c_load_map *map, const struct d2c_object *object);
+/*
+ * Whether the map has exactly the object's segments. Linux with an MMU joins neighbours into one
+ * entry; a map that fits is split again, so that the gaps belong to nothing.
+ */
+bool d2c_load_map_fit(struct d2c_load_map *map, const struct d2c_object *object);
 bool d2c_load_maps_equal(const struct d2c_load_map *a, const struct d2c_load_map *b);
 /* Between the addresses of the process and of the file. False if no segment holds the address. */
 bool d2c_load_map_to_file(const struct d2c_load_map *map, uint32_t address, uint32_t *file_address);

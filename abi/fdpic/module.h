@@ -10,6 +10,9 @@
 #include "abi/fdpic/symbols.h"
 #include "abi/image.h"
 
+/* The loader's pointer to r_debug. */
+#define D2C_DEBUG_POINTER "_dl_debug_addr"
+
 enum {
 	D2C_OSABI_ARM_FDPIC = 65,
 	D2C_FDPIC_WORD = 4,

@@ -27,11 +27,11 @@ enum r_debug_word {
 	R_MAP,
 	R_BRK,
 	R_STATE,
-	R_DEBUG_WORDS
+	R_LDBASE
 };
 
 static struct d2c_fdpic_module *try_file(const char *directory, size_t length, const char *name,
-					 const struct d2c_load_map *map)
+					 struct d2c_load_map *map)
 {
 	struct d2c_fdpic_module *file;
 	struct d2c_error ignored;
@@ -39,7 +39,7 @@ static struct d2c_fdpic_module *try_file(const char *directory, size_t length, c
 
 	snprintf(path, sizeof(path), "%.*s%s%s", (int)length, directory,
 		 length && *name != '/' && directory[length - 1] != '/' ? "/" : "", name);
-	if (!d2c_fdpic_open(path, &file, &ignored) || !map || d2c_load_map_fits(map, file->object))
+	if (!d2c_fdpic_open(path, &file, &ignored) || !map || d2c_load_map_fit(map, file->object))
 		return file;
 	d2c_fdpic_close(file);
 	return NULL;
@@ -47,7 +47,7 @@ static struct d2c_fdpic_module *try_file(const char *directory, size_t length, c
 
 struct d2c_fdpic_module *d2c_find_module_file(const struct d2c_module_search *search,
 					      const char *program, const char *name,
-					      const struct d2c_load_map *map)
+					      struct d2c_load_map *map)
 {
 	static const char *const directories[] = { "/lib", "/usr/lib" };
 	const char *sysroot = search->sysroot ? search->sysroot : "";
@@ -134,27 +134,47 @@ static bool add_library(struct d2c_process *process, const struct d2c_module_sea
 	return true;
 }
 
+static struct d2c_loaded_module *module_with(const struct d2c_process *process,
+					     const struct d2c_load_map *map)
+{
+	for (size_t i = 0; i < process->modules.count; i++) {
+		struct d2c_loaded_module *module = &process->modules.at[i];
+
+		if (module->map.segments[0].address != map->segments[0].address)
+			continue;
+
+		struct d2c_load_map split = *map;
+
+		if ((!module->file || d2c_load_map_fit(&split, module->file->object)) &&
+		    d2c_load_maps_equal(&module->map, &split))
+			return module;
+	}
+	return NULL;
+}
+
 /* A loader gives the program no name, and puts it first. */
 static bool add_link(struct d2c_process *process, const struct d2c_module_search *search,
 		     const uint32_t *link, struct d2c_error *err)
 {
-	struct d2c_loaded_module *program = &process->modules.at[0];
+	struct d2c_loaded_module *program = &process->modules.at[0], *known;
 	struct d2c_loaded_module module = { .got = link[L_GOT] };
 	char name[PATH_MAX];
 
 	if (!d2c_load_map_read(&process->memory, link[L_MAP], &module.map, err))
 		return false;
 	read_name(&process->memory, link[L_NAME], name);
-	if (!program->map.count && d2c_load_map_fits(&module.map, program->file->object) &&
+	if (!program->map.count &&
 	    (!link[L_PREV] || !*name ||
-	     strcmp(d2c_base_name(name), d2c_base_name(program->name)) == 0)) {
+	     strcmp(d2c_base_name(name), d2c_base_name(program->name)) == 0) &&
+	    d2c_load_map_fit(&module.map, program->file->object)) {
 		program->map = module.map;
 		program->got = module.got;
 		return complete_from_file(process, program, err);
 	}
-	if (!d2c_load_maps_equal(&program->map, &module.map))
+	known = module_with(process, &module.map);
+	if (!known)
 		return add_library(process, search, name, &module, err);
-	program->got = program->got ? program->got : module.got;
+	known->got = known->got ? known->got : module.got;
 	return true;
 }
 
@@ -206,9 +226,9 @@ static bool link_from_got(const struct d2c_memory *memory, uint32_t got, uint32_
 static bool link_from_r_debug(struct d2c_process *process, uint32_t address, uint32_t *link,
 			      struct d2c_error *err)
 {
-	uint32_t words[R_DEBUG_WORDS];
+	uint32_t words[R_LDBASE];
 
-	if (!d2c_memory_words(&process->memory, address, words, R_DEBUG_WORDS))
+	if (!d2c_memory_words(&process->memory, address, words, R_LDBASE))
 		return d2c_fail(err, "r_debug at 0x%" PRIx32 " is not in the memory given",
 				address);
 	if (words[R_VERSION] != 1)
@@ -218,39 +238,45 @@ static bool link_from_r_debug(struct d2c_process *process, uint32_t address, uin
 		d2c_findings_add(&process->warnings, "state",
 				 "the loader was adding or removing a module");
 	*link = words[R_MAP];
+	process->r_debug.address = address;
+	process->r_debug.brk = words[R_BRK];
+	/* The chain does not need this word, so a dump may end before it. */
+	d2c_memory_words(&process->memory, (uint64_t)address + R_LDBASE * D2C_FDPIC_WORD,
+			 &process->r_debug.ldbase, 1);
 	return true;
 }
 
-/* The program has r_debug's address in DT_DEBUG or, if it is the loader, in _dl_debug_addr. */
-static uint32_t find_r_debug(const struct d2c_process *process)
+/* A program has r_debug's address in DT_DEBUG, and the loader in a variable. */
+static uint32_t find_r_debug(const struct d2c_process *process,
+			     const struct d2c_loaded_module *module)
 {
-	const struct d2c_loaded_module *program = &process->modules.at[0];
-	const struct d2c_object *object = program->file->object;
+	const struct d2c_object *object = module->file->object;
 	uint32_t place, r_debug;
 	size_t index = 0;
 
-	if (!d2c_fdpic_value_of(program->file, "_dl_debug_addr", &place)) {
+	if (!d2c_fdpic_value_of(module->file, D2C_DEBUG_POINTER, &place)) {
 		if (!d2c_dynamic_entry(object, DT_DEBUG, &index, &place))
 			return 0;
 		place = (uint32_t)(d2c_segment_of_type(object, PT_DYNAMIC)->address +
 				   index * sizeof(Elf32_Dyn) + offsetof(Elf32_Dyn, d_un));
 	}
-	return d2c_load_map_to_process(&program->map, place, &place) &&
+	return d2c_load_map_to_process(&module->map, place, &place) &&
 			       d2c_memory_words(&process->memory, place, &r_debug, 1)
 		       ? r_debug
 		       : 0;
 }
 
 /* A static program has no chain, and one that is broken still leaves the program to work with. */
-static void look_for_chain(struct d2c_process *process, const struct d2c_module_search *search)
+static void look_for_chain(struct d2c_process *process, const struct d2c_loaded_module *module,
+			   const struct d2c_module_search *search)
 {
-	uint32_t got = process->modules.at[0].got, link = 0, r_debug;
+	uint32_t got = module->got, link = 0, r_debug;
 	struct d2c_error fault;
 	bool ok = true;
 
 	if (!got || !link_from_got(&process->memory, got, &link, &fault))
 		link = 0;
-	if (!link && (r_debug = find_r_debug(process)))
+	if (!link && (r_debug = find_r_debug(process, module)))
 		ok = link_from_r_debug(process, r_debug, &link, &fault);
 	if (!ok || (link && !follow_chain(process, search, link, &fault)))
 		d2c_findings_add(&process->warnings, "chain", "modules may be missing: %s",
@@ -284,7 +310,7 @@ static bool read_given_map(struct d2c_process *process, const struct d2c_process
 		ok = d2c_load_map_read(&process->memory, options->load_map, &program->map, err);
 	else
 		return true;
-	if (ok && !d2c_load_map_fits(&program->map, object))
+	if (ok && !d2c_load_map_fit(&program->map, object))
 		return d2c_fail(
 			err,
 			"the load map has other segments than this file; is it the same build?");
@@ -327,6 +353,61 @@ static bool find_map(struct d2c_process *process, const struct d2c_module_search
 	return complete_from_file(process, program, err);
 }
 
+static bool search_interpreter(const struct d2c_process *process, const char *name,
+			       const struct d2c_module_search *search, struct d2c_load_map *map,
+			       struct d2c_error *err)
+{
+	struct d2c_fdpic_module *file =
+		d2c_find_module_file(search, process->modules.at[0].name, name, NULL);
+	bool ok = !file || d2c_load_map_search(&process->memory, file->object, map, err);
+
+	d2c_fdpic_close(file);
+	return ok;
+}
+
+/* Until the loader has made the chain, only its own load map tells where it is. */
+static bool add_interpreter(struct d2c_process *process, const struct d2c_process_options *options,
+			    struct d2c_error *err)
+{
+	const struct d2c_object *object = process->modules.at[0].file->object;
+	const struct d2c_segment *segment = d2c_segment_of_type(object, PT_INTERP);
+	const char *name = segment ? d2c_string_at(d2c_segment_bytes(object, segment), 0) : NULL;
+	bool has_chain = process->modules.count > 1;
+	struct d2c_loaded_module module = { 0 };
+
+	if (options->interpreter_load_map) {
+		if (!d2c_load_map_read(&process->memory, options->interpreter_load_map, &module.map,
+				       err))
+			return false;
+	} else if (name && !has_chain &&
+		   !search_interpreter(process, name, &options->search, &module.map, err)) {
+		d2c_findings_add(&process->warnings, "interpreter",
+				 "%s has several load maps; choose one with --interpreter-load-map",
+				 name);
+		return true;
+	}
+	if (!module.map.count || module_with(process, &module.map))
+		return true;
+	if (!add_library(process, &options->search, name ? name : "", &module, err))
+		return false;
+	if (!has_chain && module.file)
+		look_for_chain(process, &process->modules.at[1], &options->search);
+	return true;
+}
+
+/* For the report, where the chain was found another way. */
+static void look_for_r_debug(struct d2c_process *process)
+{
+	for (size_t i = 0; !process->r_debug.address && i < process->modules.count; i++) {
+		const struct d2c_loaded_module *module = &process->modules.at[i];
+		uint32_t address = module->file ? find_r_debug(process, module) : 0, link;
+		struct d2c_error ignored;
+
+		if (address)
+			link_from_r_debug(process, address, &link, &ignored);
+	}
+}
+
 bool d2c_process_open(const char *program, const struct d2c_process_options *options,
 		      struct d2c_process *process, struct d2c_error *err)
 {
@@ -346,7 +427,10 @@ bool d2c_process_open(const char *program, const struct d2c_process_options *opt
 	    (!process->modules.at[0].map.count && !find_map(process, &options->search, err)))
 		return false;
 	if (process->modules.count == 1)
-		look_for_chain(process, &options->search);
+		look_for_chain(process, process->modules.at, &options->search);
+	if (!add_interpreter(process, options, err))
+		return false;
+	look_for_r_debug(process);
 	return d2c_findings_ok(&process->warnings, err);
 }
 

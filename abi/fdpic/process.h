@@ -28,6 +28,7 @@ struct d2c_process_options {
 	/* The program's load map: at most one of these. */
 	uint32_t load_map;
 	const char *load_map_file, *segments;
+	uint32_t interpreter_load_map;
 	/* The way to the chain of modules. */
 	uint32_t r9, r_debug;
 	struct d2c_module_search search;
@@ -43,6 +44,9 @@ struct d2c_loaded_module {
 struct d2c_process {
 	struct d2c_memory memory;
 	D2C_ARRAY(struct d2c_loaded_module) modules;
+	struct {
+		uint32_t address, brk, ldbase;
+	} r_debug;		      /* all 0 if none was found */
 	struct d2c_findings warnings; /* of what had to be done without */
 };
 
@@ -57,4 +61,4 @@ void d2c_process_close(struct d2c_process *process);
  */
 struct d2c_fdpic_module *d2c_find_module_file(const struct d2c_module_search *search,
 					      const char *program, const char *name,
-					      const struct d2c_load_map *map);
+					      struct d2c_load_map *map);

@@ -19,7 +19,7 @@ static const char usage[] =
 	"In ARM FDPIC, segments move apart, and a function pointer points to a descriptor.\n"
 	"\n"
 	"  show      print the marks, segments, GOT, rofixups, relocations and descriptors\n"
-	"  check     exit 1 and name each rule that is broken\n"
+	"  check     exit 1 and name each rule that is broken; warn of what loaders get wrong\n"
 	"  resolve   give the symbol and type at each run-time address, or the function behind\n"
 	"            a descriptor; without an address, list the modules\n";
 
@@ -86,6 +86,9 @@ static const struct d2c_option resolve_rows[] = {
 	  "Where its load map is, as r7 says at start-up. By default it is searched for." },
 	{ "load-map-file", .takes = "FILE", d2c_set_text, AT(process.load_map_file),
 	  "That struct, as a file." },
+	{ "interpreter-load-map", .takes = "ADDRESS", set_address, AT(process.interpreter_load_map),
+	  "Where the loader's own map is, as r8 says at start-up. By default it is searched for.",
+	  .release = 1 },
 	{ "r9", .takes = "ADDRESS", set_address, AT(process.r9),
 	  "Any module's GOT, which leads to the other modules." },
 	{ "r-debug", .takes = "ADDRESS", set_address, AT(process.r_debug),
@@ -150,7 +153,7 @@ static void show_marks(const struct show *show)
 	printf("ARM FDPIC %s: EI_OSABI %u, flags 0x%" PRIx32 "\n", kind_of(object), object->osabi,
 	       object->flags);
 	puts(is_pic ? "EF_ARM_PIC is set: each segment may be loaded anywhere"
-		    : "EF_ARM_PIC is clear: the segments must be moved by the same amount");
+		    : "EF_ARM_PIC is clear: the ABI moves the segments together; loaders may not");
 	if (stack)
 		printf("Stack size: %" PRIu64 " bytes\n", stack->memory_size);
 }
@@ -479,6 +482,23 @@ static void write_module(struct d2c_json *json, const struct d2c_loaded_module *
 	d2c_json_close_object(json);
 }
 
+static void report_r_debug(struct d2c_json *json, const struct d2c_process *process)
+{
+	if (!process->r_debug.address)
+		return;
+	if (!json) {
+		printf("r_debug at 0x%08" PRIx32 ": r_brk 0x%08" PRIx32 ", r_ldbase 0x%08" PRIx32
+		       "\n",
+		       process->r_debug.address, process->r_debug.brk, process->r_debug.ldbase);
+		return;
+	}
+	d2c_json_open_object(json, "r_debug");
+	d2c_json_uint(json, "address", process->r_debug.address);
+	d2c_json_uint(json, "r_brk", process->r_debug.brk);
+	d2c_json_uint(json, "r_ldbase", process->r_debug.ldbase);
+	d2c_json_close_object(json);
+}
+
 static const char *declaration_at(const struct d2c_place *place, const char *name,
 				  struct d2c_buffer *text)
 {
@@ -602,10 +622,13 @@ static int report(const struct d2c_call *call, const struct d2c_process *process
 		for (size_t i = 0; i < process->modules.count; i++)
 			write_module(json, &process->modules.at[i]);
 		d2c_json_close_array(json);
-		d2c_json_open_array(json, "addresses");
 	}
 	for (size_t i = 0; !json && call->operand_count == 1 && i < process->modules.count; i++)
 		print_module(&process->modules.at[i]);
+	if (json || call->operand_count == 1)
+		report_r_debug(json, process);
+	if (json)
+		d2c_json_open_array(json, "addresses");
 	for (int i = 1; i < call->operand_count; i++)
 		if (!parse_address(call->operands[i], &address, &err) ||
 		    !report_address(call, process, address, &err))
@@ -645,17 +668,19 @@ static int run_resolve(const struct d2c_call *call)
 static int run_check(const struct d2c_call *call)
 {
 	const char *path = call->operands[0];
-	struct d2c_findings findings = { 0 };
+	struct d2c_findings findings = { 0 }, warnings = { 0 };
 	struct d2c_error err;
 	int status;
 
-	if (d2c_fdpic_check(path, &findings, &err)) {
+	if (d2c_fdpic_check(path, &findings, &warnings, &err)) {
 		d2c_begin_report(call->json, path);
+		d2c_report_warnings(call->json, path, &warnings);
 		status = d2c_end_check(call->json, path, &findings);
 	} else {
 		status = d2c_print_error(path, &err);
 	}
 	d2c_findings_free(&findings);
+	d2c_findings_free(&warnings);
 	return status;
 }
 
@@ -666,7 +691,7 @@ static int run(struct d2c_call *call)
 		{ "check", run_check, "one FILE", 1, 1, "json" },
 		{ "resolve", run_resolve, "FILE [ADDRESS]...", 1, INT_MAX,
 		  "json|library|sysroot|core|memory|segments|load-map|load-map-file|r9|r-debug|"
-		  "function" },
+		  "interpreter-load-map|function" },
 		{ 0 },
 	};
 	struct arguments arguments = { 0 };

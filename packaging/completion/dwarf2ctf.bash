@@ -44,7 +44,7 @@ _dwarf2ctf_options() {
 	symmeta) echo '-o --output --table-version --all --printf --linker --drop-pie -v --verbose
 		--json -h --help' ;;
 	fdpic) echo '--library --sysroot --json -h --help --core --memory --segments --load-map
-		--load-map-file --r9 --r-debug -f --function' ;;
+		--load-map-file --interpreter-load-map --r9 --r-debug -f --function' ;;
 	labels) echo '--json -h --help' ;;
 	pahole) echo '-J --btf_encode --btf_encode_detached --btf_base --btf_features
 		--btf_features_strict --supported_btf_features --lang --lang_exclude -j

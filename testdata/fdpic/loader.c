@@ -100,6 +100,8 @@ static void load_library(struct heap *heap, const char *path)
 	link->got = table(link, DT_PLTGOT);
 	heap->r_debug[0] = 1;
 	heap->r_debug[1] = (word)heap->links;
+	heap->r_debug[2] = (word)heap->descriptors;
+	heap->r_debug[4] = (word)heap->links->got;
 	*tag(heap->links, DT_DEBUG) = (word)heap->r_debug;
 	heap->links->got[2] = (word)heap->links;
 	link->got[2] = (word)link;
