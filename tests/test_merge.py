@@ -41,6 +41,7 @@ def structs(path, format=None, parent=None):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("source", ["dwarf", "btf", "ctf"])
+@pytest.mark.threads
 def test_every_type_once(source, format, built, tmp_path):
     stored, out = built / "stored", tmp_path / "out"
     arguments = ["--from", source, "--parent", stored / "kernel", stored]
