@@ -176,17 +176,40 @@ static int next_code(const struct d2c_call *call, const struct syntax *syntax)
 			   (struct option[]){ name_of(syntax, meant), { 0 } }, NULL);
 }
 
+/* What to type for an option of pahole, pfunct or bpftool; or NULL. */
+static const char *advice_on(const char *word, size_t length)
+{
+	static const char *const habits[][2] = {
+		{ "-C|--class_name", "to print a type, use 'dwarf2ctf show FILE NAME'" },
+		{ "--btf_base|--base-btf|-B", "here that is --parent" },
+		{ "-i|--contains|--find_pointers_to", "here that is 'dwarf2ctf show --users'" },
+		{ "-R|--reorganize", "here that is 'dwarf2ctf show --reorder'" },
+		{ "-P|--packable", "here that is 'dwarf2ctf show --sizes=saving'" },
+		{ "-I|--show_decl_info", "here that is 'dwarf2ctf show --source'" },
+		{ "-J|--btf_encode",
+		  "dwarf2ctf-pahole takes that; here it is 'dwarf2ctf --btf FILE'" },
+	};
+
+	for (size_t i = 0; i < D2C_COUNT_OF(habits); i++)
+		if (d2c_find_choice(habits[i][0], '|', word, length) >= 0)
+			return habits[i][1];
+	return NULL;
+}
+
 static int report_misuse(const struct d2c_call *call, int code, const char *name)
 {
 	const char letter[] = { '-', (char)optopt, '\0' };
 	const char *word = name ? name : letter;
 	int length = (int)strcspn(word, "=");
+	const char *advice =
+		call->commands || word[1] == '-' ? advice_on(word, (size_t)length) : NULL;
 
 	if (code == ':')
 		return d2c_usage_error(call->name, "option '%s' needs a value", word);
 	if (name && optopt)
 		return d2c_usage_error(call->name, "option '%.*s' takes no value", length, word);
-	return d2c_usage_error(call->name, "unknown option '%.*s'", length, word);
+	return d2c_usage_error(call->name, "unknown option '%.*s'%s%s", length, word,
+			       advice ? "; " : "", advice ? advice : "");
 }
 
 /* Its value is in optarg. NULL after the last, and once the call is over. */

@@ -13,6 +13,7 @@ core_sources += files(
   'load/dwarf.c',
   'load/formats.c',
   'load/source.c',
+  'load/sources.c',
   'load/stored.c',
   'load/types.c',
   'merge.c',

@@ -12,6 +12,8 @@ core_sources += files(
   'build/sites.c',
   'build/scopes.c',
   'build/values.c',
+  'declarations/declarations.c',
+  'declarations/file_names.c',
   'decode/fast_paths.c',
   'decode/imports.c',
   'decode/late_names.c',

@@ -7,7 +7,6 @@
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/worker.h"
-#include "object/debug_file.h"
 #include "support/threads.h"
 
 #include <stdlib.h>
@@ -86,38 +85,6 @@ static void release_worker(struct d2c_worker *worker, struct d2c_scan_cache *cac
 	}
 	if (!kept)
 		d2c_worker_free(worker);
-}
-
-static bool open_shared_file(struct scan *scan, struct d2c_error *err)
-{
-	struct d2c_scan_context *context = &scan->context;
-	struct d2c_object *object;
-
-	if (!d2c_open_shared_debug_file(context->main.object, context->options->root,
-					context->options->debug_dir, &object, err))
-		return false;
-	if (!object)
-		return true;
-	context->main.shared = &context->shared;
-	return d2c_dwarf_file_open(&context->shared, object, D2C_DWARF_SHARED, scan->threads,
-				   err) ||
-	       d2c_fail_within(err, "%s", object->path);
-}
-
-static bool open_files(struct scan *scan, struct d2c_object *object, struct d2c_error *err)
-{
-	struct d2c_dwarf_file *main = &scan->context.main;
-
-	if (!d2c_dwarf_file_open(main, object, D2C_DWARF_MAIN, scan->threads, err))
-		return false;
-	if (!main->units.count)
-		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
-	if (main->has_split_names)
-		return d2c_read_package_indexes(main, err);
-	/* A skeleton keeps its addresses in the main file, so only then can there be a package. */
-	return open_shared_file(scan, err) &&
-	       (!main->sections[D2C_DEBUG_ADDR].size ||
-		d2c_open_package(object, &scan->context.package, err));
 }
 
 /* These sections are read once from start to end, so their pages need not stay mapped. */
@@ -278,7 +245,8 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		    struct d2c_scan_report *report, struct d2c_error *err)
 {
 	struct scan scan = { .context.options = options, .threads = D2C_MAX(options->threads, 1) };
-	bool ok = open_files(&scan, object, err);
+	bool ok = d2c_open_dwarf_files(object, options, scan.threads, &scan.context.main,
+				       &scan.context.shared, &scan.context.package, err);
 
 	*report = (struct d2c_scan_report){ 0 };
 	if (ok) {

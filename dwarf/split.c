@@ -1,6 +1,7 @@
 #include "dwarf/split.h"
 
 #include "dwarf/unit/codes.h"
+#include "object/debug_file.h"
 #include "support/buffer.h"
 #include "support/cursor.h"
 #include "support/texts.h"
@@ -103,14 +104,16 @@ static bool read_index(struct d2c_dwarf_file *package, enum d2c_debug_section se
 	return true;
 }
 
-bool d2c_read_package_indexes(struct d2c_dwarf_file *file, struct d2c_error *err)
+/* Tells each unit of a .dwp file where its parts of the sections are. */
+static bool read_package_indexes(struct d2c_dwarf_file *file, struct d2c_error *err)
 {
 	return read_index(file, D2C_DEBUG_CU_INDEX, err) &&
 	       read_index(file, D2C_DEBUG_TU_INDEX, err);
 }
 
-bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
-		      struct d2c_error *err)
+/* Opens PATH.dwp beside the object or its stripped file. With none, leaves the file zeroed. */
+static bool open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
+			 struct d2c_error *err)
 {
 	struct d2c_buffer path = { 0 };
 	bool ok;
@@ -124,7 +127,7 @@ bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *pa
 		return d2c_fail_memory(err);
 	ok = access((const char *)path.data, F_OK) != 0 ||
 	     (open_split_file((const char *)path.data, package, err) &&
-	      (d2c_read_package_indexes(package, err) ||
+	      (read_package_indexes(package, err) ||
 	       d2c_fail_within(err, "%s", (const char *)path.data)));
 	d2c_buffer_free(&path);
 	return ok;
@@ -162,4 +165,26 @@ bool d2c_open_dwo(const struct d2c_object *object, const char *root, const char 
 			      name, *directory ? directory : ".");
 	d2c_buffer_free(&path);
 	return ok;
+}
+
+bool d2c_open_dwarf_files(struct d2c_object *object, const struct d2c_scan_options *options,
+			  unsigned threads, struct d2c_dwarf_file *main,
+			  struct d2c_dwarf_file *shared, struct d2c_dwarf_file *package,
+			  struct d2c_error *err)
+{
+	struct d2c_object *set_aside;
+
+	if (!d2c_dwarf_file_open(main, object, D2C_DWARF_MAIN, threads, err))
+		return false;
+	if (!main->units.count)
+		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
+	if (main->has_split_names)
+		return read_package_indexes(main, err);
+	if (!d2c_open_shared_debug_file(object, options->root, options->debug_dir, &set_aside, err))
+		return false;
+	main->shared = set_aside ? shared : NULL;
+	if (set_aside && !d2c_dwarf_file_open(shared, set_aside, D2C_DWARF_SHARED, threads, err))
+		return d2c_fail_within(err, "%s", set_aside->path);
+	/* A skeleton keeps its addresses in the main file, so only then can there be a package. */
+	return !main->sections[D2C_DEBUG_ADDR].size || open_package(object, package, err);
 }

@@ -1,14 +1,17 @@
-/* Split DWARF: finding the unit that a skeleton stands for, in a .dwo or a .dwp file. */
+/* The files over which an object's DWARF is split: its own, dwz's, and .dwo or .dwp files. */
 #pragma once
 
 #include "dwarf/unit/file.h"
+#include "dwarf/unit/options.h"
 
-/* Tells each unit of a .dwp file where its parts of the sections are. A .dwo file needs nothing. */
-bool d2c_read_package_indexes(struct d2c_dwarf_file *file, struct d2c_error *err);
-
-/* Opens PATH.dwp beside the object or its stripped file. With none, leaves the file zeroed. */
-bool d2c_open_package(const struct d2c_object *object, struct d2c_dwarf_file *package,
-		      struct d2c_error *err);
+/*
+ * Opens an object's DWARF, with what dwz set aside and the .dwp package, if it has those. The
+ * three start zeroed, and the caller closes them, even on failure.
+ */
+bool d2c_open_dwarf_files(struct d2c_object *object, const struct d2c_scan_options *options,
+			  unsigned threads, struct d2c_dwarf_file *main,
+			  struct d2c_dwarf_file *shared, struct d2c_dwarf_file *package,
+			  struct d2c_error *err);
 
 /*
  * Opens the .dwo file of a skeleton: where it was compiled, under `root` if that is not NULL, or

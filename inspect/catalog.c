@@ -1,10 +1,13 @@
 #include "inspect/catalog.h"
 
+#include "support/texts.h"
+
 #include <stdlib.h>
 
-/* So many records of one name are searched, which keeps the time for all of them linear. */
 enum {
-	MAX_NAMESAKES = 256
+	/* So many records of one name are searched, which keeps the time for all of them linear. */
+	MAX_NAMESAKES = 256,
+	MAX_DEPTH = 256,
 };
 
 /* The entry of the type's `ref` is complete. */
@@ -157,4 +160,32 @@ uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_ite
 	uint32_t width = d2c_member_width(member);
 
 	return width ? width : d2c_bits_of(catalog->entries[member->type].size);
+}
+
+bool d2c_is_flexible(const struct d2c_catalog *catalog, d2c_id id)
+{
+	for (unsigned depth = 0; depth < MAX_DEPTH; depth++) {
+		const struct d2c_type *type = d2c_bare_type(catalog, id);
+
+		if (!d2c_is_aggregate(type->kind) || !type->item_count)
+			return type->kind == D2C_ARRAY && !type->size &&
+			       catalog->entries[type->ref].size;
+		id = d2c_graph_items(catalog->graph,
+				     catalog->entries[id].bare)[type->item_count - 1]
+			     .type;
+	}
+	return false;
+}
+
+bool d2c_is_base_class(const struct d2c_graph *graph, const struct d2c_item *member)
+{
+	const char *number = d2c_after_prefix(d2c_graph_text(graph, member->name), "_base");
+
+	return number && !number[strspn(number, "0123456789")] &&
+	       d2c_graph_type(graph, d2c_graph_unalias(graph, member->type))->kind == D2C_STRUCT;
+}
+
+bool d2c_is_vtable_pointer(const struct d2c_graph *graph, const struct d2c_item *member)
+{
+	return d2c_after_prefix(d2c_graph_text(graph, member->name), "_vptr");
 }

@@ -53,9 +53,23 @@ struct d2c_variable_place d2c_catalog_place(const struct d2c_catalog *catalog, d
 uint64_t d2c_bits_of(uint64_t bytes);
 uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member);
 
+/* Whether the type is an array of no stated length, or ends in one. */
+bool d2c_is_flexible(const struct d2c_catalog *catalog, d2c_id id);
+/* Both go by the name, which is all that a graph keeps of such a member of a C++ class. */
+bool d2c_is_base_class(const struct d2c_graph *graph, const struct d2c_item *member);
+bool d2c_is_vtable_pointer(const struct d2c_graph *graph, const struct d2c_item *member);
+
 static inline const struct d2c_type *d2c_bare_type(const struct d2c_catalog *catalog, d2c_id id)
 {
 	return d2c_graph_type(catalog->graph, catalog->entries[id].bare);
+}
+
+/* The bare type that a record is, or is a variable of. */
+static inline d2c_id d2c_type_behind(const struct d2c_catalog *catalog, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
+
+	return catalog->entries[type->kind == D2C_VAR ? type->ref : id].bare;
 }
 
 static inline const char *d2c_type_name(const struct d2c_graph *graph, d2c_id id)

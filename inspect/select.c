@@ -47,8 +47,7 @@ bool d2c_select(const struct d2c_catalog *catalog, char *const *patterns, size_t
 
 d2c_id d2c_layout_behind(const struct d2c_catalog *catalog, d2c_id id)
 {
-	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
-	d2c_id bare = catalog->entries[type->kind == D2C_VAR ? type->ref : id].bare;
+	d2c_id bare = d2c_type_behind(catalog, id);
 
 	return d2c_is_aggregate(d2c_graph_type(catalog->graph, bare)->kind) ? bare : 0;
 }
@@ -70,16 +69,4 @@ bool d2c_select_layouts(const struct d2c_catalog *catalog, d2c_id_list *found,
 		if (names_a_layout(catalog, id) && !D2C_PUSH(found, id))
 			return d2c_fail_memory(err);
 	return true;
-}
-
-bool d2c_keep_layouts(const struct d2c_catalog *catalog, d2c_id_list *records,
-		      struct d2c_error *err)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < records->count; i++)
-		if (d2c_layout_behind(catalog, records->at[i]))
-			records->at[kept++] = records->at[i];
-	records->count = kept;
-	return kept || d2c_fail(err, "none of these is a struct or union that the file defines");
 }

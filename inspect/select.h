@@ -19,6 +19,3 @@ d2c_id d2c_layout_behind(const struct d2c_catalog *catalog, d2c_id id);
 /* Appends the file's own named structs and unions, and the typedefs of its anonymous ones. */
 bool d2c_select_layouts(const struct d2c_catalog *catalog, d2c_id_list *found,
 			struct d2c_error *err);
-/* Drops the records that have no layout behind them, and fails if none is left. */
-bool d2c_keep_layouts(const struct d2c_catalog *catalog, d2c_id_list *records,
-		      struct d2c_error *err);

@@ -284,4 +284,4 @@ def test_show_reads_sites_from_btf_or_dwarf(calls, tmp_path):
     }
     assert "'main' is not inlined anywhere" in refusal("show", "--inlined", bare, "main")
     assert "its BTF has no inline sites" in refusal("show", "--inlined", "--btf", plain)
-    assert "--json needs --inlined" in refusal("show", "--json", plain, status=2)
+    assert "choose one of" in refusal("show", "--inlined", "--sizes", plain, status=2)

@@ -32,6 +32,14 @@ COMMANDS = [
     "convert -q --inline-sites --btf -o out sites.o",
     "show --inlined --json sites.o clear",
     "show joined.btf",
+    "show --parent parent.o child.o struct device,sensor device+0",
+    "show --json --users parent.btf device",
+    "show --reorder parent.o device",
+    "show --sizes=saving parent.btf",
+    "show --source parent.o device",
+    "show parent.a device",
+    "dump parent.a device",
+    "verify --ctf --reader native parent.a",
     "diff --dwarf --ctf parent.o parent-v3.o",
     "diff --json parent.btf distilled.o",
     "diff --abi --json --btf --ctf parent.o parent-v3.o",
@@ -79,6 +87,9 @@ def test_each_allocation_fails(command, preload, tmp_path):
     words, directory, count = command.split(), tmp_path / "files", tmp_path / "count"
     before = {name: data for name, data in files_in(STORED).items() if name in words}
     before.update(compressed_files(words))
+    if "parent.a" in words:
+        run("ar", "rc", tmp_path / "parent.a", STORED / "parent.o")
+        before["parent.a"] = (tmp_path / "parent.a").read_bytes()
     if "sites.o" in words:
         path = compile_c(tmp_path / "sites.o", TESTDATA / "sites/frame.c", flags=("-c", "-O2"))
         before["sites.o"] = path.read_bytes()

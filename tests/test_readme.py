@@ -12,6 +12,10 @@ def test_examples_run(tmp_path):
     path = f"{program().parent}:{os.environ['PATH']}"
     output = run("sh", "-ec", script, cwd=tmp_path, env={"PATH": path}).stdout
     assert "struct point {" in output and "7 bytes" in output
+    question, answer = re.search(r"^\$ (.*)\n(.*\n)", use, re.M).groups()
+    picture = re.search(r"`(.*--svg.*)`", use)[1]
+    for command, text in (question, answer), (picture, (ROOT / "docs/layout.svg").read_text()):
+        assert run("sh", "-c", command, cwd=tmp_path, env={"PATH": path}).stdout == text
 
 
 def anchors(page):

@@ -24,18 +24,34 @@ static int print_help(const struct d2c_call *call)
 	return D2C_EXIT_DONE;
 }
 
-/* `dwarf2ctf dupm FILE` must not go on to change FILE. */
-static const char *find_stray_command(const struct d2c_call *call)
+/* The command that a first operand which is no file is within so many edits of, or NULL. */
+static const char *find_stray_command(const struct d2c_call *call, unsigned edits)
 {
 	const char *word = call->operands[0];
 
-	if (call->operand_count < 2 || access(word, F_OK) == 0 ||
-	    strlen(word) > D2C_MAX_COMPARED_LENGTH)
+	if (!word || access(word, F_OK) == 0 || strlen(word) > D2C_MAX_COMPARED_LENGTH)
 		return NULL;
 	for (const struct d2c_command *const *command = call->commands; *command; command++)
-		if (d2c_edit_distance(word, (*command)->name) <= 1)
+		if (d2c_edit_distance(word, (*command)->name) <= edits)
 			return (*command)->name;
 	return NULL;
+}
+
+/* After a failure, for a line that looks like one of pahole or bpftool. */
+static void give_advice(const struct d2c_call *call)
+{
+	const char *first = call->operands[0], *command = find_stray_command(call, 2);
+	const char *last = first ? call->operands[call->operand_count - 1] : "";
+
+	if (first && strcmp(first, "btf") == 0 && last != first &&
+	    strcmp(call->operands[1], "dump") == 0)
+		d2c_print_note(NULL,
+			       "for 'bpftool btf dump', use 'dwarf2ctf dump [--format c] FILE'");
+	else if (command)
+		d2c_print_note(NULL, "did you mean the command '%s'?", command);
+	else if (call->operand_count == 2 && !strpbrk(last, "./") && access(last, F_OK) != 0 &&
+		 access(first, F_OK) == 0)
+		d2c_print_note(NULL, "to print a type, use 'dwarf2ctf show %s %s'", first, last);
 }
 
 static int parse_and_convert(struct d2c_call *call, struct d2c_convert_arguments *arguments)
@@ -50,13 +66,18 @@ static int parse_and_convert(struct d2c_call *call, struct d2c_convert_arguments
 	arguments->path_count = (size_t)call->operand_count;
 
 	const char *conflict = d2c_find_argument_conflict(arguments);
-	const char *command = find_stray_command(call);
+	/* `dwarf2ctf dupm FILE` must not go on to change FILE. */
+	const char *command = call->operand_count > 1 ? find_stray_command(call, 1) : NULL;
+	int status;
 
 	if (command)
 		return d2c_usage_error(NULL,
 				       "there is no file '%s'; for the command, put '%s' first",
 				       arguments->paths[0], command);
-	return conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(arguments);
+	status = conflict ? d2c_usage_error(NULL, "%s", conflict) : d2c_run_conversion(arguments);
+	if (status != D2C_EXIT_DONE)
+		give_advice(call);
+	return status;
 }
 
 static int run(struct d2c_call *call)

@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const char usage[] =
@@ -41,6 +42,14 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
+static bool has_words_of_bpftool(const struct d2c_call *call)
+{
+	for (int i = 0; i + 1 < call->operand_count; i++)
+		if (strcmp(call->operands[i], i ? "format" : "file") == 0)
+			return true;
+	return false;
+}
+
 static int run(struct d2c_call *call)
 {
 	struct arguments arguments = { .dump.on_terminal = isatty(STDOUT_FILENO) };
@@ -57,7 +66,13 @@ static int run(struct d2c_call *call)
 	dump->load = arguments.source.load;
 	dump->patterns = call->operands + 1;
 	dump->pattern_count = (size_t)call->operand_count - 1;
-	return d2c_dump(path, dump, stdout, &err) ? D2C_EXIT_DONE : d2c_print_error(path, &err);
+	if (d2c_dump(path, dump, stdout, &err))
+		return D2C_EXIT_DONE;
+	if (has_words_of_bpftool(call))
+		return d2c_print_failure(
+			path, "%s; for bpftool's 'file FILE format c', type 'dump --format c FILE'",
+			err.text);
+	return d2c_print_error(path, &err);
 }
 
 const struct d2c_command d2c_dump_command = {

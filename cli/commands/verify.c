@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/progress.h"
 #include "cli/source_options.h"
+#include "converter/load/sources.h"
 #include "inspect/text.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ static const char usage[] =
 
 struct run {
 	struct d2c_source_arguments source;
-	const char *path;
+	char path[2 * PATH_MAX]; /* for messages; a member's is ARCHIVE(MEMBER) */
 	bool quiet, needs_dwarf;
 	struct d2c_progress_line line;
 };
@@ -69,17 +70,10 @@ static void print_verdict(const char *path, size_t format, const struct d2c_verd
 	putchar('\n');
 }
 
-static bool verify_file(struct run *run, const struct d2c_load_options *load)
+static bool print_verdicts(const struct run *run, const struct d2c_verdict *verdicts)
 {
-	struct d2c_verify_options options = { *load, print_finding, run };
-	struct d2c_verdict verdicts[D2C_FORMAT_COUNT];
-	struct d2c_error err;
 	bool ok = true;
 
-	if (!d2c_verify(run->path, &options, verdicts, &err)) {
-		d2c_print_error(run->path, &err);
-		return false;
-	}
 	for (size_t format = 0; format < D2C_FORMAT_COUNT; format++) {
 		const struct d2c_verdict *verdict = &verdicts[format];
 		const char *lack = NULL;
@@ -94,6 +88,39 @@ static bool verify_file(struct run *run, const struct d2c_load_options *load)
 			d2c_print_failure(run->path, "%s: %s", d2c_formats[format]->name, lack);
 		ok &= !lack && !verdict->faults;
 	}
+	return ok;
+}
+
+/* A member without DWARF gets no container, so only an archive without any is at fault. */
+static bool verify_file(struct run *run, const char *path)
+{
+	struct d2c_verify_options options = { run->source.load, print_finding, run };
+	struct d2c_sources sources;
+	struct d2c_error err;
+	bool is_open = d2c_sources_open(&sources, path, &options.load, &err), ok = true,
+	     any = false;
+
+	for (size_t i = 0; is_open && i < sources.count; i++) {
+		struct d2c_source *source = &sources.at[i];
+		struct d2c_verdict verdicts[D2C_FORMAT_COUNT];
+
+		snprintf(run->path, sizeof(run->path), sources.is_archive ? "%s(%s)" : "%s%.0s",
+			 path, sources.is_archive ? d2c_member_name(source) : "");
+		if (d2c_verify(source, &options, verdicts, &err)) {
+			ok &= print_verdicts(run, verdicts);
+			any = true;
+		} else if (!sources.is_archive || d2c_object_has_dwarf(source->input.object) ||
+			   !d2c_lacks_types(&err)) {
+			d2c_print_error(run->path, &err);
+			ok = false;
+		}
+		d2c_sources_drop(source);
+	}
+	if (!is_open || !d2c_sources_check(&sources, &err) || (ok && !any)) {
+		d2c_print_error(path, &err);
+		ok = false;
+	}
+	d2c_sources_close(&sources);
 	return ok;
 }
 
@@ -114,10 +141,8 @@ static int verify_files(struct d2c_call *call)
 		load->scan.progress = show_progress;
 		load->scan.progress_context = &run.line;
 	}
-	for (int i = 0; i < call->operand_count; i++) {
-		run.path = call->operands[i];
-		ok &= verify_file(&run, load);
-	}
+	for (int i = 0; i < call->operand_count; i++)
+		ok &= verify_file(&run, call->operands[i]);
 	return ok ? D2C_EXIT_DONE : D2C_EXIT_FAILED;
 }
 

@@ -76,6 +76,7 @@ struct arguments {
 	struct d2c_convert_arguments convert;
 	unsigned features;
 	bool has_list, encodes;
+	const char *class_names;   /* of -C, which is only answered with advice */
 	struct d2c_buffer ignored; /* the features that we lack, with commas between */
 };
 
@@ -182,6 +183,8 @@ static const struct d2c_option rows[] = {
 	  .highest = UINT16_MAX, .is_optional = true, .called = "-j" },
 	{ "verbose", 'V', .set = d2c_set_flag, AT(convert.verbose),
 	  "Name all that is left out, and time each stage." },
+	{ "class_name", 'C', "NAMES", d2c_set_text, AT(class_names), .is_hidden = true,
+	  .release = 1 },
 	{ "version", .set = answer_version },
 	{ "devel_version", .set = answer_version, .release = 1 },
 	{ "numeric_version", .set = answer_version,
@@ -267,6 +270,38 @@ static int refuse(const char *why)
 	return EXIT_MISUSE;
 }
 
+/* So that a shell takes it as one word, and as text. */
+static void put_word(struct d2c_buffer *line, const char *word)
+{
+	bool is_plain =
+		*word &&
+		!word[strspn(
+			word,
+			"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/")];
+
+	d2c_put_text(line, is_plain ? " " : " '");
+	for (; *word; word++)
+		d2c_put_format(line, *word == '\'' ? "'\\%c'" : "%c", *word);
+	d2c_put_text(line, is_plain ? "" : "'");
+}
+
+static int refer_to_show(const struct d2c_call *call, const struct arguments *arguments)
+{
+	const char *base = arguments->convert.options.formats.requests[D2C_FORMAT_BTF].parent;
+	struct d2c_buffer line = { 0 };
+
+	d2c_put_format(&line, "-C is not supported; use: dwarf2ctf show%s",
+		       base ? " --parent" : "");
+	if (base)
+		put_word(&line, base);
+	if (call->operand_count)
+		put_word(&line, call->operands[0]);
+	put_word(&line, arguments->class_names);
+	refuse(line.failed ? "out of memory" : d2c_buffer_text(&line));
+	d2c_buffer_free(&line);
+	return EXIT_MISUSE;
+}
+
 /* The words of a text, as main() would get them. A zeroed one is empty. */
 struct words {
 	char *text;
@@ -311,6 +346,8 @@ static int encode(struct d2c_call *call, struct arguments *arguments)
 	struct words words = { 0 };
 	int status;
 
+	if (arguments->class_names)
+		return refer_to_show(call, arguments);
 	if (misuse)
 		return refuse(misuse);
 	if (arguments->convert.verbose && arguments->ignored.size)

@@ -57,6 +57,19 @@ enum {
 };
 
 enum {
+	DW_AT_name = 0x03,
+	DW_AT_byte_size = 0x0b,
+	DW_AT_stmt_list = 0x10,
+	DW_AT_comp_dir = 0x1b,
+	DW_AT_decl_file = 0x3a,
+	DW_AT_decl_line = 0x3b,
+	DW_AT_declaration = 0x3c,
+	DW_AT_specification = 0x47,
+	DW_AT_virtuality = 0x4c,
+	DW_AT_linkage_name = 0x6e,
+	DW_AT_str_offsets_base = 0x72,
+	DW_AT_dwo_name = 0x76,
+	DW_AT_alignment = 0x88,
 	DW_AT_MIPS_linkage_name = 0x2007,
 	DW_AT_GNU_template_name = 0x2110,
 	DW_AT_GNU_dwo_name = 0x2130,

@@ -262,14 +262,14 @@ static void list_record(struct d2c_dumper *d, d2c_id id)
 bool d2c_dump_btf(struct d2c_dumper *d, struct d2c_error *err)
 {
 	const struct d2c_btf_view *view = d2c_btf_view_of(d->container);
-	bool has_kernel = d->container->is_distilled && d->source.parent_path, failed;
+	bool has_kernel = d->container->is_distilled && d->source->parent_path, failed;
 	const struct d2c_container *kernel;
 
 	/* The graph has the stored ids, since a distilled base is not relocated here. */
 	if (d->options->pattern_count && !d2c_dumper_select(d, err))
 		return false;
 	if (has_kernel && !(d2c_dumper_load(d, err) &&
-			    d2c_source_parent(&d->source, &d2c_btf_format, &kernel, err) &&
+			    d2c_source_parent(d->source, &d2c_btf_format, &kernel, err) &&
 			    d2c_btf_check_relocation(d->container, kernel, err)))
 		return false;
 	d2c_dumper_list(d, view->first, d2c_btf_end(view), list_record);

@@ -139,7 +139,8 @@ static bool list_container(struct d2c_listing *listing, const struct d2c_ctf_vie
 	if (!d2c_list_matching_slots(view, &slots, err))
 		return false;
 	if (!chosen) {
-		d2c_json_open_object(&listing->json, NULL);
+		if (!listing->json.depth)
+			d2c_json_open_object(&listing->json, NULL);
 		list_header(&listing->json, view);
 		list_symbols(&listing->json, view, &slots, false);
 		list_symbols(&listing->json, view, &slots, true);

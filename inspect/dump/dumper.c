@@ -6,8 +6,9 @@ bool d2c_dumper_load(struct d2c_dumper *d, struct d2c_error *err)
 {
 	if (d->types)
 		return true;
-	return d->container ? d2c_types_of_container(d->container, &d->source.names, &d->types, err)
-			    : d2c_types_of_source(&d->source, &d->options->load, &d->types, err);
+	return d->container
+		       ? d2c_types_of_container(d->container, &d->source->names, &d->types, err)
+		       : d2c_types_of_source(d->source, &d->options->load, &d->types, err);
 }
 
 bool d2c_dumper_select(struct d2c_dumper *d, struct d2c_error *err)
@@ -15,7 +16,8 @@ bool d2c_dumper_select(struct d2c_dumper *d, struct d2c_error *err)
 	const struct d2c_dump_options *options = d->options;
 
 	return d2c_dumper_load(d, err) &&
-	       d2c_catalog_init(&d->catalog, d->types->graph, d->types->first_own, err) &&
+	       (d->catalog.graph ||
+		d2c_catalog_init(&d->catalog, d->types->graph, d->types->first_own, err)) &&
 	       d2c_select(&d->catalog, options->patterns, options->pattern_count,
 			  options->format != D2C_DUMP_C, &d->selected, err);
 }

@@ -24,7 +24,7 @@ struct d2c_dump_options {
 struct d2c_dumper {
 	const struct d2c_dump_options *options;
 	struct d2c_listing listing;
-	struct d2c_source source;
+	struct d2c_source *source;
 	struct d2c_container *container; /* indexed; NULL for DWARF */
 	struct d2c_buffer field;	 /* for a text that is made up to be listed */
 

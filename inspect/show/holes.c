@@ -42,6 +42,9 @@ struct d2c_usage d2c_usage_of(const struct d2c_catalog *catalog, d2c_id aggregat
 		struct d2c_gap gap = d2c_gap_before(&finder, d2c_member_offset(&members[i]));
 		uint32_t width = d2c_member_width(&members[i]);
 
+		/* There lies a virtual base, or the pointer to its table. */
+		if (!i && type->flags & D2C_PARTIAL)
+			gap = (struct d2c_gap){ 0 };
 		usage.holes += gap.bytes != 0;
 		usage.bit_holes += gap.bits != 0;
 		usage.in_holes.bytes += gap.bytes;

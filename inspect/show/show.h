@@ -1,6 +1,6 @@
 /*
- * Layouts for people to read, in the manner of pahole: as C with comments, as a table of sizes,
- * or as a picture. Each function fails only for want of memory; write errors stay in the stream.
+ * Layouts for people to read, in the manner of pahole: as C with comments, or as a picture.
+ * Each function fails only for want of memory; write errors stay in the stream.
  */
 #pragma once
 
@@ -11,6 +11,7 @@
 enum d2c_size_order {
 	D2C_BY_SIZE,
 	D2C_BY_WASTE,
+	D2C_BY_SAVING,
 };
 
 struct d2c_show_options {
@@ -23,8 +24,6 @@ struct d2c_show_options {
 /* Takes any records that d2c_select() gives. */
 bool d2c_show(const struct d2c_catalog *catalog, const d2c_id_list *records,
 	      const struct d2c_show_options *options, FILE *out, struct d2c_error *err);
-/* These two take records with a layout behind them. */
-bool d2c_show_sizes(const struct d2c_catalog *catalog, const d2c_id_list *records,
-		    const struct d2c_show_options *options, FILE *out, struct d2c_error *err);
+/* Takes records with a layout behind them. */
 bool d2c_show_svg(const struct d2c_catalog *catalog, const d2c_id_list *records,
 		  const struct d2c_show_options *options, FILE *out, struct d2c_error *err);

@@ -155,6 +155,7 @@ static void draw_members(struct painter *p, d2c_id id, uint64_t base, unsigned d
 	const struct d2c_graph *graph = p->catalog->graph;
 	const struct d2c_item *members = d2c_graph_items(graph, id);
 	uint32_t count = d2c_graph_type(graph, id)->item_count;
+	bool is_partial = d2c_graph_type(graph, id)->flags & D2C_PARTIAL;
 	uint64_t reached = base;
 
 	p->opened_members += count;
@@ -164,7 +165,7 @@ static void draw_members(struct painter *p, d2c_id id, uint64_t base, unsigned d
 		struct box box = { start, start + d2c_member_bits(p->catalog, member),
 				   class_of(bare->kind), d2c_graph_text(graph, member->name) };
 
-		draw_gap(p, start, "hole");
+		draw_gap(p, start, is_partial && member == members ? "unknown" : "hole");
 		if (d2c_is_aggregate(bare->kind) && (!member->name || p->options->expand) &&
 		    depth < MAX_DEPTH && p->opened_members < MAX_OPENED_MEMBERS) {
 			draw_members(p, p->catalog->entries[member->type].bare, start, depth + 1);

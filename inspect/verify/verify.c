@@ -28,29 +28,25 @@ static void verify_container(struct d2c_check *check)
 	d2c_types_free(check->types);
 }
 
-bool d2c_verify(const char *path, const struct d2c_verify_options *options,
+bool d2c_verify(struct d2c_source *source, const struct d2c_verify_options *options,
 		struct d2c_verdict verdicts[D2C_FORMAT_COUNT], struct d2c_error *err)
 {
 	const struct d2c_format *only = options->load.format;
 	struct d2c_dwarf_reading dwarf = { 0 };
-	struct d2c_source source;
-	bool ok = d2c_source_open(&source, path, options->load.parent, options->load.grandparent,
-				  err),
-	     any = false;
+	bool any = false, ok;
 
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
-		struct d2c_check check = { options, &source, d2c_formats[i], .dwarf = &dwarf,
+		struct d2c_check check = { options, source, d2c_formats[i], .dwarf = &dwarf,
 					   .verdict = &verdicts[i] };
 
 		verdicts[i] = (struct d2c_verdict){ 0 };
-		if (ok && (!only || only == check.format) &&
-		    d2c_input_holds(&source.input, check.format))
+		if ((!only || only == check.format) &&
+		    d2c_input_holds(&source->input, check.format))
 			verify_container(&check);
 		any |= verdicts[i].is_present;
 	}
-	ok = ok && d2c_source_check(&source, err);
+	ok = d2c_source_check(source, err);
 	d2c_dwarf_types_free(&dwarf.types);
-	d2c_source_close(&source);
 	return ok && (any || d2c_fail_as(err, D2C_ERROR_NO_CONTAINER,
 					 "holds no %s to verify; convert it first",
 					 only ? only->name : D2C_FORMAT_NAMES));

@@ -8,6 +8,6 @@
 
 #include "inspect/verify/check.h"
 
-/* Fails only if no check could be made: the file is unreadable, or holds no container. */
-bool d2c_verify(const char *path, const struct d2c_verify_options *options,
+/* Fails only if no check could be made: the file has changed, or holds no container. */
+bool d2c_verify(struct d2c_source *source, const struct d2c_verify_options *options,
 		struct d2c_verdict verdicts[D2C_FORMAT_COUNT], struct d2c_error *err);

@@ -33,9 +33,10 @@ _dwarf2ctf_options() {
 		--jobs -q --quiet -v --verbose --json -h --help' ;;
 	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
 		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
-	show) echo '-E --expand -s --sizes --svg --inlined --json --cache-line --hex --color
-		--dwarf --ctf --btf --parent -h --help --debug-file --debug-dir --root
-		--lang --lang-exclude --pointer-tags --reader' ;;
+	show) echo '-E --expand -s --sizes --svg --users --reorder --source --inlined --json
+		--cache-line --hex --color --dwarf --ctf --btf --parent -h --help
+		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
+		--reader' ;;
 	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
 		--parent -h --help --debug-file --debug-dir --root --lang --lang-exclude
 		--pointer-tags --reader' ;;
@@ -78,7 +79,7 @@ _dwarf2ctf_values() {
 	'convert --reader' | 'merge --reader' | 'dump --reader' | \
 		'show --reader' | 'diff --reader' | 'verify --reader') echo 'native libdwarf' ;;
 	'dump -f' | 'dump --format') echo 'raw json c' ;;
-	'show --sizes=') echo 'size waste' ;;
+	'show --sizes=') echo 'size waste saving' ;;
 	'show --color' | 'diff --color') echo 'never always auto' ;;
 	'symmeta --table-version') echo '1 2' ;;
 	'ctfconvert -L' | 'ctfmerge -L') compgen -e ;;

@@ -6,6 +6,7 @@ Rows; the default is all but abi and scaling:
   modules  all its modules to split BTF, in place (pahole needs a minute for each run)
   module   one small module through dwarf2ctf-pahole, as kbuild calls it
   clang    the small clang-built kernel that scripts/kernel-check leaves
+  questions  what show answers from the reference kernel's BTF, beside pahole and pfunct
   threads  the reference vmlinux to BTF, beside one thread
   abi      diff --abi on pairs of Debian's packages, beside abidiff or plain diff
   scaling  generated inputs at two sizes; or some of them, by name: units, structs, members,
@@ -33,9 +34,19 @@ import reference
 import scaling
 from measure import Command, file_sizes, print_table, seconds, size
 
-KERNEL_ROWS = ["btf", "both", "modules", "module", "clang", "threads"]
+KERNEL_ROWS = ["btf", "both", "modules", "module", "clang", "threads", "questions"]
 PAHOLE = os.environ.get("PAHOLE", "pahole")
 KBUILD_FLAGS = ["-J", "--btf_gen_floats", "--lang_exclude=rust"]
+# What is asked, in show's words and in the other tool's.
+QUESTIONS = [
+    ("A struct's layout", ["task_struct"], [PAHOLE, "-C", "task_struct"]),
+    ("The member at an offset", ["task_struct+0x9c8"], [PAHOLE, "-E", "-C", "task_struct"]),
+    ("An enum's value", ["skb_drop_reason=5"], [PAHOLE, "-C", "skb_drop_reason"]),
+    ("What embeds a type", ["--users", "list_head"], [PAHOLE, "-i", "list_head"]),
+    ("What takes a type", ["--users", "sk_buff"], ["pfunct", "-c", "sk_buff"]),
+    ("A smaller order", ["--reorder", "task_struct"], [PAHOLE, "-R", "-C", "task_struct"]),
+    ("What could shrink", ["--sizes=saving"], [PAHOLE, "--packable"]),
+]
 
 
 class Row(NamedTuple):
@@ -124,6 +135,15 @@ class Bench:
         )
         return Row("One module of median size, as kbuild calls it", ours, theirs, 5, repeats=5)
 
+    def question_rows(self) -> dict[str, Row]:
+        btf, program = self.scratch / "questions.btf", self.programs / "dwarf2ctf"
+        subprocess.run([program, "-q", "--btf-file", btf, self.vmlinux], check=True)
+        return {
+            work: Row(work, Command([program, "show", btf, *ours]),
+                      Command([*theirs, "-F", "btf", btf]), 3, Path(theirs[0]).name, repeats=3)
+            for work, ours, theirs in QUESTIONS
+        }
+
     def row(self, name: str) -> Row:
         if name == "btf":
             return Row("Reference vmlinux to BTF", self.our_btf, self.their_btf, 20)
@@ -177,14 +197,15 @@ def compare(names: Sequence[str], options: argparse.Namespace, scratch: Path) ->
         print("bench: the clang row needs scripts/kernel-check to run first", file=sys.stderr)
         names = [name for name in names if name != "clang"]
     bench = Bench(options.programs, options.threads, scratch)
-    rows = {name: bench.row(name) for name in names}
+    rows = {name: bench.row(name) for name in names if name != "questions"}
+    questions = bench.question_rows() if "questions" in names else {}
     subprocess.run(["cat", bench.vmlinux], stdout=subprocess.DEVNULL, check=True)  # warm the cache
-    run_rows(list(rows.values()), options.runs)
+    run_rows([*rows.values(), *questions.values()], options.runs)
 
     version = subprocess.check_output([PAHOLE, "--version"], text=True).strip()
     print(f"{bench.vmlinux.name}, pahole {version}, {options.threads} threads, "
           f"median of {options.runs} runs")
-    print_rows(list(rows.values()))
+    print_rows([*rows.values(), *questions.values()])
     if "threads" in rows:
         print_serial_share(rows.pop("threads").other)
     if options.chart:

@@ -1,0 +1,163 @@
+#include "inspect/show/users.h"
+
+#include <stdlib.h>
+
+enum {
+	/* As far as a declarator is spelled out. */
+	MAX_CHAIN = 128,
+	MAX_DEPTH = 32,
+	MAX_OPENED_MEMBERS = 1 << 15,
+};
+
+enum use {
+	EMBEDS,
+	POINTS_TO,
+	TAKES,
+	RETURNS,
+	USE_COUNT,
+};
+
+static const char *const use_names[] = { "embeds", "points to", "takes", "returns" };
+
+enum {
+	KNOWN = 1 << USE_COUNT,
+	/* It is made of an anonymous struct or union, whose members are told as their owner's. */
+	OPENS = KNOWN << 1,
+};
+
+struct survey {
+	struct d2c_report *report;
+	const struct d2c_graph *graph;
+	d2c_id target;
+	uint8_t *uses; /* by id: a bit for each way in which it uses the target */
+	struct d2c_buffer path;
+	d2c_id user;
+	uint64_t opened_members;
+};
+
+/* A forward counts as each definition of its name. */
+static bool is_target(const struct survey *s, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(s->graph, id);
+	const struct d2c_type *target = d2c_graph_type(s->graph, s->target);
+
+	return id == s->target ||
+	       (type->kind == D2C_FORWARD && type->name == target->name &&
+		type->detail == (target->kind == D2C_FORWARD ? target->detail : target->kind));
+}
+
+static unsigned uses_of(struct survey *s, d2c_id id, unsigned depth)
+{
+	const unsigned direct = 1 << EMBEDS | 1 << POINTS_TO;
+	const struct d2c_type *type = d2c_graph_type(s->graph, id);
+	const struct d2c_item *items = d2c_graph_items(s->graph, id);
+	unsigned uses = 0;
+
+	if (s->uses[id] || depth > MAX_CHAIN)
+		return s->uses[id];
+	s->uses[id] = KNOWN;
+	if (is_target(s, id))
+		uses = 1 << EMBEDS;
+	else if (d2c_has_ref(type->kind))
+		uses = uses_of(s, type->ref, depth + 1);
+	else if (d2c_is_aggregate(type->kind) && !type->name)
+		uses = OPENS;
+	if (type->kind == D2C_TYPEDEF || type->kind == D2C_POINTER)
+		uses &= ~OPENS;
+	if (type->kind == D2C_POINTER && uses & 1 << EMBEDS && id != s->target)
+		uses ^= direct;
+	if (type->kind == D2C_PROTO && id != s->target) {
+		uses = uses & direct ? 1 << RETURNS : 0;
+		for (uint32_t i = 0; i < type->item_count; i++)
+			uses |= uses_of(s, items[i].type, depth + 1) & direct ? 1 << TAKES : 0;
+	}
+	return s->uses[id] = (uint8_t)(uses | KNOWN);
+}
+
+static void print_use(struct survey *s, enum use use, d2c_id type)
+{
+	struct d2c_report *report = s->report;
+	const char *kind = d2c_kind_name(d2c_graph_type(s->graph, s->user)->kind);
+	const char *name = d2c_type_name(s->graph, s->user), *path = d2c_buffer_text(&s->path);
+	const char *spelling = d2c_spell_type(report, type);
+
+	d2c_print_line(report, D2C_PLAIN, "%-9s  %s %s%s: %s", use_names[use], kind, name, path,
+		       spelling);
+	if (!report->json)
+		return;
+	d2c_json_open_object(report->json, NULL);
+	d2c_json_string(report->json, "use", use_names[use]);
+	d2c_json_string(report->json, "kind", kind);
+	d2c_json_string(report->json, "name", name);
+	d2c_json_string(report->json, "member", *path ? path + 1 : NULL);
+	d2c_json_string(report->json, "type", spelling);
+	d2c_json_close_object(report->json);
+}
+
+static void visit_members(struct survey *s, enum use use, d2c_id owner, unsigned depth)
+{
+	const struct d2c_item *members = d2c_graph_items(s->graph, owner);
+	uint32_t count = d2c_graph_type(s->graph, owner)->item_count;
+	size_t length = s->path.size;
+
+	s->opened_members += depth ? count : 0;
+	for (const struct d2c_item *member = members; member < members + count; member++) {
+		unsigned uses = s->uses[member->type];
+
+		if (!(uses & (1 << use | OPENS)))
+			continue;
+		if (member->name) {
+			d2c_put_text(&s->path, ".");
+			d2c_put_text(&s->path, d2c_graph_text(s->graph, member->name));
+		}
+		if (!(uses & OPENS))
+			print_use(s, use, member->type);
+		else if (depth < MAX_DEPTH && s->opened_members < MAX_OPENED_MEMBERS)
+			visit_members(s, use, s->report->catalog->entries[member->type].core,
+				      depth + 1);
+		s->path.size = length;
+	}
+}
+
+static void visit(struct survey *s, enum use use, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(s->graph, id);
+	bool declares = d2c_is_symbol(type->kind) || type->kind == D2C_TYPEDEF;
+
+	s->user = id;
+	s->opened_members = 0;
+	if (d2c_is_aggregate(type->kind) && type->name)
+		visit_members(s, use, id, 0);
+	else if (declares && s->uses[type->ref] & OPENS)
+		visit_members(s, use, s->report->catalog->entries[type->ref].core, 0);
+	else if (declares && s->uses[type->ref] & 1 << use)
+		print_use(s, use, type->ref);
+}
+
+bool d2c_show_users(struct d2c_report *report, d2c_id id, struct d2c_error *err)
+{
+	const struct d2c_graph *graph = report->catalog->graph;
+	struct survey s = { report, graph, id, .uses = calloc(d2c_graph_end(graph), 1) };
+	bool ok;
+
+	if (!s.uses)
+		return d2c_fail_memory(err);
+	for (d2c_id other = 1; other < d2c_graph_end(graph); other++)
+		uses_of(&s, other, 0);
+	d2c_print_line(report, D2C_FAINT, "/* users of %s */", d2c_spell_type(report, id));
+	if (report->json) {
+		d2c_open_answer(report, "users", id);
+		d2c_json_open_array(report->json, "users");
+	}
+	for (enum use use = 0; use < USE_COUNT; use++)
+		for (d2c_id user = 1; user < d2c_graph_end(graph); user++)
+			visit(&s, use, user);
+	if (report->json) {
+		d2c_json_close_array(report->json);
+		d2c_json_close_object(report->json);
+	}
+	ok = !s.path.failed || d2c_fail_memory(err);
+	d2c_buffer_free(&s.path);
+	free(s.uses);
+	return ok;
+}
