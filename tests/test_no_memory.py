@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import SHARED, TESTDATA, compile_c, dwarf2ctf, run
+from harness import SHARED, TESTDATA, compile_c, program, run
 
 STORED = TESTDATA / "released" / "stored"
 # verify's default reader is libdwarf, whose allocations are not ours to check.
@@ -44,6 +44,7 @@ COMMANDS = [
     "diff --json parent.btf distilled.o",
     "diff --abi --json --btf --ctf parent.o parent-v3.o",
     "diff --abi parent.o distilled.o * --all",
+    "dwarf2ctf-ctfdiff -a -T int parent.o parent-v3.o",
     "verify --reader native --parent parent.o child.o",
 ]
 # verify goes on without libbpf's opinion, and says so.
@@ -96,16 +97,19 @@ def test_each_allocation_fails(command, preload, tmp_path):
     if "joined.btf" in words:
         before["joined.btf"] = 2 * (STORED / "parent.btf").read_bytes()
 
+    name = words.pop(0) if words[0].startswith("dwarf2ctf-") else "dwarf2ctf"
+    trouble = 3 if name == "dwarf2ctf-ctfdiff" else 2 if words[0] == "diff" else 1
+
     def attempt(failing, **env):
         shutil.rmtree(directory, ignore_errors=True)
         directory.mkdir()
-        for name, data in before.items():
-            (directory / name).write_bytes(data)
-        result = dwarf2ctf(*words, cwd=directory, status=None,
-                           env={**preload, "FAILING_ALLOCATION": failing, **env})
+        for file, data in before.items():
+            (directory / file).write_bytes(data)
+        result = run(program(name), *words, cwd=directory, status=None,
+                     env={**preload, "FAILING_ALLOCATION": failing, **env})
         return result.returncode, result.stdout, result.stderr, files_in(directory)
 
-    usual, trouble = attempt(0, ALLOCATION_COUNT=count), 2 if words[0] == "diff" else 1
+    usual = attempt(0, ALLOCATION_COUNT=count)
     assert usual[0] < trouble and not usual[2]
     failures, faults = 0, []
     for failing in range(1, int(count.read_text()) + 1):
@@ -113,7 +117,7 @@ def test_each_allocation_fails(command, preload, tmp_path):
         if outcome == usual or (status, messages, files) == (0, LIBBPF_WARNING, before):
             continue
         failures += 1
-        is_clear = re.fullmatch(r"(dwarf2ctf: .*memory.*\n)+", messages)
+        is_clear = re.fullmatch(rf"({name}: .*memory.*\n)+", messages)
         if status != trouble or not is_clear or files != before:
             faults.append(f"allocation {failing}: status {status}, {messages!r}"
                           + ", and a file changed" * (files != before))
