@@ -48,7 +48,9 @@ def unpacked(package: str, file: str) -> Path:
         partial.mkdir(parents=True, exist_ok=True)
         subprocess.run(["apt-get", "download", package], cwd=partial, check=True)
         (archive,) = partial.glob("*.deb")
-        subprocess.run(["dpkg-deb", "-x", archive, partial], check=True)
+        with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", archive], stdout=subprocess.PIPE) as p:
+            only_the_file = ["tar", "-x", "--wildcards", f"./{file}"]
+            subprocess.run(only_the_file, stdin=p.stdout, cwd=partial, check=True)
         archive.unlink()
         partial.rename(folder)
     return max(folder.glob(file))
