@@ -140,6 +140,7 @@ def api(tmp_path_factory):
     return libraries(tmp_path_factory.mktemp("api"), *either(API, "int", "long"))
 
 
+@pytest.mark.threads
 def test_a_change_is_told_once_with_those_that_reach_it(api):
     assert gate(*api) == [INNER + "first, second"]
     report = json.loads("".join(gate("--json", *api)))

@@ -4,7 +4,9 @@
 #include "cli/source_options.h"
 #include "inspect/diff/trees.h"
 #include "object/data_model.h"
+#include "support/files.h"
 #include "support/name_list.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,11 +86,13 @@ struct job {
 
 /* One side of a comparison. */
 struct file {
+	const struct job *job;
+	const char *path;
 	struct d2c_source source;
 	struct d2c_types *types;
-	struct d2c_error why_untyped;
-	/* For an object that has no types. */
-	struct d2c_types untyped;
+	bool is_open;
+	struct d2c_types untyped; /* for an object that has no types */
+	struct d2c_error error;	  /* why it is not open, or has no types */
 };
 
 static bool complain(const char *path, const struct d2c_error *err)
@@ -112,25 +116,32 @@ static void share_options(struct job *job)
 	}
 }
 
-/* Without types a file still has exports, and a directory has other files. */
-static bool open_file(const struct job *job, unsigned s, const char *path, struct file *file)
+/*
+ * A job that never fails: the file keeps its error. It may do without types, since it still has
+ * exports, and a directory has other files.
+ */
+static bool open_file(void *files, unsigned worker, size_t s, struct d2c_error *unused)
 {
+	struct file *file = (struct file *)files + s;
+	const struct job *job = file->job;
 	const struct d2c_load_options *load = &job->loads[s];
-	struct d2c_error *err = &file->why_untyped;
+	struct d2c_error *err = &file->error;
 	struct d2c_types *untyped = &file->untyped;
 
-	if (!d2c_source_open(&file->source, path, load->parent, load->grandparent, err))
-		return complain(path, err);
-	if (d2c_types_of_source(&file->source, load, &file->types, err))
+	(void)worker;
+	(void)unused;
+	if (!d2c_source_open(&file->source, file->path, load->parent, load->grandparent, err))
 		return true;
-	if (!file->source.input.object ||
+	file->is_open = d2c_types_of_source(&file->source, load, &file->types, err);
+	if (file->is_open || !file->source.input.object ||
 	    !(job->is_of_trees || (job->options.abi && !load->format)) ||
 	    (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER))
-		return complain(path, err);
+		return true;
 	*untyped = (struct d2c_types){ &d2c_dwarf_format, file->source.input.object,
 				       &untyped->raised, .first_own = 1 };
 	d2c_graph_init(untyped->graph, &file->source.names,
 		       d2c_object_pointer_size(untyped->object));
+	file->is_open = true;
 	return true;
 }
 
@@ -182,7 +193,7 @@ static bool compare_types(struct job *job, struct file files[2], const char *con
 	for (unsigned s = 0; s < 2; s++) {
 		types[s] = files[s].untyped.graph ? &files[s].untyped : files[s].types;
 		if (files[s].untyped.graph)
-			d2c_print_warning(paths[s], "%s", files[s].why_untyped.text);
+			d2c_print_warning(paths[s], "%s", files[s].error.text);
 		are_typed &= !files[s].untyped.graph;
 		snprintf(job->formats[s], sizeof(job->formats[s]), "the %s",
 			 types[s]->format->name);
@@ -196,11 +207,15 @@ static bool compare_types(struct job *job, struct file files[2], const char *con
 
 static bool compare_files(struct job *job, const char *const paths[2])
 {
-	struct file files[2] = { 0 };
+	struct file files[2] = { { job, .path = paths[0] }, { job, .path = paths[1] } };
+	/* Much of the reading of a file has work for only one thread. */
+	unsigned threads = d2c_is_stdin(paths[1]) ? 1 : d2c_cpu_count();
 	struct d2c_error err;
-	bool ok = open_file(job, 0, paths[0], &files[0]) &&
-		  open_file(job, 1, paths[1], &files[1]) && compare_types(job, files, paths);
+	bool ok = d2c_run_jobs(threads, 2, open_file, files, &err) || complain(NULL, &err);
 
+	for (unsigned s = 0; ok && s < 2; s++)
+		ok = files[s].is_open || complain(paths[s], &files[s].error);
+	ok = ok && compare_types(job, files, paths);
 	for (unsigned s = 0; s < 2; s++) {
 		ok = ok && (d2c_source_check(&files[s].source, &err) || complain(paths[s], &err));
 		d2c_graph_free(&files[s].untyped.raised);
