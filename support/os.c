@@ -20,6 +20,8 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter): most fallbacks use none */
+
 #define FAIL_WITH(code) (errno = (code), -1)
 
 unsigned d2c_cpu_count(void)
@@ -204,3 +206,5 @@ bool d2c_os_remove_xattr(int fd, const char *name)
 {
 	return ON_LINUX(fremovexattr(fd, name), FAIL_WITH(ENOTSUP)) == 0;
 }
+
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */
