@@ -3,14 +3,18 @@
  *
  *	guest load FILE		hands raw BTF to the BPF_BTF_LOAD system call
  *	guest run FILE		runs probe.bpf.c and checks its answers
+ *	guest insert FILE	hands a compressed module to the kernel as it is
  */
 #include "grid.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <err.h>
+#include <fcntl.h>
+#include <linux/module.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void load_btf(const char *path)
@@ -52,13 +56,21 @@ static void run_probe(const char *path)
 	expect("grid->cells[2][3]", answers.cell_2_3, GRID_VALUE(2, 3));
 }
 
+static void insert_compressed(const char *path)
+{
+	if (syscall(SYS_finit_module, open(path, O_RDONLY), "", MODULE_INIT_COMPRESSED_FILE) != 0)
+		err(1, "cannot insert %s", path);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 3 && strcmp(argv[1], "load") == 0)
 		load_btf(argv[2]);
 	else if (argc == 3 && strcmp(argv[1], "run") == 0)
 		run_probe(argv[2]);
+	else if (argc == 3 && strcmp(argv[1], "insert") == 0)
+		insert_compressed(argv[2]);
 	else
-		errx(2, "usage: guest load|run FILE");
+		errx(2, "usage: guest load|run|insert FILE");
 	return 0;
 }
