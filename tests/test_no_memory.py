@@ -46,6 +46,7 @@ COMMANDS = [
     "diff --abi parent.o distilled.o * --all",
     "dwarf2ctf-ctfdiff -a -T int parent.o parent-v3.o",
     "verify --reader native --parent parent.o child.o",
+    "symmeta repair meta-v2.o",
 ]
 # verify goes on without libbpf's opinion, and says so.
 LIBBPF_WARNING = (

@@ -1,7 +1,9 @@
 """The table of symbol meta-information: add, remove, dump, check and the installed header."""
 
+import hashlib
 import re
 import shutil
+import struct
 
 import pytest
 from abi_files import ARM, INCLUDE, broken_rules, change_section, dumped, stored, symbols_of
@@ -174,6 +176,82 @@ def test_stale_table_is_not_made_to_look_sound(filled):
     assert not broken_rules("symmeta", filled)
 
 
+@pytest.mark.parametrize("strip", ["strip", "llvm-strip-22"])
+def test_repair_after_strip(tmp_path, strip):
+    same = "static int same __attribute__((used)) = 1;"
+    path = compile_c(tmp_path / "a", same, same + "int gone; int main(void) { return 0; }",
+                     flags=())
+    place = symbols_of(path)["same"][1]
+    symmeta("add", path, place.index, "SMK_RETAIN", "1")
+    symmeta("add", path, "main", "SMT_PRINTF_FMT", "%d")
+    symmeta("add", path, "gone", "SMT_NOINIT", "1")
+    before = dumped(path)
+    run(strip, "-g", path)
+    symmeta("repair", path)
+    assert dumped(path) == before and not broken_rules("symmeta", path)
+    assert stored(path)[1][0][0] == next(
+        symbol.index for symbol in symbols_of(path)["same"] if symbol.value == place.value)
+    run("objcopy", "--strip-symbol=gone", path)
+    assert "symbols are gone: 1" in symmeta("repair", path).stderr
+    assert dumped(path) == before[:2]
+    run("objcopy", "-R", ".sym_meta_names", "--strip-symbol=main", path)
+    assert "no .sym_meta_names" in refusal("symmeta", "repair", path)
+
+
+def foreign_table(directory, target, contents, **header):
+    """An object with another producer's table, made from its symbols' indexes and .symtab."""
+    source = "int key = 1, other = 2, printf(char *, ...); int f(void) { return printf(0); }"
+    flags = ("-c", f"--target={target}", "-fdata-sections", "-w")
+    path, table = compile_c(directory / "a.o", source, cc=CLANG, flags=flags), directory / "table"
+    table.write_bytes(b"")
+    run("llvm-objcopy-22", f"--add-section=.symtab_meta={table}", path)
+    elf, index = elf_of(path), {name: found[0].index for name, found in symbols_of(path).items()}
+    body = contents(index, elf.body(elf.find(".symtab")))
+    path.write_bytes(elf.data + body)
+    header.setdefault("link", elf.sections.index(elf.find(".symtab")))
+    change_section(path, ".symtab_meta", offset=len(elf.data), size=len(body), **header)
+    return path
+
+
+def test_table_of_msp430_gcc(tmp_path):
+    def contents(index, symbols, entries=(("key", 2, 0x2400),)):
+        return b"\2" + hashlib.sha1(symbols).digest() + b"".join(
+            struct.pack("<2I", index[name] << 8 | kind, value) for name, kind, value in entries)
+
+    path = foreign_table(tmp_path, "msp430", contents, type=0x6FFFFFF8, link=0)
+    assert dumped(path) == [("key", "SMT_LOCATION", 0x2400)] and not broken_rules("symmeta", path)
+    assert "holds only" in refusal("symmeta", "add", path, "key", "noinit", "1")
+    symmeta("add", path, "other", "SMK_RETAIN", "1")
+    symmeta("link", "--", "ld.lld-22", "-r", path, "-o", tmp_path / "all.o")
+    for made in path, tmp_path / "all.o":
+        elf, index = elf_of(made), {name: all[0].index for name, all in symbols_of(made).items()}
+        table = elf.find(".symtab_meta")
+        assert (table.type, table.link, table.info) == (0x6FFFFFF8, 0, 0)
+        assert elf.body(table) == contents(index, elf.body(elf.find(".symtab")),
+                                           [("key", 2, 0x2400), ("other", 1, 1)])
+    patch(path, elf_of(path).find(".symtab").offset + 16 + 8, "<I", 5)
+    assert broken_rules("symmeta", path) == {"hash"}
+
+
+@pytest.mark.parametrize("type, tail, rules", [
+    (0x6FFF4C0D, b"", set()), (0x6FFF4C09, b"\6\1\1", {"kind"}), (0x6FFF4C0C, b"\4sd", {"size"}),
+    (0x6FFF4C0D, b"\1\1\x81\1", {"symbol"}),
+])
+def test_table_of_ti_arm_clang(tmp_path, type, tail, rules):
+    def contents(index, _):
+        return b"\1\4sd\0%c\4F\0%c\5f\0%c\1\1%c" % (*[index["printf"]] * 3, index["key"]) + tail
+
+    path = foreign_table(tmp_path, "thumbv6m-none-eabi", contents, type=type)
+    assert broken_rules("symmeta", path) == rules
+    if not rules:
+        assert dumped(path) == [
+            ("printf", "SMT_PRINTF_FMT", "sd"), ("printf", "SMT_PRINTF_FMT", "F"),
+            ("printf", "TI_FORWARD", 0), ("key", "SMT_RETAIN", 1)]
+        assert "only inferred" in refusal("symmeta", "add", path, "other", "retain", "1")
+        symmeta("link", "--", "ld.lld-22", "-r", path, "-o", tmp_path / "all.o")
+        assert dumped(tmp_path / "all.o") == [("key", "SMT_RETAIN", 1)]
+
+
 def test_relr_is_not_the_table_and_the_program_still_runs(tmp_path):
     source = "int a, *p = &a; int main(void) { return *p; }"
     path = compile_c(tmp_path / "a", source, flags=("-pie", "-Wl,-z,pack-relative-relocs"))
@@ -229,6 +307,7 @@ def test_directive(tmp_path, cc, name):
 
 @pytest.mark.parametrize("directive, flags, message", [
     ("SYM_META_INFO(gone, SMT_RETAIN, 1);", ("-c",), "no symbol 'gone'"),
+    ("int __attribute__((SYM_META_LOCATION(BASE))) a;", ("-c",), "needs a number"),
     ("SYM_META_INFO(main, SMT_KEEP, 1);", ("-c",), "the kind 'SMT_KEEP'"),
     ("SYM_META_INFO(main, SMT_RETAIN, 1);", (), "directives that had no effect"),
 ])

@@ -235,6 +235,89 @@ def test_microcontroller(linker):
         assert "without AT" in attempt(kept % " = 1", status=1)
 
 
+@pytest.mark.parametrize("cc, flags", [
+    (ARM, ("-mthumb", "-no-pie", "-Wl,--no-warn-rwx-segments")),
+    (CLANG, ("--target=thumbv7m-none-eabi", LLD)),
+])
+def test_copy_table_in_rom(cc, flags):
+    flags = (*flags, "-mcpu=cortex-m3", "-fno-pie", "-O1", "-Wall", "-Wextra", "-Werror",
+             "-nostdlib", "-Wl,--build-id=none", INCLUDE, SOURCES / "rom.c")
+    # Only the flash is loaded. Without the table, the values that belong in RAM are lost.
+    for options, lost, status in ((["--copy-table"], [], 0b11111),
+                                  ([], ["-R.location.2", "-R.location.3"], 0b11000)):
+        link(*flags, "-T", SOURCES / "rom.ld", cc=cc, options=options)
+        run("arm-linux-gnueabi-objcopy", "-Obinary", *lost, "out", "rom")
+        assert Path("rom").stat().st_size == 0x3004
+        run("qemu-system-arm", "-M", "lm3s6965evb", "-display", "none", "-nic", "none",
+            "-semihosting", "-kernel", "rom", status=status)
+    Path("own.ld").write_text((SOURCES / "rom.ld").read_text().replace(
+        "SECTIONS {", "SECTIONS { /DISCARD/ : { *(.init_array.*) }"))
+    result = dwarf2ctf("symmeta", "link", "--copy-table", "--", cc, *flags, "-T", "own.ld")
+    assert "start-up code must call it" in result.stderr
+
+
+def test_copy_table_needs_a_function_to_walk_it():
+    make("a.o", located("int a = 1;", 0x10000000) + "void _start(void) {}")
+    result = dwarf2ctf("symmeta", "link", "--copy-table", "--", "ld", "a.o", status=1)
+    assert "no __sym_meta_copy()" in result.stderr
+
+
+@each_linker
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_location_attribute(cc, linker):
+    make("a.o", """#define BASE 0x10000000UL
+        int __attribute__((SYM_META_LOCATION(BASE))) variable = 1;
+        static const int __attribute__((used, SYM_META_LOCATION(0x11000000))) constant = 2;
+        __attribute__((SYM_META_LOCATION(0x12000000))) int f(void) { return variable; }
+        int main(void) { return f() + *(const volatile int *)&constant; }""", cc=cc)
+    link("a.o", linker, cc=cc, options=["--copy-table"])
+    run("./out", status=3)
+    assert [address_of("out", name) for name in ("variable", "constant", "f")] == [
+        0x10000000, 0x11000000, 0x12000000]
+    run(cc, "a.o", "-o", "plain")
+    assert broken_rules("symmeta", "plain") == {"directive"}
+    dwarf2ctf("symmeta", "remove", "a.o", "f")
+    assert {entry[0] for entry in dumped("a.o")} == {"variable", "constant"}
+
+
+PRINTS = r"""
+    #include <stdarg.h>
+    int printf(const char *, ...), vprintf(const char *, va_list);
+    void hex(void) { printf("%08lx", 1L); }
+    void real(void) { printf("%f", 1.0); }
+    void passed(const char *format) { printf(format, 1); }
+    void wrapped(const char *format, va_list list) { vprintf(*format ? format : "-", list); }
+    void declared(const char *format) { printf(format, 1); }
+    SYM_META_PRINTF(declared, "%c");
+    const char *silent(void) { return "%g"; }
+    int main(void) { printf("%d 100%%", 1); return 0; }
+"""
+
+
+@pytest.mark.parametrize("cc, flags", [
+    (GCC, ()), (GCC, ("-fno-pie",)), (CLANG, ()), (ARM, ("-fno-pie",)), (ARM, ()),
+])
+def test_printf_entries_from_relocations(cc, flags):
+    make("a.o", PRINTS, "-O1", *flags, cc=cc)
+    linker = "arm-linux-gnueabi-ld" if cc == ARM else "ld"
+    dwarf2ctf("symmeta", "link", "--find-printf", "--", linker, "-r", "a.o", "-o", "out")
+    found = {name: specifiers for name, _, specifiers in dumped("out")}
+    for name in "passed", "wrapped":
+        assert {"d", "s", "llx", "Lg"} <= set(found.pop(name).split("%"))
+    assert found == {"hex": "%lx", "real": "%f", "declared": "%c", "main": "%d"}
+
+
+def test_printf_is_chosen_by_the_calls_that_are_kept():
+    for name, size in ("full", 3000), ("tiny", 10):
+        make(f"{name}.o", f'int puts(const char *); const char name[{size}] = "{name}";'
+                          "int printf(const char *format, ...) { return puts(name); }")
+    make("main.o", PRINTS.replace("SYM_META_PRINTF", "//"), "-O1")
+    options = ("--find-printf", "--printf", "full.o", "--printf", "tiny.o=%d%lx")
+    for kept, name in ("hex", "tiny"), ("real", "full"), ("passed", "full"):
+        link("main.o", "-u", kept, options=options)
+        assert run("./out").stdout == f"{name}\n"
+
+
 def test_section_that_follows_a_symbol_is_reported():
     Path("own.ld").write_text(SCRIPT % "")
     make("a.o", located("const int key = 1;", 0x10000000)

@@ -11,6 +11,7 @@ struct driver {
 	struct d2c_words expanded; /* the same, with its response files read */
 	const struct d2c_words *wrapper;
 	const char *unasked_pie; /* NULL if it was asked for */
+	const char *source;	 /* the path of one more file to compile, or NULL */
 	struct d2c_scratch scratch;
 	const char *linker_option; /* clang's --ld-path, where one must be overridden */
 };
@@ -131,6 +132,10 @@ static bool run(struct driver *driver, bool links, struct d2c_error *err)
 							 driver->scratch.directory));
 	for (; *word; word++)
 		d2c_words_add(&command, *word);
+	if (driver->source) {
+		d2c_words_add(&command, "-xnone");
+		d2c_words_add(&command, driver->source);
+	}
 	if (driver->linker_option)
 		d2c_words_add(&command, driver->linker_option);
 	command.failed |= driver->scratch.failed;
@@ -144,8 +149,21 @@ static bool run(struct driver *driver, bool links, struct d2c_error *err)
 	return ok;
 }
 
+/* A driver for C++ complains of a file of C. */
+static bool write_source(struct driver *driver, const char *source, struct d2c_error *err)
+{
+	struct d2c_buffer text = { 0 };
+	bool is_cxx = false;
+
+	for (char *const *word = driver->given; *word && **word != '-'; word++)
+		is_cxx |= strstr(d2c_base_name(*word), "++") != NULL;
+	driver->source = d2c_scratch_path(&driver->scratch, is_cxx ? "symmeta.cc" : "symmeta.c");
+	d2c_put_text(&text, source);
+	return d2c_scratch_write(&driver->scratch, driver->source, &text, err);
+}
+
 bool d2c_run_driver(char *const *command, const struct d2c_words *wrapper, const char *unasked_pie,
-		    struct d2c_error *err)
+		    const char *source, struct d2c_error *err)
 {
 	struct driver driver = { command, .wrapper = wrapper };
 	bool ok = d2c_scratch_open(&driver.scratch, err) &&
@@ -155,7 +173,8 @@ bool d2c_run_driver(char *const *command, const struct d2c_words *wrapper, const
 
 	if (!d2c_words_include(&driver.expanded, "-pie --pie -static-pie -Wl,-pie -Wl,--pie"))
 		driver.unasked_pie = unasked_pie;
-	ok = ok && (!links || intercept_all(&driver, err)) && run(&driver, links, err);
+	ok = ok && (!links || intercept_all(&driver, err)) &&
+	     (!links || !source || write_source(&driver, source, err)) && run(&driver, links, err);
 	d2c_words_free(&driver.expanded);
 	d2c_scratch_close(&driver.scratch);
 	return ok;

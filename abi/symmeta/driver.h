@@ -12,7 +12,8 @@ bool d2c_is_linker_name(const char *program);
 /*
  * Runs the driver's `command`, which ends with a NULL. In place of the linker, the driver runs the
  * words of `wrapper`, then `unasked_pie` if the command itself does not ask for a
- * position-independent output, then "--" and the linker's whole command.
+ * position-independent output, then "--" and the linker's whole command. Unless it is NULL, the
+ * C text `source` is compiled and linked in too.
  */
 bool d2c_run_driver(char *const *command, const struct d2c_words *wrapper, const char *unasked_pie,
-		    struct d2c_error *err);
+		    const char *source, struct d2c_error *err);

@@ -53,12 +53,14 @@ static bool change_file(const struct d2c_meta_edit *edit, change *apply, struct 
 	struct d2c_file *file;
 	size_t image = 0;
 	uint32_t symbol;
-	bool ok = d2c_file_open(edit->path, &options, &file, err) &&
-		  find_in_file(file, edit->symbol, &image, &symbol, err) &&
-		  (d2c_meta_read_sound(d2c_file_image(file, image), &table, err) ||
-		   d2c_fail_within(err, "only 'symmeta remove --all' changes a damaged table")) &&
-		  apply(&table, symbol, edit, err) && d2c_meta_write(&table, file, image, err) &&
-		  d2c_file_commit(file, err);
+	bool ok =
+		d2c_file_open(edit->path, &options, &file, err) &&
+		find_in_file(file, edit->symbol, &image, &symbol, err) &&
+		(d2c_meta_read_sound(d2c_file_image(file, image), &table, err) ||
+		 d2c_fail_within(
+			 err, "only 'symmeta repair' or 'remove --all' changes a damaged table")) &&
+		apply(&table, symbol, edit, err) && d2c_meta_write(&table, file, image, err) &&
+		d2c_file_commit(file, err);
 
 	d2c_meta_free(&table);
 	d2c_file_close(file);
@@ -106,16 +108,20 @@ static bool remove_entries(struct d2c_meta_table *table, uint32_t symbol,
 	return true;
 }
 
-static bool remove_tables(const struct d2c_meta_edit *edit, struct d2c_error *err)
+/* Without `lost`, the tables are removed. */
+static bool rewrite_tables(const struct d2c_meta_edit *edit, size_t *lost, struct d2c_error *err)
 {
 	struct d2c_file_options options = { .output = edit->output };
 	struct d2c_file *file;
 	bool ok = d2c_file_open(edit->path, &options, &file, err);
 
 	for (size_t i = 0; ok && i < d2c_file_image_count(file); i++) {
-		struct d2c_meta_table empty = { .object = d2c_file_image(file, i) };
+		struct d2c_meta_table table = { .object = d2c_file_image(file, i) };
 
-		ok = d2c_meta_write(&empty, file, i, err);
+		/* A sound table of another producer has no names, and stays as it is. */
+		ok = (!lost || d2c_meta_read_by_name(table.object, &table, lost, err)) &&
+		     (table.form || d2c_meta_write(&table, file, i, err));
+		d2c_meta_free(&table);
 	}
 	ok = ok && d2c_file_commit(file, err);
 	d2c_file_close(file);
@@ -124,5 +130,12 @@ static bool remove_tables(const struct d2c_meta_edit *edit, struct d2c_error *er
 
 bool d2c_meta_remove_from_file(const struct d2c_meta_edit *edit, struct d2c_error *err)
 {
-	return edit->symbol ? change_file(edit, remove_entries, err) : remove_tables(edit, err);
+	return edit->symbol ? change_file(edit, remove_entries, err)
+			    : rewrite_tables(edit, NULL, err);
+}
+
+bool d2c_meta_repair_file(const struct d2c_meta_edit *edit, size_t *lost, struct d2c_error *err)
+{
+	*lost = 0;
+	return rewrite_tables(edit, lost, err);
 }

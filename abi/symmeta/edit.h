@@ -18,3 +18,5 @@ struct d2c_meta_edit {
 bool d2c_meta_add_to_file(const struct d2c_meta_edit *edit, struct d2c_error *err);
 /* With SMT_NONE, all the symbol's entries. Without a symbol, every table, however damaged. */
 bool d2c_meta_remove_from_file(const struct d2c_meta_edit *edit, struct d2c_error *err);
+/* Writes every table anew after .symtab has changed. *lost counts the entries without a symbol. */
+bool d2c_meta_repair_file(const struct d2c_meta_edit *edit, size_t *lost, struct d2c_error *err);

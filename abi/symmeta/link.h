@@ -19,6 +19,8 @@ struct d2c_link_options {
 	const struct d2c_printf_variant *variants;
 	size_t variant_count;
 	bool may_drop_pie; /* -pie is only the driver's default, and gives way to SMT_LOCATION */
+	bool copy_table;   /* start-up code initialises placed variables from ROM */
+	bool find_printf;  /* SMT_PRINTF_FMT entries are made from relocations */
 };
 
 struct d2c_link_result {

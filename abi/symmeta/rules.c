@@ -35,6 +35,9 @@ void d2c_meta_check_entry(const struct d2c_meta_table *table, const struct d2c_m
 	char room[16];
 	const char *kind = d2c_meta_kind_name(entry->kind, room);
 
+	/* TI has one of these for each call, on the function that is called. */
+	if (table->form == D2C_META_TI && entry->text)
+		return;
 	if (d2c_meta_find(table, entry->symbol, entry->kind) != entry)
 		d2c_findings_add(findings, "duplicate", "'%s' has a second %s entry", symbol.name,
 				 kind);

@@ -1,8 +1,8 @@
 /*
  * The symbol meta-information of one ELF image, in memory.
  *
- * - It comes from .symtab_meta and, in a relocatable object, from the staging section that the
- *   installed header fills. Writing it moves all of it into .symtab_meta.
+ * - It comes from .symtab_meta and, in a relocatable object, from the staging and location
+ *   sections that the installed header makes. Writing it moves all of it into .symtab_meta.
  * - Every entry's symbol is in `symbols`. Other rules hold only as far as no finding says
  *   otherwise.
  * - A table borrows from its object. A zeroed one may be freed.
@@ -17,7 +17,17 @@
 
 #define D2C_META_TABLE ".symtab_meta"
 #define D2C_META_STRINGS ".strtab_meta"
+#define D2C_META_NAMES ".sym_meta_names"
 #define D2C_META_STAGING ".sym_meta_info"
+/* With an address, the name of a section whose symbols have that SMT_LOCATION. */
+#define D2C_META_LOCATION ".sym_meta_location."
+
+/* How .symtab_meta is laid out. Neither real producer follows the proposal. */
+enum d2c_meta_form {
+	D2C_META_PROPOSAL,
+	D2C_META_MSP430,
+	D2C_META_TI, /* inferred from samples, and so never written */
+};
 
 enum d2c_meta_kind {
 	D2C_SMT_NONE,
@@ -25,6 +35,7 @@ enum d2c_meta_kind {
 	D2C_SMT_LOCATION,
 	D2C_SMT_NOINIT,
 	D2C_SMT_PRINTF_FMT,
+	D2C_TI_FORWARD, /* only in TI's form */
 	/* From here on, the processor's kinds and then the vendor's. */
 	D2C_SMT_LOPROC = 0xc0,
 	D2C_SMT_HIUSER = 0xff,
@@ -37,7 +48,9 @@ enum {
 struct d2c_meta_entry {
 	uint32_t symbol, kind;
 	uint64_t value;
-	const char *text; /* for SMT_PRINTF_FMT, and never NULL there; `value` is its offset */
+	/* Never NULL for SMT_PRINTF_FMT and TI's forward, and else always. `value` is its offset.
+	 */
+	const char *text;
 };
 
 /* The symbol with the best claim to a name, and how many others have as good a one. */
@@ -48,6 +61,7 @@ struct d2c_meta_name {
 struct d2c_meta_table {
 	const struct d2c_object *object;
 	struct d2c_symtab symbols;
+	enum d2c_meta_form form;
 	unsigned version; /* 0 without a .symtab_meta */
 	D2C_ARRAY(struct d2c_meta_entry) entries;
 	/* Private. */
@@ -59,7 +73,8 @@ struct d2c_meta_table {
 
 /* "SMT_RETAIN", or the number for a kind that has no name, in which case `room` holds it. */
 const char *d2c_meta_kind_name(uint32_t kind, char room[static 16]);
-/* A name, with or without SMT_ and in either case, or the number of a kind that may be used. */
+/* A name, with SMT_, MSP430's SMK_ or neither, in either case, or the number of a kind that may be
+ * used. */
 bool d2c_meta_parse_kind(const char *text, uint32_t *kind, struct d2c_error *err);
 
 /* Whether the image has a table, or staged entries. */
@@ -73,6 +88,12 @@ bool d2c_meta_read(const struct d2c_object *object, struct d2c_meta_table *table
 /* The same, but such a fault is an error. */
 bool d2c_meta_read_sound(const struct d2c_object *object, struct d2c_meta_table *table,
 			 struct d2c_error *err);
+/*
+ * Reads the entries from the names kept beside the table, which outlast a change to .symtab.
+ * *lost grows by the number of those whose symbol is gone.
+ */
+bool d2c_meta_read_by_name(const struct d2c_object *object, struct d2c_meta_table *table,
+			   size_t *lost, struct d2c_error *err);
 void d2c_meta_free(struct d2c_meta_table *table);
 
 /*
@@ -90,6 +111,12 @@ struct d2c_meta_entry *d2c_meta_find(const struct d2c_meta_table *table, uint32_
  */
 bool d2c_meta_add(struct d2c_meta_table *table, struct d2c_meta_entry entry, struct d2c_error *err);
 
+/* Whether MSP430's tools know every kind in the table. */
+bool d2c_meta_suits_msp430(const struct d2c_meta_table *table);
+/* What to put before a location section's name to make it an ordinary one; NULL for any other. */
+const char *d2c_meta_ordinary_prefix(const struct d2c_section *section);
+/* Removes the table and the sections that go with it, but no directive. */
+bool d2c_meta_remove_table(struct d2c_edits *edits, struct d2c_error *err);
 /* Edits the image, which must be the table's. A table without entries is removed. */
 bool d2c_meta_write(struct d2c_meta_table *table, struct d2c_file *file, size_t image,
 		    struct d2c_error *err);

@@ -2,6 +2,7 @@
 #include "abi/symmeta/driver.h"
 #include "abi/symmeta/edit.h"
 #include "abi/symmeta/link.h"
+#include "abi/symmeta/link/copy_table.h"
 #include "abi/symmeta/rules.h"
 #include "cli/commands/commands.h"
 #include "cli/report.h"
@@ -19,14 +20,16 @@ static const char usage[] =
 	"Usage: dwarf2ctf symmeta add [-o OUT] [--table-version 1|2] FILE SYMBOL KIND VALUE\n"
 	"       dwarf2ctf symmeta remove [-o OUT] FILE SYMBOL [KIND]\n"
 	"       dwarf2ctf symmeta remove [-o OUT] --all FILE\n"
+	"       dwarf2ctf symmeta repair [-o OUT] FILE\n"
 	"       dwarf2ctf symmeta dump [--json] FILE\n"
 	"       dwarf2ctf symmeta check [--json] FILE\n"
-	"       dwarf2ctf symmeta link [-v] [--json] [--printf FILE[=SPECIFIERS]]... -- CC ARG...\n"
+	"       dwarf2ctf symmeta link [OPTION]... -- CC ARG...\n"
 	"\n"
 	"Symbol meta-information, in .symtab_meta, tells a linker more about a symbol.\n"
 	"\n"
 	"  add      add an entry; SYMBOL is a name, or an index in .symtab\n"
 	"  remove   remove a symbol's entry of one kind, all its entries, or the whole table\n"
+	"  repair   make the table right again after strip or objcopy\n"
 	"  dump     print the table\n"
 	"  check    exit 1 and name each rule that is broken\n"
 	"  link     link with GNU ld or lld so that the entries take effect, and write the\n"
@@ -42,7 +45,7 @@ static const char usage[] =
 struct arguments {
 	const char *output, *table_version;
 	D2C_ARRAY(char *) printfs;
-	bool all, is_linker, drop_pie, verbose;
+	bool all, is_linker, drop_pie, copy_table, find_printf, verbose;
 };
 
 #define AT(field) offsetof(struct arguments, field)
@@ -64,6 +67,12 @@ static const struct d2c_option rows[] = {
 	{ "printf", .takes = "FILE[=SPECIFIERS]", add_printf,
 	  .help = "Offer an object or archive with a printf that supports SPECIFIERS, such as "
 		  "'%d%s', or all. The smallest that will do is linked." },
+	{ "find-printf", .set = d2c_set_flag, AT(find_printf),
+	  "Give SMT_PRINTF_FMT entries to the functions that call a printf, from the strings that "
+	  "they refer to.",
+	  .release = 1 },
+	{ "copy-table", .set = d2c_set_flag, AT(copy_table),
+	  "Store the values of placed variables in ROM, and copy them at start-up.", .release = 1 },
 	{ "linker", .set = d2c_set_flag, AT(is_linker),
 	  "CC is a linker, though it is not called 'ld', 'ld.*' or '*-ld'." },
 	{ "drop-pie", .set = d2c_set_flag, AT(drop_pie),
@@ -78,6 +87,16 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
+static bool is_forward(const struct d2c_meta_entry *entry)
+{
+	return entry->kind == D2C_TI_FORWARD && entry->text;
+}
+
+static const char *kind_of(const struct d2c_meta_entry *entry, char room[static 16])
+{
+	return is_forward(entry) ? "TI_FORWARD" : d2c_meta_kind_name(entry->kind, room);
+}
+
 static void print_table(const struct d2c_meta_table *table)
 {
 	if (table->object->member) {
@@ -91,8 +110,8 @@ static void print_table(const struct d2c_meta_table *table)
 		char index[24], room[16];
 
 		snprintf(index, sizeof(index), "%zu:", i);
-		printf("%-4s %-15s 0x%-17" PRIx64 " %-8" PRIu32 " ", index,
-		       d2c_meta_kind_name(entry->kind, room), entry->value, entry->symbol);
+		printf("%-4s %-15s 0x%-17" PRIx64 " %-8" PRIu32 " ", index, kind_of(entry, room),
+		       entry->value, entry->symbol);
 		d2c_print_text(stdout, d2c_symtab_get(&table->symbols, entry->symbol).name);
 		if (entry->text) {
 			fputs("  \"", stdout);
@@ -105,8 +124,11 @@ static void print_table(const struct d2c_meta_table *table)
 
 static void write_table(struct d2c_json *json, const struct d2c_meta_table *table)
 {
+	static const char *const forms[] = { "proposal", "msp430", "ti" };
+
 	d2c_json_open_object(json, NULL);
 	d2c_json_string(json, "member", table->object->member);
+	d2c_json_string(json, "form", forms[table->form]);
 	if (table->version)
 		d2c_json_uint(json, "version", table->version);
 	else
@@ -117,10 +139,11 @@ static void write_table(struct d2c_json *json, const struct d2c_meta_table *tabl
 		char room[16];
 
 		d2c_json_open_object(json, NULL);
-		d2c_json_string(json, "kind", d2c_meta_kind_name(entry->kind, room));
+		d2c_json_string(json, "kind", kind_of(entry, room));
 		d2c_json_uint(json, "value", entry->value);
 		if (entry->text)
-			d2c_json_string(json, "specifiers", entry->text);
+			d2c_json_string(json, is_forward(entry) ? "function" : "specifiers",
+					entry->text);
 		d2c_json_uint(json, "symbol_index", entry->symbol);
 		d2c_json_string(json, "symbol",
 				d2c_symtab_get(&table->symbols, entry->symbol).name);
@@ -266,7 +289,9 @@ static bool run_linker(const struct d2c_call *call, struct d2c_error *err)
 	const struct arguments *arguments = call->arguments;
 	struct d2c_printf_variant *variants =
 		calloc(arguments->printfs.count + 1, sizeof(*variants));
-	struct d2c_link_options options = { variants, .may_drop_pie = arguments->drop_pie };
+	struct d2c_link_options options = { variants, .may_drop_pie = arguments->drop_pie,
+					    .copy_table = arguments->copy_table,
+					    .find_printf = arguments->find_printf };
 	struct d2c_link_result result;
 	bool ok;
 
@@ -300,11 +325,16 @@ static bool run_driver(const struct d2c_call *call, struct d2c_error *err)
 		d2c_words_add(&self, "--json");
 	if (arguments->verbose)
 		d2c_words_add(&self, "-v");
+	if (arguments->copy_table)
+		d2c_words_add(&self, "--copy-table");
+	if (arguments->find_printf)
+		d2c_words_add(&self, "--find-printf");
 	for (size_t i = 0; i < arguments->printfs.count; i++) {
 		d2c_words_add(&self, "--printf");
 		d2c_words_add(&self, arguments->printfs.at[i]);
 	}
-	ok = d2c_run_driver(call->operands, &self, "--drop-pie", err);
+	ok = d2c_run_driver(call->operands, &self, "--drop-pie",
+			    arguments->copy_table ? d2c_copy_table_walker : NULL, err);
 	d2c_words_free(&self);
 	return ok;
 }
@@ -354,15 +384,31 @@ static int run_remove(const struct d2c_call *call)
 						      : d2c_print_error(edit.path, &err);
 }
 
+static int run_repair(const struct d2c_call *call)
+{
+	const struct arguments *arguments = call->arguments;
+	struct d2c_meta_edit edit = { call->operands[0], .output = arguments->output };
+	struct d2c_error err;
+	size_t lost;
+
+	if (!d2c_meta_repair_file(&edit, &lost, &err))
+		return d2c_print_error(edit.path, &err);
+	if (lost)
+		d2c_print_note(edit.path, "entries dropped, since their symbols are gone: %zu",
+			       lost);
+	return D2C_EXIT_DONE;
+}
+
 static int run(struct d2c_call *call)
 {
 	static const struct d2c_subcommand subcommands[] = {
 		{ "add", run_add, "FILE SYMBOL KIND VALUE", 4, 4, "output|table-version" },
 		{ "remove", run_remove, "FILE SYMBOL [KIND], or --all FILE", 1, 3, "output|all" },
+		{ "repair", run_repair, "one FILE", 1, 1, "output" },
 		{ "dump", run_dump, "one FILE", 1, 1, "json" },
 		{ "check", run_check, "one FILE", 1, 1, "json" },
 		{ "link", run_link, "a command: -- CC ARG...", 1, INT_MAX,
-		  "json|verbose|printf|linker|drop-pie" },
+		  "json|verbose|printf|find-printf|copy-table|linker|drop-pie" },
 		{ 0 },
 	};
 	struct arguments arguments = { 0 };

@@ -11,6 +11,10 @@
  *	SYM_META_INFO(core0_key, SMT_LOCATION, 0x1000);
  *	SYM_META_PRINTF(report, "%d of %" PRIu64 "\n");
  *
+ * And on a definition, where the attribute `location` would be:
+ *
+ *	uint16_t __attribute__((SYM_META_LOCATION(0x1000))) core0_key = 0x1234;
+ *
  * The symbol is spelled as in the symbol table, and must be defined in the same file. A static one
  * needs __attribute__((used)). In the directive, gas needs \073 for ';' and \042 for '"'.
  *
@@ -73,6 +77,9 @@ __asm__(".ifndef .Lsym_meta_info\n"
 /* For the kinds that take a number. The assembler evaluates `value`, by its own precedences. */
 #define SYM_META_INFO(symbol, kind, value) \
 	__asm__(".sym_meta_info " SYM_META_TEXT_(symbol, kind) ", \"" SYM_META_TEXT_(value) "\"")
+
+/* An attribute. `address` is an integer literal, or a macro for one. */
+#define SYM_META_LOCATION(address) __section__(".sym_meta_location." SYM_META_TEXT_(address))
 
 /* `format` is one or more string literals. A function may have several of these. */
 #define SYM_META_PRINTF(function, format)                                           \

@@ -10,7 +10,7 @@ _dwarf2ctf_commands() {
 # Those of a command.
 _dwarf2ctf_subcommands() {
 	case $1 in
-	symmeta) echo 'add remove dump check link' ;;
+	symmeta) echo 'add remove repair dump check link' ;;
 	fdpic) echo 'show check resolve' ;;
 	labels) echo 'check read' ;;
 	esac
@@ -42,8 +42,8 @@ _dwarf2ctf_options() {
 		--pointer-tags --reader' ;;
 	verify) echo '-q --quiet --dwarf --ctf --btf --parent -h --help --debug-file --debug-dir
 		--root --lang --lang-exclude --pointer-tags --reader' ;;
-	symmeta) echo '-o --output --table-version --all --printf --linker --drop-pie -v --verbose
-		--json -h --help' ;;
+	symmeta) echo '-o --output --table-version --all --printf --find-printf --copy-table
+		--linker --drop-pie -v --verbose --json -h --help' ;;
 	fdpic) echo '--library --sysroot --json -h --help --core --memory --segments --load-map
 		--load-map-file --interpreter-load-map --r9 --r-debug -f --function' ;;
 	labels) echo '--json -h --help' ;;

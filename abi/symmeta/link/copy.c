@@ -76,7 +76,11 @@ static void adapt_section(struct copy *copy, const struct d2c_subject *subject,
 			  struct d2c_section *section)
 {
 	const char *original = subject->allocate ? section->name : subject->symbol.section->name;
+	const char *prefix = d2c_meta_ordinary_prefix(section);
 
+	if (prefix)
+		section->name =
+			d2c_scratch_text(&copy->link->scratch, "%s%s", prefix, section->name);
 	if (subject->retain && copy->link->is_lld)
 		section->flags |= SHF_GNU_RETAIN;
 	if (subject->locate && copy->is_survey)
@@ -176,8 +180,7 @@ static bool edit_member(struct d2c_link *link, const struct d2c_member_entries *
 	d2c_buffer_free(&copy.symbols);
 	d2c_buffer_free(&copy.strings);
 	d2c_buffer_free(&copy.indexes);
-	return ok && d2c_edits_remove(edits, D2C_META_TABLE, err) &&
-	       d2c_edits_remove(edits, D2C_META_STRINGS, err) &&
+	return ok && d2c_meta_remove_table(edits, err) &&
 	       d2c_edits_remove(edits, D2C_META_STAGING, err);
 }
 

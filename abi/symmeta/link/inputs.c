@@ -1,5 +1,6 @@
 #include "abi/symmeta/link/inputs.h"
 
+#include "abi/symmeta/link/printf_calls.h"
 #include "abi/symmeta/rules.h"
 #include "object/contents.h"
 #include "support/texts.h"
@@ -7,6 +8,13 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Where a file comes from. */
+enum source {
+	PROGRAM,
+	C_LIBRARY,
+	VARIANT,
+};
 
 struct d2c_section d2c_subject_section(const struct d2c_subject *subject)
 {
@@ -82,34 +90,62 @@ static bool add_subject(struct d2c_link *link, struct d2c_member_entries *member
 	       d2c_fail_memory(err);
 }
 
+static bool finds_printf(const struct d2c_link *link, enum source source)
+{
+	return link->options->find_printf && source == PROGRAM;
+}
+
+/* TI's entries with a text are on callees, and say less than the relocations do. */
+static bool convert_ti_table(const struct d2c_link *link, struct d2c_meta_table *table,
+			     struct d2c_error *err)
+{
+	struct d2c_meta_table own;
+	bool ok = d2c_meta_init(table->object, &own, err);
+
+	for (size_t i = 0; ok && i < table->entries.count; i++)
+		ok = table->entries.at[i].text || d2c_meta_add(&own, table->entries.at[i], err);
+	d2c_meta_free(table);
+	*table = own;
+	return ok && (!link->options->variant_count || d2c_find_printf_calls(table, err));
+}
+
 static bool read_member(struct d2c_link *link, const struct d2c_object *object,
-			struct d2c_member_entries *member, bool is_optional, struct d2c_error *err)
+			struct d2c_member_entries *member, enum source source,
+			struct d2c_error *err)
 {
 	const char *file = object->member ? d2c_scratch_text(&link->scratch, "%s(%s)", object->path,
 							     object->member)
 					  : object->path;
 	bool ok = d2c_meta_read_sound(object, &member->table, err) &&
-		  d2c_meta_validate(&member->table, err);
+		  d2c_meta_validate(&member->table, err) &&
+		  (member->table.form != D2C_META_TI ||
+		   convert_ti_table(link, &member->table, err)) &&
+		  (!finds_printf(link, source) || d2c_find_printf_calls(&member->table, err));
 
 	member->first_subject = (uint32_t)link->subjects.count;
 	for (size_t i = 0; ok && i < member->table.entries.count; i++) {
 		uint32_t symbol = member->table.entries.at[i].symbol;
 
 		ok = d2c_map_get(&member->subjects, symbol) ||
-		     add_subject(link, member, symbol, file, is_optional || object->member, err);
+		     add_subject(link, member, symbol, file, source == VARIANT || object->member,
+				 err);
 	}
 	member->end_subject = (uint32_t)link->subjects.count;
 	return ok || d2c_fail_within(err, "%s", file);
 }
 
-static bool has_entries(const struct d2c_object *object)
+static bool may_have_entries(const struct d2c_link *link, const struct d2c_object *object,
+			     enum source source)
 {
-	return object->type == ET_REL && d2c_meta_is_present(object);
+	return object->type == ET_REL &&
+	       (d2c_meta_is_present(object) ||
+		(finds_printf(link, source) &&
+		 memmem(object->image.data, object->image.size, "printf", strlen("printf"))));
 }
 
 /* Takes over the file. The copy keeps its name, which the patterns of a linker script match. */
 static bool add_input(struct d2c_link *link, const char *path, struct d2c_file *file,
-		      size_t member_count, bool is_optional, struct d2c_error *err)
+		      size_t member_count, enum source source, struct d2c_error *err)
 {
 	const char *directory = d2c_scratch_text(&link->scratch, "%s/%zu", link->scratch.directory,
 						 link->inputs.count);
@@ -130,11 +166,11 @@ static bool add_input(struct d2c_link *link, const char *path, struct d2c_file *
 	for (size_t i = 0; i < d2c_file_image_count(file); i++) {
 		struct d2c_member_entries *member = &input->members[input->member_count];
 
-		if (!has_entries(d2c_file_image(file, i)))
+		if (!may_have_entries(link, d2c_file_image(file, i), source))
 			continue;
 		input->member_count++;
 		member->image = i;
-		if (!read_member(link, d2c_file_image(file, i), member, is_optional, err))
+		if (!read_member(link, d2c_file_image(file, i), member, source, err))
 			return false;
 	}
 	return true;
@@ -160,8 +196,8 @@ static bool mentions(const char *path, const char *text)
  * If the file has entries, it joins the inputs and *word becomes the path of its copy.
  * What cannot hold any, or cannot be read at all, is the linker's business.
  */
-static bool take_input(struct d2c_link *link, const char *path, bool is_optional, const char **word,
-		       struct d2c_error *err)
+static bool take_input(struct d2c_link *link, const char *path, enum source source,
+		       const char **word, struct d2c_error *err)
 {
 	struct d2c_file_options options = { .read_only = true };
 	struct d2c_file *file;
@@ -173,18 +209,18 @@ static bool take_input(struct d2c_link *link, const char *path, bool is_optional
 			return true;
 		}
 	}
-	if (!mentions(path, "_meta"))
+	if (!mentions(path, "_meta") && !(finds_printf(link, source) && mentions(path, "printf")))
 		return true;
 	if (!d2c_file_open(path, &options, &file, err))
 		return !(mentions(path, D2C_META_TABLE) && mentions(path, ELFMAG)) ||
 		       d2c_fail_within(err, "%s", path);
 	for (size_t i = 0; i < d2c_file_image_count(file); i++)
-		members += has_entries(d2c_file_image(file, i));
+		members += may_have_entries(link, d2c_file_image(file, i), source);
 	if (!members) {
 		d2c_file_close(file);
 		return true;
 	}
-	if (!add_input(link, path, file, members, is_optional, err))
+	if (!add_input(link, path, file, members, source, err))
 		return false;
 	*word = link->inputs.at[link->inputs.count - 1].copy;
 	return true;
@@ -293,7 +329,9 @@ static bool replace_inputs(struct d2c_link *link, const struct d2c_words *given,
 			   !d2c_word_is(given->list.at[i - 1], not_input_options)) {
 			path = word;
 		}
-		if (path && !take_input(link, path, false, &word, err))
+		if (path && !take_input(link, path,
+					d2c_word_is(word, D2C_C_LIBRARIES) ? C_LIBRARY : PROGRAM,
+					&word, err))
 			return false;
 		d2c_words_add(&link->command, word);
 	}
@@ -313,7 +351,7 @@ bool d2c_link_read_inputs(struct d2c_link *link, struct d2c_error *err)
 	for (size_t i = 0; ok && i < link->options->variant_count; i++) {
 		const char *path = link->options->variants[i].path;
 
-		ok = take_input(link, path, true, &path, err);
+		ok = take_input(link, path, VARIANT, &path, err);
 		d2c_words_add(&link->variants, path);
 	}
 	d2c_words_free(&given);

@@ -5,6 +5,7 @@
 #include "abi/symmeta/link.h"
 
 #include "abi/symmeta/link/copy.h"
+#include "abi/symmeta/link/copy_table.h"
 #include "abi/symmeta/link/inputs.h"
 #include "abi/symmeta/link/output.h"
 #include "abi/symmeta/link/placement.h"
@@ -94,7 +95,7 @@ static void add_given_words(const struct d2c_link *link, enum pass pass,
 		const char *word = link->command.list.at[i];
 		size_t skipped = pass == REAL ? 0 : stripping_words(&link->command, i);
 
-		if (variant && d2c_word_is(word, "-lc -lc_nano")) {
+		if (variant && d2c_word_is(word, D2C_C_LIBRARIES)) {
 			d2c_words_add(command, variant);
 			variant = NULL;
 		}
@@ -297,6 +298,10 @@ static bool link_and_finish(struct d2c_link *link, struct d2c_link_result *resul
 	/* If a script has MEMORY regions, lld wants every section in one; if not, it wants none. */
 	link->declares_regions = link->is_lld && link->has_script && link->placements.count;
 	link->declares_regions = link->declares_regions && run_pass(link, TRIAL, result, NULL, err);
+	if (link->options->copy_table && link->placements.count && !d2c_is_hosted(linked->object) &&
+	    !(run_pass(link, UNSTRIPPED, result, linked, err) &&
+	      d2c_link_plan_copies(link, &linked->table.symbols, &result->warnings, err)))
+		return false;
 	if (!run_pass(link, strips ? UNSTRIPPED : REAL, result, linked, err) ||
 	    !verify(link, linked, err))
 		return false;

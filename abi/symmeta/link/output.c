@@ -88,6 +88,8 @@ bool d2c_link_trace(struct d2c_link *link, struct d2c_meta_table *output, struct
 static bool merge_member(const struct d2c_link *link, const struct d2c_member_entries *member,
 			 struct d2c_meta_table *output, struct d2c_error *err)
 {
+	if (member->table.form == D2C_META_MSP430)
+		output->form = D2C_META_MSP430;
 	for (size_t i = 0; i < member->table.entries.count; i++) {
 		struct d2c_meta_entry entry = member->table.entries.at[i];
 		const struct d2c_subject *subject =
@@ -107,6 +109,8 @@ bool d2c_link_merge(const struct d2c_link *link, struct d2c_meta_table *output,
 		for (size_t k = 0; k < link->inputs.at[i].member_count; k++)
 			if (!merge_member(link, &link->inputs.at[i].members[k], output, err))
 				return false;
+	if (!d2c_meta_suits_msp430(output))
+		output->form = D2C_META_PROPOSAL;
 	return true;
 }
 

@@ -1,6 +1,7 @@
 #include "abi/symmeta/link/placement.h"
 
 #include "abi/image.h"
+#include "abi/symmeta/link/copy_table.h"
 #include "abi/symmeta/link/inputs.h"
 #include "abi/symmeta/rules.h"
 #include "support/buffer.h"
@@ -29,8 +30,7 @@ static bool share_page(uint64_t start, uint64_t size, const struct d2c_segment *
 		       segment->memory_size + segment->address % PAGE);
 }
 
-/* Whether an operating system loads the program, page by page. */
-static bool is_hosted(const struct d2c_object *object)
+bool d2c_is_hosted(const struct d2c_object *object)
 {
 	return d2c_segment_of_type(object, PT_INTERP) ||
 	       d2c_object_section(object, ".note.ABI-tag");
@@ -51,7 +51,8 @@ static bool add_placement(struct d2c_link *link, const struct d2c_subject *subje
 		subject->allocate ? 0 : d2c_meta_first_byte(object, symbol, symbol->value);
 	uint64_t last = object->is_64_bit ? UINT64_MAX : UINT32_MAX;
 	struct d2c_placement placement = { subject, subject->address - offset, section.size,
-					   .flags = section.flags };
+					   .flags = section.flags,
+					   .load_address = subject->address - offset };
 
 	if (subject->address < offset ||
 	    (section.size && section.size - 1 > last - placement.start))
@@ -146,9 +147,9 @@ static bool check_room(const struct d2c_placement *placement, const struct d2c_o
 		const struct d2c_segment *segment = &survey->segments[i];
 
 		if (segment->type == PT_LOAD && (needed & ~segment->flags) &&
-		    (is_hosted(survey) ? share_page(placement->start, placement->size, segment)
-				       : overlap(placement->start, placement->size,
-						 segment->address, segment->memory_size)))
+		    (d2c_is_hosted(survey) ? share_page(placement->start, placement->size, segment)
+					   : overlap(placement->start, placement->size,
+						     segment->address, segment->memory_size)))
 			return d2c_fail(
 				err,
 				"%s: '%s' needs the permissions %s, but the segment at 0x%" PRIx64
@@ -194,7 +195,7 @@ bool d2c_link_plan_locations(struct d2c_link *link, const struct d2c_object *sur
 	}
 	if (!check_shared_sections(link, err) || !number_placements(link, err))
 		return false;
-	if (is_hosted(survey))
+	if (d2c_is_hosted(survey))
 		store_zeros_on_shared_pages(link);
 	for (size_t i = 0; i < link->placements.count; i++)
 		moved += d2c_subject_survey_size(link->placements.at[i].subject);
@@ -242,7 +243,7 @@ static bool check_pages(const struct d2c_placement *placement, const struct d2c_
 bool d2c_link_verify_locations(const struct d2c_link *link, const struct d2c_object *output,
 			       struct d2c_error *err)
 {
-	for (size_t i = 0; is_hosted(output) && i < link->placements.count; i++)
+	for (size_t i = 0; d2c_is_hosted(output) && i < link->placements.count; i++)
 		if (!check_pages(&link->placements.at[i], output, err))
 			return false;
 	return true;
@@ -449,12 +450,23 @@ static void put_regions(const struct d2c_link *link, struct d2c_buffer *script)
 		d2c_put_format(script,
 			       "location_%zu : ORIGIN = 0x%" PRIx64 ", LENGTH = %" PRIu64 "\n",
 			       i + 1, link->placements.at[i].start, link->placements.at[i].size);
+	if (link->copy_table_size)
+		d2c_put_format(script,
+			       "location_table : ORIGIN = 0x%" PRIx64 ", LENGTH = %" PRIu64 "\n",
+			       link->copy_table, link->copy_table_size);
 	d2c_put_text(script, "}\n");
 }
 
 static void put_locations(const struct d2c_link *link, struct d2c_buffer *script)
 {
 	d2c_put_text(script, "SECTIONS {\n");
+	if (link->copy_table_size) {
+		d2c_put_format(script,
+			       D2C_PLACEMENT_PREFIX "table 0x%" PRIx64 " : AT(0x%" PRIx64 ") { ",
+			       link->copy_table, link->copy_table);
+		d2c_link_put_copy_table(link, script);
+		d2c_put_text(script, link->declares_regions ? " } > location_table\n" : " }\n");
+	}
 	for (size_t i = 0; i < link->placements.count; i++) {
 		uint64_t start = link->placements.at[i].start;
 
@@ -462,7 +474,7 @@ static void put_locations(const struct d2c_link *link, struct d2c_buffer *script
 		d2c_put_format(script,
 			       D2C_PLACEMENT_PREFIX "%zu 0x%" PRIx64 " : AT(0x%" PRIx64
 						    ") { KEEP(*(" D2C_PLACEMENT_PREFIX "%zu)) }",
-			       i + 1, start, start, i + 1);
+			       i + 1, start, link->placements.at[i].load_address, i + 1);
 		if (link->declares_regions)
 			d2c_put_format(script, " > location_%zu", i + 1);
 		d2c_put_text(script, "\n");
@@ -492,6 +504,11 @@ static void add_options(struct d2c_link *link, const char *path, struct d2c_word
 							"--section-start=" D2C_PLACEMENT_PREFIX
 							"%zu=0x%" PRIx64,
 							i + 1, link->placements.at[i].start));
+	if (link->has_script && link->is_lld && link->copy_table_size)
+		d2c_words_add(command, d2c_scratch_text(&link->scratch,
+							"--section-start=" D2C_PLACEMENT_PREFIX
+							"table=0x%" PRIx64,
+							link->copy_table));
 }
 
 bool d2c_link_add_script(struct d2c_link *link, struct d2c_words *command, struct d2c_error *err)

@@ -6,6 +6,9 @@
 
 #include "abi/symmeta/link/state.h"
 
+/* Whether an operating system loads the program, page by page. */
+bool d2c_is_hosted(const struct d2c_object *object);
+
 bool d2c_link_plan_locations(struct d2c_link *link, const struct d2c_object *survey,
 			     struct d2c_error *err);
 bool d2c_link_plan_noinit(struct d2c_link *link, const struct d2c_symtab *survey,

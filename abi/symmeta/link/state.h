@@ -16,6 +16,8 @@
 /* With its number, from 1, the name of a placement's section. */
 #define D2C_PLACEMENT_PREFIX ".location."
 
+#define D2C_C_LIBRARIES "-lc -lc_nano"
+
 /* A symbol of an input that has entries. Its marker has its index in the link's list. */
 struct d2c_subject {
 	const struct d2c_meta_table *table;
@@ -36,7 +38,9 @@ struct d2c_subject {
 struct d2c_placement {
 	const struct d2c_subject *subject;
 	uint64_t start, size, flags;
-	bool is_stored; /* in the file, even if it is all zeros */
+	bool is_stored;	       /* in the file, even if it is all zeros */
+	bool is_copied;	       /* start-up code initialises it */
+	uint64_t load_address; /* where its contents are stored */
 };
 
 struct d2c_member_entries {
@@ -70,6 +74,7 @@ struct d2c_link {
 	struct d2c_words variants;  /* the file to link for each printf variant */
 
 	D2C_ARRAY(struct d2c_placement) placements; /* in the order of their addresses */
+	uint64_t copy_table, copy_table_size;	    /* in ROM; without a table, the size is 0 */
 	bool declares_regions; /* each placement gets a MEMORY region of its own */
 	/* The section below which SMT_NOINIT data must go to be left alone, or NULL. */
 	const char *noinit_anchor;
