@@ -68,3 +68,20 @@ def test_rust_passes_only_scalars_as_c_does(tmp_path):
     found = " ".join(functions(tmp_path / "calls.o"))
     assert "for_c" in found and "by_reference" in found and "by_value" not in found
     check(tmp_path / "converted", "ctf", "func for_c type fn(struct calls::Big, u64) -> u64")
+
+
+def test_a_variant_that_is_only_called_has_its_own_hidden_parameters(tmp_path):
+    """gcc's destructors all stem from one that takes `int __in_chrg`; no real variant does."""
+    sources = {
+        "owner.cc": 'struct E { ~E(); int y; }; E::~E() { asm(""); }',
+        "user.cc": "struct E { ~E(); int y; }; int use() { E e; return e.y = 1; }",
+    }
+    for name, text in sources.items():
+        (tmp_path / name).write_text(text)
+    library = compile_c(tmp_path / "lib.so", *(tmp_path / name for name in sources), cc="g++",
+                        flags=("-O2", *SHARED))
+    dwarf2ctf(library)
+    check(library, "ctf", """
+        func _ZN1ED1Ev type fn(const ptr struct E) -> void
+        func _ZN1ED2Ev type fn(const ptr struct E) -> void
+    """)

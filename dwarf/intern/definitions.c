@@ -61,13 +61,21 @@ static struct d2c_item parameter_of(struct link link, uint32_t position)
 	return link.tree->items.at[link.declaration->first_item + position];
 }
 
+/* For a constructor's or destructor's variant that is only called, gcc states them all anew. */
+static bool restates_this(struct link link)
+{
+	return (parameter_of(link, 0).value &
+		(D2C_PARAMETER_ARTIFICIAL | D2C_PARAMETER_CONCRETE)) == D2C_PARAMETER_ARTIFICIAL;
+}
+
 /* The link whose parameters are the source's: the first that is no concrete copy of another. */
 static struct link source_of_parameters(const struct chain *chain)
 {
 	for (size_t i = 0; i + 1 < chain->length; i++) {
 		const struct d2c_declaration *declaration = chain->links[i].declaration;
 
-		if (!(declaration->flags & D2C_DECLARED_CONCRETE) && declaration->item_count)
+		if (declaration->item_count && (!(declaration->flags & D2C_DECLARED_CONCRETE) ||
+						restates_this(chain->links[i])))
 			return chain->links[i];
 	}
 	return chain->links[chain->length - 1];
