@@ -163,6 +163,10 @@ int d2c_end_conversion(const struct d2c_convert_arguments *arguments, struct d2c
 								    : D2C_EXIT_FAILED;
 	} else {
 		status = d2c_print_error(NULL, err);
+		if (summary->converted)
+			d2c_print_note(NULL,
+				       "only the summary is missing; files were %s all the same",
+				       summary->verb);
 		if (arguments->json)
 			d2c_print_failure_json(err);
 	}
