@@ -11,14 +11,27 @@ bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name)
 	return d2c_pattern_takes(&parsed, kind, name);
 }
 
+/* By ids, which spares the reading of every name's text. */
+static bool has_name(const struct d2c_graph *graph, d2c_id id, d2c_name name)
+{
+	const struct d2c_type *type = d2c_graph_type(graph, id);
+
+	for (uint32_t i = 0; type->kind == D2C_ENUM && i < type->item_count; i++)
+		if (d2c_graph_items(graph, id)[i].name == name)
+			return true;
+	return type->name == name;
+}
+
 static bool select_by(const struct d2c_catalog *catalog, struct d2c_pattern pattern,
 		      bool with_forwards, bool *taken, d2c_id_list *found, struct d2c_error *err)
 {
 	const struct d2c_graph *graph = catalog->graph;
+	d2c_name name = d2c_names_find(graph->names, pattern.name, strlen(pattern.name));
 	bool any = false;
 
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
-		if (!d2c_pattern_takes_record(&pattern, graph, id))
+		if ((!pattern.has_wildcards && !has_name(graph, id, name)) ||
+		    !d2c_pattern_takes_record(&pattern, graph, id))
 			continue;
 		any = true;
 		if (taken[id] ||

@@ -30,6 +30,7 @@ struct survey {
 	const struct d2c_graph *graph;
 	d2c_id target;
 	uint8_t *uses; /* by id: a bit for each way in which it uses the target */
+	d2c_id_list candidates;
 	struct d2c_buffer path;
 	d2c_id user;
 	uint64_t opened_members;
@@ -134,30 +135,43 @@ static void visit(struct survey *s, enum use use, d2c_id id)
 		print_use(s, use, type->ref);
 }
 
+static bool list_candidates(struct survey *s)
+{
+	for (d2c_id id = 1; id < d2c_graph_end(s->graph); id++) {
+		const struct d2c_type *type = d2c_graph_type(s->graph, id);
+		const struct d2c_item *members = d2c_graph_items(s->graph, id);
+		unsigned uses = uses_of(s, id, 0);
+
+		uses |= s->uses[type->ref];
+		for (uint32_t i = 0; d2c_is_aggregate(type->kind) && i < type->item_count; i++)
+			uses |= uses_of(s, members[i].type, 0);
+		if (uses & ~KNOWN && !D2C_PUSH(&s->candidates, id))
+			return false;
+	}
+	return true;
+}
+
 bool d2c_show_users(struct d2c_report *report, d2c_id id, struct d2c_error *err)
 {
 	const struct d2c_graph *graph = report->catalog->graph;
 	struct survey s = { report, graph, id, .uses = calloc(d2c_graph_end(graph), 1) };
-	bool ok;
+	bool ok = s.uses && list_candidates(&s);
 
-	if (!s.uses)
-		return d2c_fail_memory(err);
-	for (d2c_id other = 1; other < d2c_graph_end(graph); other++)
-		uses_of(&s, other, 0);
 	d2c_print_line(report, D2C_FAINT, "/* users of %s */", d2c_spell_type(report, id));
 	if (report->json) {
 		d2c_open_answer(report, "users", id);
 		d2c_json_open_array(report->json, "users");
 	}
 	for (enum use use = 0; use < USE_COUNT; use++)
-		for (d2c_id user = 1; user < d2c_graph_end(graph); user++)
-			visit(&s, use, user);
+		for (size_t i = 0; ok && i < s.candidates.count; i++)
+			visit(&s, use, s.candidates.at[i]);
 	if (report->json) {
 		d2c_json_close_array(report->json);
 		d2c_json_close_object(report->json);
 	}
-	ok = !s.path.failed || d2c_fail_memory(err);
+	ok = (ok && !s.path.failed) || d2c_fail_memory(err);
 	d2c_buffer_free(&s.path);
+	free(s.candidates.at);
 	free(s.uses);
 	return ok;
 }

@@ -137,7 +137,9 @@ class Bench:
 
     def question_rows(self) -> dict[str, Row]:
         btf, program = self.scratch / "questions.btf", self.programs / "dwarf2ctf"
-        subprocess.run([program, "-q", "--btf-file", btf, self.vmlinux], check=True)
+        # Without the tags of kfuncs, each of which pahole 1.24 complains of.
+        subprocess.run([f"{program}-pahole", "--btf_gen_floats", f"--btf_encode_detached={btf}",
+                        self.vmlinux], check=True)
         return {
             work: Row(work, Command([program, "show", btf, *ours]),
                       Command([*theirs, "-F", "btf", btf]), 3, Path(theirs[0]).name, repeats=3)
