@@ -3,6 +3,7 @@
 #include "graph/pattern.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name)
 {
