@@ -43,7 +43,8 @@ static bool is_stdout(const char *path)
 static bool writes_stdout(const struct d2c_convert_options *options)
 {
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
-		if (is_stdout(options->formats.requests[i].file))
+		if (is_stdout(options->formats.requests[i].file) ||
+		    is_stdout(options->formats.requests[i].archive))
 			return true;
 	return is_stdout(options->output);
 }
@@ -64,7 +65,8 @@ const char *d2c_find_argument_conflict(const struct d2c_convert_arguments *argum
 		return "no file to convert";
 	if ((options->output || d2c_writes_bare_file(options) || options->debug_file) &&
 	    !names_one_file(arguments))
-		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE";
+		return "-o, --ctf-file, --btf-file and --debug-file go with a single FILE, as does "
+		       "--gnu-ctf-file";
 	return d2c_find_output_conflict(arguments);
 }
 

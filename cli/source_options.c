@@ -26,16 +26,15 @@ static bool set_format(const struct d2c_setting *s)
 	return true;
 }
 
-#define ROW(key, index) { key, .set = set_format, .constant = index }
+#define ROW(key, index, since) { key, .set = set_format, .constant = (index), .release = (since) }
 
-static const struct d2c_option dwarf_rows[] = { ROW("dwarf", D2C_FORMAT_COUNT), { 0 } };
+static const struct d2c_option dwarf_rows[] = { ROW("dwarf", D2C_FORMAT_COUNT, 0), { 0 } };
 const struct d2c_option d2c_container_rows[] = { D2C_ROW_FOR_EACH_FORMAT(ROW), { 0 } };
 
 const struct d2c_option_group d2c_source_groups[] = {
 	{ .rows = dwarf_rows },
 	{ .rows = d2c_container_rows,
-	  .help = "Choose what to read. The default is the first that the file holds "
-		  "of " D2C_FORMAT_NAMES_AS_PREFERRED ", else the DWARF." },
+	  .help = "Choose what to read. The default is " D2C_DEFAULT_SOURCE "." },
 	{ 0 },
 };
 
@@ -73,6 +72,7 @@ static const struct d2c_option debug_file_rows[] = {
 
 const struct d2c_option_group d2c_load_groups[] = {
 	{ .rows = parent_rows },
+	{ .groups = d2c_reading_groups, .offset = AT(load.formats) },
 	{ .rows = d2c_help_rows },
 	{ "Where DWARF is read", .rows = debug_file_rows },
 	{ .rows = d2c_scan_rows, AT(load.scan), .without = "debug-dir|root" },

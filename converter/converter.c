@@ -126,6 +126,27 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 	return true;
 }
 
+bool d2c_converter_adopt_parent(struct d2c_converter *converter, size_t format, const char *name,
+				struct d2c_bytes bytes, const struct d2c_names *base_names,
+				struct d2c_error *err)
+{
+	struct d2c_input *input = &converter->parents.inputs[format];
+	struct d2c_container *parent = &converter->parents.containers[format];
+	struct d2c_indexer *indexer = &converter->indexers[format];
+	struct d2c_buffer copy = { 0 };
+
+	input->path = name;
+	d2c_names_init(&converter->names, base_names);
+	d2c_put_bytes(&copy, bytes.data, bytes.size);
+	if (!d2c_contents_replace(&input->bare, &copy, !copy.failed || d2c_fail_memory(err), err) ||
+	    !d2c_container_open(parent, input, d2c_formats[format], err) ||
+	    !d2c_container_read(parent, &converter->names, NULL, err))
+		return false;
+	indexer->parent = parent->graph;
+	d2c_task_start(&indexer->task, make_index, indexer, false);
+	return true;
+}
+
 bool d2c_converter_new(const struct d2c_convert_options *options, struct d2c_converter **out,
 		       struct d2c_error *err)
 {

@@ -23,6 +23,11 @@ struct d2c_converter {
 /* Copies the options and loads the parents. An error names the parent. On failure *out is NULL. */
 bool d2c_converter_new(const struct d2c_convert_options *options, struct d2c_converter **out,
 		       struct d2c_error *err);
+/* For one without parents: reads a copy of the bytes as one, into a pool that extends `base_names`.
+ */
+bool d2c_converter_adopt_parent(struct d2c_converter *converter, size_t format, const char *name,
+				struct d2c_bytes bytes, const struct d2c_names *base_names,
+				struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_converter_free(struct d2c_converter *converter);
 

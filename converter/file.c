@@ -125,6 +125,7 @@ static bool read_stored(struct conversion *conversion, struct d2c_error *err)
 	const struct d2c_converter *converter = conversion->job->converter;
 	struct d2c_source *source = conversion->source;
 	struct d2c_load_options options = { conversion->options->from,
+					    .formats = conversion->options->formats,
 					    .records = conversion->options->formats.records };
 	double start = d2c_now();
 
@@ -157,27 +158,39 @@ static struct d2c_accounts accounts_in(const struct conversion *conversion,
 				      accounting == D2C_LIST_UNTYPED };
 }
 
+static bool copy_accounts(struct d2c_format_result *to, const struct d2c_format_result *from,
+			  struct d2c_error *err)
+{
+	to->untyped.count = from->untyped.count;
+	return (d2c_losses_append(&to->losses, &from->losses, NULL) &&
+		d2c_losses_append(&to->untyped.list, &from->untyped.list, NULL)) ||
+	       d2c_fail_memory(err);
+}
+
 /* The records change the graph that all formats share, so they are added before any is lowered. */
 static bool add_symbol_records(struct conversion *conversion, struct d2c_error *err)
 {
 	struct d2c_dwarf_types *dwarf = &conversion->dwarf;
+	const struct d2c_format_result *first = NULL;
 
 	for (size_t i = 0; i < conversion->emission_count; i++) {
 		struct d2c_format_result *result = conversion->emissions[i].result;
 		double start = d2c_now();
-		bool ok;
 
 		if (d2c_formats[conversion->emissions[i].format]->symbols_by_slot)
 			continue;
-		ok = d2c_symbols_add_records(dwarf->symbols, &conversion->options->formats.records,
-					     &dwarf->graph, accounts_in(conversion, result), err);
+		if (first ? !copy_accounts(result, first, err)
+			  : !d2c_symbols_add_records(
+				    dwarf->symbols, &conversion->options->formats.records,
+				    &dwarf->graph, accounts_in(conversion, result), err))
+			return false;
 		/* They are in the graph now, and a kernel's take much memory. */
 		d2c_definitions_drop_sites(&dwarf->definitions);
 		d2c_lap(&start, &result->seconds[D2C_STAGE_SYMBOLS]);
-		return ok;
+		first = result;
 	}
 	/* Names are looked for among the records. */
-	return !conversion->job->converter->keep.is_on ||
+	return first || !conversion->job->converter->keep.is_on ||
 	       d2c_symbols_add_records(dwarf->symbols, &conversion->options->formats.records,
 				       &dwarf->graph, D2C_NO_ACCOUNTS, err);
 }

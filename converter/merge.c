@@ -1,11 +1,13 @@
 #include "converter/merge.h"
 
+#include "converter/archive.h"
 #include "converter/emit.h"
 #include "converter/load/stored.h"
 #include "dedup/common.h"
 #include "dedup/dedup.h"
 #include "dedup/merge.h"
 #include "graph/extract.h"
+#include "object/write/output.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/threads.h"
@@ -32,6 +34,7 @@ struct merger {
 	struct d2c_source parent;
 	const struct d2c_container *parent_container; /* NULL unless its types came from one */
 	struct machine *machines;		      /* by unit */
+	struct d2c_archiver *archiver;		      /* NULL unless an archive is written */
 
 	/* The lock of `shapes` also guards `names` and `choice`. */
 	struct d2c_names names;
@@ -79,7 +82,8 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 		       uint32_t unit, struct machine *machine, struct d2c_error *err)
 {
 	const struct d2c_convert_options *given = &m->converter->options;
-	struct d2c_load_options options = { given->from, .scan = given->scan,
+	struct d2c_load_options options = { given->from, .formats = given->formats,
+					    .scan = given->scan,
 					    .records = given->formats.records };
 	bool is_parent = source == &m->parent;
 	struct d2c_types *types;
@@ -99,7 +103,8 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 		}
 		pthread_mutex_lock(&m->shapes.lock);
 		ok = join_machines(machine, &own, err) &&
-		     ((d2c_add_as_unit(shapes, unit, &input) &&
+		     (!d2c_writes_bare_file(given) ||
+		      (d2c_add_as_unit(shapes, unit, &input) &&
 		       (!is_parent || !m->options->shared ||
 			d2c_add_as_unit(shapes, unit + 1, &input))) ||
 		      d2c_fail_memory(err)) &&
@@ -107,6 +112,12 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 		      d2c_choice_add_object(&m->choice, types->object, types->dwarf.debug_file,
 					    err));
 		pthread_mutex_unlock(&m->shapes.lock);
+		if (ok && m->archiver)
+			ok = is_parent ? d2c_archiver_add_kernel(m->archiver, types, own.big_endian,
+								 &source->names, err)
+				       : d2c_archiver_add_module(m->archiver,
+								 unit - FIRST_FILE_UNIT, own.path,
+								 types, own.big_endian, err);
 	}
 	d2c_types_free(types);
 	return ok && d2c_source_check(source, err);
@@ -118,8 +129,9 @@ static bool add_image(struct merger *m, const char *path, struct d2c_object *obj
 		      struct d2c_error *err)
 {
 	struct d2c_source source;
-	bool ok = d2c_source_open_on(&source, path, object, m->options->parent, &m->parent.names,
-				     err) &&
+	bool ok = d2c_source_open_on(
+			  &source, path, object, m->options->parent,
+			  m->archiver ? d2c_archiver_names(m->archiver) : &m->parent.names, err) &&
 		  add_source(m, &source, shapes, unit, machine, err);
 
 	d2c_source_close(&source);
@@ -163,8 +175,11 @@ static bool add_archive(struct merger *m, const char *path, const struct d2c_fil
 
 static bool is_output(const struct merger *m, const char *path)
 {
+	const struct d2c_request *requests = m->converter->options.formats.requests;
+
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
-		if (d2c_would_overwrite(m->converter->options.formats.requests[i].file, path))
+		if (d2c_would_overwrite(requests[i].file, path) ||
+		    d2c_would_overwrite(requests[i].archive, path))
 			return true;
 	return false;
 }
@@ -183,6 +198,9 @@ static bool add_file(struct merger *m, struct d2c_batch_file *entry, uint32_t un
 		entry->skipped = d2c_reason_to_skip(file, m->machines[0].is_linux);
 	if (entry->skipped)
 		ok = true;
+	else if (d2c_file_is_archive(file) && m->archiver)
+		ok = d2c_fail(err,
+			      "a member of the output is one module; link these objects first");
 	else if (d2c_file_is_archive(file))
 		ok = add_archive(m, entry->path, file, unit, err);
 	else
@@ -336,6 +354,9 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 		     struct d2c_error *err)
 {
 	struct merger m = { batch, converter, options, .result = result };
+	const struct d2c_format *archived = d2c_archived_format(&converter->options.formats);
+	bool merges = d2c_writes_bare_file(&converter->options);
+	struct d2c_buffer archive = { 0 };
 	struct machine machine = { 0 };
 	double start = d2c_now();
 	bool ok;
@@ -345,15 +366,24 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 	d2c_names_init(&m.names, NULL);
 	d2c_shapes_init(&m.shapes, &m.names, 0);
 	ok = d2c_batch_drop_twins(batch, err) &&
-	     d2c_choice_init(&m.choice, &converter->keep, err) && add_inputs(&m, &machine, err);
+	     d2c_choice_init(&m.choice, &converter->keep, err) &&
+	     d2c_archiver_new(&converter->options, batch->files.count, &m.archiver, err) &&
+	     add_inputs(&m, &machine, err) &&
+	     (!m.archiver || d2c_archiver_finish(m.archiver, &archive, result, err));
+	d2c_archiver_free(m.archiver);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	m.shapes.graph.pointer_size =
 		machine.pointer_size ? machine.pointer_size : sizeof(uint64_t);
-	ok = ok && make_graph(&m, err);
+	ok = ok && (!merges || make_graph(&m, err));
 	d2c_shapes_free(&m.shapes);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_DEDUP]);
-	ok = ok && write_all(&m, &machine, err);
+	ok = ok && (!merges || write_all(&m, &machine, err)) &&
+	     (!archived ||
+	      d2c_write_bare_file(
+		      converter->options.formats.requests[d2c_format_index(archived)].archive,
+		      d2c_buffer_bytes(&archive), err));
 
+	d2c_buffer_free(&archive);
 	d2c_losses_free(&m.losses);
 	d2c_graph_free(&m.merged);
 	d2c_choice_free(&m.choice);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'archive.c',
   'batch.c',
   'converter.c',
   'ctftools/c_files.c',

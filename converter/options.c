@@ -7,9 +7,11 @@
 #include <string.h>
 
 #define AT(field) offsetof(struct d2c_convert_options, field)
-#define NAME_ROW(key, format) { key, .set = d2c_set_flag, AT(formats.requests[format].named) }
-#define FILE_ROW(key, format) \
-	{ key "-file", .takes = "OUT", d2c_set_text, AT(formats.requests[format].file) }
+#define NAME_ROW(key, format, since) \
+	{ key, .set = d2c_set_flag, AT(formats.requests[format].named), .release = (since) }
+#define FILE_ROW(key, format, since)                                                    \
+	{ key "-file", .takes = "OUT", d2c_set_text, AT(formats.requests[format].file), \
+	  .release = (since) }
 
 static const struct d2c_option format_rows[] = { D2C_ROW_FOR_EACH_FORMAT(NAME_ROW), { 0 } };
 const struct d2c_option d2c_bare_file_rows[] = { D2C_ROW_FOR_EACH_FORMAT(FILE_ROW), { 0 } };
@@ -107,10 +109,10 @@ const struct d2c_option d2c_general_rows[] = {
 
 const struct d2c_option_group d2c_convert_groups[] = {
 	{ "Output", format_rows,
-	  .help = "Write only that format. With neither or both, both are written." },
+	  .help = "Write only the formats that are named. The default is CTF and BTF." },
 	{ .rows = d2c_bare_file_rows,
 	  .help = "Write the bare container to OUT, not into the object. '-' is standard output. "
-		  "The other format is written only if it is asked for too." },
+		  "Another format is written only if it is asked for too." },
 	{ .rows = output_rows },
 	{ .rows = d2c_keep_rows },
 	{ .groups = d2c_format_groups, .offset = AT(formats) },
@@ -170,6 +172,9 @@ static bool outputs_collide(const struct d2c_convert_options *options)
 			return true;
 		for (size_t other = i + 1; other < D2C_FORMAT_COUNT; other++)
 			if (d2c_outputs_collide(requests[i].file, requests[other].file))
+				return true;
+		for (size_t other = 0; other < D2C_FORMAT_COUNT; other++)
+			if (d2c_outputs_collide(requests[i].file, requests[other].archive))
 				return true;
 	}
 	return false;

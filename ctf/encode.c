@@ -1,6 +1,6 @@
 #include "ctf/encode.h"
 
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
 #include "object/compression.h"
 
 #include <inttypes.h>
@@ -286,20 +286,6 @@ static bool put_container(struct encoder *e, unsigned version, struct d2c_error 
 	return true;
 }
 
-static bool compress_body(struct d2c_buffer *container, struct d2c_error *err)
-{
-	struct d2c_buffer plain = *container;
-	struct d2c_bytes body = { plain.data + D2C_CTF_HEADER_SIZE,
-				  plain.size - D2C_CTF_HEADER_SIZE };
-	bool ok;
-
-	*container = (struct d2c_buffer){ .big_endian = plain.big_endian };
-	d2c_put_bytes(container, plain.data, D2C_CTF_HEADER_SIZE);
-	ok = d2c_deflate(body, container, err);
-	d2c_buffer_free(&plain);
-	return ok;
-}
-
 static bool check_record_fits(const struct d2c_graph *graph, d2c_id id, unsigned version,
 			      struct d2c_error *err)
 {
@@ -393,7 +379,7 @@ static bool encode(struct encoder *e, struct d2c_encoded *report, struct d2c_err
 	d2c_buffer_reserve(e->out,
 			   (RECORD_BYTES + NAME_BYTES) * (records + e->options->slot_count));
 	return put_container(e, report->version, err) &&
-	       (!e->options->compress || compress_body(e->out, err));
+	       (!e->options->compress || d2c_deflate_behind(e->out, D2C_CTF_HEADER_SIZE, err));
 }
 
 bool d2c_ctf_encode(const struct d2c_graph *graph, const struct d2c_ctf_encoding *options,

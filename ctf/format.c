@@ -1,10 +1,10 @@
 #include "ctf/format.h"
 
 #include "ctf/encode.h"
-#include "ctf/lower.h"
-#include "ctf/raise.h"
 #include "ctf/read.h"
 #include "format/container.h"
+#include "format/ctf_family/lower.h"
+#include "format/ctf_family/raise.h"
 #include "support/texts.h"
 
 #include <stdio.h>
@@ -30,8 +30,6 @@ const struct d2c_option d2c_ctf_rows[] = {
 	{ "ctf-version", .takes = "auto|2|3", set_version, AT(version),
 	  "The default, 'auto', takes the parent's version; without a parent it is 2 where all "
 	  "fits, else 3." },
-	{ "no-compress", .set = d2c_set_flag, AT(no_compress),
-	  "Leave the container uncompressed." },
 	{ "dynsym", .set = d2c_set_flag, AT(dynsym),
 	  "Follow .dynsym rather than .symtab. This is automatic in a file without .symtab." },
 	{ 0 },
@@ -92,7 +90,7 @@ static bool lower(const struct d2c_target *target, unsigned way, const struct d2
 		  struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err)
 {
 	(void)way;
-	return d2c_ctf_lower(neutral, target->symbols.types, lowered, losses, err);
+	return d2c_ctf_lower(D2C_CTF_OF_SUN, neutral, target->symbols.types, lowered, losses, err);
 }
 
 static bool encode(const struct d2c_target *target, struct d2c_graph *lowered,
@@ -174,6 +172,7 @@ const struct d2c_format d2c_ctf_format = {
 	.symbols_by_slot = true,
 	.widths_in_types = true,
 	.respells_integers = true,
+	.raising_renumbers = true,
 	.state_size = sizeof(struct state),
 	.has_magic = d2c_is_ctf,
 	.open = open_container,

@@ -1,9 +1,6 @@
 core_sources += files(
   'encode.c',
   'format.c',
-  'kinds.c',
-  'lower.c',
-  'raise.c',
   'read.c',
   'view.c',
 )

@@ -1,6 +1,6 @@
 #include "ctf/read.h"
 
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,41 +54,14 @@ static bool read_id(const struct reader *r, uint32_t stored, d2c_id *id)
 
 static bool read_fields(struct reader *r, const struct d2c_ctf_type *stored, struct d2c_type *type)
 {
-	*type = (struct d2c_type){ .kind = d2c_ctf_kind_to_graph(stored->kind),
-				   .size = stored->size,
-				   .item_count = stored->item_count };
-	if (stored->kind == D2C_CTF_UNKNOWN)
-		return true;
-	if (!read_name(r, stored->name, &type->name))
+	d2c_name name = 0;
+
+	if (stored->kind != D2C_CTF_UNKNOWN && !read_name(r, stored->name, &name))
 		return false;
-	switch (type->kind) {
-	case D2C_INT:
-		type->flags = stored->encoding & D2C_CTF_INTEGER_FLAGS;
-		type->detail = D2C_INT_DETAIL(stored->bits, stored->bit_offset);
-		return true;
-	case D2C_FLOAT:
-		type->detail = d2c_ctf_float_class(stored->encoding);
-		return true;
-	case D2C_ENUM:
-		type->flags = D2C_SIGNED;
-		d2c_ctf_recognise_declared_enum(type);
-		return true;
-	case D2C_FORWARD:
-		type->detail = d2c_ctf_declared_kind(stored->ref);
-		return true;
-	case D2C_STRUCT:
-	case D2C_UNION:
-	case D2C_TYPEDEF:
-		break;
-	case D2C_ARRAY:
-		type->size = stored->element_count;
-		type->item_count = 1;
-		type->name = 0;
-		break;
-	default:
-		type->name = 0;
-	}
-	return read_id(r, stored->ref, &type->ref);
+	*type = d2c_ctf_fields_to_graph(stored);
+	type->name = d2c_ctf_is_named(stored->kind) ? name : 0;
+	d2c_ctf_recognise_declared_enum(type);
+	return type->kind == D2C_FORWARD || read_id(r, stored->ref, &type->ref);
 }
 
 static bool read_items(struct reader *r, const struct d2c_ctf_type *stored, struct d2c_item *items)

@@ -45,24 +45,6 @@ struct d2c_ctf_label {
 	uint32_t last_id;
 };
 
-/* A type, or a function's entry, which is of kind FUNCTION or UNKNOWN and has no name. */
-struct d2c_ctf_type {
-	enum d2c_ctf_kind kind;
-	bool is_root;
-	uint32_t name;
-	uint32_t ref;  /* the target, element or result; in a forward, the kind declared or 0 */
-	uint64_t size; /* of an integer, float, struct, union or enum */
-	uint32_t encoding, bit_offset, bits; /* of an integer or float */
-	uint32_t index_type, element_count;  /* of an array */
-	uint32_t item_count;		     /* members, enumerators or arguments; else 0 */
-	const uint8_t *items;		     /* private */
-};
-
-struct d2c_ctf_item {
-	uint32_t name, type; /* an argument has no name, an enumerator no type */
-	uint64_t value;	     /* a member's offset in bits; an enumerator's value, sign-extended */
-};
-
 /* Whether the bytes start with CTF's magic number. */
 bool d2c_is_ctf(struct d2c_bytes bytes);
 

@@ -1,8 +1,7 @@
 /* The constants of CTF, as illumos (version 2) and FreeBSD (versions 2 and 3) define it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "format/ctf_family/records.h"
 
 /* SHT_PROGBITS without flags, aligned to 4, and linked to the symbol table that it indexes. */
 #define D2C_CTF_SECTION ".SUNW_ctf"
@@ -26,45 +25,6 @@ enum {
 
 /* In a string reference: the offset is into the strings of the ELF symbol table. */
 #define D2C_CTF_EXTERNAL_STRING UINT32_C(0x80000000)
-
-enum d2c_ctf_kind {
-	D2C_CTF_UNKNOWN, /* a hole among the ids, or a function without a type */
-	D2C_CTF_INTEGER,
-	D2C_CTF_FLOAT,
-	D2C_CTF_POINTER,
-	D2C_CTF_ARRAY,
-	D2C_CTF_FUNCTION,
-	D2C_CTF_STRUCT,
-	D2C_CTF_UNION,
-	D2C_CTF_ENUM,
-	D2C_CTF_FORWARD,
-	D2C_CTF_TYPEDEF,
-	D2C_CTF_VOLATILE,
-	D2C_CTF_CONST,
-	D2C_CTF_RESTRICT,
-	D2C_CTF_KIND_COUNT,
-};
-
-enum d2c_ctf_integer_flag {
-	D2C_CTF_SIGNED = 1 << 0,
-	D2C_CTF_CHAR = 1 << 1,
-	D2C_CTF_BOOL = 1 << 2,
-};
-
-enum d2c_ctf_float_encoding {
-	D2C_CTF_SINGLE = 1,
-	D2C_CTF_DOUBLE,
-	D2C_CTF_COMPLEX,
-	D2C_CTF_DOUBLE_COMPLEX,
-	D2C_CTF_LONG_COMPLEX,
-	D2C_CTF_LONG_DOUBLE,
-	D2C_CTF_INTERVAL,
-	D2C_CTF_DOUBLE_INTERVAL,
-	D2C_CTF_LONG_INTERVAL,
-	D2C_CTF_IMAGINARY,
-	D2C_CTF_DOUBLE_IMAGINARY,
-	D2C_CTF_LONG_IMAGINARY,
-};
 
 /* All that differs between the versions. */
 struct d2c_ctf_layout {

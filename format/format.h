@@ -1,5 +1,6 @@
 /*
- * What a format is. All code above ctf/ and btf/ reads and writes containers through these hooks.
+ * What a format is. All code above the formats' folders reads and writes containers through these
+ * hooks.
  *
  * Reading is open, index, read and raise. Writing is lower, then the converter's passes, then
  * encode. A graph that was read compares record for record with one that was lowered.
@@ -32,6 +33,7 @@ struct d2c_container {
 	const struct d2c_container *parent;
 	struct d2c_bytes bytes;
 	struct d2c_buffer copy; /* of those, if the input asks for one */
+	const void *options;	/* the format's own, for reading; NULL for the defaults */
 	void *state;		/* the format's own, at first zeroed */
 
 	/* Once it is open. */
@@ -39,11 +41,13 @@ struct d2c_container {
 	bool is_child;	   /* it cannot be read without its parent */
 	bool is_distilled; /* it can, by outlines of the parent's types; with one, is relocated */
 	bool is_joined;	   /* a linker left several, and `bytes` is one that we made of them */
+	bool is_archive;   /* it holds parents with their children, which are read as one */
 	struct d2c_symtab symtab; /* that its slots follow; else one without symbols */
 
 	bool is_indexed;
 	uint32_t type_count;	       /* of its own, once it is indexed */
 	const struct d2c_graph *graph; /* in the format's terms, once it is read */
+	bool reverses_arrays;	       /* that graph has [3][2] for C's [2][3] */
 };
 
 /* What a container is written for. */
@@ -53,7 +57,8 @@ struct d2c_target {
 	const struct d2c_container *parent; /* or NULL */
 	struct d2c_symbol_types symbols;    /* empty unless the format has symbols by slot */
 	bool big_endian;
-	bool has_sites; /* inline sites were asked for */
+	const char *member; /* its name in an archive, or NULL */
+	bool has_sites;	    /* inline sites were asked for */
 };
 
 /* A zeroed one is empty. */
@@ -66,11 +71,18 @@ struct d2c_encoded {
 	char warning[D2C_WARNING_SIZE];	    /* "" unless its main reader would refuse it */
 };
 
+/* A container in an archive. */
+struct d2c_archived {
+	const char *name;
+	struct d2c_bytes bytes;
+};
+
 /* What the user asked of one format. A zeroed struct asks nothing. */
 struct d2c_request {
-	bool named;	    /* implied by `file` */
-	const char *file;   /* write the bare container here ("-": stdout), not into the object */
-	const char *parent; /* write a child of the container in this object or bare file */
+	bool named;	     /* implied by `file` */
+	const char *file;    /* write the bare container here ("-": stdout), not into the object */
+	const char *parent;  /* write a child of the container in this object or bare file */
+	const char *archive; /* for `merge`: write a kernel and its modules here, each apart */
 };
 
 struct d2c_format {
@@ -81,6 +93,8 @@ struct d2c_format {
 	bool by_default;	       /* it is written when no format is named */
 	bool has_versions;	       /* among which a user chooses */
 	bool symbols_by_slot;	       /* else as FUNC and VAR records */
+	bool lists_some_symbols;       /* by name, as each producer sees fit */
+	bool raising_renumbers;	       /* and may need types that no edge leads to */
 	bool widths_in_types;	       /* a bit-field has an integer of its own, and no typedef */
 	bool respells_integers;	       /* so a child may take its parent's names for them */
 	bool may_flatten_arrays;       /* and does not say whether it did */
@@ -124,6 +138,13 @@ struct d2c_format {
 	/* For a format that Linux loads with itself: its container in a kernel's memory, or empty.
 	 */
 	struct d2c_bytes (*find_embedded)(struct d2c_bytes memory);
+	/* Whether a compiler or linker wrote it, so that `verify` is not meant unless it is named.
+	 */
+	bool (*is_foreign)(struct d2c_bytes bytes);
+	/* Fills the empty `out`, and may reorder the members. One is the parent, of that name. */
+	bool (*put_archive)(struct d2c_archived *members, size_t count, unsigned pointer_size,
+			    struct d2c_buffer *out, struct d2c_error *err);
+	const char *archived_parent;
 	/* Why the options cannot be used, or NULL. */
 	const char *(*find_conflict)(const void *options, const struct d2c_request *request,
 				     bool is_written);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'arrays.c',
   'chains.c',
   'check.c',
   'declare.c',

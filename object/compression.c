@@ -92,6 +92,19 @@ bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_erro
 	return ok || d2c_fail_memory(err);
 }
 
+bool d2c_deflate_behind(struct d2c_buffer *container, size_t header_size, struct d2c_error *err)
+{
+	struct d2c_buffer plain = *container;
+	struct d2c_bytes body = { plain.data + header_size, plain.size - header_size };
+	bool ok;
+
+	*container = (struct d2c_buffer){ .big_endian = plain.big_endian };
+	d2c_put_bytes(container, plain.data, header_size);
+	ok = d2c_deflate(body, container, err);
+	d2c_buffer_free(&plain);
+	return ok;
+}
+
 enum decoding {
 	DECODING,
 	DECODED,

@@ -19,6 +19,8 @@ bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct 
 
 /* Appends a zlib stream, made quickly rather than small. Fails if any write to `out` has. */
 bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err);
+/* Replaces all after the header with such a stream. */
+bool d2c_deflate_behind(struct d2c_buffer *container, size_t header_size, struct d2c_error *err);
 
 struct d2c_codec;
 

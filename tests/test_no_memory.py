@@ -18,6 +18,9 @@ COMMANDS = [
     "merge -q --btf-file out --parent parent.o --keep s* child.o",
     "merge -q --shared --btf-file out parent.btf parent.o",
     "convert -q --btf-layout --btf-file out parent.o",
+    "convert -q --btf --gnu-ctf --gnu-ctf-arrays reversed -o out parent.o",
+    "merge -q --gnu-ctf-archive out --parent parent.o child.o",
+    "dump --gnu-ctf-arrays reversed -f c vmlinux.ctfa",
     "dump parent.ctf",
     "dump --ctf parent.o",
     "dump -f json --ctf parent.o",
@@ -92,6 +95,9 @@ def test_each_allocation_fails(command, preload, tmp_path):
     if "parent.a" in words:
         run("ar", "rc", tmp_path / "parent.a", STORED / "parent.o")
         before["parent.a"] = (tmp_path / "parent.a").read_bytes()
+    if "vmlinux.ctfa" in words:
+        before["vmlinux.ctfa"] = dwarf2ctf("merge", "--gnu-ctf-archive=-", "--parent=parent.o",
+                                           "child.o", cwd=STORED, text=False).stdout
     if "sites.o" in words:
         path = compile_c(tmp_path / "sites.o", TESTDATA / "sites/frame.c", flags=("-c", "-O2"))
         before["sites.o"] = path.read_bytes()

@@ -8,6 +8,7 @@ import stat
 import pytest
 
 import harness
+import libctf
 from harness import dwarf2ctf, run
 from objects import assert_runs, assert_typed, elf_of, make_program, sections_of
 
@@ -72,6 +73,7 @@ def check_tree(tree, log, *, stripped=True):
 
 
 def check_btf_and_exclusion(tree):
+    libctf.check(tree / LIBRARY, LIBRARY_FACTS)
     for format in harness.FORMATS:
         harness.check(tree / LIBRARY, format, LIBRARY_FACTS)
     assert harness.section(tree / PROGRAM, ".SUNW_ctf") is None
@@ -87,7 +89,7 @@ def test_deb_with_debug_package_and_dwz_is_reproducible(tmp_path, env):
 
 
 def test_deb_without_debug_package_takes_options(tmp_path, env):
-    check_btf_and_exclusion(build_deb(tmp_path, env, "noautodbgsym", "--btf -Xhello")[0])
+    check_btf_and_exclusion(build_deb(tmp_path, env, "noautodbgsym", "--btf --gnu-ctf -Xhello")[0])
     assert not list(tmp_path.glob("*-dbgsym_*"))
 
 
@@ -117,7 +119,7 @@ def test_rpm_without_debug_package(tmp_path, env, prefix):
 
 
 def test_rpm_without_strip_takes_options(tmp_path, env, prefix):
-    tree, _ = build_rpm(tmp_path, env, prefix, dwarf2ctf_options="--btf -Xhello",
+    tree, _ = build_rpm(tmp_path, env, prefix, dwarf2ctf_options="--btf --gnu-ctf -Xhello",
                         **{"__brp_strip": "%{nil}"})
     check_btf_and_exclusion(tree)
     assert harness.section(tree / LIBRARY, ".debug_info")
@@ -237,6 +239,17 @@ def test_a_programs_prototypes_are_kept_or_their_loss_is_told(root, strip, optio
     log = root.hook("convert", *options)
     assert ("1 stripped file(s) have prototypes and variables only for" in log) == (not kept_in)
     harness.check(root.program, kept_in or "ctf", LIBRARY_FACTS if kept_in else "absent func")
+
+
+@pytest.mark.parametrize("options", [(), ("--btf",)])
+def test_gnu_ctf_is_added_on_request(root, options):
+    harness.compile_c(root.program, SOURCES / "hello.c", SOURCES / "greet.c", flags=())
+    root.hook("save")
+    run("strip", root.program)
+    assert "only for exported" not in root.hook("convert", "--gnu-ctf", *options)
+    libctf.check(root.program, LIBRARY_FACTS)
+    assert harness.section(root.program, ".SUNW_ctf")
+    assert bool(harness.section(root.program, ".BTF")) == bool(options)
 
 
 def unused_bytes(path):

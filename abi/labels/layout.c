@@ -155,6 +155,8 @@ bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
 								: &d2c_dwarf_format };
 		struct d2c_types *types;
 
+		if (i && !options.format->by_default)
+			continue;
 		if (!d2c_types_of_file(path, &options, &types, err)) {
 			if (err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER)
 				continue;

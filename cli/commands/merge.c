@@ -5,6 +5,7 @@
 #include "cli/conversion.h"
 #include "cli/jobserver.h"
 #include "cli/summary.h"
+#include "converter/archive.h"
 #include "dwarf/options.h"
 #include "support/clock.h"
 
@@ -31,8 +32,7 @@ static const struct d2c_option merge_rows[] = {
 
 static const struct d2c_option input_rows[] = {
 	{ "from", .takes = D2C_SOURCE_KEYS, d2c_set_source, AT(convert.options.from),
-	  "What to read. The default is the first that each file holds "
-	  "of " D2C_FORMAT_NAMES_AS_PREFERRED ", else the DWARF." },
+	  "What to read. The default is " D2C_DEFAULT_SOURCE "." },
 	{ "parent", .takes = "FILE", d2c_set_text, AT(merge.parent),
 	  "The parent of the children among the inputs. Its types are included." },
 	{ 0 },
@@ -41,6 +41,7 @@ static const struct d2c_option input_rows[] = {
 static const struct d2c_option_group groups[] = {
 	{ "Output", d2c_bare_file_rows, AT(convert.options),
 	  .help = "Write the container to OUT. '-' is standard output. Name at least one." },
+	{ .rows = d2c_archive_rows, AT(convert.options.formats) },
 	{ .rows = merge_rows },
 	{ .rows = d2c_keep_rows, AT(convert.options) },
 	{ .groups = d2c_format_groups,
@@ -73,11 +74,19 @@ static bool merge_all(const struct arguments *arguments, struct d2c_batch *batch
 	return ok && d2c_summary_add_up(summary, batch, err);
 }
 
-static const char *find_conflict(const struct d2c_convert_arguments *arguments)
+static const char *find_conflict(const struct d2c_convert_arguments *arguments,
+				 const struct d2c_merge_options *merge)
 {
-	if (!arguments->path_count)
+	const struct d2c_keep_options *keep = &arguments->options.keep;
+	bool archives = d2c_archived_format(&arguments->options.formats) != NULL;
+
+	if (archives && !merge->parent)
+		return "an archive needs the kernel: name it with --parent";
+	if (archives && (merge->shared || keep->exported || keep->names.count || keep->lists.count))
+		return "an archive holds all types, so it excludes --shared and the --keep options";
+	if (!arguments->path_count && !archives)
 		return "no file to merge";
-	if (!d2c_writes_bare_file(&arguments->options))
+	if (!d2c_writes_bare_file(&arguments->options) && !archives)
 		return "name an output, with " D2C_FORMAT_FILE_KEYS;
 	return d2c_find_output_conflict(arguments);
 }
@@ -96,8 +105,8 @@ static int parse_and_merge(struct d2c_call *call, struct arguments *arguments)
 		return d2c_print_help(call->command);
 	convert->paths = call->operands;
 	convert->path_count = (size_t)call->operand_count;
-	if (find_conflict(convert))
-		return d2c_usage_error(call->name, "%s", find_conflict(convert));
+	if (find_conflict(convert, &arguments->merge))
+		return d2c_usage_error(call->name, "%s", find_conflict(convert, &arguments->merge));
 	summary.verbose = convert->verbose;
 	summary.threads = d2c_jobserver_take(convert->options.threads);
 	ok = merge_all(arguments, &batch, &summary, &err);

@@ -94,7 +94,8 @@ static bool print_verdicts(const struct run *run, const struct d2c_verdict *verd
 /* A member without DWARF gets no container, so only an archive without any is at fault. */
 static bool verify_file(struct run *run, const char *path)
 {
-	struct d2c_verify_options options = { run->source.load, print_finding, run };
+	struct d2c_verify_options options = { run->source.load, print_finding, run,
+					      run->source.named };
 	struct d2c_sources sources;
 	struct d2c_error err;
 	bool is_open = d2c_sources_open(&sources, path, &options.load, &err), ok = true,

@@ -212,6 +212,8 @@ struct dwarf2ctf_result *dwarf2ctf_convert(const struct dwarf2ctf_converter *con
 static const struct d2c_format_result *part_of(const struct dwarf2ctf_result *result,
 					       enum dwarf2ctf_format format)
 {
+	if (format == DWARF2CTF_GNU_CTF)
+		return &result->result.formats[D2C_FORMAT_GNU_CTF];
 	return &result->result.formats[format == DWARF2CTF_CTF ? D2C_FORMAT_CTF : D2C_FORMAT_BTF];
 }
 
@@ -283,7 +285,9 @@ static bool choose_format(const struct dwarf2ctf_options *given, struct d2c_load
 		if (!given->convert.formats.requests[i].named)
 			continue;
 		if (options->format)
-			return d2c_fail(err, "set only one of the options dwarf, ctf and btf");
+			return d2c_fail(
+				err,
+				"set only one of the options dwarf, ctf and btf, or else gnu-ctf");
 		options->format = d2c_formats[i];
 	}
 	if (!options->format)
@@ -319,6 +323,7 @@ static bool load(struct dwarf2ctf_types *types, const char *path, struct d2c_err
 {
 	const struct d2c_convert_options *given = &types->options.convert;
 	struct d2c_load_options options = { .parent = given->formats.requests[0].parent,
+					    .formats = given->formats,
 					    .scan = given->scan,
 					    .debug_file = given->debug_file,
 					    .records = given->formats.records };

@@ -9,13 +9,16 @@ const struct d2c_format d2c_dwarf_format = { .name = "DWARF", .key = "dwarf" };
 const struct d2c_format *const d2c_formats[] = {
 	[D2C_FORMAT_CTF] = &d2c_ctf_format,
 	[D2C_FORMAT_BTF] = &d2c_btf_format,
+	[D2C_FORMAT_GNU_CTF] = &d2c_gnu_ctf_format,
 };
 
 /* BTF also goes first because a pool can borrow its names. */
 const struct d2c_format *const d2c_preferred_formats[] = { &d2c_btf_format, &d2c_ctf_format,
-							   &d2c_dwarf_format };
+							   &d2c_dwarf_format, &d2c_gnu_ctf_format };
 
-static const size_t option_offsets[] = { [D2C_FORMAT_CTF] = AT(ctf), [D2C_FORMAT_BTF] = AT(btf) };
+static const size_t option_offsets[] = { [D2C_FORMAT_CTF] = AT(ctf),
+					 [D2C_FORMAT_BTF] = AT(btf),
+					 [D2C_FORMAT_GNU_CTF] = AT(gnu_ctf) };
 
 static bool leave_out_of_btf(const struct d2c_setting *s)
 {
@@ -44,6 +47,19 @@ static const struct d2c_option btf_without_rows[] = {
 	{ 0 },
 };
 
+static bool leave_uncompressed(const struct d2c_setting *s)
+{
+	struct d2c_format_options *options = s->options;
+
+	options->ctf.no_compress = options->gnu_ctf.no_compress = true;
+	return true;
+}
+
+static const struct d2c_option compression_rows[] = {
+	{ "no-compress", .set = leave_uncompressed, .help = "Leave CTF and GNU CTF uncompressed." },
+	{ 0 },
+};
+
 static const struct d2c_option record_rows[] = {
 	{ "vars", .takes = "all|percpu|none", d2c_set_choice, AT(records.variables),
 	  "Which variables are described. The default is 'all'." },
@@ -57,9 +73,23 @@ static const struct d2c_option record_rows[] = {
 
 const struct d2c_option_group d2c_format_groups[] = {
 	{ "CTF", .rows = d2c_ctf_rows, AT(ctf) },
+	{ .rows = compression_rows },
+	{ "GNU CTF", .rows = d2c_gnu_ctf_rows, AT(gnu_ctf) },
 	{ "BTF", .rows = d2c_btf_rows, AT(btf) },
 	{ .rows = btf_without_rows },
 	{ .rows = record_rows },
+	{ 0 },
+};
+
+const struct d2c_option_group d2c_reading_groups[] = {
+	{ .rows = d2c_gnu_ctf_rows, AT(gnu_ctf) },
+	{ 0 },
+};
+
+const struct d2c_option d2c_archive_rows[] = {
+	{ "gnu-ctf-archive", .takes = "OUT", d2c_set_text, AT(requests[D2C_FORMAT_GNU_CTF].archive),
+	  "Write a vmlinux.ctfa: the kernel is --parent, and each module is a member.",
+	  .release = 1 },
 	{ 0 },
 };
 

@@ -119,6 +119,9 @@ static bool open_as_parent(struct d2c_parents *parents, const struct d2c_format 
 
 	if (!input || !d2c_container_open(parent, input, format, err))
 		return false;
+	if (parent->is_archive)
+		return d2c_fail(err, "its %s is an archive; name a file that has one container",
+				format->name);
 	return !parent->is_joined ||
 	       d2c_fail(err, "its %s is several containers that a linker joined; convert it first",
 			format->name);
@@ -202,11 +205,16 @@ bool d2c_source_open_on(struct d2c_source *source, const char *path, struct d2c_
 
 const struct d2c_format *d2c_source_default_format(const struct d2c_source *source)
 {
-	const struct d2c_format *const *format = d2c_preferred_formats;
+	const struct d2c_object *object = source->input.object;
 
-	while (*format != &d2c_dwarf_format && !d2c_input_holds(&source->input, *format))
-		format++;
-	return *format;
+	for (size_t i = 0; i < D2C_COUNT_OF(d2c_preferred_formats); i++) {
+		const struct d2c_format *format = d2c_preferred_formats[i];
+
+		if (format == &d2c_dwarf_format ? object && d2c_object_has_dwarf(object)
+						: d2c_input_holds(&source->input, format))
+			return format;
+	}
+	return &d2c_dwarf_format;
 }
 
 /* A distilled parent is not relocated: its child goes by the ids that it has in the file. */
@@ -251,9 +259,11 @@ bool d2c_source_container(struct d2c_source *source, const struct d2c_format *fo
 {
 	struct d2c_container *container = *out = &source->containers[d2c_format_index(format)];
 
-	return d2c_container_open(container, &source->input, format, err) &&
-	       (!container->is_child || !source->parent_path ||
-		d2c_source_parent(source, format, &container->parent, err));
+	if (!d2c_container_open(container, &source->input, format, err))
+		return false;
+	container->options = source->options ? d2c_options_of(source->options, format) : NULL;
+	return !container->is_child || !source->parent_path ||
+	       d2c_source_parent(source, format, &container->parent, err);
 }
 
 bool d2c_source_check(const struct d2c_source *source, struct d2c_error *err)

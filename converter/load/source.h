@@ -36,8 +36,9 @@ void d2c_parents_close(struct d2c_parents *parents);
 /* A file whose types are wanted, with the parent that the user named for it. */
 struct d2c_source {
 	struct d2c_input input;
-	const char *parent_path;      /* may be NULL */
-	const char *grandparent_path; /* likewise */
+	const char *parent_path;		  /* may be NULL */
+	const char *grandparent_path;		  /* likewise */
+	const struct d2c_format_options *options; /* may be set until its containers are read */
 	bool borrows_object;
 	/* May be set to a parent that was read into the base of `names`, to save reading it again.
 	 */
@@ -58,7 +59,7 @@ bool d2c_source_open(struct d2c_source *source, const char *path, const char *pa
 bool d2c_source_open_on(struct d2c_source *source, const char *path, struct d2c_object *object,
 			const char *parent_path, const struct d2c_names *base_names,
 			struct d2c_error *err);
-/* The format whose types are read if the user names none: the first that the file holds. */
+/* The first format that the file itself holds, else DWARF. */
 const struct d2c_format *d2c_source_default_format(const struct d2c_source *source);
 /* Opens a container, once. If it is a child and a parent was named, that is read and set. */
 bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,

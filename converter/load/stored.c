@@ -41,14 +41,13 @@ static bool raise_child(const struct d2c_container *child, struct d2c_types *typ
 	return ok && d2c_check_fit_of_parent(types->graph, types->first_own, err);
 }
 
-/* Some formats' raising gives new ids, and needs types that no edge leads to. */
 static bool read_types(struct d2c_source *source, const struct d2c_load_options *options,
 		       const struct d2c_format *format, struct d2c_types **out,
 		       struct d2c_error *err)
 {
 	struct d2c_container *container;
 
-	if (format->widths_in_types || format->symbols_by_slot)
+	if (format->raising_renumbers)
 		return d2c_types_of_source(source, options, out, err);
 	if (!d2c_source_container(source, format, &container, err))
 		return false;
@@ -152,8 +151,7 @@ static bool flag_signatures(struct d2c_graph *graph, struct d2c_error *err)
 bool d2c_own_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			     struct d2c_types **out, struct d2c_error *err)
 {
-	const struct d2c_format *format =
-		options->format ? options->format : d2c_source_default_format(source);
+	const struct d2c_format *format = d2c_choose_format(source, options);
 
 	*out = NULL;
 	if (format == &d2c_dwarf_format)

@@ -1,6 +1,7 @@
 #include "converter/load/types.h"
 
 #include "dedup/minimise.h"
+#include "graph/arrays.h"
 #include "graph/misfits.h"
 
 #include <stdlib.h>
@@ -14,9 +15,10 @@ static struct d2c_types *new_types(const struct d2c_format *format, const struct
 	return types;
 }
 
-static bool types_of_dwarf(const struct d2c_input *input, const struct d2c_load_options *options,
+static bool types_of_dwarf(const struct d2c_source *source, const struct d2c_load_options *options,
 			   struct d2c_types **out, struct d2c_error *err)
 {
+	const struct d2c_input *input = &source->input;
 	struct d2c_dwarf_types *dwarf;
 
 	if (!input->object)
@@ -28,7 +30,7 @@ static bool types_of_dwarf(const struct d2c_input *input, const struct d2c_load_
 	(*out)->graph = &dwarf->graph;
 	return d2c_dwarf_types_open(dwarf, input->object, options->debug_file, &options->scan,
 				    err) &&
-	       d2c_dwarf_types_read(dwarf, options->scan, NULL, err) &&
+	       d2c_dwarf_types_read(dwarf, options->scan, source->names.base, err) &&
 	       d2c_symbols_add_records(dwarf->symbols, &options->records, &dwarf->graph,
 				       D2C_NO_ACCOUNTS, err);
 }
@@ -46,6 +48,7 @@ bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *n
 	return d2c_container_read(container, names, has_slots ? &types->symbols : NULL, err) &&
 	       format->raise(container->graph, types->symbols.types, types->graph,
 			     &types->first_own, err) &&
+	       (!container->reverses_arrays || d2c_graph_reverse_arrays(types->graph, err)) &&
 	       (!container->is_child ||
 		d2c_check_fit_of_parent(types->graph, types->first_own, err)) &&
 	       d2c_symbol_types_add_records(&types->symbols, types->graph, err);
@@ -60,11 +63,36 @@ static bool merge_parts(struct d2c_graph *graph, struct d2c_error *err)
 	return d2c_minimise(graph, (struct d2c_roots){ 0 }, err);
 }
 
-bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
-			 struct d2c_types **out, struct d2c_error *err)
+static bool has_debug_file(struct d2c_object *object, const struct d2c_load_options *options)
+{
+	struct d2c_dwarf_types dwarf;
+	struct d2c_error err;
+	bool found =
+		d2c_dwarf_types_open(&dwarf, object, options->debug_file, &options->scan, &err);
+
+	d2c_dwarf_types_free(&dwarf);
+	return found || err.code != D2C_ERROR_NO_DWARF;
+}
+
+const struct d2c_format *d2c_choose_format(struct d2c_source *source,
+					   const struct d2c_load_options *options)
 {
 	const struct d2c_format *format =
 		options->format ? options->format : d2c_source_default_format(source);
+	struct d2c_object *object = source->input.object;
+
+	source->options = &options->formats;
+	/* What is written only when named comes after DWARF, wherever that lies. */
+	if (!options->format && format != &d2c_dwarf_format && !format->by_default && object &&
+	    has_debug_file(object, options))
+		return &d2c_dwarf_format;
+	return format;
+}
+
+bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
+			 struct d2c_types **out, struct d2c_error *err)
+{
+	const struct d2c_format *format = d2c_choose_format(source, options);
 	struct d2c_container *container;
 
 	*out = NULL;
@@ -73,8 +101,9 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 		       (!container->is_distilled || !source->parent_path ||
 			d2c_source_parent(source, format, &container->parent, err)) &&
 		       d2c_types_of_container(container, &source->names, out, err) &&
-		       (!container->is_joined || merge_parts((*out)->graph, err));
-	if (types_of_dwarf(&source->input, options, out, err))
+		       (!(container->is_joined || container->is_archive) ||
+			merge_parts((*out)->graph, err));
+	if (types_of_dwarf(source, options, out, err))
 		return true;
 	if (err->code == D2C_ERROR_NO_DWARF && !options->format)
 		d2c_error_prefix(err, "holds no " D2C_FORMAT_NAMES_AS_PREFERRED);

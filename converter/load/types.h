@@ -16,6 +16,7 @@ struct d2c_load_options {
 	const struct d2c_format *format; /* may be &d2c_dwarf_format; NULL for the file's default */
 	const char *parent;		 /* needed for a child, and ignored for anything else */
 	const char *grandparent;	 /* likewise, where the parent is a child */
+	struct d2c_format_options formats; /* as far as they bear on reading */
 	/* For DWARF. */
 	struct d2c_scan_options scan;
 	const char *debug_file;
@@ -42,6 +43,10 @@ struct d2c_types {
  */
 bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 		       struct d2c_types **out, struct d2c_error *err);
+/* The format to read: the one that is named, else the file's default. Gives the source the options.
+ */
+const struct d2c_format *d2c_choose_format(struct d2c_source *source,
+					   const struct d2c_load_options *options);
 /* For a file that is open, and outlives *out. The caller frees that, even on failure. */
 bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			 struct d2c_types **out, struct d2c_error *err);

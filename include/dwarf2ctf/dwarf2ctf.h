@@ -1,5 +1,5 @@
 /*
- * libdwarf2ctf: converts DWARF to CTF and BTF, and reads the types of all three.
+ * libdwarf2ctf: converts DWARF to CTF, BTF and GNU CTF, and reads the types of all four.
  *
  * - A function that can fail gives NULL or false. It then stores an error in *error, unless `error`
  *   is NULL, and the caller frees that. On success *error is left alone.
@@ -62,6 +62,7 @@ struct dwarf2ctf_result;
 enum dwarf2ctf_format {
 	DWARF2CTF_CTF,
 	DWARF2CTF_BTF,
+	DWARF2CTF_GNU_CTF,
 };
 
 /* Loads the parent, if there is one, for all files that are converted with it. */
@@ -117,8 +118,9 @@ enum dwarf2ctf_kind {
 };
 
 /*
- * Reads an object or a bare container: the first that it holds of BTF, CTF and DWARF, unless the
- * option "btf", "ctf" or "dwarf" chooses. A child needs "parent", and has its parent's types too.
+ * Reads an object or a bare container: the first that it holds of BTF, CTF, DWARF and GNU CTF,
+ * unless the option "btf", "ctf", "dwarf" or "gnu-ctf" chooses. A child needs "parent", and has its
+ * parent's types too.
  */
 struct dwarf2ctf_types *dwarf2ctf_types_open(const char *path,
 					     const struct dwarf2ctf_options *options,

@@ -1,6 +1,6 @@
 #include "inspect/dump/ctf_dump.h"
 
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
 #include "graph/graph.h"
 #include "inspect/text.h"
 #include "support/arena.h"
@@ -36,9 +36,9 @@ struct chain {
 
 const char *d2c_ctf_kind_name(enum d2c_ctf_kind kind)
 {
-	static const char *const names[D2C_CTF_KIND_COUNT] = {
-		"UNKNOWN", "INTEGER", "FLOAT",	 "POINTER", "ARRAY",	"FUNCTION", "STRUCT",
-		"UNION",   "ENUM",    "FORWARD", "TYPEDEF", "VOLATILE", "CONST",    "RESTRICT",
+	static const char *const names[D2C_CTF_SLICE + 1] = {
+		"UNKNOWN", "INTEGER", "FLOAT",	 "POINTER",  "ARRAY", "FUNCTION", "STRUCT", "UNION",
+		"ENUM",	   "FORWARD", "TYPEDEF", "VOLATILE", "CONST", "RESTRICT", "SLICE",
 	};
 
 	return names[kind];

@@ -10,6 +10,7 @@
 static bool (*const dumpers[D2C_FORMAT_COUNT])(struct d2c_dumper *, struct d2c_error *) = {
 	[D2C_FORMAT_CTF] = d2c_dump_ctf,
 	[D2C_FORMAT_BTF] = d2c_dump_btf,
+	[D2C_FORMAT_GNU_CTF] = d2c_dump_gnu_ctf,
 };
 
 static bool dump_as_c(struct d2c_dumper *d, struct d2c_error *err)
@@ -35,10 +36,8 @@ struct run {
 
 static bool open_records(struct d2c_dumper *d, struct d2c_error *err)
 {
-	const struct d2c_format *format = d->options->load.format;
+	const struct d2c_format *format = d2c_choose_format(d->source, &d->options->load);
 
-	if (!format)
-		format = d2c_source_default_format(d->source);
 	if (format == &d2c_dwarf_format)
 		return d2c_dumper_load(d, err);
 	/* Only its types show whether a child fits the parent. */

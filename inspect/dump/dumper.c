@@ -22,6 +22,14 @@ bool d2c_dumper_select(struct d2c_dumper *d, struct d2c_error *err)
 			  options->format != D2C_DUMP_C, &d->selected, err);
 }
 
+bool d2c_dumper_refuse(struct d2c_dumper *d, const char *pattern, struct d2c_error *err)
+{
+	/* The graph suggests near names, unless a symbol or the parent has this one. */
+	return d2c_dumper_select(d, err) &&
+	       d2c_fail(err, "'%s' is none of the %s's own types; try 'show'", pattern,
+			d->container->format->name);
+}
+
 bool d2c_dumper_write(struct d2c_dumper *d, struct d2c_buffer *text, bool ok)
 {
 	if (ok)

@@ -38,6 +38,8 @@ struct d2c_dumper {
 bool d2c_dumper_load(struct d2c_dumper *d, struct d2c_error *err);
 /* Loads them, and selects those that the patterns name. */
 bool d2c_dumper_select(struct d2c_dumper *d, struct d2c_error *err);
+/* Fails for a pattern that takes none of the container's own types. */
+bool d2c_dumper_refuse(struct d2c_dumper *d, const char *pattern, struct d2c_error *err);
 /* Writes the text if `ok`, frees it, and returns `ok`. */
 bool d2c_dumper_write(struct d2c_dumper *d, struct d2c_buffer *text, bool ok);
 /* Has `list` list each record that was selected, or without patterns all from `first` to `end`. */
@@ -47,4 +49,5 @@ void d2c_dumper_list(struct d2c_dumper *d, d2c_id first, d2c_id end,
 /* How each format, and DWARF, is dumped. Each has the file of its name. */
 bool d2c_dump_ctf(struct d2c_dumper *d, struct d2c_error *err);
 bool d2c_dump_btf(struct d2c_dumper *d, struct d2c_error *err);
+bool d2c_dump_gnu_ctf(struct d2c_dumper *d, struct d2c_error *err);
 bool d2c_dump_dwarf(struct d2c_dumper *d, struct d2c_error *err);

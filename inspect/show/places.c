@@ -232,8 +232,7 @@ static bool fail_with_advice(const struct d2c_source *source, const struct d2c_f
 static bool look_in_source(struct d2c_places *places, struct d2c_source *source,
 			   struct d2c_place place, struct d2c_error *err)
 {
-	const struct d2c_format *first =
-		places->load->format ? places->load->format : d2c_source_default_format(source);
+	const struct d2c_format *first = d2c_choose_format(source, places->load);
 
 	place.file = source->input.path;
 	place.member = d2c_member_name(source);

@@ -15,6 +15,7 @@ struct d2c_verify_options {
 	/* Gets each finding as one line, "BTF: ..."; of a flood, the first few and a count. */
 	void (*report)(void *context, enum d2c_severity severity, const char *text);
 	void *context;
+	unsigned named; /* a bit for the index of each format that the user named */
 };
 
 struct d2c_verdict {
@@ -92,7 +93,7 @@ bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err);
  */
 typedef bool d2c_format_check(struct d2c_check *check, struct d2c_error *err);
 
-d2c_format_check d2c_check_ctf, d2c_check_btf;
+d2c_format_check d2c_check_ctf, d2c_check_btf, d2c_check_gnu_ctf;
 
 /* The compiler leaves part of the types of a BPF object for libbpf to fill in. */
 static inline bool d2c_is_bpf_object(const struct d2c_check *check)

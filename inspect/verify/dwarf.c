@@ -104,7 +104,8 @@ static enum weight weigh(const struct d2c_check *check, const struct d2c_change 
 	if (!d2c_is_symbol(change->kind))
 		return WRONG;
 	/* Which symbols deserve a record is a judgement, and pahole's need not be ours. */
-	if (check->format->symbols_by_slot || d2c_is_bpf_object(check))
+	if (check->format->symbols_by_slot || check->format->lists_some_symbols ||
+	    d2c_is_bpf_object(check))
 		return EXPECTED;
 	return like_pahole ? DOUBTFUL : WRONG;
 }

@@ -19,29 +19,32 @@ _dwarf2ctf_subcommands() {
 # Those of a command or front end.
 _dwarf2ctf_options() {
 	case $1 in
-	convert) echo '--ctf --btf --ctf-file --btf-file -o --output --parent --strip-signature
-		--compact --keep --keep-file --keep-exported --label --ctf-version
-		--no-compress --dynsym --replace-btf --distill-base --flatten-arrays
-		--no-flatten-arrays --btf-layout --btf-without --vars --symbol-rules
-		--kfunc-attributes --inline-sites --from --debug-file --debug-dir --root
-		--lang --lang-exclude --pointer-tags --reader -j --jobs -q --quiet -v
-		--verbose --json -h --help -V --version' ;;
-	merge) echo '--ctf-file --btf-file --shared --keep --keep-file --keep-exported --label
-		--ctf-version --no-compress --flatten-arrays --no-flatten-arrays
-		--btf-layout --btf-without --vars --symbol-rules --kfunc-attributes --from
-		--parent --debug-dir --root --lang --lang-exclude --pointer-tags --reader -j
-		--jobs -q --quiet -v --verbose --json -h --help' ;;
-	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --parent -h --help --debug-file
-		--debug-dir --root --lang --lang-exclude --pointer-tags --reader' ;;
+	convert) echo '--ctf --btf --gnu-ctf --ctf-file --btf-file --gnu-ctf-file -o --output
+		--parent --strip-signature --compact --keep --keep-file --keep-exported
+		--label --ctf-version --dynsym --no-compress --gnu-ctf-arrays --replace-btf
+		--distill-base --flatten-arrays --no-flatten-arrays --btf-layout
+		--btf-without --vars --symbol-rules --kfunc-attributes --inline-sites --from
+		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
+		--reader -j --jobs -q --quiet -v --verbose --json -h --help -V --version' ;;
+	merge) echo '--ctf-file --btf-file --gnu-ctf-file --gnu-ctf-archive --shared --keep
+		--keep-file --keep-exported --label --ctf-version --no-compress
+		--gnu-ctf-arrays --flatten-arrays --no-flatten-arrays --btf-layout
+		--btf-without --vars --symbol-rules --kfunc-attributes --from --parent
+		--debug-dir --root --lang --lang-exclude --pointer-tags --reader -j --jobs
+		-q --quiet -v --verbose --json -h --help' ;;
+	dump) echo '-f --format -p --pretty --dwarf --ctf --btf --gnu-ctf --parent
+		--gnu-ctf-arrays -h --help --debug-file --debug-dir --root --lang
+		--lang-exclude --pointer-tags --reader' ;;
 	show) echo '-E --expand -s --sizes --svg --users --reorder --source --inlined --json
-		--cache-line --hex --color --dwarf --ctf --btf --parent -h --help
+		--cache-line --hex --color --dwarf --ctf --btf --gnu-ctf --parent
+		--gnu-ctf-arrays -h --help --debug-file --debug-dir --root --lang
+		--lang-exclude --pointer-tags --reader' ;;
+	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
+		--gnu-ctf --parent --gnu-ctf-arrays -h --help --debug-file --debug-dir
+		--root --lang --lang-exclude --pointer-tags --reader' ;;
+	verify) echo '-q --quiet --dwarf --ctf --btf --gnu-ctf --parent --gnu-ctf-arrays -h --help
 		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
 		--reader' ;;
-	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
-		--parent -h --help --debug-file --debug-dir --root --lang --lang-exclude
-		--pointer-tags --reader' ;;
-	verify) echo '-q --quiet --dwarf --ctf --btf --parent -h --help --debug-file --debug-dir
-		--root --lang --lang-exclude --pointer-tags --reader' ;;
 	symmeta) echo '-o --output --table-version --all --printf --find-printf --copy-table
 		--linker --drop-pie -v --verbose --json -h --help' ;;
 	fdpic) echo '--library --sysroot --json -h --help --core --memory --segments --load-map
@@ -65,10 +68,12 @@ _dwarf2ctf_options() {
 _dwarf2ctf_values() {
 	case "$1 $2" in
 	'convert --ctf-version' | 'merge --ctf-version') echo 'auto 2 3' ;;
+	'convert --gnu-ctf-arrays' | 'merge --gnu-ctf-arrays' | 'dump --gnu-ctf-arrays' | \
+		'show --gnu-ctf-arrays' | 'diff --gnu-ctf-arrays' | 'verify --gnu-ctf-arrays') echo 'plain flagged reversed' ;;
 	'convert --btf-without' | 'merge --btf-without') echo 'float enum64 type-tag decl-tag kfunc-tag' ;;
 	'convert --vars' | 'merge --vars') echo 'all percpu none' ;;
 	'convert --symbol-rules' | 'merge --symbol-rules') echo 'auto exact kernel' ;;
-	'convert --from' | 'merge --from') echo 'dwarf btf ctf' ;;
+	'convert --from' | 'merge --from') echo 'dwarf btf ctf gnu-ctf' ;;
 	'convert --lang' | 'convert --lang-exclude' | 'merge --lang' | \
 		'merge --lang-exclude' | 'dump --lang' | 'dump --lang-exclude' | \
 		'show --lang' | 'show --lang-exclude' | 'diff --lang' | \

@@ -22,5 +22,5 @@ const char *store_parent(struct d2c_bytes bytes);
 /* Runs a command on arguments that end with NULL. Gives its status. */
 int run_command(const struct d2c_command *command, ...);
 
-/* For a container, or a parent, "==child==" and a child. `format` is "--ctf" or "--btf". */
+/* For a container, or a parent, "==child==" and a child. `format` is an option, as "--ctf". */
 void examine_container(struct d2c_bytes bytes, const char *format);

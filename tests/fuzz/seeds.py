@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import annotated_dwarf
-from harness import CLANG, FORMATS, GCC, TESTDATA, compile_c, dwarf2ctf, run
+from harness import CLANG, FORMATS, GCC, TESTDATA, compile_c, dwarf2ctf, run, section
 from objects import UNIT, make_object
 
 LARGEST = 24 * 1024
@@ -84,6 +84,20 @@ def containers(format, path, parent, work):
         yield bare(format, path)
 
 
+def gnu_dictionaries(paths, parent, work):
+    """Yield what we write, also as archives; and what gcc and ld write, in objects and bare."""
+    for path in paths:
+        yield from containers("gnu-ctf", path, parent, work)
+    for path in paths[::10]:
+        yield dwarf2ctf("merge", "-q", "--gnu-ctf-archive=-", "--no-compress", "--parent", parent,
+                        path, text=False, status=None).stdout
+    units = sorted((TESTDATA / "gnu_ctf").glob("*.c"))
+    link = ("-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro")
+    for sources, flags in ((units[:1], ("-c",)), (units[:1], link), (units, link)):
+        run(GCC, "-gctf", *flags, *sources, "-o", work / "out")
+        yield from ((work / "out").read_bytes(), section(work / "out", ".ctf"))
+
+
 def save(directory, seeds):
     directory.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds):
@@ -103,6 +117,7 @@ def main(corpus):
         for format in FORMATS:
             seeds = (seed for path in paths for seed in containers(format, path, parent, work))
             save(corpus / format, seeds)
+        save(corpus / "gnu-ctf", gnu_dictionaries(paths, parent, work))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 /* Containers spelled word by word, with no help from the code under test. */
-#include "ctf/raise.h"
 #include "ctf/read.h"
+#include "format/ctf_family/raise.h"
 #include "inspect/dump/ctf_dump.h"
 
 #include <setjmp.h>

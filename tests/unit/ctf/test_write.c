@@ -1,8 +1,8 @@
 /* Lowering and encoding, and that reading gives the lowered records back. */
 #include "ctf/encode.h"
-#include "ctf/kinds.h"
-#include "ctf/lower.h"
 #include "ctf/read.h"
+#include "format/ctf_family/kinds.h"
+#include "format/ctf_family/lower.h"
 #include "graph/integers.h"
 #include "graph/record.h"
 
@@ -51,8 +51,8 @@ static void finish(struct fixture *f)
 /* Lowers the graph, and gives what became of one type. */
 static d2c_id lower(struct fixture *f, d2c_id root)
 {
-	assert_true(d2c_ctf_lower(&f->neutral, (struct d2c_roots){ &root, 1 }, &f->lowered,
-				  &f->losses, &f->err));
+	assert_true(d2c_ctf_lower(D2C_CTF_OF_SUN, &f->neutral, (struct d2c_roots){ &root, 1 },
+				  &f->lowered, &f->losses, &f->err));
 	assert_true(d2c_graph_check(&f->lowered, &f->err));
 	return root;
 }
@@ -222,8 +222,8 @@ static void signatures_are_written_inline(void **state)
 	d2c_id used = add(&f, "", signature, (struct d2c_item[]){ { 0, 1, 0 }, { 0 } });
 	d2c_id roots[] = { 0, f.integer, used, 0, ADD(&f, "", .kind = D2C_POINTER, .ref = 1) };
 
-	assert_true(d2c_ctf_lower(&f.neutral, (struct d2c_roots){ roots, 5 }, &f.lowered, NULL,
-				  &f.err));
+	assert_true(d2c_ctf_lower(D2C_CTF_OF_SUN, &f.neutral, (struct d2c_roots){ roots, 5 },
+				  &f.lowered, NULL, &f.err));
 	assert_int_equal(f.lowered.types.count, 3);
 	assert_true(encode(
 		&f, &f.lowered,

@@ -1,6 +1,7 @@
-#include "ctf/raise.h"
+#include "format/ctf_family/raise.h"
 
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
+#include "graph/chains.h"
 #include "graph/integers.h"
 #include "support/map.h"
 
@@ -24,6 +25,7 @@ struct raising {
 	/* Base types that only bit-fields had. They follow all others, from `first_extra` on. */
 	D2C_ARRAY(struct d2c_type) extras;
 	d2c_id first_extra;
+	d2c_id *bare; /* by stored id: the type under its aliases, once that is needed */
 };
 
 /* CTF has a signed _Bool. */
@@ -72,11 +74,12 @@ static void number_types(struct raising *r, d2c_id *first_own)
 			type->kind == D2C_INT ? d2c_graph_text(r->stored, type->name) : "";
 		struct fate *fate = &r->fates[id];
 
-		if (type->kind == D2C_OPAQUE || strcmp(name, "void") == 0)
+		if ((type->kind == D2C_OPAQUE && !type->name) || strcmp(name, "void") == 0)
 			continue;
 		/* A member's width can stand in for a narrow integer, but not under a typedef. */
-		fate->is_bit_field = type->kind == D2C_INT && !fate->is_target &&
-				     looks_like_bit_field(type, name);
+		fate->is_bit_field = !fate->is_target &&
+				     (type->kind == D2C_INT ? looks_like_bit_field(type, name)
+							    : d2c_ctf_is_slice(type));
 		fate->is_kept = !fate->is_bit_field;
 		if (!fate->is_kept)
 			continue;
@@ -115,6 +118,8 @@ static d2c_id find_base(struct raising *r, const struct d2c_type *field)
 	d2c_name name = field->name;
 	d2c_id id;
 
+	if (d2c_ctf_is_slice(field))
+		return r->fates[field->ref].id;
 	if (!suffix)
 		suffix = strstr(text, FREEBSD_SUFFIX);
 	if (suffix)
@@ -150,12 +155,30 @@ static bool has_negative(const struct d2c_item *enumerators, uint32_t count)
 	return false;
 }
 
+/* For a slice that no member's width can stand in for. */
+static struct d2c_type narrow_integer(struct raising *r, const struct d2c_type *slice)
+{
+	const struct d2c_type *base;
+
+	if (!r->bare)
+		r->bare = d2c_graph_unalias_all(r->stored);
+	r->raised->failed |= !r->bare;
+	base = d2c_graph_type(r->stored, r->bare ? r->bare[slice->ref] : 0);
+	return (struct d2c_type){ .kind = D2C_INT,
+				  .flags = base->flags,
+				  .name = base->name,
+				  .detail = slice->detail,
+				  .size = base->size };
+}
+
 static void raise_type(struct raising *r, d2c_id id)
 {
 	struct d2c_type type = *d2c_graph_type(r->stored, id);
 	const struct d2c_item *items = d2c_graph_items(r->stored, id);
 	struct d2c_graph *raised = r->raised;
 
+	if (d2c_ctf_is_slice(&type))
+		type = narrow_integer(r, &type);
 	type.ref = r->fates[type.ref].id;
 	if (type.kind == D2C_INT)
 		type.flags = integer_flags(&type);
@@ -197,6 +220,7 @@ bool d2c_ctf_raise(const struct d2c_graph *stored, struct d2c_roots roots, struc
 	for (size_t i = 0; i < roots.count; i++)
 		roots.at[i] = r.fates[roots.at[i]].id;
 	free(r.fates);
+	free(r.bare);
 	free(r.extras.at);
 	d2c_map_free(&r.bases);
 	return d2c_graph_ok(raised, err);

@@ -1,9 +1,9 @@
 /*
- * From a graph that read.h gave to one in no format's terms.
+ * From a graph in the terms of either CTF to one in no format's terms.
  *
  * - Void is id 0, arrays have no index type, and a bit-field is a member with a width, whose type
- *   is the integer or enum that it was cut from. The types that stood for these are gone.
- * - What CTF does not hold stays lost: tags, parameter names, the typedef of a bit-field.
+ *   is the one that it was cut from. The types that stood for these are gone.
+ * - What CTF does not hold stays lost: tags, parameter names, in Sun's a bit-field's typedef.
  */
 #pragma once
 

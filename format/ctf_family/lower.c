@@ -1,6 +1,6 @@
-#include "ctf/lower.h"
+#include "format/ctf_family/lower.h"
 
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
 #include "graph/chains.h"
 #include "graph/integers.h"
 #include "support/buffer.h"
@@ -31,9 +31,10 @@ struct lowering {
 	struct d2c_graph *lowered;
 	struct d2c_losses *losses;
 	struct form *forms; /* by neutral id */
+	bool is_gnu;
 	bool char_is_unsigned;
 
-	/* Integers that only CTF needs. They follow all other types, from `first_extra` on. */
+	/* Types that only CTF needs. They follow all others, from `first_extra` on. */
 	D2C_ARRAY(struct d2c_type) extras;
 	d2c_id first_extra;
 	d2c_id void_id, index_id;
@@ -114,6 +115,13 @@ static bool find_forms(struct lowering *l)
 	return true;
 }
 
+static d2c_id add_extra(struct lowering *l, struct d2c_type type)
+{
+	if (!D2C_PUSH(&l->extras, type))
+		l->lowered->failed = true;
+	return l->first_extra + (d2c_id)l->extras.count - 1;
+}
+
 static d2c_id add_integer(struct lowering *l, d2c_name name, unsigned flags, uint32_t bits)
 {
 	struct d2c_type type = { .kind = D2C_INT,
@@ -122,9 +130,7 @@ static d2c_id add_integer(struct lowering *l, d2c_name name, unsigned flags, uin
 				 .detail = bits,
 				 .size = (bits + 7) / 8 };
 
-	if (!D2C_PUSH(&l->extras, type))
-		l->lowered->failed = true;
-	return l->first_extra + (d2c_id)l->extras.count - 1;
+	return add_extra(l, type);
 }
 
 static d2c_id lower_id(struct lowering *l, d2c_id neutral_id)
@@ -192,6 +198,13 @@ static d2c_id bit_field_type(struct lowering *l, d2c_id declared, uint32_t width
 	return *id;
 }
 
+static d2c_id slice_type(struct lowering *l, d2c_id declared, uint32_t width)
+{
+	d2c_id base = lower_id(l, declared);
+
+	return add_extra(l, (struct d2c_type){ .kind = D2C_TYPEDEF, .ref = base, .detail = width });
+}
+
 /* A record that says only the name and the size: raw bits, or a struct without members. */
 static struct d2c_type stand_in(d2c_name name, uint64_t size)
 {
@@ -224,7 +237,10 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 	type.flags &= D2C_UNBOUND;
 	switch (type.kind) {
 	case D2C_INT:
-		type.flags = (flags & D2C_CTF_INTEGER_FLAGS) | (flags & D2C_BOOL ? D2C_SIGNED : 0);
+		type.flags = flags & D2C_CTF_INTEGER_FLAGS;
+		if (l->is_gnu)
+			break;
+		type.flags |= flags & D2C_BOOL ? D2C_SIGNED : 0;
 		type.name = d2c_names_add(l->lowered->names, integer_name(l, &type));
 		break;
 	case D2C_FLOAT:
@@ -253,10 +269,11 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 			d2c_losses_add(l->losses, "enums with enumerators over 64 bits left out",
 				       "enum %s", text_of(l, type.name));
 		type.flags = D2C_SIGNED;
-		d2c_ctf_recognise_declared_enum(&type);
+		if (!l->is_gnu)
+			d2c_ctf_recognise_declared_enum(&type);
 		break;
 	case D2C_PROTO:
-		type.flags = flags & D2C_SIGNATURE;
+		type.flags = l->is_gnu ? 0 : flags & D2C_SIGNATURE;
 		if (flags & D2C_UNPROTOTYPED)
 			type.item_count = 0;
 		break;
@@ -273,8 +290,9 @@ static void lower_members(struct lowering *l, const struct d2c_item *members, ui
 {
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t width = d2c_member_width(&members[i]);
-		d2c_id type = width ? bit_field_type(l, members[i].type, width)
-				    : lower_id(l, members[i].type);
+		d2c_id type = !width	  ? lower_id(l, members[i].type)
+			      : l->is_gnu ? slice_type(l, members[i].type, width)
+					  : bit_field_type(l, members[i].type, width);
 
 		out[i] = (struct d2c_item){ members[i].name, type, d2c_member_offset(&members[i]) };
 	}
@@ -368,10 +386,14 @@ static void lower_graph(struct lowering *l, struct d2c_roots roots)
 		d2c_graph_add(l->lowered, &l->extras.at[i], NULL);
 }
 
-bool d2c_ctf_lower(const struct d2c_graph *neutral, struct d2c_roots roots,
-		   struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err)
+bool d2c_ctf_lower(enum d2c_ctf_dialect dialect, const struct d2c_graph *neutral,
+		   struct d2c_roots roots, struct d2c_graph *lowered, struct d2c_losses *losses,
+		   struct d2c_error *err)
 {
-	struct lowering l = { .neutral = neutral, .lowered = lowered, .losses = losses };
+	struct lowering l = { .neutral = neutral,
+			      .lowered = lowered,
+			      .losses = losses,
+			      .is_gnu = dialect == D2C_CTF_OF_GNU };
 
 	l.forms = calloc(d2c_graph_end(neutral), sizeof(*l.forms));
 	if (l.forms && find_forms(&l))

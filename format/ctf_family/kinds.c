@@ -1,4 +1,4 @@
-#include "ctf/kinds.h"
+#include "format/ctf_family/kinds.h"
 
 #include <string.h>
 
@@ -38,6 +38,36 @@ enum d2c_kind d2c_ctf_declared_kind(uint32_t stored)
 {
 	return stored == D2C_CTF_UNION || stored == D2C_CTF_ENUM ? d2c_ctf_kind_to_graph(stored)
 								 : D2C_STRUCT;
+}
+
+struct d2c_type d2c_ctf_fields_to_graph(const struct d2c_ctf_type *stored)
+{
+	uint32_t bits = D2C_INT_DETAIL(stored->bits, stored->bit_offset);
+	struct d2c_type type = { .size = stored->size, .item_count = stored->item_count };
+
+	if (stored->kind == D2C_CTF_SLICE)
+		return (struct d2c_type){ .kind = D2C_TYPEDEF, .detail = bits };
+	type.kind = d2c_ctf_kind_to_graph(stored->kind);
+	if (type.kind == D2C_INT) {
+		type.flags = stored->encoding & D2C_CTF_INTEGER_FLAGS;
+		type.detail = bits;
+	} else if (type.kind == D2C_FLOAT) {
+		type.detail = d2c_ctf_float_class(stored->encoding);
+	} else if (type.kind == D2C_ENUM) {
+		type.flags = D2C_SIGNED;
+	} else if (type.kind == D2C_FORWARD) {
+		type.detail = d2c_ctf_declared_kind(stored->ref);
+	} else if (type.kind == D2C_ARRAY) {
+		type.size = stored->element_count;
+		type.item_count = 1;
+	}
+	return type;
+}
+
+bool d2c_ctf_is_named(enum d2c_ctf_kind kind)
+{
+	return kind == D2C_CTF_INTEGER || kind == D2C_CTF_FLOAT ||
+	       (kind >= D2C_CTF_STRUCT && kind <= D2C_CTF_TYPEDEF);
 }
 
 void d2c_ctf_recognise_declared_enum(struct d2c_type *type)

@@ -1,0 +1,8 @@
+core_sources += files(
+  'archive.c',
+  'encode.c',
+  'format.c',
+  'lower.c',
+  'read.c',
+  'view.c',
+)
