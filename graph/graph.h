@@ -62,7 +62,7 @@ static inline const struct d2c_type *d2c_graph_type(const struct d2c_graph *grap
 /* The type's `item_count` items; never NULL. */
 static inline const struct d2c_item *d2c_graph_items(const struct d2c_graph *graph, d2c_id id)
 {
-	static const struct d2c_item no_items[1];
+	static const struct d2c_item no_items[2]; /* gcc sees a site's two read from it */
 
 	while (id && id < graph->first)
 		graph = graph->parent;
