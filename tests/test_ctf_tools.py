@@ -137,6 +137,12 @@ def test_an_empty_label(tmp_path, env, label):
     check(path, "ctf", f"header label {label}\nvar n type int")
 
 
+def test_gnu_ctf_is_named_where_ctf_is_missing(tmp_path):
+    path = make(tmp_path, "a.c", "struct s { int n; } s;", "-gctf")
+    assert "holds no CTF, but GNU CTF" in refusal("dump", "--ctf", path)
+    assert "holds no CTF, but GNU CTF" in refusal(path, path, name=DIFF, status=3)
+
+
 def differences(*arguments):
     result = tool(DIFF, *arguments, status=None)
     lines = {re.fullmatch(r"ctf container (.*) is different", line)[1]

@@ -254,13 +254,25 @@ bool d2c_source_parent(struct d2c_source *source, const struct d2c_format *forma
 	       d2c_fail_within(err, "parent %s", source->parent_path);
 }
 
+/* Adds to the error that a format is missing. Two formats are called CTF, and easily confused. */
+static bool name_what_it_holds(const struct d2c_input *input, struct d2c_error *err)
+{
+	const struct d2c_error lack = *err;
+
+	for (size_t i = 0; lack.code == D2C_ERROR_NO_CONTAINER && i < D2C_FORMAT_COUNT; i++)
+		if (d2c_input_holds(input, d2c_formats[i]))
+			return d2c_fail_as(err, lack.code, "%s, but %s", lack.text,
+					   d2c_formats[i]->name);
+	return false;
+}
+
 bool d2c_source_container(struct d2c_source *source, const struct d2c_format *format,
 			  struct d2c_container **out, struct d2c_error *err)
 {
 	struct d2c_container *container = *out = &source->containers[d2c_format_index(format)];
 
 	if (!d2c_container_open(container, &source->input, format, err))
-		return false;
+		return name_what_it_holds(&source->input, err);
 	container->options = source->options ? d2c_options_of(source->options, format) : NULL;
 	return !container->is_child || !source->parent_path ||
 	       d2c_source_parent(source, format, &container->parent, err);
