@@ -145,6 +145,7 @@ def test_a_child_with_its_parent(client, sample, tmp_path, format):
     "options",
     [
         "",
+        "gnu-ctf gnu-ctf-arrays=reversed",
         "ctf ctf-version=3 no-compress label=mine",
         "btf vars=none btf-without=float,enum64 flatten-arrays jobs=3",
         "reader=libdwarf lang=c symbol-rules=kernel ctf-version=auto",
@@ -156,9 +157,16 @@ def test_options_mean_what_the_commands_do(client, tmp_path, options):
     sizes, *losses = client("convert", ours, *options.split())
     harness.dwarf2ctf(*(f"--{option}" for option in options.split()), theirs)
     assert ours.read_bytes() == theirs.read_bytes()
-    sections = [harness.section(ours, name) or b"" for name in (".SUNW_ctf", ".BTF")]
+    sections = [harness.section(ours, name) or b"" for name in (".SUNW_ctf", ".BTF", ".ctf")]
     assert sizes.split() == [str(len(section)) for section in sections]
     assert any("WIDE" in loss for loss in losses) == bool(sections[0])
+
+
+def test_gnu_ctf_is_read(client, sample):
+    client("convert", sample, "gnu-ctf")
+    lines = client("list", sample, "gnu-ctf")
+    assert {line for line in client("list", sample, "dwarf") if "packet." in line} < set(lines)
+    assert "struct packet: size 24" in lines
 
 
 def test_every_option_of_the_command_is_known(client):

@@ -79,8 +79,10 @@ static void convert(struct dwarf2ctf_converter *converter, const char *path,
 
 	if (!result)
 		return;
-	printf("%" PRIu64 " %" PRIu64 "\n", dwarf2ctf_result_size(result, DWARF2CTF_CTF),
-	       dwarf2ctf_result_size(result, DWARF2CTF_BTF));
+	printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+	       dwarf2ctf_result_size(result, DWARF2CTF_CTF),
+	       dwarf2ctf_result_size(result, DWARF2CTF_BTF),
+	       dwarf2ctf_result_size(result, DWARF2CTF_GNU_CTF));
 	for (size_t i = 0; dwarf2ctf_result_loss(result, DWARF2CTF_CTF, i, &reason, &subject); i++)
 		printf("%s: %s\n", reason, subject);
 	dwarf2ctf_result_free(result);
