@@ -96,8 +96,9 @@ def test_each_allocation_fails(command, preload, tmp_path):
         run("ar", "rc", tmp_path / "parent.a", STORED / "parent.o")
         before["parent.a"] = (tmp_path / "parent.a").read_bytes()
     if "vmlinux.ctfa" in words:
-        before["vmlinux.ctfa"] = dwarf2ctf("merge", "--gnu-ctf-archive=-", "--parent=parent.o",
-                                           "child.o", cwd=STORED, text=False).stdout
+        before["vmlinux.ctfa"] = run(program(), "merge", "--gnu-ctf-archive=-",
+                                     "--parent=parent.o", "child.o",
+                                     cwd=STORED, text=False).stdout
     if "sites.o" in words:
         path = compile_c(tmp_path / "sites.o", TESTDATA / "sites/frame.c", flags=("-c", "-O2"))
         before["sites.o"] = path.read_bytes()
