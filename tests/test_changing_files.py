@@ -120,16 +120,22 @@ def test_parent_that_was_written_to_is_an_error(files):
     assert status == 1 and "parent many: another program changed it" in message
 
 
-@pytest.mark.parametrize("command, name, status", [
-    ("dump", "many.btf", 1), ("dump -f json --ctf", "many", 1), ("show", "many", 1),
-    ("diff --dwarf --btf child", "many.btf", 2),
+@pytest.mark.parametrize("command, name", [
+    ("dump", "many.btf"), ("dump -f json --ctf", "many"), ("show", "many"),
 ])
 @pytest.mark.parametrize("refill", [False, True])
-def test_input_emptied_by_another_program(command, name, status, refill, files):
+def test_input_emptied_by_another_program(command, name, refill, files):
     path = files / name
     other = path.read_bytes()[::-1] * refill
     result = read_during(lambda: path.write_bytes(other), *command.split(), name, cwd=files)
-    assert result[0] == status and f"{name}: another program " in result[2]
+    assert result[0] == 1 and f"{name}: another program " in result[2]
+
+
+def test_diff_is_done_with_its_files_before_it_prints(files):
+    command = ("diff", "--dwarf", "--btf", "child", "many.btf")
+    in_peace = dwarf2ctf(*command, cwd=files, status=1).stdout
+    result = read_during(lambda: (files / "many.btf").write_bytes(b""), *command, cwd=files)
+    assert result == (1, in_peace, "")
 
 
 @pytest.mark.parametrize("is_linked", [False, True])

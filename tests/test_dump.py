@@ -1,12 +1,13 @@
 """The dump command: bpftool's output for BTF, and C headers that keep every layout."""
 
 import json
+import random
 import re
 
 import pytest
 
 import harness
-import test_layouts
+import random_layouts
 from harness import CLANG, GCC, TESTDATA, compile_c, dwarf2ctf, refusal, run
 
 SOURCES = ("dwarf", "ctf", "btf")
@@ -156,8 +157,9 @@ def test_a_header_keeps_awkward_layouts(tmp_path, cc, flags):
 
 @pytest.mark.parametrize("seed, target", list(enumerate(TARGETS)))
 def test_a_header_keeps_random_layouts(tmp_path, seed, target):
-    cc, flags = target[0], (*ALL_TYPES, *target[1])
-    text = test_layouts.PRELUDE + "\n".join(t[1] for t in test_layouts.random_types(seed))
+    cc, flags = target[0], ("-w", *ALL_TYPES, *target[1])
+    program = random_layouts.Program(random.Random(seed))
+    text = program.source(range(len(program.records)))
     path = compile_c(tmp_path / "random.o", text, cc=cc, flags=flags)
     dwarf2ctf(path)
     harness.compare(layouts(compiled_header(path, SOURCES[seed % 3], cc, flags)), layouts(path))

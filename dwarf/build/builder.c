@@ -786,16 +786,17 @@ void d2c_builder_add(struct d2c_builder *builder, const struct d2c_die *die)
 /*
  * A reference into another unit is not enough: it may be a function's origin. A unit of only
  * `void f()` has no type either. gcc's options tell it from one with only line tables, and in
- * those clang calls nothing external.
+ * those clang calls none of its own functions external.
  */
 static bool has_types(const struct d2c_tree *tree, const char *producer)
 {
-	uint32_t telling = tree->root.compiler == D2C_BY_CLANG ? D2C_EXTERNAL : 0;
-
 	if (tree->nodes.count || tree->items.count)
 		return true;
 	for (size_t i = 0; i < tree->declarations.count; i++)
-		if (tree->declarations.at[i].type || tree->declarations.at[i].flags & telling)
+		if (tree->declarations.at[i].type)
+			return true;
+	for (size_t i = 0; tree->root.compiler == D2C_BY_CLANG && i < tree->instances.count; i++)
+		if (tree->declarations.at[tree->instances.at[i].declaration].flags & D2C_EXTERNAL)
 			return true;
 	return tree->root.compiler == D2C_BY_GCC && d2c_gcc_describes_types(producer);
 }
