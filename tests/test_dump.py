@@ -160,6 +160,8 @@ def test_a_header_keeps_random_layouts(tmp_path, seed, target):
     cc, flags = target[0], ("-w", *ALL_TYPES, *target[1])
     program = random_layouts.Program(random.Random(seed))
     text = program.source(range(len(program.records)))
+    if SOURCES[seed % 3] == "ctf":  # which has 32 bits for an enumerator
+        text = re.sub(r"(_B = )\d{10,}", r"\g<1>70000", text)
     path = compile_c(tmp_path / "random.o", text, cc=cc, flags=flags)
     dwarf2ctf(path)
     harness.compare(layouts(compiled_header(path, SOURCES[seed % 3], cc, flags)), layouts(path))
