@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from harness import SHARED, TESTDATA, compile_c, dwarf2ctf, program, run
+from harness import SHARED, TESTDATA, compile_c, program, run
 
 STORED = TESTDATA / "released" / "stored"
 # verify's default reader is libdwarf, whose allocations are not ours to check.
