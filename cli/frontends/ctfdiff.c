@@ -95,8 +95,8 @@ static bool load(struct file *file, const char *parent, struct d2c_error *err)
 {
 	const struct d2c_load_options options = { .format = &d2c_ctf_format };
 
+	file->container = &file->source.containers[D2C_FORMAT_CTF];
 	return (d2c_source_open(&file->source, file->path, parent, NULL, err) &&
-		d2c_source_container(&file->source, &d2c_ctf_format, &file->container, err) &&
 		d2c_types_of_source(&file->source, &options, &file->types, err)) ||
 	       d2c_fail_within(err, "%s", file->path);
 }
