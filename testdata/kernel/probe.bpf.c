@@ -10,9 +10,15 @@ struct task_struct {
 	int tgid, pid;
 } RELOCATED;
 
-/* One dimension, as in a header that bpftool makes from a kernel's BTF. */
+/* As in the header of a kernel that pahole 1.32 built, or else an older one. */
 struct grid {
+#if KEEPS_DIMENSIONS
+	int cells[GRID_ROWS][GRID_COLUMNS];
+#define CELL(row, column) cells[row][column]
+#else
 	int cells[GRID_ROWS * GRID_COLUMNS];
+#define CELL(row, column) cells[(row) * GRID_COLUMNS + (column)]
+#endif
 } RELOCATED;
 
 struct cpumask {
@@ -46,6 +52,6 @@ SECTION("syscall") int probe(struct answers *answers)
 	answers->tgid = task->tgid;
 	answers->parent_pid = task->real_parent->pid;
 	answers->name_initial = task->comm[0];
-	answers->cell_2_3 = grid_get()->cells[2 * GRID_COLUMNS + 3];
+	answers->cell_2_3 = grid_get()->CELL(2, 3);
 	return 0;
 }
