@@ -250,8 +250,8 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 
 	*report = (struct d2c_scan_report){ 0 };
 	if (ok) {
-		d2c_keys_init(&scan.context.keys, shapes,
-			      scan.context.main.sections[D2C_DEBUG_STR]);
+		d2c_keys_init(&scan.context.keys, shapes, scan.context.main.sections[D2C_DEBUG_STR],
+			      scan.context.shared.sections[D2C_DEBUG_STR]);
 		presize(&scan, shapes);
 		ok = run_rounds(&scan, err) &&
 		     (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err)) &&

@@ -74,19 +74,35 @@ const char *d2c_die_name(struct d2c_builder *builder, const struct d2c_die *die)
 		       : "";
 }
 
+/* 0 if the string's place cannot serve as its key. */
+static d2c_key key_by_offset(const struct d2c_builder *builder, const struct d2c_value *value)
+{
+	const struct d2c_dwarf_file *file = builder->tree->unit->file;
+	const struct d2c_keys *keys = builder->keys;
+	uint64_t offset = string_offset(builder->tree, value);
+
+	if (value->class == D2C_VALUE_SHARED_STRING_OFFSET && file->shared) {
+		file = file->shared;
+		offset = value->number;
+	}
+	if (file->role == D2C_DWARF_MAIN && offset < keys->strings.size)
+		return (d2c_key)offset + 1;
+	if (file->role == D2C_DWARF_SHARED && offset < keys->shared_strings.size)
+		return (d2c_key)offset + d2c_first_shared_key(keys);
+	return 0;
+}
+
 d2c_key d2c_field_key(struct d2c_builder *builder, const struct d2c_die *die, enum d2c_field field)
 {
 	const struct d2c_value *value = &die->values[field];
 	const char *text;
+	d2c_key key;
 
 	if (!d2c_die_has(die, field))
 		return 0;
-	if (builder->tree->unit->file->role == D2C_DWARF_MAIN) {
-		uint64_t offset = string_offset(builder->tree, value);
-
-		if (offset < builder->keys->strings.size)
-			return (d2c_key)offset + 1;
-	}
+	key = key_by_offset(builder, value);
+	if (key)
+		return key;
 	text = d2c_value_text(builder, die, value);
 	return d2c_key_of_text(builder->keys, text, strlen(text));
 }
@@ -98,7 +114,7 @@ static struct d2c_unit *unit_in_info(const struct d2c_dwarf_file *file, const st
 	const struct d2c_section *section = from->section;
 
 	if (file != from->file || d2c_unit_is_in_types_section(from))
-		section = d2c_object_debug_section(file->object, ".debug_info", NULL);
+		section = file->info;
 	return d2c_unit_at(file, section, offset);
 }
 

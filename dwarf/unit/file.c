@@ -253,6 +253,7 @@ bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 
 	*file = (struct d2c_dwarf_file){ .object = object, .role = role };
 	file->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
+	file->info = d2c_object_debug_section(object, ".debug_info", NULL);
 	file->has_split_names = has_split_names(object, role);
 	ok = (list_sections(file, &loads) || d2c_fail_memory(err)) &&
 	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);

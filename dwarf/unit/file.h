@@ -60,6 +60,7 @@ struct d2c_dwarf_file {
 	bool has_lto_dwarf;   /* gcc keeps DWARF for a later link in sections of its own */
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
+	const struct d2c_section *info;	  /* the first .debug_info, or NULL */
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */
 	struct d2c_map split_units;	  /* the same, in a package */

@@ -3,13 +3,33 @@
 #include "support/hash.h"
 #include "support/threads.h"
 
-void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings)
+static struct d2c_bytes if_usable(struct d2c_bytes strings, size_t keys_taken)
 {
-	bool usable = strings.size > 0 && strings.size < D2C_KEY_OFFSET_LIMIT - 1 &&
+	bool usable = strings.size > 0 && strings.size < D2C_KEY_OFFSET_LIMIT - 1 - keys_taken &&
 		      strings.data[strings.size - 1] == '\0';
 
-	*keys = (struct d2c_keys){ shapes, usable ? strings : (struct d2c_bytes){ 0 },
-				   shapes->graph.pointer_size };
+	return usable ? strings : (struct d2c_bytes){ 0 };
+}
+
+void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings,
+		   struct d2c_bytes shared_strings)
+{
+	*keys = (struct d2c_keys){ .shapes = shapes,
+				   .strings = if_usable(strings, 0),
+				   .pointer_size = shapes->graph.pointer_size };
+	keys->shared_strings = if_usable(shared_strings, keys->strings.size);
+}
+
+/* NULL unless the key is an offset. */
+static const char *text_at_offset(const struct d2c_keys *keys, d2c_key key)
+{
+	d2c_key shared_offset = key - d2c_first_shared_key(keys);
+
+	if (key - 1 < keys->strings.size)
+		return (const char *)keys->strings.data + key - 1;
+	if (shared_offset < keys->shared_strings.size)
+		return (const char *)keys->shared_strings.data + shared_offset;
+	return NULL;
 }
 
 d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t length)
@@ -30,12 +50,10 @@ d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t le
 
 const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pending_name *scratch)
 {
-	const char *text;
+	const char *text = text_at_offset(keys, key);
 
-	if (!key)
-		return "";
 	if (key < D2C_KEY_OFFSET_LIMIT)
-		return key <= keys->strings.size ? (const char *)keys->strings.data + key - 1 : "";
+		return text ? text : "";
 	if (key < D2C_KEY_POOLED) {
 		d2c_store32((uint8_t *)scratch->letters, key - D2C_KEY_SHORT, false);
 		return scratch->letters;
@@ -49,8 +67,7 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pe
 void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (names[i].key - 1 < keys->strings.size)
-			d2c_prefetch(keys->strings.data + names[i].key - 1);
+		d2c_prefetch(text_at_offset(keys, names[i].key));
 	for (struct d2c_pending_name *name = names; name < names + count; name++) {
 		const char *text;
 

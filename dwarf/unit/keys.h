@@ -11,7 +11,7 @@
 
 typedef uint32_t d2c_key;
 
-/* Below this, a key is an offset into the main file's .debug_str, plus one. */
+/* Below this, a key is an offset plus one: into `strings`, and on into `shared_strings`. */
 #define D2C_KEY_OFFSET_LIMIT (UINT32_C(1) << 30)
 /* Holds up to three characters, the first in the lowest byte. */
 #define D2C_KEY_SHORT (UINT32_C(1) << 30)
@@ -23,8 +23,9 @@ typedef uint32_t d2c_key;
 
 struct d2c_keys {
 	struct d2c_shapes *shapes;
-	struct d2c_bytes strings; /* .debug_str; empty if offsets cannot serve as keys */
-	uint8_t pointer_size;	  /* that of the shapes, to be read without their lock */
+	struct d2c_bytes strings;	 /* .debug_str; empty if offsets cannot serve as keys */
+	struct d2c_bytes shared_strings; /* the same, of the file that dwz set aside */
+	uint8_t pointer_size;		 /* that of the shapes, to be read without their lock */
 };
 
 /* A key's text on its way into the pool: hashed outside the lock, to be added under it. */
@@ -35,7 +36,15 @@ struct d2c_pending_name {
 	char letters[4];
 };
 
-void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings);
+void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings,
+		   struct d2c_bytes shared_strings);
+
+/* The key of offset 0 in `shared_strings`. */
+static inline d2c_key d2c_first_shared_key(const struct d2c_keys *keys)
+{
+	return (d2c_key)keys->strings.size + 1;
+}
+
 /* Without memory the key has no text, and the pool says that it failed. */
 d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t length);
 /* Valid as long as `scratch`. */
