@@ -34,7 +34,10 @@ if not libdwarf.found()
   # Debian's libdwarf 20210528 has no pkg-config file.
   libdwarf = cc.find_library('dwarf', required: get_option('libdwarf'))
 endif
-foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBLZ4': liblz4, 'LIBLZMA': liblzma}
+# Without this one, zlib inflates sections, at half the speed.
+libisal = dependency('libisal', required: get_option('libisal'))
+foreach name, library : {'LIBBPF': libbpf, 'LIBDWARF': libdwarf, 'LIBISAL': libisal,
+                         'LIBLZ4': liblz4, 'LIBLZMA': liblzma}
   libraries += library
   add_project_arguments('-DD2C_HAVE_@0@=@1@'.format(name, library.found().to_int()), language: 'c')
 endforeach

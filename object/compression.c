@@ -4,13 +4,18 @@
 
 #include "object/elf.h"
 #include "support/array.h"
+#include "support/os.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+#if D2C_HAVE_LIBISAL
+#include <isa-l/igzip_lib.h>
+#endif
 #if D2C_HAVE_LIBLZMA
 #include <lzma.h>
 #endif
@@ -31,6 +36,9 @@ enum {
 	MIB = 1024 * 1024,
 	DEFLATE_LEVEL = 1,
 	DECODE_STEP = MIB,
+	RELEASE_STEP = 2 * MIB,
+	/* libdeflate is the fastest, but has all its input resident at once. */
+	MAX_INFLATED_AT_ONCE = 32 * MIB,
 	LZ4_LEGACY_BLOCK_SIZE = 8 * MIB,
 	FRAMING_SIZE = 4096,
 	XZ_MEMORY_LIMIT = 256 * MIB,
@@ -68,15 +76,6 @@ bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
 					       used, NULL);
 	libdeflate_free_decompressor(decompressor);
 	return result == LIBDEFLATE_SUCCESS || fail_damaged("zlib", size, err);
-}
-
-bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct d2c_error *err)
-{
-	size_t result = ZSTD_decompress(to, size, stream.data, stream.size);
-
-	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-		return d2c_fail_memory(err);
-	return result == size || fail_damaged("zstd", size, err);
 }
 
 bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err)
@@ -118,6 +117,9 @@ struct decoder {
 	uint8_t *out;	      /* where the next byte goes */
 	bool ends_with_first; /* stream: what follows that is not ours */
 	z_stream gzip;
+#if D2C_HAVE_LIBISAL
+	struct inflate_state *zlib;
+#endif
 #if D2C_HAVE_LIBLZMA
 	lzma_stream xz;
 #endif
@@ -142,6 +144,21 @@ static void advance(struct decoder *decoder, const uint8_t *in, uint8_t *out)
 	decoder->in.size -= (size_t)(in - decoder->in.data);
 	decoder->in.data = in;
 	decoder->out = out;
+}
+
+static void end_decoder(struct decoder *decoder)
+{
+	inflateEnd(&decoder->gzip);
+#if D2C_HAVE_LIBISAL
+	free(decoder->zlib);
+#endif
+#if D2C_HAVE_LIBLZMA
+	lzma_end(&decoder->xz);
+#endif
+#if D2C_HAVE_LIBLZ4
+	LZ4F_freeDecompressionContext(decoder->lz4);
+#endif
+	ZSTD_freeDStream(decoder->zstd);
 }
 
 /* Asked at the end of a stream. */
@@ -185,6 +202,47 @@ static size_t compress_gzip(struct d2c_bytes image, uint8_t *to, size_t room)
 	libdeflate_free_compressor(compressor);
 	return size;
 }
+
+#if D2C_HAVE_LIBISAL
+static bool start_zlib(struct decoder *decoder)
+{
+	decoder->zlib = malloc(sizeof(*decoder->zlib));
+	if (!decoder->zlib)
+		return false;
+	isal_inflate_init(decoder->zlib);
+	decoder->zlib->crc_flag = ISAL_ZLIB;
+	return true;
+}
+
+static enum decoding step_zlib(struct decoder *decoder, size_t room)
+{
+	struct inflate_state *stream = decoder->zlib;
+	bool has_moved;
+
+	stream->next_in = (uint8_t *)decoder->in.data;
+	stream->avail_in = (uint32_t)D2C_MIN(decoder->in.size, INT_MAX);
+	stream->next_out = decoder->out;
+	stream->avail_out = (uint32_t)D2C_MIN(room, INT_MAX);
+	if (isal_inflate(stream) != ISAL_DECOMP_OK)
+		return UNDECODABLE;
+	has_moved = stream->next_in != decoder->in.data || stream->next_out != decoder->out;
+	advance(decoder, stream->next_in, stream->next_out);
+	if (stream->block_state == ISAL_BLOCK_FINISH)
+		return DECODED;
+	return has_moved ? DECODING : UNDECODABLE;
+}
+#else
+static bool start_zlib(struct decoder *decoder)
+{
+	decoder->ends_with_first = true;
+	return inflateInit(&decoder->gzip) == Z_OK;
+}
+
+static enum decoding step_zlib(struct decoder *decoder, size_t room)
+{
+	return step_gzip(decoder, room);
+}
+#endif
 
 #if D2C_HAVE_LIBLZMA
 static bool start_xz(struct decoder *decoder)
@@ -233,6 +291,15 @@ static bool start_zstd(struct decoder *decoder)
 {
 	decoder->zstd = ZSTD_createDStream();
 	return decoder->zstd != NULL;
+}
+
+/* The declared size bounds how much of a window is used. */
+static bool start_zstd_of_any_window(struct decoder *decoder)
+{
+	int widest = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound;
+
+	return start_zstd(decoder) &&
+	       !ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, widest));
 }
 
 static enum decoding step_zstd(struct decoder *decoder, size_t room)
@@ -376,14 +443,7 @@ static bool decode(const struct d2c_codec *codec, struct decoder decoder, d2c_he
 {
 	bool ok = take_steps(codec, &decoder, is_wanted, out, result, err);
 
-	inflateEnd(&decoder.gzip);
-#if D2C_HAVE_LIBLZMA
-	lzma_end(&decoder.xz);
-#endif
-#if D2C_HAVE_LIBLZ4
-	LZ4F_freeDecompressionContext(decoder.lz4);
-#endif
-	ZSTD_freeDStream(decoder.zstd);
+	end_decoder(&decoder);
 	if (ok && *result == NO_MEMORY)
 		return d2c_fail_memory(err);
 	if (ok && *result == PAST_LIMIT)
@@ -447,4 +507,91 @@ bool d2c_compress(const struct d2c_codec *codec, struct d2c_bytes image, struct 
 	size = codec->compress(image, out->data + out->size, room);
 	out->size += size;
 	return size || d2c_fail(err, "out of memory while compressing with %s", codec->name);
+}
+
+struct d2c_stream {
+	const struct d2c_codec *codec;
+	struct decoder decoder;
+	enum decoding result; /* of the last step */
+	uint64_t size, left;
+	const uint8_t *resident; /* where the mapped input that is not yet released starts */
+};
+
+struct d2c_stream *d2c_stream_open(const struct d2c_compressed *compressed)
+{
+	static const struct d2c_codec zlib = { "zlib", .start = start_zlib, .step = step_zlib };
+	static const struct d2c_codec zstd = { "zstd", .start = start_zstd_of_any_window,
+					       .step = step_zstd };
+	struct d2c_stream *stream = malloc(sizeof(*stream));
+
+	if (!stream)
+		return NULL;
+	*stream = (struct d2c_stream){
+		.codec = compressed->is_zstd ? &zstd : &zlib,
+		.decoder.in = compressed->stream,
+		.result = DECODING,
+		.size = compressed->size,
+		.left = compressed->size,
+		.resident = compressed->is_mapped ? compressed->stream.data : NULL,
+	};
+	if (stream->codec->start(&stream->decoder))
+		return stream;
+	d2c_stream_close(stream);
+	return NULL;
+}
+
+/* Gives fewer bytes only if the stream has ended or failed. */
+static size_t take_bytes(struct d2c_stream *stream, uint8_t *to, size_t size)
+{
+	struct decoder *decoder = &stream->decoder;
+	size_t done = 0;
+
+	for (; done < size && stream->result == DECODING; done = (size_t)(decoder->out - to)) {
+		decoder->out = to + done;
+		stream->result = stream->codec->step(decoder, D2C_MIN(size - done, DECODE_STEP));
+		if (stream->resident && decoder->in.data - stream->resident >= RELEASE_STEP) {
+			d2c_os_release_pages(stream->resident,
+					     (size_t)(decoder->in.data - stream->resident));
+			stream->resident = decoder->in.data;
+		}
+	}
+	return done;
+}
+
+bool d2c_stream_read(struct d2c_stream *stream, void *to, size_t size, struct d2c_error *err)
+{
+	bool ok = take_bytes(stream, to, size) == size;
+	uint8_t surplus;
+
+	stream->left -= size;
+	if (ok && !stream->left)
+		ok = !take_bytes(stream, &surplus, 1) && stream->result == DECODED;
+	if (stream->result == NO_MEMORY)
+		return d2c_fail_memory(err);
+	return ok || fail_damaged(stream->codec->name, stream->size, err);
+}
+
+void d2c_stream_close(struct d2c_stream *stream)
+{
+	if (stream)
+		end_decoder(&stream->decoder);
+	free(stream);
+}
+
+bool d2c_decompress(const struct d2c_compressed *compressed, void *to, struct d2c_error *err)
+{
+	bool ok;
+
+	if (compressed->is_zstd || compressed->stream.size > MAX_INFLATED_AT_ONCE) {
+		struct d2c_stream *stream = d2c_stream_open(compressed);
+
+		ok = stream ? d2c_stream_read(stream, to, compressed->size, err)
+			    : d2c_fail_memory(err);
+		d2c_stream_close(stream);
+		return ok;
+	}
+	ok = d2c_inflate(compressed->stream, to, compressed->size, NULL, err);
+	if (compressed->is_mapped && compressed->stream.size >= RELEASE_STEP)
+		d2c_os_release_pages(compressed->stream.data, compressed->stream.size);
+	return ok;
 }

@@ -14,8 +14,26 @@ bool d2c_check_expansion(uint64_t stored, uint64_t expanded, struct d2c_error *e
 /* Inflates a zlib stream that must give exactly `size` bytes. *used, unless NULL, is its length. */
 bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
 		 struct d2c_error *err);
-/* Decompresses a zstd stream that must give exactly `size` bytes. */
-bool d2c_decompress_zstd(struct d2c_bytes stream, void *to, size_t size, struct d2c_error *err);
+
+/* A zlib or zstd stream that must give exactly `size` bytes. */
+struct d2c_compressed {
+	struct d2c_bytes stream;
+	uint64_t size;
+	bool is_zstd;
+	bool is_mapped; /* from a file, so its pages can leave the resident set once read */
+};
+
+bool d2c_decompress(const struct d2c_compressed *compressed, void *to, struct d2c_error *err);
+
+/* Gives those bytes in order, a part at a time. */
+struct d2c_stream;
+
+/* NULL without memory. */
+struct d2c_stream *d2c_stream_open(const struct d2c_compressed *compressed);
+/* `size` is at most what is left. Only the read of the last part checks the checksum. */
+bool d2c_stream_read(struct d2c_stream *stream, void *to, size_t size, struct d2c_error *err);
+/* Accepts NULL. */
+void d2c_stream_close(struct d2c_stream *stream);
 
 /* Appends a zlib stream, made quickly rather than small. Fails if any write to `out` has. */
 bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err);

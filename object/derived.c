@@ -82,14 +82,8 @@ static bool is_compressed(const struct d2c_object *object, const struct d2c_sect
 	return (section->flags & SHF_COMPRESSED) || is_gnu_compressed(object, section);
 }
 
-struct compressed {
-	bool is_zstd;
-	struct d2c_bytes stream;
-	uint64_t size;
-};
-
 static bool read_compression_header(const struct d2c_object *object,
-				    const struct d2c_section *section, struct compressed *out,
+				    const struct d2c_section *section, struct d2c_compressed *out,
 				    struct d2c_error *err)
 {
 	struct d2c_bytes stored = d2c_section_stored_bytes(object, section);
@@ -109,6 +103,7 @@ static bool read_compression_header(const struct d2c_object *object,
 		return d2c_fail(err, "unknown compression type %" PRIu64 "; use zlib or zstd",
 				type);
 	out->is_zstd = type == ELFCOMPRESS_ZSTD;
+	out->is_mapped = object->fd >= 0;
 	out->stream = (struct d2c_bytes){ stored.data + header_size, stored.size - header_size };
 	return d2c_check_expansion(out->stream.size, out->size, err);
 }
@@ -116,7 +111,7 @@ static bool read_compression_header(const struct d2c_object *object,
 bool d2c_section_size(const struct d2c_object *object, const struct d2c_section *section,
 		      uint64_t *size, struct d2c_error *err)
 {
-	struct compressed compressed = { .size = section->size };
+	struct d2c_compressed compressed = { .size = section->size };
 
 	if (is_compressed(object, section) &&
 	    !read_compression_header(object, section, &compressed, err))
@@ -128,16 +123,15 @@ bool d2c_section_size(const struct d2c_object *object, const struct d2c_section 
 static bool copy_out(const struct d2c_object *object, const struct d2c_section *section, void *to,
 		     size_t size, struct d2c_error *err)
 {
-	struct compressed compressed;
+	struct d2c_compressed compressed;
 
 	if (!is_compressed(object, section))
 		return d2c_object_copy(object, section->offset, D2C_MIN(size, section->size), to,
 				       err);
 	if (!read_compression_header(object, section, &compressed, err))
 		return false;
-	if (compressed.is_zstd)
-		return d2c_decompress_zstd(compressed.stream, to, size, err);
-	return d2c_inflate(compressed.stream, to, size, NULL, err);
+	compressed.size = size;
+	return d2c_decompress(&compressed, to, err);
 }
 
 bool d2c_section_copy(const struct d2c_object *object, const struct d2c_section *section, void *to,

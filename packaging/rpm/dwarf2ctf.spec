@@ -26,6 +26,9 @@ BuildRequires:  pkgconfig(libmd)
 BuildRequires:  pkgconfig(libxxhash)
 BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(zlib)
+%ifarch x86_64 aarch64 ppc64le
+BuildRequires:  pkgconfig(libisal)
+%endif
 Requires:       binutils
 
 %description
