@@ -88,11 +88,12 @@ struct job {
 struct file {
 	const struct job *job;
 	const char *path;
+	struct d2c_load_options load;
 	struct d2c_source source;
 	struct d2c_types *types;
-	bool is_open;
+	bool is_open, is_read;
 	struct d2c_types untyped; /* for an object that has no types */
-	struct d2c_error error;	  /* why it is not open, or has no types */
+	struct d2c_error error;	  /* why it is not read, or has no types */
 };
 
 static bool complain(const char *path, const struct d2c_error *err)
@@ -116,24 +117,38 @@ static void share_options(struct job *job)
 	}
 }
 
-/*
- * A job that never fails: the file keeps its error. It may do without types, since it still has
- * exports, and a directory has other files.
- */
+/* A job that never fails: the file keeps its error. */
 static bool open_file(void *files, unsigned worker, size_t s, struct d2c_error *unused)
 {
 	struct file *file = (struct file *)files + s;
+
+	(void)worker;
+	(void)unused;
+	file->is_open = d2c_source_open(&file->source, file->path, file->load.parent,
+					file->load.grandparent, &file->error);
+	return true;
+}
+
+static bool will_be_scanned(struct file *file)
+{
+	return file->is_open && d2c_choose_format(&file->source, &file->load) == &d2c_dwarf_format;
+}
+
+/* Likewise. A file may do without types, since it still has exports, and a directory has others. */
+static bool read_file(void *files, unsigned worker, size_t s, struct d2c_error *unused)
+{
+	struct file *file = (struct file *)files + s;
 	const struct job *job = file->job;
-	const struct d2c_load_options *load = &job->loads[s];
+	const struct d2c_load_options *load = &file->load;
 	struct d2c_error *err = &file->error;
 	struct d2c_types *untyped = &file->untyped;
 
 	(void)worker;
 	(void)unused;
-	if (!d2c_source_open(&file->source, file->path, load->parent, load->grandparent, err))
+	if (!file->is_open)
 		return true;
-	file->is_open = d2c_types_of_source(&file->source, load, &file->types, err);
-	if (file->is_open || !file->source.input.object ||
+	file->is_read = d2c_types_of_source(&file->source, load, &file->types, err);
+	if (file->is_read || !file->source.input.object ||
 	    !(job->is_of_trees || (job->options.abi && !load->format)) ||
 	    (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER))
 		return true;
@@ -141,8 +156,21 @@ static bool open_file(void *files, unsigned worker, size_t s, struct d2c_error *
 				       &untyped->raised, .first_own = 1 };
 	d2c_graph_init(untyped->graph, &file->source.names,
 		       d2c_object_pointer_size(untyped->object));
-	file->is_open = true;
+	file->is_read = true;
 	return true;
+}
+
+/* Side by side, since much of the reading of a file has work for only one thread. */
+static bool read_files(struct file files[2], struct d2c_error *err)
+{
+	unsigned threads = d2c_is_stdin(files[1].path) ? 1 : files->job->options.threads;
+
+	if (!d2c_run_jobs(threads, 2, open_file, files, err))
+		return false;
+	/* Each further thread of a scan fills memory of its own. */
+	if (threads > 1 && will_be_scanned(&files[0]) && will_be_scanned(&files[1]))
+		files[0].load.scan.threads = files[1].load.scan.threads = (threads + 1) / 2;
+	return d2c_run_jobs(threads, 2, read_file, files, err);
 }
 
 static bool has_record(const struct d2c_graph *graph, const struct d2c_pattern *pattern)
@@ -207,14 +235,13 @@ static bool compare_types(struct job *job, struct file files[2], const char *con
 
 static bool compare_files(struct job *job, const char *const paths[2])
 {
-	struct file files[2] = { { job, .path = paths[0] }, { job, .path = paths[1] } };
-	/* Much of the reading of a file has work for only one thread. */
-	unsigned threads = d2c_is_stdin(paths[1]) ? 1 : d2c_cpu_count();
+	struct file files[2] = { { job, paths[0], .load = job->loads[0] },
+				 { job, paths[1], .load = job->loads[1] } };
 	struct d2c_error err;
-	bool ok = d2c_run_jobs(threads, 2, open_file, files, &err) || complain(NULL, &err);
+	bool ok = read_files(files, &err) || complain(NULL, &err);
 
 	for (unsigned s = 0; ok && s < 2; s++)
-		ok = files[s].is_open || complain(paths[s], &files[s].error);
+		ok = files[s].is_read || complain(paths[s], &files[s].error);
 	ok = ok && compare_types(job, files, paths);
 	for (unsigned s = 0; s < 2; s++) {
 		ok = ok && (d2c_source_check(&files[s].source, &err) || complain(paths[s], &err));
@@ -333,7 +360,8 @@ static int diff(struct arguments *arguments, const char *const paths[2], char *c
 			     .most_users = arguments->json || arguments->report.all ? SIZE_MAX
 										    : D2C_FEW_NAMES,
 			     .ignore_type_tags = abi,
-			     .ignore_declaration_tags = abi },
+			     .ignore_declaration_tags = abi,
+			     .threads = d2c_cpu_count() },
 	};
 	int status = EXIT_TROUBLE;
 	struct d2c_error err;

@@ -31,10 +31,13 @@ static bool add_import_types(const struct d2c_dwarf_types *dwarf, const struct d
 	}
 	for (uint32_t i = 1; i < table->count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(table, i);
-		d2c_name name = d2c_names_find(&dwarf->names, symbol.name,
-					       d2c_unversioned_length(symbol.name));
+		d2c_name name;
 
-		if (name && symbol.raw_section == SHN_UNDEF && by_name[name] != DISPUTED)
+		if (symbol.raw_section != SHN_UNDEF)
+			continue;
+		name = d2c_names_find(&dwarf->names, symbol.name,
+				      d2c_unversioned_length(symbol.name));
+		if (name && by_name[name] != DISPUTED)
 			types[i] = by_name[name];
 	}
 	free(by_name);

@@ -28,7 +28,6 @@ struct node {
 
 struct walk {
 	struct d2c_comparer comparer; /* first, so that its hook finds the rest */
-	const struct d2c_interface *interfaces;
 	D2C_ARRAY(struct node) nodes;
 	struct d2c_map numbers; /* by pair: its node's, plus 1 */
 	struct d2c_links links;
@@ -263,16 +262,21 @@ static void compare_definitions(struct walk *w, const struct node *node)
 
 /* Symbols. */
 
+static const struct d2c_interface *interface_of(const struct walk *w, unsigned s)
+{
+	return &w->comparer.sides[s].interface;
+}
+
 static struct d2c_symbol symbol_of(const struct walk *w, unsigned s,
 				   const struct d2c_export *export)
 {
-	return export->index ? d2c_symtab_get(&w->interfaces[s].exports.table, export->index)
+	return export->index ? d2c_symtab_get(&interface_of(w, s)->exports.table, export->index)
 			     : (struct d2c_symbol){ .type = STT_NOTYPE };
 }
 
 static d2c_id type_of_export(const struct walk *w, unsigned s, const struct d2c_export *export)
 {
-	return export ? w->interfaces[s].types[export - w->interfaces[s].exports.list.at] : 0;
+	return export ? interface_of(w, s)->types[export - interface_of(w, s)->exports.list.at] : 0;
 }
 
 /* D2C_FUNC, D2C_VAR, or D2C_VOID if nothing tells. */
@@ -375,8 +379,8 @@ static void add_root(struct walk *w, struct node root)
 /* Gives the first file's exports a root each, and notes those that only the second has. */
 static void pair_exports(struct walk *w)
 {
-	const struct d2c_exports *first = &w->interfaces[0].exports;
-	const struct d2c_exports *second = &w->interfaces[1].exports;
+	const struct d2c_exports *first = &interface_of(w, 0)->exports;
+	const struct d2c_exports *second = &interface_of(w, 1)->exports;
 	bool *is_bound = calloc(second->list.count + 1, sizeof(*is_bound));
 
 	w->comparer.failed |= !is_bound;
@@ -474,14 +478,13 @@ static bool add_reaches(struct walk *w, size_t first)
 	return ok;
 }
 
-void d2c_compare_interfaces(struct d2c_comparison *c, const struct d2c_interface interfaces[2],
-			    const d2c_diff_pair_list *named, struct d2c_changes *changes)
+void d2c_compare_interfaces(struct d2c_comparison *c, const d2c_diff_pair_list *named,
+			    struct d2c_changes *changes)
 {
 	struct walk w = { .comparer = { .comparison = c,
 					.sides = c->sides,
 					.changes = changes,
-					.are_compatible = hook },
-			  .interfaces = interfaces };
+					.are_compatible = hook } };
 	size_t first;
 
 	pair_exports(&w);

@@ -8,8 +8,7 @@
 #pragma once
 
 #include "inspect/diff/compare.h"
-#include "inspect/diff/symbols.h"
 
 /* Adds to the changes, each with a verdict. The `named` types count as exports too. */
-void d2c_compare_interfaces(struct d2c_comparison *c, const struct d2c_interface interfaces[2],
-			    const d2c_diff_pair_list *named, struct d2c_changes *changes);
+void d2c_compare_interfaces(struct d2c_comparison *c, const d2c_diff_pair_list *named,
+			    struct d2c_changes *changes);

@@ -8,6 +8,7 @@
 #include "graph/id_map.h"
 #include "inspect/diff/abi.h"
 #include "object/symtab.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 
@@ -277,8 +278,7 @@ static void pair_by_name(struct d2c_comparison *c, d2c_diff_pair_list *named,
 	c->failed |= !d2c_comparer_finish(&p.comparer);
 }
 
-static void compare(struct d2c_comparison *c, struct d2c_interface interfaces[2],
-		    struct d2c_changes *changes)
+static void compare(struct d2c_comparison *c, struct d2c_changes *changes)
 {
 	d2c_diff_pair_list named = { 0 };
 	bool has_named = false;
@@ -291,9 +291,7 @@ static void compare(struct d2c_comparison *c, struct d2c_interface interfaces[2]
 	}
 	if (has_named)
 		pair_by_name(c, &named, changes);
-	for (unsigned s = 0; s < 2; s++)
-		d2c_interface_follow(&interfaces[s], c->sides[s].graph);
-	d2c_compare_interfaces(c, interfaces, &named, changes);
+	d2c_compare_interfaces(c, &named, changes);
 	free(named.at);
 }
 
@@ -317,30 +315,24 @@ static void agree_on_terms(struct d2c_comparison *c)
 			(!c->symbols_by_slot || a->types->format == b->types->format);
 }
 
-static bool open_side(struct d2c_comparison *c, unsigned s, struct d2c_error *err)
+static bool open_side(void *comparison, unsigned worker, size_t s, struct d2c_error *err)
 {
+	struct d2c_comparison *c = comparison;
 	struct d2c_diff_side *side = &c->sides[s];
+	const struct d2c_types *other = c->sides[!s].types;
+	bool from_records = !side->types->object || !other->object;
 
-	if (!d2c_normalise(side->types, c->sides[!s].types, &c->options->formats, &side->normal,
-			   err))
+	(void)worker;
+	if (c->options->abi &&
+	    !d2c_interface_read(side->types, from_records, s == 1 || c->options->patterns,
+				&side->interface, err))
+		return false;
+	if (!d2c_normalise(side->types, other, &c->options->formats, &side->normal, err))
 		return false;
 	side->graph = side->normal.graph;
+	if (c->options->abi)
+		d2c_interface_follow(&side->interface, side->graph);
 	return d2c_catalog_init(&side->catalog, side->graph, 1, err);
-}
-
-static bool add_symbols(const struct d2c_comparison *c, struct d2c_interface interfaces[2],
-			struct d2c_error *err)
-{
-	const struct d2c_types *const types[] = { c->sides[0].types, c->sides[1].types };
-	bool from_records = !types[0]->object || !types[1]->object;
-
-	if (!c->options->abi)
-		return !c->options->with_aliases || d2c_add_aliases(types, err);
-	for (unsigned s = 0; s < 2; s++)
-		if (!d2c_interface_read(types[s], from_records, s == 1 || c->options->patterns,
-					&interfaces[s], err))
-			return false;
-	return true;
 }
 
 bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
@@ -355,10 +347,10 @@ bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 		.widths_in_types =
 			first->format->widths_in_types || second->format->widths_in_types,
 	};
-	struct d2c_interface interfaces[2] = { 0 };
 	size_t first_change = changes->list.count;
-	bool ok =
-		add_symbols(&c, interfaces, err) && open_side(&c, 0, err) && open_side(&c, 1, err);
+	bool ok = (options->abi || !options->with_aliases ||
+		   d2c_add_aliases((const struct d2c_types *const[]){ first, second }, err)) &&
+		  d2c_run_jobs(options->threads, 2, open_side, &c, err);
 
 	d2c_names_init(&c.names, NULL);
 	d2c_shapes_init(&c.shapes, &c.names, first->graph->pointer_size);
@@ -369,13 +361,13 @@ bool d2c_diff(const struct d2c_types *first, const struct d2c_types *second,
 		c.failed |= !D2C_EXTEND(&c.twins, d2c_graph_end(&c.shapes.graph));
 	}
 	if (ok && !c.failed)
-		compare(&c, interfaces, changes);
+		compare(&c, changes);
 	if (ok && (c.failed || c.names.failed))
 		ok = d2c_fail_memory(err);
 	if (ok)
 		d2c_changes_sort(changes, first_change);
 	for (unsigned s = 0; s < 2; s++) {
-		d2c_interface_free(&interfaces[s]);
+		d2c_interface_free(&c.sides[s].interface);
 		free(c.sides[s].records);
 		free(c.sides[s].common_names);
 		d2c_catalog_free(&c.sides[s].catalog);

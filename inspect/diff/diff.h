@@ -28,6 +28,7 @@ struct d2c_diff_options {
 	struct d2c_format_options formats;
 	bool ignore_type_tags, ignore_declaration_tags;
 	bool compare_variable_offsets;
+	unsigned threads; /* with more than one, the two files must share no name pool */
 };
 
 /* Appends to `changes`, which is zeroed at first and borrows nothing. Free it even on failure. */

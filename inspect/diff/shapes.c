@@ -263,8 +263,10 @@ void d2c_intern_side(struct d2c_comparison *c, struct d2c_diff_side *side)
 	for (d2c_id id = 1; id < end && !c->failed; id++)
 		if (!in.seen[id])
 			intern_reachable(&in, id);
+	/* Between interfaces the exports stand in for the functions and variables. */
 	for (d2c_id id = 1; id < end && !c->failed; id++)
-		side->records[id].definition = intern_definition(&in, id);
+		if (!c->options->abi || !d2c_is_symbol(d2c_graph_type(side->graph, id)->kind))
+			side->records[id].definition = intern_definition(&in, id);
 	free(in.items.at);
 	free(in.seen);
 	free(in.stack);

@@ -11,6 +11,7 @@
 #include "inspect/catalog.h"
 #include "inspect/diff/diff.h"
 #include "inspect/diff/normalise.h"
+#include "inspect/diff/symbols.h"
 
 /* An id of the shape table, with the qualifiers in the low bits. */
 typedef uint32_t d2c_shape;
@@ -32,6 +33,7 @@ struct d2c_compared {
 
 struct d2c_diff_side {
 	const struct d2c_types *types;
+	struct d2c_interface interface; /* empty unless interfaces are compared */
 	struct d2c_normalised normal;
 	const struct d2c_graph *graph; /* the normalised one */
 	struct d2c_catalog catalog;
