@@ -8,6 +8,8 @@
 #include <inttypes.h>
 
 enum {
+	/* Fewer bytes are not worth the call, and the faults if they are read again. */
+	LEAST_RELEASED = 1 << 20,
 	SHN_X86_64_LARGE_COMMON = 0xff02,
 	SHN_HEXAGON_FIRST_COMMON = 0xff00,
 	SHN_HEXAGON_LAST_COMMON = 0xff04,
@@ -105,7 +107,9 @@ static const uint8_t *entry_at(const struct d2c_symtab *table, uint32_t index)
 	return table->entries + index * D2C_ELF_SIZE(table->object, Sym);
 }
 
-static inline struct d2c_symbol decode(const struct d2c_symtab *table, uint32_t index)
+/* Inlined, since copying a struct that was just stored field by field stalls the processor. */
+__attribute__((always_inline)) static inline struct d2c_symbol
+decode(const struct d2c_symtab *table, uint32_t index)
 {
 	const struct d2c_object *object = table->object;
 	const uint8_t *entry = entry_at(table, index);
@@ -153,19 +157,19 @@ static uint64_t follow_unlinked_descriptor(const struct d2c_symtab *table,
 	return symbol->address;
 }
 
-static uint64_t follow_descriptor(const struct d2c_symtab *table, const struct d2c_symbol *symbol)
+static uint64_t follow_descriptor(const struct d2c_symtab *table, struct d2c_symbol symbol)
 {
 	const struct d2c_object *object = table->object;
-	uint64_t offset = symbol->value - symbol->section->address;
+	uint64_t offset = symbol.value - symbol.section->address;
 	struct d2c_bytes descriptors;
 
 	if (!object->state->descriptors)
-		return symbol->address;
+		return symbol.address;
 	if (object->type == ET_REL)
-		return follow_unlinked_descriptor(table, symbol);
+		return follow_unlinked_descriptor(table, &symbol);
 	descriptors = d2c_section_stored_bytes(object, object->state->descriptors);
 	if (!d2c_in_bounds(offset, DESCRIPTOR_ENTRY_SIZE, descriptors.size))
-		return symbol->address;
+		return symbol.address;
 	return d2c_load64(descriptors.data + offset, object->big_endian);
 }
 
@@ -191,7 +195,7 @@ struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index)
 		symbol.address &= ~UINT64_C(1);
 	else if (symbol.section == object->state->descriptors)
 		symbol.address = follow_descriptor(
-			table->with_descriptors ? table->with_descriptors : table, &symbol);
+			table->with_descriptors ? table->with_descriptors : table, symbol);
 	return symbol;
 }
 
@@ -209,6 +213,14 @@ void d2c_symtab_prefetch_name(const struct d2c_symtab *table, uint32_t index)
 
 	if (offset < table->strings.size)
 		d2c_prefetch(table->strings.data + offset);
+}
+
+void d2c_symtab_release_entries(const struct d2c_symtab *table)
+{
+	size_t size = table->count ? table->count * D2C_ELF_SIZE(table->object, Sym) : 0;
+
+	if (size >= LEAST_RELEASED)
+		d2c_object_release_pages(table->object, (struct d2c_bytes){ table->entries, size });
 }
 
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name)

@@ -307,6 +307,7 @@ static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_fi
 	     (mark_kfuncs(symbols, &kfuncs) || d2c_fail_memory(err));
 	free(id_symbols.at);
 	free(kfuncs.at);
+	d2c_symtab_release_entries(&symbols->table);
 	return ok;
 }
 
@@ -328,6 +329,7 @@ void d2c_symbols_free(struct d2c_symbols *symbols)
 {
 	if (!symbols)
 		return;
+	d2c_symtab_release_entries(&symbols->table);
 	free(symbols->entries.at);
 	free(symbols->entry_of_symbol);
 	d2c_table_free(&symbols->families);
