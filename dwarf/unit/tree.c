@@ -6,18 +6,23 @@ enum {
 	SPARE_HANDLES = 4096,
 };
 
-/* Fresh zero pages cost nothing until a DIE lands on them, so this never uses memset. */
+/* The old one goes first, so that the new one can have its memory. */
 static bool replace_index(struct d2c_tree *tree, size_t capacity)
 {
-	uint32_t *index = calloc(capacity, sizeof(*index));
-
-	if (!index)
-		return false;
-	if (tree->index.count)
-		memcpy(index, tree->index.at, tree->index.count * sizeof(*index));
 	free(tree->index.at);
-	tree->index.at = index;
-	tree->index.capacity = capacity;
+	tree->index.at = calloc(capacity, sizeof(*tree->index.at));
+	tree->index.capacity = tree->index.at ? capacity : 0;
+	return tree->index.at != NULL;
+}
+
+static bool grow_index(struct d2c_tree *tree)
+{
+	size_t count = tree->index.count;
+
+	if (!D2C_EXTEND(&tree->index, 2 * count + 16))
+		return false;
+	tree->index.capacity = tree->index.count;
+	tree->index.count = count;
 	return true;
 }
 
@@ -41,7 +46,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	tree->instances.count = tree->tags.count = tree->foreign.count = tree->index.count = 0;
 	tree->hosts.count = tree->sites.count = tree->site_arguments.count = 0;
 	tree->failed = handles + handles / 16 >= tree->index.capacity &&
-		       !replace_index(tree, handles + handles / 2 + (unit ? 16 : SPARE_HANDLES));
+		       !replace_index(tree, handles + handles / 8 + (unit ? 16 : SPARE_HANDLES));
 	if (tree->failed)
 		return false;
 	tree->index.count = handles;
@@ -78,8 +83,8 @@ static d2c_handle fail(struct d2c_tree *tree)
 
 d2c_handle d2c_tree_new_handle(struct d2c_tree *tree)
 {
-	if (tree->index.count >= UINT32_MAX || (tree->index.count == tree->index.capacity &&
-						!replace_index(tree, tree->index.capacity * 2)))
+	if (tree->index.count >= UINT32_MAX ||
+	    (tree->index.count == tree->index.capacity && !grow_index(tree)))
 		return fail(tree);
 	return (d2c_handle)tree->index.count++;
 }
