@@ -118,27 +118,26 @@ static bool run_passes(const struct d2c_emission *emission, const struct d2c_gra
 	return true;
 }
 
-static size_t count_kind(const struct d2c_graph *graph, enum d2c_kind kind)
+static size_t count_layouts(const struct d2c_graph *graph)
 {
 	size_t count = 0;
 
 	for (size_t i = 0; i < graph->types.count; i++)
-		count += graph->types.at[i].kind == kind;
+		count += d2c_is_aggregate(graph->types.at[i].kind) ||
+			 graph->types.at[i].kind == D2C_TYPEDEF;
 	return count;
 }
 
-static size_t count_layouts(const struct d2c_graph *graph)
-{
-	return count_kind(graph, D2C_STRUCT) + count_kind(graph, D2C_UNION) +
-	       count_kind(graph, D2C_TYPEDEF);
-}
-
-static void count_symbols(const struct lowered *lowered, struct d2c_format_result *result)
+static void count_symbols(const struct lowered *lowered, bool by_slot,
+			  struct d2c_format_result *result)
 {
 	const struct d2c_symbol_types *symbols = &lowered->target.symbols;
 
-	result->functions = count_kind(&lowered->graph, D2C_FUNC);
-	result->variables = count_kind(&lowered->graph, D2C_VAR);
+	result->functions = result->variables = 0;
+	for (size_t i = 0; !by_slot && i < lowered->graph.types.count; i++) {
+		result->functions += lowered->graph.types.at[i].kind == D2C_FUNC;
+		result->variables += lowered->graph.types.at[i].kind == D2C_VAR;
+	}
 	for (size_t i = 0; i < symbols->slots.count; i++)
 		*(symbols->slots.at[i].is_function ? &result->functions : &result->variables) +=
 			symbols->types.at[i] != 0;
@@ -163,7 +162,7 @@ static bool encode(struct d2c_emission *emission, struct lowered *lowered, struc
 	struct d2c_encoded *encoded = &emission->encoded;
 	double start = d2c_now();
 
-	count_symbols(lowered, result);
+	count_symbols(lowered, d2c_formats[emission->format]->symbols_by_slot, result);
 	if (emission->converter->options.scan.inline_sites)
 		count_sites(&lowered->graph, result);
 	if (!d2c_formats[emission->format]->encode(&lowered->target, &lowered->graph, encoded, err))

@@ -273,6 +273,18 @@ static bool emit(void *context, unsigned worker, size_t index, struct d2c_error 
 	return d2c_emit(emission, conversion->graph, err);
 }
 
+static bool emit_all(struct conversion *conversion, struct d2c_error *err)
+{
+	bool has_slots = false;
+
+	for (size_t i = 0; i < conversion->emission_count; i++)
+		has_slots |= d2c_formats[conversion->emissions[i].format]->symbols_by_slot;
+	if (!has_slots)
+		d2c_dwarf_types_drop_symbols(&conversion->dwarf);
+	return d2c_run_jobs(conversion->job->threads, conversion->emission_count, emit, conversion,
+			    err);
+}
+
 static bool read_types(struct conversion *conversion, struct d2c_error *err)
 {
 	if (conversion->source)
@@ -292,8 +304,7 @@ static bool convert(struct conversion *conversion, size_t image, struct d2c_erro
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	if (!read_types(conversion, err) ||
 	    (job->converter->keep.is_on && !keep_chosen(conversion, err)) ||
-	    !d2c_run_jobs(job->threads, conversion->emission_count, emit, conversion, err) ||
-	    (job->file && !d2c_file_check(job->file, err)) ||
+	    !emit_all(conversion, err) || (job->file && !d2c_file_check(job->file, err)) ||
 	    !d2c_parents_check(&job->converter->parents, err))
 		return false;
 

@@ -146,7 +146,6 @@ static void add_functions(const struct writer *writer)
 	const struct d2c_symbols *symbols = writer->symbols;
 	const d2c_definition_list *functions = &symbols->definitions->functions;
 
-	d2c_graph_reserve(writer->graph, functions->count, 0);
 	for (size_t i = 0; i < functions->count; i++) {
 		const struct d2c_symbol_entry *entry =
 			claimed_entry(symbols, symbols->function_entries, i);

@@ -115,11 +115,17 @@ bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_sy
 				      err);
 }
 
-void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf)
+void d2c_dwarf_types_drop_symbols(struct d2c_dwarf_types *dwarf)
 {
 	d2c_symbols_free(dwarf->symbols);
-	d2c_graph_free(&dwarf->graph);
+	dwarf->symbols = NULL;
 	d2c_definitions_free(&dwarf->definitions);
+}
+
+void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf)
+{
+	d2c_dwarf_types_drop_symbols(dwarf);
+	d2c_graph_free(&dwarf->graph);
 	d2c_names_free(&dwarf->names);
 	d2c_object_close(dwarf->debug_file);
 	*dwarf = (struct d2c_dwarf_types){ 0 };

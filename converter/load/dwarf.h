@@ -32,4 +32,6 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 /* Fills `symbols`, of which only the table is set: any symbol table of the object. */
 bool d2c_dwarf_types_of_slots(const struct d2c_dwarf_types *dwarf, struct d2c_symbol_types *symbols,
 			      struct d2c_accounts accounts, struct d2c_error *err);
+/* Frees the symbols and definitions, whose memory the later stages can use. */
+void d2c_dwarf_types_drop_symbols(struct d2c_dwarf_types *dwarf);
 void d2c_dwarf_types_free(struct d2c_dwarf_types *dwarf);
