@@ -212,7 +212,7 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 {
 	const struct d2c_scan_options *options = scan->context.options;
 	const size_t bytes_per_name = 32, memory_per_name = 512;
-	size_t dwarf_bytes = scan->context.main.units.at[0].section_bytes.size;
+	size_t dwarf_bytes = scan->context.main.units.at[0].section_size;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = scan->context.main.object->type == ET_REL ? 5000 : 1 << 20;
 	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);

@@ -77,7 +77,7 @@ static bool is_gnu_compressed(const struct d2c_object *object, const struct d2c_
 	       memcmp(stored.data, "ZLIB", GNU_MAGIC_SIZE) == 0;
 }
 
-static bool is_compressed(const struct d2c_object *object, const struct d2c_section *section)
+bool d2c_section_is_compressed(const struct d2c_object *object, const struct d2c_section *section)
 {
 	return (section->flags & SHF_COMPRESSED) || is_gnu_compressed(object, section);
 }
@@ -113,7 +113,7 @@ bool d2c_section_size(const struct d2c_object *object, const struct d2c_section 
 {
 	struct d2c_compressed compressed = { .size = section->size };
 
-	if (is_compressed(object, section) &&
+	if (d2c_section_is_compressed(object, section) &&
 	    !read_compression_header(object, section, &compressed, err))
 		return d2c_fail_within(err, "%s", section->name);
 	*size = compressed.size;
@@ -125,7 +125,7 @@ static bool copy_out(const struct d2c_object *object, const struct d2c_section *
 {
 	struct d2c_compressed compressed;
 
-	if (!is_compressed(object, section))
+	if (!d2c_section_is_compressed(object, section))
 		return d2c_object_copy(object, section->offset, D2C_MIN(size, section->size), to,
 				       err);
 	if (!read_compression_header(object, section, &compressed, err))
@@ -146,7 +146,7 @@ bool d2c_section_decompress(const struct d2c_object *object, const struct d2c_se
 {
 	_Atomic(struct d2c_derived *) *slot = &object->state->sections[section->index].decompressed;
 
-	if (!d2c_section_has_contents(section) || !is_compressed(object, section)) {
+	if (!d2c_section_has_contents(section) || !d2c_section_is_compressed(object, section)) {
 		*out = d2c_section_stored_bytes(object, section);
 		return true;
 	}

@@ -34,6 +34,7 @@ const struct d2c_derived *d2c_derived_publish(_Atomic(struct d2c_derived *) *slo
 /* Copies part of the image. From a file it reads, which costs less than faulting pages in. */
 bool d2c_object_copy(const struct d2c_object *object, uint64_t offset, size_t size, void *to,
 		     struct d2c_error *err);
+bool d2c_section_is_compressed(const struct d2c_object *object, const struct d2c_section *section);
 /* The size of a section that has contents, once decompressed. */
 bool d2c_section_size(const struct d2c_object *object, const struct d2c_section *section,
 		      uint64_t *size, struct d2c_error *err);

@@ -9,6 +9,7 @@ core_sources += files(
   'machines.c',
   'object.c',
   'parts.c',
+  'relocate.c',
   'relocations.c',
   'section_contents.c',
   'symtab.c',

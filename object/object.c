@@ -363,6 +363,7 @@ void d2c_object_close(struct d2c_object *object)
 	for (uint32_t i = 0; state->sections && i < object->section_count; i++) {
 		free(state->sections[i].decompressed);
 		free(state->sections[i].relocated);
+		free(state->sections[i].relocation_spans);
 		free(state->sections[i].symbol_addresses);
 		free(state->sections[i].decoded);
 	}

@@ -11,6 +11,7 @@
 
 #include "object/contents.h"
 #include "object/elf.h"
+#include "support/buffer.h"
 #include "support/error.h"
 #include "support/texts.h"
 
@@ -123,12 +124,21 @@ const struct d2c_section *d2c_object_debug_section(const struct d2c_object *obje
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
 			      struct d2c_bytes *out, struct d2c_error *err);
 /*
- * Part of the contents that d2c_object_section_bytes() has given; it must lie within them. Where
- * the file has it as it is, it is read into `buffer`, which costs less than mapping its pages and
- * keeps them out of the resident set. Else, and if `buffer` is NULL, it is given in place.
+ * The same contents of a debug section, a part at a time. Preparing is optional, and lets each part
+ * be relocated as it is read. Opening gives the size, and loads the whole only if it has to.
+ */
+bool d2c_section_prepare(const struct d2c_object *object, const struct d2c_section *section,
+			 unsigned threads, struct d2c_error *err);
+bool d2c_section_open(const struct d2c_object *object, const struct d2c_section *section,
+		      size_t *size, struct d2c_error *err);
+/*
+ * The part must lie within the open section, and not be empty. It is given in place, or read into
+ * the spare room of an empty buffer, which costs less than mapping its pages and keeps them out of
+ * the resident set. NULL on failure.
  */
 const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2c_section *section,
-				uint64_t offset, size_t size, uint8_t *buffer);
+				uint64_t offset, size_t size, struct d2c_buffer *room,
+				struct d2c_error *err);
 /* The contents as the image stores them. */
 struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 					  const struct d2c_section *section);

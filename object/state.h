@@ -12,6 +12,7 @@
 
 struct d2c_section_state {
 	_Atomic(struct d2c_derived *) decompressed, relocated;
+	_Atomic(struct d2c_derived *) relocation_spans; /* if it can be relocated in parts */
 	_Atomic(struct d2c_derived *) symbol_addresses; /* of a symbol table */
 	_Atomic(struct d2c_derived *) decoded;		/* of compact relocations */
 	/* Section indexes, or 0. */

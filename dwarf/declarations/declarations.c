@@ -324,9 +324,13 @@ static void forget_unit(struct pass *p)
 /* Reads as far as the root entry. */
 static bool start_unit(struct pass *p, const struct d2c_unit *unit)
 {
-	struct d2c_bytes bytes = { unit->section_bytes.data + unit->offset, unit->size };
 	uint64_t table_header = unit->version >= 5 ? 2 * unit->offset_size : 0;
+	struct d2c_bytes bytes;
 
+	/* In place, since texts in it outlast the unit. */
+	if (!d2c_object_section_bytes(unit->file->object, unit->section, &bytes, p->err))
+		return false;
+	bytes = (struct d2c_bytes){ bytes.data + unit->offset, unit->size };
 	forget_unit(p);
 	p->unit = unit;
 	p->in = d2c_cursor_at(bytes, unit->header_size, unit->big_endian);

@@ -162,14 +162,14 @@ static void add_section(struct d2c_libdwarf *libdwarf, const char *name, struct 
 			(struct named_section){ name, bytes };
 }
 
-static void add_sections(struct d2c_libdwarf *libdwarf)
+static void add_sections(struct d2c_libdwarf *libdwarf, struct d2c_bytes units)
 {
 	const struct d2c_unit *unit = libdwarf->unit;
 	const struct d2c_dwarf_file *file = unit->file;
 
 	libdwarf->sections[libdwarf->section_count++].name = "";
 	add_section(libdwarf, d2c_unit_section_name(file, d2c_unit_is_in_types_section(unit)),
-		    unit->section_bytes);
+		    units);
 	/* It is never asked for a list, but would parse them all; 20210528 crashes on bad ones. */
 	for (unsigned i = 0; i < D2C_DEBUG_SECTION_COUNT; i++)
 		if (i != D2C_DEBUG_LOCLISTS && i != D2C_DEBUG_RNGLISTS)
@@ -182,9 +182,12 @@ static Dwarf_Debug open_handle(struct d2c_libdwarf **cache, const struct d2c_uni
 {
 	struct d2c_libdwarf **slot = &cache[unit->file->role];
 	Dwarf_Error error = NULL;
+	struct d2c_bytes units;
 
 	if (*slot && (*slot)->unit->section == unit->section)
 		return (*slot)->debug;
+	if (!d2c_object_section_bytes(unit->file->object, unit->section, &units, err))
+		return NULL;
 	d2c_libdwarf_free(*slot);
 	*slot = calloc(1, sizeof(**slot));
 	if (!*slot) {
@@ -192,7 +195,7 @@ static Dwarf_Debug open_handle(struct d2c_libdwarf **cache, const struct d2c_uni
 		return NULL;
 	}
 	(*slot)->unit = unit;
-	add_sections(*slot);
+	add_sections(*slot, units);
 	if (start(*slot, &error) == DW_DLV_OK)
 		return (*slot)->debug;
 	d2c_fail(err, "libdwarf: %s", error ? dwarf_errmsg(error) : "it finds no DWARF");

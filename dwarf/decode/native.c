@@ -16,7 +16,6 @@ enum {
 	CHUNK_SIZE = 4 * 1024,
 	MAX_FAST_NAME = 64,
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
-	MAX_COPIED_UNIT = 4 * 1024 * 1024,
 };
 
 struct walk {
@@ -428,16 +427,6 @@ D2C_GATHERS static const uint8_t *read_chunk(struct walk walk, const uint8_t *fr
 	return at;
 }
 
-/* A copy is cheaper than mapping the pages, lands in the cache, and does not add to the RSS. */
-static const uint8_t *unit_bytes(struct d2c_native_reader *reader, const struct d2c_unit *unit)
-{
-	bool copy =
-		unit->size <= MAX_COPIED_UNIT && d2c_buffer_reserve(&reader->unit_copy, unit->size);
-
-	return d2c_section_read(unit->file->object, unit->section, unit->offset, unit->size,
-				copy ? reader->unit_copy.data : NULL);
-}
-
 static void find_string_offsets(struct walk *walk)
 {
 	const struct d2c_unit *unit = walk->tree->unit;
@@ -461,11 +450,12 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	struct walk walk = { .reader = reader, .builder = builder, .tree = tree };
 	const uint8_t *at;
 
-	if (!d2c_plans_compile(&reader->plans, unit, string_keys, builder->err)) {
+	if (d2c_plans_compile(&reader->plans, unit, string_keys, builder->err))
+		walk.start = d2c_unit_bytes(unit, &reader->unit_copy, builder->err);
+	if (!walk.start) {
 		builder->failed = builder->stopped = true;
 		return;
 	}
-	walk.start = unit_bytes(reader, unit);
 	walk.end = walk.start + unit->size;
 	at = walk.start + unit->header_size;
 	if (at < walk.end)

@@ -43,8 +43,8 @@ const char *d2c_unit_section_name(const struct d2c_dwarf_file *file, bool holds_
 
 struct load {
 	const struct d2c_section *section;
-	struct d2c_bytes bytes;
 	struct d2c_bytes *destination; /* NULL for a section of units */
+	size_t size;		       /* of a section of units */
 	bool holds_types;
 };
 
@@ -85,11 +85,9 @@ static bool load_section(void *context, unsigned worker, size_t index, struct d2
 	struct load *load = &loads->list.at[index];
 
 	(void)worker;
-	if (!d2c_object_section_bytes(loads->object, load->section, &load->bytes, err))
-		return false;
-	if (load->destination)
-		*load->destination = load->bytes;
-	return true;
+	if (!load->destination)
+		return d2c_section_open(loads->object, load->section, &load->size, err);
+	return d2c_object_section_bytes(loads->object, load->section, load->destination, err);
 }
 
 static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, bool holds_types)
@@ -115,14 +113,9 @@ static void read_header_fields(struct d2c_unit *unit, struct d2c_cursor *in, boo
 }
 
 /* A unit of length zero has a size and no version. */
-static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_error *err)
+static bool read_header(struct d2c_unit *unit, struct d2c_bytes header, bool holds_types,
+			struct d2c_error *err)
 {
-	uint8_t copy[LONGEST_HEADER];
-	size_t size = D2C_MIN(unit->section_bytes.size - unit->offset, sizeof(copy));
-	/* In place, the headers would map most of a large section, a few pages at a time. */
-	struct d2c_bytes header = {
-		d2c_section_read(unit->file->object, unit->section, unit->offset, size, copy), size
-	};
 	struct d2c_cursor in = d2c_cursor_at(header, 0, unit->big_endian);
 	uint64_t length = d2c_take32(&in);
 	size_t length_size;
@@ -132,8 +125,7 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 	if (unit->offset_size == 8)
 		length = d2c_take_uint(&in, 8);
 	length_size = (size_t)(in.at - header.data);
-	if (in.overrun ||
-	    !d2c_in_bounds(unit->offset + length_size, length, unit->section_bytes.size))
+	if (in.overrun || !d2c_in_bounds(unit->offset + length_size, length, unit->section_size))
 		return d2c_fail_in_unit(err, unit, 0, "the unit runs past the end of the section");
 	if (length >= D2C_MAX_UNIT_SIZE - length_size)
 		return d2c_fail_in_unit(err, unit, 0, "the unit is larger than the limit of 2 GiB");
@@ -158,13 +150,14 @@ static bool read_header(struct d2c_unit *unit, bool holds_types, struct d2c_erro
 	return true;
 }
 
-/* Reads into *unit the header that lies `distance` bytes after `start`, if there is one. */
-static bool has_header_at(const struct d2c_unit *start, size_t distance, bool holds_types,
-			  struct d2c_unit *unit, struct d2c_error *err)
+/* Reads into *unit the header that lies `distance` bytes into `rest`, if there is one. */
+static bool has_header_at(const struct d2c_unit *start, struct d2c_bytes rest, size_t distance,
+			  bool holds_types, struct d2c_unit *unit, struct d2c_error *err)
 {
 	*unit = *start;
 	unit->offset += distance;
-	return read_header(unit, holds_types, err);
+	return read_header(unit, (struct d2c_bytes){ rest.data + distance, rest.size - distance },
+			   holds_types, err);
 }
 
 /*
@@ -172,25 +165,35 @@ static bool has_header_at(const struct d2c_unit *start, size_t distance, bool ho
  * three of the zeros may belong to its length, so the header has to show where it begins.
  * Zeros that reach the end of the section give a unit without a version.
  */
-static bool find_unit(const struct d2c_unit *start, bool holds_types, struct d2c_unit *unit,
-		      struct d2c_error *err)
+static bool find_unit(const struct d2c_unit *start, bool holds_types, struct d2c_buffer *room,
+		      struct d2c_unit *unit, struct d2c_error *err)
 {
-	const uint8_t *rest = start->section_bytes.data + start->offset;
-	size_t left = start->section_bytes.size - start->offset, zeros = 0;
+	size_t left = start->section_size - start->offset, zeros = 0;
+	struct d2c_bytes rest = { .size = LONGEST_HEADER };
 	struct d2c_error ignored;
 
-	if (has_header_at(start, 0, holds_types, unit, &ignored) && unit->version)
-		return true;
-	while (zeros < left && !rest[zeros])
-		zeros++;
+	/* In place, the headers would map most of a large section, a few pages at a time. */
+	for (;; rest.size *= 2) {
+		rest.size = D2C_MIN(rest.size, left);
+		rest.data = d2c_section_read(start->file->object, start->section, start->offset,
+					     rest.size, room, err);
+		if (!rest.data)
+			return false;
+		if (has_header_at(start, rest, 0, holds_types, unit, &ignored) && unit->version)
+			return true;
+		while (zeros < rest.size && !rest.data[zeros])
+			zeros++;
+		if (rest.size >= D2C_MIN(zeros + LONGEST_HEADER, left))
+			break;
+	}
 	if (zeros == left) {
-		*unit = (struct d2c_unit){ .offset = start->section_bytes.size };
+		*unit = (struct d2c_unit){ .offset = start->section_size };
 		return true;
 	}
 	for (size_t own = 0; own <= D2C_MIN(zeros, 3); own++)
-		if (has_header_at(start, zeros - own, holds_types, unit, &ignored))
+		if (has_header_at(start, rest, zeros - own, holds_types, unit, &ignored))
 			return true;
-	return has_header_at(start, zeros - zeros % 4, holds_types, unit, err);
+	return has_header_at(start, rest, zeros - zeros % 4, holds_types, unit, err);
 }
 
 static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
@@ -211,19 +214,20 @@ static bool list_units(struct d2c_dwarf_file *file, const struct load *load, str
 {
 	struct d2c_unit next = { .file = file,
 				 .section = load->section,
-				 .section_bytes = load->bytes,
+				 .section_size = load->size,
 				 .big_endian = file->object->big_endian };
+	struct d2c_buffer room = { 0 };
+	bool ok = true;
 
-	while (next.offset < load->bytes.size) {
-		struct d2c_unit unit;
+	while (ok && next.offset < load->size) {
+		struct d2c_unit unit = { 0 };
 
-		if (!find_unit(&next, load->holds_types, &unit, err))
-			return false;
-		if (unit.version && !add_unit(file, &unit))
-			return d2c_fail_memory(err);
+		ok = find_unit(&next, load->holds_types, &room, &unit, err) &&
+		     (!unit.version || add_unit(file, &unit) || d2c_fail_memory(err));
 		next.offset = unit.offset + unit.size;
 	}
-	return true;
+	d2c_buffer_free(&room);
+	return ok;
 }
 
 static int compare_loads(const void *left, const void *right)
@@ -255,8 +259,11 @@ bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 	file->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
 	file->info = d2c_object_debug_section(object, ".debug_info", NULL);
 	file->has_split_names = has_split_names(object, role);
-	ok = (list_sections(file, &loads) || d2c_fail_memory(err)) &&
-	     d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
+	ok = list_sections(file, &loads) || d2c_fail_memory(err);
+	for (size_t i = 0; ok && i < loads.list.count; i++)
+		ok = loads.list.at[i].destination ||
+		     d2c_section_prepare(object, loads.list.at[i].section, threads, err);
+	ok = ok && d2c_run_jobs(threads, loads.list.count, load_section, &loads, err);
 	if (ok && loads.list.count)
 		qsort(loads.list.at, loads.list.count, sizeof(*loads.list.at), compare_loads);
 	for (size_t i = 0; ok && i < loads.list.count; i++)
@@ -311,4 +318,11 @@ bool d2c_unit_is_in_types_section(const struct d2c_unit *unit)
 uint32_t d2c_unit_number(const struct d2c_unit *unit)
 {
 	return (uint32_t)(unit - unit->file->units.at) << ROLE_BITS | unit->file->role;
+}
+
+const uint8_t *d2c_unit_bytes(const struct d2c_unit *unit, struct d2c_buffer *room,
+			      struct d2c_error *err)
+{
+	return d2c_section_read(unit->file->object, unit->section, unit->offset, unit->size, room,
+				err);
 }

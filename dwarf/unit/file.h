@@ -39,7 +39,7 @@ enum d2c_debug_section {
 struct d2c_unit {
 	struct d2c_dwarf_file *file;
 	const struct d2c_section *section;
-	struct d2c_bytes section_bytes;
+	size_t section_size;
 	uint64_t offset; /* of the header, in the section */
 	uint32_t size, header_size;
 	uint8_t version, type, offset_size, address_size;
@@ -86,6 +86,9 @@ struct d2c_unit *d2c_unit_by_signature(const struct d2c_dwarf_file *file, const 
 bool d2c_unit_is_in_types_section(const struct d2c_unit *unit);
 /* Unique among the units that any one unit can reach. */
 uint32_t d2c_unit_number(const struct d2c_unit *unit);
+/* From its header on, and valid until `room` is used again. NULL on failure. */
+const uint8_t *d2c_unit_bytes(const struct d2c_unit *unit, struct d2c_buffer *room,
+			      struct d2c_error *err);
 
 static inline uint64_t d2c_highest_address(const struct d2c_unit *unit)
 {

@@ -162,7 +162,7 @@ static void a_compressed_section_gives_what_it_declares_or_fails(void **state)
 		if (!rows[i].error) {
 			assert_string_equal((const char *)bytes.data, text);
 			assert_memory_equal(
-				d2c_section_read(object, &object->sections[1], 2, 3, stream),
+				d2c_section_read(object, &object->sections[1], 2, 3, NULL, NULL),
 				text + 2, 3);
 		}
 		d2c_object_close(object);
@@ -176,21 +176,24 @@ static void part_of_a_section_is_read_from_its_file_or_given_in_place(void **sta
 	struct d2c_object *object;
 	const uint8_t *in_place;
 	FILE *file = tmpfile();
-	uint8_t buffer[3];
+	struct d2c_buffer room = { 0 };
+	struct d2c_error err;
 
 	(void)state;
 	d2c_put_text(&add_section(&sample, ".debug_info", SHT_PROGBITS, 0)->contents, "abcdef");
 	object = open_sample(&sample);
 	in_place = load_first_section(object, NULL).data + 2;
-	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, buffer), in_place);
+	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, &room, &err),
+			 in_place);
 
 	assert_non_null(file);
 	assert_int_equal(fwrite(object->image.data, object->image.size, 1, file), 1);
 	assert_int_equal(fflush(file), 0);
 	object->fd = fileno(file);
-	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, NULL), in_place);
-	assert_ptr_equal(d2c_section_read(object, &object->sections[1], 2, 3, buffer), buffer);
-	assert_memory_equal(buffer, "cde", 3);
+	assert_memory_equal(d2c_section_read(object, &object->sections[1], 2, 3, &room, &err),
+			    "cde", 3);
+	assert_memory_equal(room.data, "cde", 3);
+	d2c_buffer_free(&room);
 	d2c_object_close(object);
 	fclose(file);
 	free_sample(&sample);

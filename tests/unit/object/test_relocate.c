@@ -262,6 +262,51 @@ static void threads_share_one_copy_with_every_record_applied_once(void **state)
 	free_sample(&sample);
 }
 
+/* Fields of 4 and 8 bytes in turn, end to end. Record i is for field i * stride. */
+static void check_parts(size_t stride, size_t fields)
+{
+	struct row row = { .machine = EM_X86_64, .form = RELA64 };
+	struct sample sample;
+	struct sample_section *relocations = begin(&sample, &row);
+	struct d2c_buffer expected = { 0 }, room = { 0 };
+	const struct d2c_section *section;
+	struct d2c_object *object;
+	struct d2c_error err;
+	size_t size;
+
+	d2c_put_zeros(&expected, SECTION_SIZE);
+	for (size_t i = 0; i < fields; i++) {
+		size_t field = i * stride % fields;
+
+		d2c_put_uint(&expected, i % 2 ? 8 : 4, SYMBOL_VALUE + i * 0x01010101);
+		add_relocation(&sample, relocations, SECTION_SIZE + field * 6 - field % 2 * 2, 1,
+			       field % 2 ? R_X86_64_64 : R_X86_64_32, (int64_t)field * 0x01010101);
+	}
+	d2c_put_zeros(&sample.sections[1].contents, expected.size - SECTION_SIZE);
+	object = open_sample(&sample);
+	section = &object->sections[1];
+	assert_true(d2c_section_prepare(object, section, 2, &err));
+	assert_true(d2c_section_open(object, section, &size, &err));
+	assert_int_equal(size, expected.size);
+	for (size_t at = 0, length = 1; at < size; at += length, length = length * 7 % 30011) {
+		length = D2C_MIN(length, size - at);
+		assert_memory_equal(d2c_section_read(object, section, at, length, &room, &err),
+				    expected.data + at, length);
+	}
+	d2c_buffer_free(&expected);
+	d2c_buffer_free(&room);
+	d2c_object_close(object);
+	free_sample(&sample);
+}
+
+static void any_part_is_relocated_whatever_the_order_of_the_records(void **state)
+{
+	(void)state;
+	check_parts(1, 200000);
+	check_parts(999, 1000);
+	check_parts(7, 200000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -271,6 +316,7 @@ int main(void)
 		cmocka_unit_test(bad_records_are_named),
 		cmocka_unit_test(a_symbol_table_named_like_dwarf_is_read_unrelocated),
 		cmocka_unit_test(threads_share_one_copy_with_every_record_applied_once),
+		cmocka_unit_test(any_part_is_relocated_whatever_the_order_of_the_records),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
