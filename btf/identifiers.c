@@ -11,10 +11,23 @@ enum {
 	DIGEST_LENGTH = 17,
 };
 
-static const bool allowed[256] = {
-	['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true,
-	['_'] = true,	      ['.'] = true,
-};
+#define IS_ALLOWED(c) \
+	(((c) | 0x20) - 'a' + 0U < 26 || (c) - '0' + 0U < 10 || (c) == '_' || (c) == '.')
+#define HEX_DIGIT(n) ((n) < 10 ? '0' + (n) : 'A' - 10 + (n))
+#define SPELLING(c)                                                                       \
+	{ { IS_ALLOWED(c) ? (c) & 0x7f : '_', HEX_DIGIT((c) / 16), HEX_DIGIT((c) % 16) }, \
+	  IS_ALLOWED(c) || (c) == ':' || (c) == ' ' ? 1 : ESCAPE_LENGTH }
+#define SPELLINGS_4(c) SPELLING(c), SPELLING((c) + 1), SPELLING((c) + 2), SPELLING((c) + 3)
+#define SPELLINGS_16(c) \
+	SPELLINGS_4(c), SPELLINGS_4((c) + 4), SPELLINGS_4((c) + 8), SPELLINGS_4((c) + 12)
+#define SPELLINGS_64(c) \
+	SPELLINGS_16(c), SPELLINGS_16((c) + 16), SPELLINGS_16((c) + 32), SPELLINGS_16((c) + 48)
+
+/* How each byte is written. C++ has megabytes of names, which would mislead any branch. */
+static const struct spelling {
+	char text[ESCAPE_LENGTH];
+	uint8_t length;
+} spellings[256] = { SPELLINGS_64(0), SPELLINGS_64(64), SPELLINGS_64(128), SPELLINGS_64(192) };
 
 static bool is_digit(char c)
 {
@@ -42,7 +55,7 @@ bool d2c_btf_is_identifier(const char *text, size_t length)
 		return false;
 	if (length < 8) {
 		for (size_t i = 0; i < length; i++)
-			ok &= allowed[(uint8_t)text[i]];
+			ok &= spellings[(uint8_t)text[i]].text[0] == text[i];
 		return ok;
 	}
 	/* From both ends towards the middle, where the reads may overlap. */
@@ -63,18 +76,16 @@ bool d2c_btf_is_section_name(const char *text, size_t length)
 
 d2c_name d2c_btf_add_identifier(struct d2c_names *names, const char *text, size_t length)
 {
-	char identifier[D2C_BTF_MAX_NAME_LENGTH + ESCAPE_LENGTH + 1];
-	size_t used = 0;
+	char identifier[D2C_BTF_MAX_NAME_LENGTH + sizeof(struct spelling)];
+	size_t used = 0, i = 0;
 
-	for (size_t i = 0; i < length && used <= D2C_BTF_MAX_NAME_LENGTH; i++) {
-		if (allowed[(uint8_t)text[i]] && (i || !is_digit(text[i]))) {
-			identifier[used++] = text[i];
-		} else if (text[i] == ':' || text[i] == ' ') {
-			identifier[used++] = '_';
-		} else {
-			snprintf(identifier + used, ESCAPE_LENGTH + 1, "_%02X", (uint8_t)text[i]);
-			used += ESCAPE_LENGTH;
-		}
+	if (length && is_digit(text[0]))
+		used = (size_t)snprintf(identifier, sizeof(identifier), "_%02X", text[i++]);
+	for (; i < length && used <= D2C_BTF_MAX_NAME_LENGTH; i++) {
+		const struct spelling *spelling = &spellings[(uint8_t)text[i]];
+
+		memcpy(identifier + used, spelling, sizeof(*spelling));
+		used += spelling->length;
 	}
 	if (used > D2C_BTF_MAX_NAME_LENGTH) {
 		used = D2C_BTF_MAX_NAME_LENGTH;
