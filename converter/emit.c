@@ -100,6 +100,7 @@ static bool run_passes(const struct d2c_emission *emission, const struct d2c_gra
 	double start = d2c_now(), *seconds = emission->result->seconds;
 
 	lowered->target = *target;
+	lowered->losses.only_counts = emission->converter->options.only_count_losses;
 	d2c_names_init(&lowered->names, neutral->names);
 	d2c_graph_init(&lowered->graph, &lowered->names, neutral->pointer_size);
 	if (!d2c_formats[emission->format]->lower(target, way, neutral, &lowered->graph,

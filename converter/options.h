@@ -19,6 +19,7 @@ struct d2c_convert_options {
 	unsigned threads;   /* 0: as many as the process has CPUs */
 	bool one_file;	    /* a promise, by which only an excerpt of a parent need be read */
 	enum d2c_accounting accounting;
+	bool only_count_losses; /* nobody will ask for their subjects */
 
 	struct d2c_keep_options keep; /* owned */
 

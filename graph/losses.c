@@ -13,6 +13,10 @@ void d2c_losses_add(struct d2c_losses *losses, const char *reason, const char *s
 
 	if (!losses)
 		return;
+	if (losses->only_counts) {
+		losses->failed |= !D2C_PUSH(&losses->list, loss);
+		return;
+	}
 	va_start(arguments, subject_format);
 	vsnprintf(subject, sizeof(subject), subject_format, arguments);
 	va_end(arguments);
@@ -23,9 +27,15 @@ void d2c_losses_add(struct d2c_losses *losses, const char *reason, const char *s
 
 bool d2c_losses_append(struct d2c_losses *losses, const struct d2c_losses *more, const char *origin)
 {
-	for (size_t i = 0; i < more->list.count; i++)
-		d2c_losses_add(losses, more->list.at[i].reason, "%s%s%s", origin ? origin : "",
-			       origin ? ": " : "", more->list.at[i].subject);
+	for (size_t i = 0; i < more->list.count; i++) {
+		struct d2c_loss loss = more->list.at[i];
+
+		if (loss.subject)
+			d2c_losses_add(losses, loss.reason, "%s%s%s", origin ? origin : "",
+				       origin ? ": " : "", loss.subject);
+		else
+			losses->failed |= !D2C_PUSH(&losses->list, loss);
+	}
 	return !losses->failed && !more->failed;
 }
 

@@ -8,14 +8,15 @@
 struct d2c_loss {
 	/* A string constant that reads well after a count: "enumerators cut to 32 bits". */
 	const char *reason;
-	/* What it happened to: "enum wide: WIDE_ALL". */
+	/* What it happened to: "enum wide: WIDE_ALL". NULL if it was only counted. */
 	const char *subject;
 };
 
 struct d2c_losses {
 	D2C_ARRAY(struct d2c_loss) list;
 	struct d2c_arena subjects;
-	bool failed; /* a loss could not be recorded, for want of memory */
+	bool only_counts; /* set by the owner, to spare the subjects' time and memory */
+	bool failed;	  /* a loss could not be recorded, for want of memory */
 };
 
 /* `losses` may be NULL, for a caller that does not ask. */
