@@ -85,3 +85,18 @@ def test_a_variant_that_is_only_called_has_its_own_hidden_parameters(tmp_path):
         func _ZN1ED1Ev type fn(const ptr struct E) -> void
         func _ZN1ED2Ev type fn(const ptr struct E) -> void
     """)
+
+
+def test_a_destructor_without_a_linkage_name_counts(tmp_path):
+    """Its class is returned through a hidden pointer, which no prototype can say."""
+    source = tmp_path / "private.cc"
+    source.write_text("""
+        namespace {
+        struct Handle { ~Handle() { asm(""); } int fd; };
+        __attribute__((noipa)) Handle open_it(int fd) { return {fd}; }
+        }
+        struct { int a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t; } later;
+        int run() { return open_it(later.a).fd; }
+    """)
+    library = compile_c(tmp_path / "lib.so", source, cc="g++", flags=("-O2", *SHARED))
+    assert functions(library) == {"_Z3runv"}

@@ -23,7 +23,8 @@ void d2c_builder_free(struct d2c_builder *builder)
 	d2c_map_free(&builder->annotations.referable_by_offset);
 	free(builder->annotations.node_offsets.at);
 	free(builder->outer.at);
-	d2c_buffer_free(&builder->scope);
+	d2c_qualified_names_free(&builder->names);
+	free(builder->methods.at);
 }
 
 void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool for_others,
@@ -36,8 +37,9 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 	builder->stopped = builder->failed = builder->excluded = false;
 	builder->depth = builder->open_functions = 0;
 	builder->top = (struct d2c_frame){ .child_depth = UINT32_MAX };
-	builder->outer.count = builder->scope.size = 0;
+	builder->outer.count = builder->methods.count = 0;
 	builder->repeated_bytes = 0;
+	d2c_qualified_names_free(&builder->names);
 	builder->annotations.owned.count = builder->annotations.referable.count = 0;
 	builder->annotations.has_chained_declaration_tags = false;
 	d2c_map_free(&builder->annotations.referable_by_offset);
@@ -61,7 +63,7 @@ void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 	builder->top = (struct d2c_frame){ .child_depth = builder->depth,
 					   .takes = takes,
 					   .owner = owner,
-					   .outer_scope_length = (uint32_t)builder->scope.size,
+					   .scope = builder->top.scope,
 					   .late_scope = builder->top.late_scope,
 					   .late_scope_length = builder->top.late_scope_length,
 					   .is_private = builder->top.is_private };
@@ -73,7 +75,6 @@ void d2c_builder_close(struct d2c_builder *builder)
 	struct d2c_frame closed = builder->top;
 
 	builder->top = builder->outer.at[--builder->outer.count];
-	builder->scope.size = closed.outer_scope_length;
 	builder->open_functions -= is_function(builder, &closed);
 	if (closed.shares_items)
 		builder->top.spare_items = closed.spare_items;
@@ -176,15 +177,6 @@ static void add_instance(struct d2c_builder *builder, struct d2c_owner owner,
 		builder->tree->failed = true;
 }
 
-/* Of a member of the open DIE, if that is a class that leaves its passing to be inferred. */
-static void note_nontrivial_member(struct d2c_builder *builder, const struct d2c_die *die,
-				   const char *prefix)
-{
-	if (d2c_builder_takes(builder, D2C_MEMBERS) && !builder->top.states_passing &&
-	    d2c_after_prefix(d2c_die_name(builder, die), prefix))
-		builder->tree->nodes.at[builder->top.owner.position].marks |= D2C_MARK_NONTRIVIAL;
-}
-
 static struct d2c_owner build_function(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	uint32_t flags = D2C_DECLARES_FUNCTION;
@@ -197,10 +189,11 @@ static struct d2c_owner build_function(struct d2c_builder *builder, const struct
 	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_nocall)
 		flags |= D2C_NO_CALL;
 	flags |= (uint32_t)d2c_die_constant(die, D2C_FIELD_INLINE) << D2C_DECLARED_INLINE_SHIFT;
-	if (!d2c_die_constant(die, D2C_FIELD_ARTIFICIAL) &&
-	    d2c_die_constant(die, D2C_FIELD_DEFAULTED) != DW_DEFAULTED_in_class)
-		note_nontrivial_member(builder, die, "~");
 	owner = add_declaration(builder, die, flags);
+	if (owner.kind && !d2c_die_constant(die, D2C_FIELD_ARTIFICIAL) &&
+	    d2c_die_constant(die, D2C_FIELD_DEFAULTED) != DW_DEFAULTED_in_class)
+		d2c_builder_note_method(builder,
+					builder->tree->declarations.at[owner.position].name);
 	if (builder->for_others || d2c_die_constant(die, D2C_FIELD_DECLARATION))
 		return owner;
 	if (d2c_function_address(builder, die, &instance.address))
@@ -511,8 +504,9 @@ static struct d2c_owner build_member(struct d2c_builder *builder, const struct d
 	if (d2c_die_constant(die, D2C_FIELD_DECLARATION) ||
 	    d2c_die_constant(die, D2C_FIELD_EXTERNAL))
 		return build_variable(builder, die);
-	if (d2c_die_constant(die, D2C_FIELD_ARTIFICIAL))
-		note_nontrivial_member(builder, die, "_vptr");
+	if (d2c_die_constant(die, D2C_FIELD_ARTIFICIAL) && !builder->top.states_passing &&
+	    d2c_after_prefix(d2c_die_name(builder, die), "_vptr"))
+		builder->tree->nodes.at[builder->top.owner.position].marks |= D2C_MARK_NONTRIVIAL;
 	if (!member_byte_offset(die, &bytes) || width > D2C_MAX_MEMBER_WIDTH)
 		return leave_out_member(builder);
 	member.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
@@ -743,7 +737,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		builder->top.site = enclosing.site;
 	} else if (has_scopes && (die->tag == DW_TAG_namespace || die->tag == DW_TAG_module)) {
 		d2c_builder_open(builder, owner, takes);
-		d2c_enter_scope(builder, die);
+		d2c_enter_namespace(builder, die);
 	} else if (die->tag == DW_TAG_subprogram && owner.kind) {
 		d2c_builder_open(builder, owner, D2C_PARAMETERS);
 		builder->top.has_code =
@@ -764,7 +758,7 @@ static void open_children(struct d2c_builder *builder, const struct d2c_die *die
 		d2c_builder_open(builder, owner, takes);
 		builder->top.states_passing = d2c_die_has(die, D2C_FIELD_CALLING_CONVENTION);
 		if (d2c_is_aggregate(traits.kind) && has_scopes && owner.kind == D2C_OWNER_NODE)
-			d2c_enter_scope(builder, die);
+			d2c_enter_class(builder, die->offset);
 	}
 }
 
@@ -801,6 +795,22 @@ static bool has_types(const struct d2c_tree *tree, const char *producer)
 	return tree->root.compiler == D2C_BY_GCC && d2c_gcc_describes_types(producer);
 }
 
+/* The names are read in one loop, so that their cache misses overlap. */
+static void mark_classes_with_destructors(struct d2c_builder *builder)
+{
+	const size_t ahead = 16, count = builder->methods.count;
+	const struct d2c_method *methods = builder->methods.at;
+	struct d2c_bytes strings = builder->keys->strings;
+	struct d2c_pending_name scratch;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i + ahead < count && methods[i + ahead].name - 1 < strings.size)
+			d2c_prefetch(strings.data + methods[i + ahead].name - 1);
+		if (*d2c_key_text(builder->keys, methods[i].name, &scratch) == '~')
+			builder->tree->nodes.at[methods[i].class].marks |= D2C_MARK_NONTRIVIAL;
+	}
+}
+
 bool d2c_builder_finish(struct d2c_builder *builder)
 {
 	struct d2c_pending_name scratch;
@@ -810,9 +820,11 @@ bool d2c_builder_finish(struct d2c_builder *builder)
 	while (builder->outer.count)
 		d2c_builder_close(builder);
 	builder->tree->has_types = has_types(builder->tree, producer);
-	if (!builder->stopped)
+	if (!builder->stopped) {
+		mark_classes_with_destructors(builder);
 		d2c_annotations_apply(builder);
+	}
 	if (builder->failed)
 		return false;
-	return (!builder->tree->failed && !builder->scope.failed) || d2c_fail_memory(builder->err);
+	return !builder->tree->failed || d2c_fail_memory(builder->err);
 }

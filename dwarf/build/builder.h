@@ -48,6 +48,14 @@ static inline bool d2c_builder_takes(const struct d2c_builder *builder, enum d2c
 	return builder->depth == builder->top.child_depth && builder->top.takes == class;
 }
 
+/* For a function that is neither artificial nor defaulted, before its frame is opened. */
+static inline void d2c_builder_note_method(struct d2c_builder *builder, d2c_key name)
+{
+	if (d2c_builder_takes(builder, D2C_MEMBERS) && !builder->top.states_passing &&
+	    !D2C_PUSH(&builder->methods, (struct d2c_method){ name, builder->top.owner.position }))
+		builder->tree->failed = builder->stopped = true;
+}
+
 static inline void d2c_builder_end_children(struct d2c_builder *builder)
 {
 	if (builder->depth == builder->top.child_depth)

@@ -2,6 +2,10 @@
 
 #include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
+#include "support/hash.h"
+#include "support/texts.h"
+
+#include <stdlib.h>
 
 /* Each name repeats its scope, so without these a unit could cost memory by its size squared. */
 enum {
@@ -10,6 +14,94 @@ enum {
 	NAME_BYTES_PER_UNIT_BYTE = 128,
 	SPARE_NAME_BYTES = 4 * 1024 * 1024,
 };
+
+struct d2c_qualified_name {
+	d2c_key scope, own;
+	d2c_key whole;
+	uint32_t own_length : 31;
+	bool own_has_arguments : 1;
+};
+
+void d2c_qualified_names_free(struct d2c_qualified_names *names)
+{
+	free(names->list.at);
+	d2c_table_free(&names->index);
+	d2c_buffer_free(&names->text);
+	*names = (struct d2c_qualified_names){ 0 };
+}
+
+static struct d2c_qualified_name put_together(struct d2c_builder *builder, d2c_key own)
+{
+	struct d2c_scope scope = builder->top.scope;
+	struct d2c_buffer *text = &builder->names.text;
+	struct d2c_pending_name scratch[2];
+	const char *own_text = d2c_key_text(builder->keys, own, &scratch[0]);
+	size_t length = strlen(own_text);
+	struct d2c_qualified_name name = { scope.name, own, length ? own : 0, (uint32_t)length,
+					   memchr(own_text, '<', length) != NULL };
+
+	if (!scope.length || !length)
+		return name;
+	text->size = 0;
+	d2c_put_bytes(text, d2c_key_text(builder->keys, scope.name, &scratch[1]), scope.length - 2);
+	d2c_put_bytes(text, "::", 2);
+	d2c_put_bytes(text, own_text, length);
+	if (!text->failed)
+		name.whole = d2c_key_of_text(builder->keys, (const char *)text->data, text->size);
+	return name;
+}
+
+static bool is_listed_at(const struct d2c_builder *builder, size_t position, d2c_key own)
+{
+	const struct d2c_qualified_name *name = &builder->names.list.at[position];
+
+	return name->own == own && name->scope == builder->top.scope.name;
+}
+
+static struct d2c_qualified_name find_or_add(struct d2c_builder *builder, d2c_key own)
+{
+	struct d2c_qualified_names *names = &builder->names;
+	uint32_t hash =
+		d2c_hash_finish(d2c_hash_step(builder->top.scope.name, (uint64_t)own << 32));
+	struct d2c_probe probe = d2c_table_probe(&names->index, hash);
+	struct d2c_qualified_name name;
+
+	while ((names->last = d2c_probe_next(&probe)))
+		if (is_listed_at(builder, names->last - 1, own))
+			return names->list.at[names->last - 1];
+	name = put_together(builder, own);
+	/* The pool gives a key with no name in it when it has no memory. */
+	if (names->text.failed || name.whole == D2C_KEY_POOLED || !D2C_PUSH(&names->list, name) ||
+	    !d2c_table_add(&names->index, hash, (uint32_t)names->list.count)) {
+		builder->tree->failed = builder->stopped = true;
+		return (struct d2c_qualified_name){ 0 };
+	}
+	names->last = (uint32_t)names->list.count;
+	return name;
+}
+
+/* Units include the same headers, so the next in the list is a good guess. */
+static inline struct d2c_qualified_name qualify(struct d2c_builder *builder, d2c_key own)
+{
+	struct d2c_qualified_names *names = &builder->names;
+
+	if (names->last < names->list.count && is_listed_at(builder, names->last, own))
+		return names->list.at[names->last++];
+	return find_or_add(builder, own);
+}
+
+d2c_key d2c_name_in_scope(struct d2c_builder *builder, d2c_key own_name, uint32_t offset)
+{
+	if (!builder->top.scope.length || !own_name)
+		return own_name;
+	builder->repeated_bytes += builder->top.scope.length;
+	if (builder->repeated_bytes >
+	    NAME_BYTES_PER_UNIT_BYTE * (uint64_t)builder->tree->unit->size + SPARE_NAME_BYTES)
+		d2c_builder_fail(builder, offset,
+				 "qualified names pass the limit of %d times the unit's size",
+				 NAME_BYTES_PER_UNIT_BYTE);
+	return qualify(builder, own_name).whole;
+}
 
 /* A class defined outside its scope takes the name of its declaration there. */
 static const struct d2c_node *declaration_of(struct d2c_builder *builder, const struct d2c_die *die)
@@ -23,26 +115,12 @@ static const struct d2c_node *declaration_of(struct d2c_builder *builder, const 
 d2c_key d2c_qualified_name(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	const struct d2c_node *declaration = declaration_of(builder, die);
-	struct d2c_buffer *scope = &builder->scope;
-	size_t scope_length = scope->size;
-	const char *name;
-	d2c_key key;
+	d2c_key name;
 
 	if (declaration)
 		return declaration->type.name;
-	if (!scope_length || die->tag == DW_TAG_base_type || !d2c_die_has(die, D2C_FIELD_NAME))
-		return d2c_field_key(builder, die, D2C_FIELD_NAME);
-	name = d2c_die_name(builder, die);
-	d2c_put_bytes(scope, name, strlen(name));
-	key = *name ? d2c_key_of_text(builder->keys, (const char *)scope->data, scope->size) : 0;
-	scope->size = scope_length;
-	builder->repeated_bytes += scope_length;
-	if (builder->repeated_bytes >
-	    NAME_BYTES_PER_UNIT_BYTE * (uint64_t)builder->tree->unit->size + SPARE_NAME_BYTES)
-		d2c_builder_fail(builder, die->offset,
-				 "qualified names pass the limit of %d times the unit's size",
-				 NAME_BYTES_PER_UNIT_BYTE);
-	return key;
+	name = d2c_field_key(builder, die, D2C_FIELD_NAME);
+	return die->tag == DW_TAG_base_type ? name : d2c_name_in_scope(builder, name, die->offset);
 }
 
 /* NULL without memory. */
@@ -83,53 +161,83 @@ void d2c_note_late_scope(struct d2c_builder *builder, const struct d2c_die *die,
 static void make_scope_late(struct d2c_builder *builder)
 {
 	builder->top.late_scope = builder->tree->nodes.at[builder->top.owner.position].handle;
-	builder->top.late_scope_length = (uint32_t)builder->scope.size;
+	builder->top.late_scope_length = builder->top.scope.length;
 }
 
-static void extend_scope(struct d2c_builder *builder, const char *name)
+static void extend_scope(struct d2c_scope *scope, struct d2c_qualified_name name)
 {
-	if (!*name || builder->scope.size > MAX_SCOPE_LENGTH)
+	if (name.own_length && scope->length <= MAX_SCOPE_LENGTH)
+		*scope = (struct d2c_scope){ name.whole, scope->length + name.own_length + 2,
+					     scope->has_arguments || name.own_has_arguments };
+}
+
+static bool may_enter(struct d2c_builder *builder, uint32_t offset)
+{
+	if (builder->outer.count > MAX_SCOPE_DEPTH)
+		d2c_builder_fail(builder, offset,
+				 "namespaces and classes nest past the limit of %d",
+				 MAX_SCOPE_DEPTH);
+	return !builder->stopped;
+}
+
+void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die)
+{
+	if (!may_enter(builder, die->offset))
 		return;
-	d2c_put_bytes(&builder->scope, name, strlen(name));
-	d2c_put_bytes(&builder->scope, "::", 2);
+	if (d2c_die_has(die, D2C_FIELD_NAME))
+		extend_scope(&builder->top.scope,
+			     qualify(builder, d2c_field_key(builder, die, D2C_FIELD_NAME)));
+	else
+		builder->top.is_private = true;
+}
+
+/* Parts a class's name into the top frame's scope and the rest. Nearly always it was just joined.
+ */
+static struct d2c_qualified_name take_apart(struct d2c_builder *builder, d2c_key name)
+{
+	const struct d2c_qualified_names *names = &builder->names;
+	struct d2c_scope scope = builder->top.scope;
+	struct d2c_pending_name scratch[2];
+	const char *text, *prefix;
+
+	if (!name)
+		return (struct d2c_qualified_name){ 0 };
+	if (!scope.length)
+		return qualify(builder, name);
+	if (names->last && names->list.at[names->last - 1].whole == name &&
+	    names->list.at[names->last - 1].scope == scope.name)
+		return names->list.at[names->last - 1];
+	text = d2c_key_text(builder->keys, name, &scratch[0]);
+	prefix = d2c_key_text(builder->keys, scope.name, &scratch[1]);
+	text = d2c_after_prefix(text, prefix);
+	text = text ? d2c_after_prefix(text, "::") : NULL;
+	return qualify(builder, text ? d2c_key_of_text(builder->keys, text, strlen(text)) : name);
 }
 
 /* Rust's variants have the arguments of their enum, and dwz's units state no language. */
-static bool may_lack_arguments(uint32_t language, const char *name, const char *own_part)
+static bool may_lack_arguments(const struct d2c_builder *builder, struct d2c_qualified_name name)
 {
-	if (!language)
-		return *name && !strchr(name, '<');
-	return d2c_language_has_templates(language) && *own_part && !strchr(own_part, '<');
+	uint32_t language = builder->tree->root.language;
+
+	return name.own_length && !name.own_has_arguments &&
+	       (language ? d2c_language_has_templates(language)
+			 : !builder->top.scope.has_arguments);
 }
 
-static void enter_class(struct d2c_builder *builder)
+void d2c_enter_class(struct d2c_builder *builder, uint32_t offset)
 {
-	const struct d2c_node *node = &builder->tree->nodes.at[builder->top.owner.position];
-	struct d2c_pending_name scratch;
-	const char *name = d2c_key_text(builder->keys, node->type.name, &scratch), *own_part = name;
+	const struct d2c_node *node;
+	struct d2c_qualified_name name;
 
-	if (builder->scope.size &&
-	    strncmp(name, (const char *)builder->scope.data, builder->scope.size) == 0)
-		own_part += builder->scope.size;
-	extend_scope(builder, own_part);
-	builder->top.takes_arguments =
-		may_lack_arguments(builder->tree->root.language, name, own_part);
-	if (node->marks & D2C_MARK_LATE_NAME || (!*name && node->type.kind == D2C_NODE_ALIAS))
+	if (!may_enter(builder, offset))
+		return;
+	node = &builder->tree->nodes.at[builder->top.owner.position];
+	name = take_apart(builder, node->type.name);
+	builder->top.takes_arguments = may_lack_arguments(builder, name);
+	extend_scope(&builder->top.scope, name);
+	if (node->marks & D2C_MARK_LATE_NAME ||
+	    (!name.own_length && node->type.kind == D2C_NODE_ALIAS))
 		make_scope_late(builder);
-}
-
-void d2c_enter_scope(struct d2c_builder *builder, const struct d2c_die *die)
-{
-	if (builder->outer.count > MAX_SCOPE_DEPTH)
-		d2c_builder_fail(builder, die->offset,
-				 "namespaces and classes nest past the limit of %d",
-				 MAX_SCOPE_DEPTH);
-	else if (builder->top.owner.kind == D2C_OWNER_NODE)
-		enter_class(builder);
-	else if (d2c_die_has(die, D2C_FIELD_NAME))
-		extend_scope(builder, d2c_die_name(builder, die));
-	else
-		builder->top.is_private = true;
 }
 
 static struct d2c_template_argument read_argument(struct d2c_builder *builder,

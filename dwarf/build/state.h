@@ -34,13 +34,34 @@ enum d2c_item_class {
 	D2C_ITEM_CLASSES,
 };
 
+/* What the names inside a namespace or class start with. Outside all, it is zeroed. */
+struct d2c_scope {
+	d2c_key name;	      /* "space::Class" */
+	uint32_t length : 31; /* of that and the "::" after it */
+	bool has_arguments : 1;
+};
+
+/* The whole names that a thread has put together, so that it reads no text for one that repeats. */
+struct d2c_qualified_names {
+	D2C_ARRAY(struct d2c_qualified_name) list;
+	struct d2c_table index;
+	uint32_t last; /* the one last asked for: its position in the list, from 1 */
+	struct d2c_buffer text;
+};
+
+/* A member function that is its class's destructor if its name says so. */
+struct d2c_method {
+	d2c_key name;
+	uint32_t class; /* position among the tree's nodes */
+};
+
 /* An open DIE whose children matter. */
 struct d2c_frame {
 	uint32_t child_depth;
 	enum d2c_item_class takes;
 	struct d2c_owner owner;
 	uint32_t spare_items; /* room left behind the owner's items */
-	uint32_t outer_scope_length;
+	struct d2c_scope scope;
 	uint32_t bases; /* base classes so far */
 	/* The innermost class whose name is late, or 0, and how much of the scope is that name. */
 	d2c_handle late_scope;
@@ -86,8 +107,9 @@ struct d2c_builder {
 	uint32_t open_functions;
 	struct d2c_frame top; /* at first one that no depth matches */
 	D2C_ARRAY(struct d2c_frame) outer;
-	struct d2c_buffer scope; /* "space::Class::" */
+	struct d2c_qualified_names names;
 	uint64_t repeated_bytes; /* of scopes, in all the unit's names */
+	D2C_ARRAY(struct d2c_method) methods;
 	struct d2c_annotations annotations;
 };
 

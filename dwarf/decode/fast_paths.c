@@ -12,6 +12,7 @@
 
 enum {
 	MAX_FAST_SIZE = 64,
+	MAX_FAST_BLOCK = 31,
 };
 
 static bool has(const struct d2c_abbrev_layout *layout, enum d2c_field field)
@@ -38,18 +39,34 @@ static void add_constant(struct d2c_plan *plan, size_t at, size_t size, uint64_t
 		  d2c_load(plan->record.add + at, size, false) + constant, false);
 }
 
+static bool is_declaration(const struct d2c_plan *plan)
+{
+	return plan->tag == DW_TAG_subprogram || plan->tag == DW_TAG_variable;
+}
+
 /* Gathers a field into `size` bytes at `at` in the record. False if it does not fit. */
 static bool plan_field(struct d2c_plan *plan, const struct d2c_field_place *place, size_t at,
 		       size_t size)
 {
-	if (place->form.storage > size ||
-	    place->at + place->form.storage > sizeof(plan->record.from) ||
+	size_t window = sizeof(plan->record.from) * (is_declaration(plan) ? 2 : 1);
+
+	if (place->form.storage > size || place->at + place->form.storage > window ||
 	    (size < 8 && place->implicit >> 8 * size))
 		return false;
 	for (size_t i = 0; i < place->form.storage; i++)
 		plan->record.from[at + i] = (uint8_t)(place->at + i);
 	add_constant(plan, at, size, place->implicit);
 	return true;
+}
+
+/* A string that is given by its offset, or by the index of that. */
+static bool plan_string(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
+			const struct d2c_field_place *place, size_t at)
+{
+	add_constant(plan, at, sizeof(d2c_key), 1);
+	return (place->form.class == D2C_VALUE_STRING_OFFSET ||
+		place->form.class == D2C_VALUE_STRING_INDEX) &&
+	       layout->string_keys && plan_field(plan, place, at, sizeof(d2c_key));
 }
 
 static bool plan_name(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, size_t at)
@@ -64,10 +81,17 @@ static bool plan_name(struct d2c_plan *plan, const struct d2c_abbrev_layout *lay
 	}
 	if (place->form.class == D2C_VALUE_STRING_INDEX)
 		plan->name_form = D2C_NAME_BY_INDEX;
-	else if (place->form.class != D2C_VALUE_STRING_OFFSET)
-		return false;
-	add_constant(plan, at, sizeof(d2c_key), 1);
-	return layout->string_keys && plan_field(plan, place, at, sizeof(d2c_key));
+	return plan_string(plan, layout, place, at);
+}
+
+static bool plan_linkage_name(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
+{
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_LINKAGE_NAME];
+
+	if (!has(layout, D2C_FIELD_LINKAGE_NAME))
+		return true;
+	plan->has_indexed_linkage_name = place->form.class == D2C_VALUE_STRING_INDEX;
+	return plan_string(plan, layout, place, IN_DECLARATION(linkage_name));
 }
 
 static bool plan_type(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, size_t at)
@@ -87,10 +111,12 @@ static bool plan_constant(struct d2c_plan *plan, const struct d2c_abbrev_layout 
 	       (place->form.class <= D2C_VALUE_SIGNED && plan_field(plan, place, at, size));
 }
 
-static bool plan_parameter(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout,
-			   uint64_t more_fields)
+static bool plan_parameter(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
-	return has_only(layout, FIELD(NAME) | FIELD(TYPE) | more_fields) &&
+	add_constant(plan, IN_ITEM(value), 8,
+		     has(layout, D2C_FIELD_ARTIFICIAL) ? D2C_PARAMETER_ARTIFICIAL : 0);
+	return has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(ARTIFICIAL)) &&
+	       is_plain_flag(layout, D2C_FIELD_ARTIFICIAL) &&
 	       plan_name(plan, layout, IN_ITEM(name)) && plan_type(plan, layout, IN_ITEM(type));
 }
 
@@ -101,7 +127,9 @@ static bool plan_member(struct d2c_plan *plan, const struct d2c_abbrev_layout *l
 
 	add_constant(plan, IN_ITEM(value), 8, in_bits ? 0 : D2C_OFFSET_IN_BYTES);
 	/* The width is the top two bytes of the value. */
-	return plan_parameter(plan, layout, FIELD(BIT_SIZE) | D2C_FIELD_BIT(offset)) &&
+	return has_only(layout,
+			FIELD(NAME) | FIELD(TYPE) | FIELD(BIT_SIZE) | D2C_FIELD_BIT(offset)) &&
+	       plan_name(plan, layout, IN_ITEM(name)) && plan_type(plan, layout, IN_ITEM(type)) &&
 	       plan_constant(plan, layout, offset, IN_ITEM(value), 4) &&
 	       plan_constant(plan, layout, D2C_FIELD_BIT_SIZE, IN_ITEM(value) + 6, 2);
 }
@@ -133,24 +161,28 @@ static bool plan_dimension(struct d2c_plan *plan, const struct d2c_abbrev_layout
 	return true;
 }
 
+static bool plan_extra(struct d2c_plan *plan, const struct d2c_field_place *place)
+{
+	if (place->form.storage > 4 || place->implicit > UINT32_MAX)
+		return false;
+	plan->extra_at = (uint8_t)place->at;
+	plan->extra_mask = (uint32_t)((UINT64_C(1) << 8 * place->form.storage) - 1);
+	plan->extra_base = (uint32_t)place->implicit;
+	return true;
+}
+
 static bool plan_size(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	const struct d2c_field_place *place = &layout->places[D2C_FIELD_BYTE_SIZE];
 
-	if (!has(layout, D2C_FIELD_BYTE_SIZE))
-		return true;
-	if (place->form.class > D2C_VALUE_SIGNED || place->form.storage > 4 ||
-	    place->implicit > UINT32_MAX)
-		return false;
-	plan->size_at = (uint8_t)place->at;
-	plan->size_mask = (uint32_t)((UINT64_C(1) << 8 * place->form.storage) - 1);
-	plan->size_base = (uint32_t)place->implicit;
-	return true;
+	return !has(layout, D2C_FIELD_BYTE_SIZE) ||
+	       (place->form.class <= D2C_VALUE_SIGNED && plan_extra(plan, place));
 }
 
 static void plan_kind(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout, unsigned kind)
 {
 	add_constant(plan, IN_TYPE(kind), 2, kind);
+	plan->is_qualified = has(layout, D2C_FIELD_NAME) && kind != D2C_NODE_BASE;
 	plan->node_class = d2c_class_of_node(kind, has(layout, D2C_FIELD_NAME));
 }
 
@@ -170,12 +202,19 @@ static bool plan_fast_type(struct d2c_plan *plan, const struct d2c_abbrev_layout
 	uint64_t understood = FIELD(NAME) | FIELD(TYPE);
 
 	plan->item_class = traits.takes;
-	if (plan->tag == DW_TAG_unspecified_type || plan->tag == DW_TAG_atomic_type ||
-	    (d2c_is_aggregate(traits.kind) && has(layout, D2C_FIELD_TYPE)))
+	if (plan->tag == DW_TAG_unspecified_type || plan->tag == DW_TAG_atomic_type)
 		return false;
 	if (d2c_is_declarable(traits.kind) && has(layout, D2C_FIELD_DECLARATION))
 		return plan_forward(plan, layout, traits.kind);
+	if (d2c_is_aggregate(traits.kind)) {
+		understood = FIELD(NAME) | FIELD(CALLING_CONVENTION);
+		plan->states_passing = has(layout, D2C_FIELD_CALLING_CONVENTION);
+		if (!has(layout, D2C_FIELD_BYTE_SIZE) ||
+		    !plan_constant(plan, layout, D2C_FIELD_CALLING_CONVENTION, IN_TYPE(detail), 4))
+			return false;
+	}
 	plan_kind(plan, layout, traits.kind);
+	add_constant(plan, IN_TYPE(flags), 2, traits.flags);
 	if (traits.sized)
 		understood |= FIELD(BYTE_SIZE);
 	if (traits.kind == D2C_NODE_BASE ||
@@ -197,38 +236,72 @@ static bool plan_fast_type(struct d2c_plan *plan, const struct d2c_abbrev_layout
 static bool plan_declared_name_and_type(struct d2c_plan *plan,
 					const struct d2c_abbrev_layout *layout)
 {
-	return plan_name(plan, layout, IN_DECLARATION(name)) &&
+	return plan_name(plan, layout, IN_DECLARATION(name)) && plan_linkage_name(plan, layout) &&
 	       plan_type(plan, layout, IN_DECLARATION(type));
+}
+
+static bool plan_specification(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
+{
+	const struct d2c_field_place *place = &layout->places[D2C_FIELD_SPECIFICATION];
+
+	return !has(layout, D2C_FIELD_SPECIFICATION) ||
+	       (place->form.class == D2C_VALUE_UNIT_REFERENCE && plan_extra(plan, place));
+}
+
+/* False unless each flag that the DIE has is set by the abbreviation. */
+static bool plan_declaration_flags(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
+{
+	static const struct {
+		enum d2c_field field;
+		uint32_t flag;
+	} flags[] = {
+		{ D2C_FIELD_DECLARATION, 0 },
+		{ D2C_FIELD_DEFAULTED, 0 },
+		{ D2C_FIELD_EXTERNAL, D2C_EXTERNAL },
+		{ D2C_FIELD_ARTIFICIAL, D2C_ARTIFICIAL },
+		{ D2C_FIELD_PROTOTYPED, D2C_DECLARED_PROTOTYPED },
+	};
+
+	for (size_t i = 0; i < D2C_COUNT_OF(flags); i++) {
+		if (!is_plain_flag(layout, flags[i].field))
+			return false;
+		if (has(layout, flags[i].field))
+			add_constant(plan, IN_DECLARATION(flags), 4, flags[i].flag);
+	}
+	return true;
 }
 
 /* A function or variable that defines nothing, and is kept only in case a definition cites it. */
 static bool plan_declaration(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
+	const uint64_t understood = FIELD(NAME) | FIELD(LINKAGE_NAME) | FIELD(TYPE) |
+				    FIELD(SPECIFICATION) | FIELD(DECLARATION) | FIELD(DEFAULTED) |
+				    FIELD(EXTERNAL) | FIELD(ARTIFICIAL) | FIELD(PROTOTYPED) |
+				    FIELD(INLINE) | FIELD(CONST_VALUE);
 	bool is_function = plan->tag == DW_TAG_subprogram;
-	bool external = has(layout, D2C_FIELD_EXTERNAL);
-	bool only_inlined = is_function && has(layout, D2C_FIELD_INLINE) && !external;
+	bool only_inlined =
+		is_function && has(layout, D2C_FIELD_INLINE) && !has(layout, D2C_FIELD_EXTERNAL);
+	bool is_defaulted = has(layout, D2C_FIELD_DEFAULTED) &&
+			    layout->places[D2C_FIELD_DEFAULTED].implicit == DW_DEFAULTED_in_class;
 
 	plan->item_class = D2C_PARAMETERS;
-	add_constant(plan, IN_DECLARATION(flags), 4,
-		     (is_function ? D2C_DECLARES_FUNCTION : 0) | (external ? D2C_EXTERNAL : 0) |
-			     (has(layout, D2C_FIELD_PROTOTYPED) ? D2C_DECLARED_PROTOTYPED : 0));
+	plan->may_be_destructor =
+		is_function && !is_defaulted && !has(layout, D2C_FIELD_ARTIFICIAL);
+	add_constant(plan, IN_DECLARATION(flags), 4, is_function ? D2C_DECLARES_FUNCTION : 0);
 	return (only_inlined || has(layout, D2C_FIELD_DECLARATION)) &&
-	       (is_function || !plan->has_children) &&
-	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(DECLARATION) | FIELD(EXTERNAL) |
-					FIELD(PROTOTYPED) | FIELD(INLINE)) &&
-	       is_plain_flag(layout, D2C_FIELD_DECLARATION) &&
-	       is_plain_flag(layout, D2C_FIELD_EXTERNAL) &&
-	       is_plain_flag(layout, D2C_FIELD_PROTOTYPED) &&
+	       (is_function || !plan->has_children) && has_only(layout, understood) &&
+	       !layout->has_trailing_leb && plan_declaration_flags(plan, layout) &&
 	       plan_constant(plan, layout, D2C_FIELD_INLINE,
 			     IN_DECLARATION(flags) + D2C_DECLARED_INLINE_SHIFT / 8, 1) &&
-	       plan_declared_name_and_type(plan, layout);
+	       plan_specification(plan, layout) && plan_declared_name_and_type(plan, layout);
 }
 
 /* A header's `static const`, which has no symbol either. */
 static bool plan_constant_variable(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
 	return !plan->has_children && !layout->has_trailing_leb &&
-	       has_only(layout, FIELD(NAME) | FIELD(TYPE) | FIELD(CONST_VALUE)) &&
+	       has_only(layout,
+			FIELD(NAME) | FIELD(LINKAGE_NAME) | FIELD(TYPE) | FIELD(CONST_VALUE)) &&
 	       plan_declared_name_and_type(plan, layout);
 }
 
@@ -257,14 +330,17 @@ static enum d2c_action action_for_variable(struct d2c_plan *plan,
 
 void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *layout)
 {
-	bool fast = layout->is_regular && layout->can_gather && layout->fixed_size <= MAX_FAST_SIZE;
+	bool fast = layout->is_regular && layout->can_gather &&
+		    layout->fixed_size <= MAX_FAST_SIZE &&
+		    (!layout->ignores_block || is_declaration(plan));
 
 	memset(plan->record.from, D2C_GATHER_ZERO, sizeof(plan->record.from));
 	plan->size = (uint8_t)layout->fixed_size;
 	plan->is_fixed = layout->is_fixed && layout->fixed_size <= MAX_FAST_SIZE;
 	if (layout->ignored_leb_end) {
 		plan->leb_at = (uint8_t)(layout->ignored_leb_end - 1);
-		plan->leb_mask = 0x80;
+		plan->leb_mask = layout->ignores_block ? UINT8_MAX - MAX_FAST_BLOCK : 0x80;
+		plan->ignores_block = layout->ignores_block;
 	}
 	plan->action = D2C_BUILD;
 	if (layout->present & ANNOTATION_FIELDS)
@@ -280,7 +356,7 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 		break;
 	case DW_TAG_formal_parameter:
 	case DW_TAG_unspecified_parameters:
-		choose_for_item(plan, D2C_PARAMETERS, fast && plan_parameter(plan, layout, 0),
+		choose_for_item(plan, D2C_PARAMETERS, fast && plan_parameter(plan, layout),
 				D2C_BUILD_ITEM);
 		break;
 	case DW_TAG_subrange_type:

@@ -38,14 +38,24 @@ struct d2c_plan {
 	uint8_t name_form;
 	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
 	uint8_t size;	      /* of the fixed fields, unless that is beyond a fast path's reach */
-	bool is_fixed;	      /* all its attributes take `size` bytes */
 	bool is_plain;	      /* an item that is gathered whole */
 	bool has_children;
-	/* A number that we ignore is taken to fill one byte, so this byte must lack these bits. */
+	bool is_fixed : 1; /* all its attributes take `size` bytes */
+	bool has_indexed_linkage_name : 1;
+	bool may_be_destructor : 1;
+	bool is_qualified : 1; /* a type whose name, outside C, starts with its scope */
+	bool states_passing
+		: 1; /* a class, whose DW_AT_calling_convention is gathered as `detail` */
+	bool ignores_block : 1;
+	/*
+	 * A number that we ignore, or the length of a block that we do, is taken to fill one byte.
+	 * So this byte must lack these bits.
+	 */
 	uint8_t leb_at, leb_mask;
-	/* A type's size is (load & mask) + base. */
-	uint8_t size_at;
-	uint32_t size_mask, size_base;
+	/* One number beside the record, a type's size or a declaration's origin: (load & mask) +
+	 * base. */
+	uint8_t extra_at;
+	uint32_t extra_mask, extra_base;
 
 	uint16_t step_count, skip_after;
 	uint32_t first_step;
@@ -53,6 +63,14 @@ struct d2c_plan {
 };
 
 _Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
+
+/* In a function, under a DIE that is itself skipped, when only the unit's own types are wanted. */
+static inline bool d2c_is_skipped_in_code(const struct d2c_plan *plan)
+{
+	return plan->action != D2C_BUILD && plan->action != D2C_FAST_TYPE &&
+	       plan->action != D2C_FAST_DECLARATION &&
+	       (plan->action != D2C_FAST_ITEM || plan->item_class != D2C_DIMENSIONS);
+}
 
 /* Where an abbreviation puts its fields. */
 struct d2c_abbrev_layout {
@@ -67,6 +85,7 @@ struct d2c_abbrev_layout {
 	bool is_regular; /* likewise, but for a name that comes first, and these two: */
 	bool has_trailing_leb;
 	uint32_t ignored_leb_end; /* such as clang's alignment, which counts as one byte; or 0 */
+	bool ignores_block;	  /* that number is a block's length, and no field lies behind it */
 	bool string_keys, can_gather;
 };
 

@@ -8,7 +8,7 @@
 #include "support/bytes.h"
 
 /* Marks a byte of a record that takes nothing from the DIE. */
-#define D2C_GATHER_ZERO 0x80
+#define D2C_GATHER_ZERO 0xff
 
 /* Sixteen bytes of a record. */
 typedef uint32_t d2c_lanes __attribute__((vector_size(16)));
@@ -19,6 +19,7 @@ enum d2c_lane {
 	D2C_ITEM_EDGE = 1,
 	D2C_RECORD_NAME = 1,
 	D2C_RECORD_EDGE = 2,
+	D2C_LINKAGE_NAME = 3,
 };
 
 #define D2C_LIES_AT(record, field, offset, size)                              \
@@ -40,10 +41,10 @@ D2C_LIES_AT(d2c_type, detail, 12, 4);
 D2C_LIES_AT(d2c_declaration, flags, 0, 4);
 D2C_LIES_AT(d2c_declaration, name, 4 * D2C_RECORD_NAME, 4);
 D2C_LIES_AT(d2c_declaration, type, 4 * D2C_RECORD_EDGE, 4);
-D2C_LIES_AT(d2c_declaration, linkage_name, 12, 4);
+D2C_LIES_AT(d2c_declaration, linkage_name, 4 * D2C_LINKAGE_NAME, 4);
 
 struct d2c_gather {
-	uint8_t from[16]; /* for each byte of the record, which of the DIE's first 16 it takes */
+	uint8_t from[16]; /* for each byte of the record, which of the DIE's it takes */
 	uint8_t add[16];  /* added to each 32-bit lane: what the abbreviation itself says */
 };
 
@@ -109,3 +110,15 @@ static inline d2c_lanes d2c_max_lanes(d2c_lanes a, d2c_lanes b)
 	return (a & greater) | (b & ~greater);
 }
 #endif
+
+/* As d2c_shuffle(), which takes from 16 bytes, but from 32. */
+D2C_GATHERS static inline d2c_lanes d2c_shuffle_wide(const uint8_t *bytes, const uint8_t *from)
+{
+	typedef uint8_t places __attribute__((vector_size(16)));
+	places low = (places)d2c_load_lanes(from), high = low - 16;
+
+	low |= (places)(low >= 16);
+	high |= (places)(high >= 16);
+	return d2c_shuffle(bytes, (const uint8_t *)&low) |
+	       d2c_shuffle(bytes + 16, (const uint8_t *)&high);
+}

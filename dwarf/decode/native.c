@@ -6,6 +6,8 @@
  */
 #include "dwarf/decode/native.h"
 
+#include "dwarf/build/scopes.h"
+#include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
 
 #include <inttypes.h>
@@ -18,6 +20,13 @@ enum {
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 };
 
+enum record_kind {
+	ITEM,
+	TYPE,
+	DECLARATION,
+	RECORD_KINDS,
+};
+
 struct walk {
 	struct d2c_native_reader *reader;
 	struct d2c_builder *builder;
@@ -27,9 +36,11 @@ struct walk {
 	const uint8_t *string_offsets;
 	size_t string_count;
 	size_t node_room; /* how many nodes there is room for in all */
-	/* The highest of each lane of all that was gathered, for items and for other records. */
-	d2c_lanes highest_in_items, highest_in_records;
-	bool fast_types;
+	/* The highest of each lane of all that was gathered, by what it was gathered for. */
+	d2c_lanes highest[RECORD_KINDS];
+	bool fast_types, fast_arrays;
+	bool has_scopes;
+	bool skips_code; /* nothing is wanted of functions' bodies but their types and statics */
 };
 
 static uint32_t offset_of(const struct walk *walk, const uint8_t *at)
@@ -97,43 +108,53 @@ ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const str
 	memcpy(record, &lanes, sizeof(lanes));
 }
 
+/* Replaces a string's index by its offset. */
+ALWAYS_INLINE bool look_up_string(const struct walk *walk, d2c_lanes *lanes, enum d2c_lane lane)
+{
+	if ((*lanes)[lane] >= walk->string_count)
+		return false;
+	(*lanes)[lane] = d2c_load32(walk->string_offsets + 4 * (size_t)(*lanes)[lane], false);
+	return true;
+}
+
 /*
  * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
- * or NULL if the fast path cannot be taken after all. `name` is a constant at each use.
+ * or NULL if the fast path cannot be taken after all. `kind` is a constant at each use.
  */
 ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
-				    const uint8_t *at, enum d2c_lane name, void *record)
+				    const uint8_t *at, enum record_kind kind, void *record)
 {
-	d2c_lanes *highest =
-		name == D2C_ITEM_NAME ? &walk->highest_in_items : &walk->highest_in_records;
-	d2c_key inline_name;
+	enum d2c_lane name = kind == ITEM ? D2C_ITEM_NAME : D2C_RECORD_NAME;
+	d2c_key inline_name = 0;
 	d2c_lanes lanes;
 
-	if (plan->name_form == D2C_NAME_INLINE) {
-		at = read_inline_name(walk, at, &inline_name);
-		if (!at || at[plan->leb_at] & plan->leb_mask)
-			return NULL;
-		store_gathered(highest, d2c_shuffle(at, plan->record.from), plan, record);
-		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
-		return at;
-	}
+	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
+		return NULL;
 	if (at[plan->leb_at] & plan->leb_mask)
 		return NULL;
-	lanes = d2c_shuffle(at, plan->record.from);
-	if (plan->name_form == D2C_NAME_BY_INDEX) {
-		if (lanes[name] >= walk->string_count)
-			return NULL;
-		lanes[name] = d2c_load32(walk->string_offsets + 4 * (size_t)lanes[name], false);
-	}
-	store_gathered(highest, lanes, plan, record);
+	lanes = kind == DECLARATION ? d2c_shuffle_wide(at, plan->record.from)
+				    : d2c_shuffle(at, plan->record.from);
+	if (plan->name_form == D2C_NAME_BY_INDEX && !look_up_string(walk, &lanes, name))
+		return NULL;
+	if (kind == DECLARATION && plan->has_indexed_linkage_name &&
+	    !look_up_string(walk, &lanes, D2C_LINKAGE_NAME))
+		return NULL;
+	store_gathered(&walk->highest[kind], lanes, plan, record);
+	if (plan->name_form == D2C_NAME_INLINE)
+		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
 	return at;
+}
+
+static inline uint32_t extra_number(const struct d2c_plan *plan, const uint8_t *fields)
+{
+	return (d2c_load32(fields + plan->extra_at, false) & plan->extra_mask) + plan->extra_base;
 }
 
 /* An item whose name or value needs more than gathering. Gives the next DIE, or NULL. */
 ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct d2c_plan *plan,
 						 const uint8_t *at, struct d2c_item *item)
 {
-	const uint8_t *fields = gather(walk, plan, at, D2C_ITEM_NAME, item);
+	const uint8_t *fields = gather(walk, plan, at, ITEM, item);
 	struct d2c_cursor in;
 
 	if (!fields || !plan->trailing_leb)
@@ -146,7 +167,7 @@ ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct
 
 /* Appends the run of fast-path items at `at`, and gives the first DIE that is not one. */
 ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class class,
-					bool with_offsets, const uint8_t *at)
+					bool of_declaration, const uint8_t *at)
 {
 	const struct d2c_plan *plans = walk->reader->plans.by_code.at;
 	const uint8_t *sizes = walk->reader->plans.item_sizes[class];
@@ -157,13 +178,16 @@ ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class c
 		const uint8_t *next = at + size;
 
 		if (__builtin_expect(plan->is_plain, 1)) {
-			store_gathered(&walk->highest_in_items,
-				       d2c_shuffle(at + 1, plan->record.from), plan, item);
+			store_gathered(&walk->highest[ITEM], d2c_shuffle(at + 1, plan->record.from),
+				       plan, item);
 		} else if (!(next = read_irregular_item(walk, plan, at + 1, item))) {
 			break;
 		}
-		if (with_offsets)
-			item->value = offset_of(walk, at);
+		/* Only a declaration's parameters have values. */
+		if (of_declaration)
+			d2c_store32((uint8_t *)&item->value, offset_of(walk, at), false);
+		else if (class == D2C_PARAMETERS)
+			item->value = 0;
 		at = next;
 	}
 	walk->tree->items.count = (size_t)(item - walk->tree->items.at);
@@ -194,6 +218,30 @@ ALWAYS_INLINE const uint8_t *read_type_children(struct walk *walk, const struct 
 	return end_run(walk, at, owner, plan->item_class);
 }
 
+/* False if the name needs the builder. It is read at once, and so is checked at once. */
+ALWAYS_INLINE bool qualify(struct walk *walk, const struct d2c_plan *plan, struct d2c_node *node)
+{
+	struct d2c_builder *builder = walk->builder;
+
+	if (builder->top.late_scope ||
+	    (plan->name_form != D2C_NAME_INLINE && node->type.name > builder->keys->strings.size))
+		return false;
+	node->type.name = d2c_name_in_scope(builder, node->type.name, node->handle);
+	return node->type.name;
+}
+
+/* Its members come between its functions and types, so there is no run to read. */
+ALWAYS_INLINE void open_class(struct walk *walk, const struct d2c_plan *plan, uint32_t position)
+{
+	struct d2c_builder *builder = walk->builder;
+
+	builder->depth++;
+	d2c_builder_open(builder, (struct d2c_owner){ D2C_OWNER_NODE, position, 0 }, D2C_MEMBERS);
+	builder->top.states_passing = plan->states_passing;
+	if (walk->has_scopes)
+		d2c_enter_class(builder, walk->tree->nodes.at[position].handle);
+}
+
 ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan *plan,
 				       const uint8_t *die, const uint8_t *at)
 {
@@ -201,21 +249,34 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
 	d2c_node_list *class = &tree->classes[plan->node_class];
 	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die);
+	unsigned marks =
+		walk->builder->open_functions || walk->builder->top.is_private ? D2C_MARK_LOCAL : 0;
 
-	if (!(at = gather(walk, plan, at, D2C_RECORD_NAME, node)))
+	if (!walk->fast_types || (!walk->fast_arrays && plan->item_class == D2C_DIMENSIONS) ||
+	    !(at = gather(walk, plan, at, TYPE, node)))
 		return NULL;
-	node->type.size =
-		(d2c_load32(at + plan->size_at, false) & plan->size_mask) + plan->size_base;
+	node->handle = handle;
+	if (walk->has_scopes && plan->is_qualified && !qualify(walk, plan, node))
+		return NULL;
+	if (plan->states_passing) {
+		marks |= node->type.detail == DW_CC_pass_by_reference ? D2C_MARK_NONTRIVIAL : 0;
+		node->type.detail = 0;
+	}
+	node->type.size = extra_number(plan, at);
 	node->type.item_count = 0;
 	node->type.first_item = (uint32_t)tree->items.count;
-	node->handle = handle;
-	node->marks = walk->builder->open_functions ? D2C_MARK_LOCAL : 0;
+	node->marks = marks;
 	node->open_depth = 0;
 	tree->nodes.count++;
 	tree->index.at[handle] = D2C_INDEX_NODE | position;
 	class->at[class->count++] = position;
 	at += plan->size;
-	return plan->has_children ? read_type_children(walk, plan, node, at) : at;
+	if (!plan->has_children)
+		return at;
+	if (!(walk->has_scopes || plan->states_passing) || plan->item_class != D2C_MEMBERS)
+		return read_type_children(walk, plan, node, at);
+	open_class(walk, plan, position);
+	return at;
 }
 
 ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2c_plan *plan,
@@ -227,9 +288,16 @@ ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2
 
 	*declaration = (struct d2c_declaration){ .offset = offset_of(walk, die),
 						 .first_item = (uint32_t)tree->items.count };
-	if (!(at = gather(walk, plan, at, D2C_RECORD_NAME, declaration)))
+	if (!(at = gather(walk, plan, at, DECLARATION, declaration)))
+		return NULL;
+	declaration->origin = extra_number(plan, at);
+	if (declaration->origin >= offset_of(walk, walk->end))
 		return NULL;
 	tree->declarations.count++;
+	if (plan->may_be_destructor)
+		d2c_builder_note_method(walk->builder, declaration->name);
+	if (plan->ignores_block)
+		at += at[plan->leb_at];
 	at += plan->size;
 	if (!plan->has_children)
 		return at;
@@ -238,9 +306,9 @@ ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2
 	return end_run(walk, at, owner, D2C_PARAMETERS);
 }
 
-/* Items after an interruption, such as the anonymous unions that clang puts among members. */
+/* Items after an interruption: a nested type or a function, or a function's template arguments. */
 ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan *plan,
-					const uint8_t *at)
+					bool of_declaration, const uint8_t *die, const uint8_t *at)
 {
 	struct d2c_tree *tree = walk->tree;
 	size_t first = tree->items.count;
@@ -248,8 +316,8 @@ ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan
 	at = read_irregular_item(walk, plan, at, &tree->items.at[first]);
 	if (!at)
 		return NULL;
-	tree->items.count++;
-	at = read_items(walk, plan->item_class, false, at);
+	tree->items.at[tree->items.count++].value |= of_declaration ? offset_of(walk, die) : 0;
+	at = read_items(walk, plan->item_class, of_declaration, at);
 	d2c_builder_claim_items(walk->builder, (uint32_t)(tree->items.count - first));
 	end_chunk_if_full(walk, at);
 	return at;
@@ -281,13 +349,34 @@ ALWAYS_INLINE const uint8_t *skip_steps(const struct walk *walk, const struct d2
 	return size <= left ? at + size : NULL;
 }
 
+/* Most of a function's body is passed with no branch on what each DIE is. */
+ALWAYS_INLINE const uint8_t *skip_code(struct walk *walk, const uint8_t *at)
+{
+	const struct d2c_skip *skips = walk->reader->plans.skips;
+	uint32_t depth = walk->builder->depth, frame_depth = walk->builder->top.child_depth;
+
+	for (struct d2c_skip skip;
+	     depth > frame_depth && at < walk->limit && (skip = skips[*at]).size;) {
+		at += skip.size;
+		depth += (uint32_t)skip.depth_change;
+	}
+	walk->builder->depth = depth;
+	return at;
+}
+
 /* Gives the next DIE, or NULL. */
 ALWAYS_INLINE const uint8_t *fast_skip(struct walk *walk, const struct d2c_plan *plan,
 				       const uint8_t *at)
 {
+	struct d2c_builder *builder = walk->builder;
+
 	at = plan->is_fixed ? at + plan->size : skip_steps(walk, plan, at);
-	walk->builder->depth += at && plan->has_children;
-	return at;
+	if (!at)
+		return NULL;
+	builder->depth += plan->has_children;
+	return walk->skips_code && builder->open_functions && !builder->top.takes_arguments
+		       ? skip_code(walk, at)
+		       : at;
 }
 
 static inline bool is_skipped(const struct d2c_builder *builder, const struct d2c_plan *plan)
@@ -360,6 +449,7 @@ static const uint8_t *take_slow_path(struct d2c_native_reader *reader, struct d2
 ALWAYS_INLINE const uint8_t *take_fast_path(struct walk *walk, const uint8_t *die)
 {
 	const struct d2c_plans *plans = &walk->reader->plans;
+	const struct d2c_frame *top = &walk->builder->top;
 	const uint8_t *at = die + 1;
 	const struct d2c_plan *plan;
 	size_t code = *die;
@@ -371,27 +461,30 @@ ALWAYS_INLINE const uint8_t *take_fast_path(struct walk *walk, const uint8_t *di
 	}
 	plan = &plans->by_code.at[code];
 	if (plan->action == D2C_FAST_TYPE)
-		return walk->fast_types ? fast_type(walk, plan, die, at) : NULL;
+		return fast_type(walk, plan, die, at);
 	if (plan->action == D2C_FAST_DECLARATION)
 		return fast_declaration(walk, plan, die, at);
 	if (is_skipped(walk->builder, plan))
 		return fast_skip(walk, plan, at);
 	if (plan->action == D2C_FAST_CONSTANT && !walk->builder->open_functions)
 		return fast_declaration(walk, plan, die, at);
-	if (plan->action == D2C_FAST_ITEM &&
-	    (plan->item_class == D2C_MEMBERS || plan->item_class == D2C_ENUMERATORS))
-		return resume_run(walk, plan, at);
-	return NULL;
+	if (plan->action != D2C_FAST_ITEM || plan->item_class == D2C_DIMENSIONS)
+		return NULL;
+	if (plan->item_class != D2C_PARAMETERS)
+		return resume_run(walk, plan, false, die, at);
+	return top->owner.kind == D2C_OWNER_DECLARATION && !top->has_code && !top->site
+		       ? resume_run(walk, plan, true, die, at)
+		       : NULL;
 }
 
 /* A fast path's loads went unchecked until now. Nothing has followed them yet. */
 ALWAYS_INLINE void check_chunk(const struct walk *walk, const uint8_t *from)
 {
-	uint32_t edge = D2C_MAX(walk->highest_in_items[D2C_ITEM_EDGE],
-				walk->highest_in_records[D2C_RECORD_EDGE]);
-	uint32_t name = D2C_MAX(walk->highest_in_items[D2C_ITEM_NAME],
-				walk->highest_in_records[D2C_RECORD_NAME]);
+	d2c_lanes records = d2c_max_lanes(walk->highest[TYPE], walk->highest[DECLARATION]);
+	uint32_t edge = D2C_MAX(walk->highest[ITEM][D2C_ITEM_EDGE], records[D2C_RECORD_EDGE]);
+	uint32_t name = D2C_MAX(walk->highest[ITEM][D2C_ITEM_NAME], records[D2C_RECORD_NAME]);
 
+	name = D2C_MAX(name, walk->highest[DECLARATION][D2C_LINKAGE_NAME]);
 	if (edge >= walk->tree->unit->size)
 		d2c_builder_fail(walk->builder, offset_of(walk, from),
 				 "a reference after this place leads outside its unit");
@@ -461,9 +554,11 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	if (at < walk.end)
 		at = take_slow_path(reader, builder, walk.start, at, walk.end);
 	find_string_offsets(&walk);
-	/* Only in C are a type's name and length what its own DIE says. */
-	walk.fast_types =
-		d2c_language_is_c(tree->root.language) && !d2c_has_short_addresses(builder);
+	walk.has_scopes = !d2c_language_is_c(tree->root.language);
+	walk.fast_types = !d2c_has_short_addresses(builder);
+	walk.fast_arrays = tree->root.language && !d2c_language_lower_bound(tree->root.language) &&
+			   unit->address_size >= 4;
+	walk.skips_code = !builder->for_others && !builder->wants_sites;
 	while (d2c_can_gather() && walk.end - at > D2C_FAST_REACH && !builder->stopped) {
 		size_t size = D2C_MIN((size_t)(walk.end - at) - D2C_FAST_REACH, (size_t)CHUNK_SIZE);
 

@@ -47,24 +47,32 @@ static bool fail(const struct compiler *compiler, const char *cause)
 			   compiler->unit->abbrev_start, "%s", cause);
 }
 
-static void place_field(struct d2c_abbrev_layout *layout, struct d2c_step step, bool is_first)
+static void place_field(struct d2c_abbrev_layout *layout, struct d2c_step step)
 {
 	bool is_leb = d2c_form_is_leb(step.form);
+	bool is_block = step.form.storage == D2C_STORED_BLOCK_ULEB ||
+			step.form.storage == D2C_STORED_BLOCK1;
+	bool is_first = layout->is_fixed && !layout->fixed_size;
 
 	if (layout->has_trailing_leb || (step.field && layout->present & D2C_FIELD_BIT(step.field)))
+		layout->is_regular = false;
+	if (layout->ignores_block && step.field && step.form.storage)
 		layout->is_regular = false;
 	layout->present |= D2C_FIELD_BIT(step.field) & ~D2C_FIELD_BIT(D2C_FIELD_NONE);
 	layout->places[step.field] =
 		(struct d2c_field_place){ step.implicit, layout->fixed_size, step.form };
 	layout->is_fixed &= d2c_form_is_fixed(step.form);
-	if (d2c_form_is_fixed(step.form))
+	if (d2c_form_is_fixed(step.form)) {
 		layout->fixed_size += step.form.storage;
-	else if (is_leb && step.field == D2C_FIELD_CONST_VALUE)
+	} else if (is_leb && step.field == D2C_FIELD_CONST_VALUE) {
 		layout->has_trailing_leb = true;
-	else if (is_leb && !step.field && !layout->ignored_leb_end)
+	} else if ((is_leb || is_block) && !step.field && !layout->ignored_leb_end) {
 		layout->ignored_leb_end = ++layout->fixed_size;
-	else if (!is_first || step.field != D2C_FIELD_NAME || step.form.storage != D2C_STORED_TEXT)
+		layout->ignores_block = is_block;
+	} else if (!is_first || step.field != D2C_FIELD_NAME ||
+		   step.form.storage != D2C_STORED_TEXT) {
 		layout->is_regular = false;
+	}
 }
 
 /* `words` are as read_abbreviation() gives them. False without memory. */
@@ -75,13 +83,12 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 	struct d2c_plans *plans = compiler->plans;
 
 	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
-	layout->has_trailing_leb = false;
+	layout->has_trailing_leb = layout->ignores_block = false;
 	layout->is_regular = layout->is_fixed = true;
 	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
 				   .has_children = words[0] >> 32,
 				   .first_step = (uint32_t)plans->steps.count };
 	for (size_t i = 1; i < count; i++) {
-		bool is_first = i == 1;
 		uint32_t form = (uint32_t)words[i];
 		struct d2c_step step = { form == DW_FORM_flag_present, plan->skip_after,
 					 d2c_describe_form(form, compiler->unit),
@@ -89,7 +96,7 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 
 		if (form == DW_FORM_implicit_const && step.field)
 			step.implicit = words[++i];
-		place_field(layout, step, is_first);
+		place_field(layout, step);
 		if (!step.field && d2c_form_is_fixed(step.form)) {
 			plan->skip_after += step.form.storage;
 			continue;
@@ -242,6 +249,8 @@ static bool install(struct compiler *compiler, const struct abbreviation *abbrev
 	*plan = *known;
 	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
+	if (code < 0x80 && plan->is_fixed && d2c_is_skipped_in_code(plan))
+		plans->skips[code] = (struct d2c_skip){ 1 + plan->size, plan->has_children };
 	return true;
 }
 
@@ -295,6 +304,8 @@ void d2c_plans_forget(struct d2c_plans *plans)
 {
 	plans->compiled_from = NULL;
 	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
+	memset(plans->skips, 0, sizeof(plans->skips));
+	plans->skips[0] = (struct d2c_skip){ 1, -1 };
 	plans->by_code.count = plans->sparse.count = 0;
 	d2c_map_free(&plans->sparse_by_code);
 }

@@ -16,6 +16,11 @@ struct d2c_step {
 	uint8_t field; /* enum d2c_field */
 };
 
+struct d2c_skip {
+	uint8_t size;
+	int8_t depth_change;
+};
+
 struct d2c_plans {
 	/* The current unit's. */
 	D2C_ARRAY(struct d2c_plan) by_code; /* has at least 256, so any byte is an index */
@@ -23,6 +28,9 @@ struct d2c_plans {
 	struct d2c_map sparse_by_code;
 	/* By class and first byte: the whole size of a fast-path item of that class; else 0. */
 	uint8_t item_sizes[D2C_ITEM_CLASSES][256];
+	/* By first byte: for a null entry, and a DIE of fixed size that is skipped in code; else 0.
+	 */
+	struct d2c_skip skips[256];
 	const uint8_t *compiled_from; /* units may share one table */
 
 	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */
