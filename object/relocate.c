@@ -6,6 +6,7 @@
 #include "object/symtab.h"
 #include "support/array.h"
 #include "support/cursor.h"
+#include "support/prefetch.h"
 #include "support/threads.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@ enum {
 	RUN = 128,    /* records that share an entry of the index */
 	MOST_OVERLAPPING_RUNS = 16,
 	RECORDS_PER_JOB = 64 * BATCH,
+	PREFETCH_BYTES = 2048,
 	LONGEST_ULEB128 = 16
 };
 
@@ -271,10 +273,10 @@ struct span {
 
 struct indexing {
 	const struct d2c_object *object;
-	const struct d2c_section *relocations;
 	struct target target;
+	const Elf64_Rela *records;
+	size_t count;
 	struct span *spans;
-	size_t count; /* of records */
 	atomic_bool is_plain;
 };
 
@@ -297,6 +299,7 @@ static bool measure_run(const struct target *target, const Elf64_Rela *records, 
 	for (size_t i = 0; i < count; i++) {
 		unsigned size = plain_size(target, records[i].r_info);
 
+		d2c_prefetch((const char *)&records[i] + PREFETCH_BYTES);
 		if (!size || records[i].r_offset >= target->size)
 			return false;
 		span.start = D2C_MIN(span.start, records[i].r_offset);
@@ -306,25 +309,24 @@ static bool measure_run(const struct target *target, const Elf64_Rela *records, 
 	return span.end <= target->size;
 }
 
+/* In place: with so little to do for each record, a copy would cost more than the mapping. */
 static bool measure_runs(void *context, unsigned worker, size_t job, struct d2c_error *err)
 {
 	struct indexing *indexing = context;
-	size_t end = D2C_MIN((job + 1) * RECORDS_PER_JOB, indexing->count);
-	Elf64_Rela batch[BATCH];
+	const Elf64_Rela *records = indexing->records + job * RECORDS_PER_JOB;
+	size_t count = D2C_MIN(indexing->count - job * RECORDS_PER_JOB, (size_t)RECORDS_PER_JOB);
+	struct span *span = indexing->spans + job * (RECORDS_PER_JOB / RUN);
 
 	(void)worker;
-	for (size_t first = job * RECORDS_PER_JOB; first < end && indexing->is_plain;
-	     first += BATCH) {
-		size_t count = D2C_MIN(end - first, (size_t)BATCH);
-
-		if (!read_batch(indexing->object, indexing->relocations, first, count, batch, err))
-			return false;
-		for (size_t i = 0; i < count; i += RUN)
-			if (!measure_run(&indexing->target, batch + i,
-					 D2C_MIN(count - i, (size_t)RUN),
-					 &indexing->spans[(first + i) / RUN]))
-				indexing->is_plain = false;
-	}
+	(void)err;
+	for (size_t i = 0; i < count && indexing->is_plain; i += RUN)
+		if (!measure_run(&indexing->target, records + i, D2C_MIN(count - i, (size_t)RUN),
+				 span++))
+			indexing->is_plain = false;
+	if (indexing->count > RECORDS_PER_JOB)
+		d2c_object_release_pages(
+			indexing->object,
+			(struct d2c_bytes){ (const uint8_t *)records, count * sizeof(*records) });
 	return true;
 }
 
@@ -345,9 +347,9 @@ bool d2c_index_relocations(const struct d2c_object *object, const struct d2c_sec
 			   const struct d2c_part *parts, unsigned threads, struct d2c_error *err)
 {
 	struct d2c_section_state *state = &object->state->sections[section->index];
+	const struct d2c_section *relocations = &object->sections[state->relocations];
 	struct indexing indexing = {
 		.object = object,
-		.relocations = &object->sections[state->relocations],
 		.target = { section, d2c_machine(object), parts, .size = section->size },
 		.is_plain = true,
 	};
@@ -359,17 +361,19 @@ bool d2c_index_relocations(const struct d2c_object *object, const struct d2c_sec
 	if (!state->relocations || object->state->sections[state->relocations].next_relocations ||
 	    !indexing.target.machine || state->relocation_spans)
 		return true;
-	if (!d2c_relocations_open(object, indexing.relocations, &records, err))
+	if (!d2c_relocations_open(object, relocations, &records, err))
 		return false;
-	if (!records.count || !has_native_records(&indexing.target, &records))
+	if (!records.count || !has_native_records(&indexing.target, &records) ||
+	    (uintptr_t)records.entries % _Alignof(Elf64_Rela))
 		return true;
-	if (!load_addresses(object, indexing.relocations, &indexing.target, err))
+	if (!load_addresses(object, relocations, &indexing.target, err))
 		return false;
 	runs = (records.count + RUN - 1) / RUN;
 	made = d2c_derived_new(object, runs * sizeof(struct span), err);
 	if (!made)
 		return false;
 	indexing.spans = (struct span *)made->words;
+	indexing.records = (const void *)records.entries;
 	indexing.count = records.count;
 	ok = d2c_run_jobs(threads, (records.count + RECORDS_PER_JOB - 1) / RECORDS_PER_JOB,
 			  measure_runs, &indexing, err);
