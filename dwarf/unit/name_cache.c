@@ -5,150 +5,225 @@
 #include <stdlib.h>
 
 enum {
-	TEXT_SIZE = 28,
-	MAX_SLOTS = 32 * 1024,
-	BYTES_PER_SLOT = 16, /* of .debug_str */
+	/* A cache that has grown past this starts afresh. */
+	MAX_WORDS = 2 * 1024 * 1024,
+	SHORT_TEXT = 32,
+	PREFETCH_DISTANCE = 24,
+	PREFETCH_BYTES = 512,
 };
 
-/* The text is padded with zeros, so that it is compared and hashed with no regard to length. */
-struct d2c_cached_name {
-	union {
-		struct {
-			char text[TEXT_SIZE];
-			d2c_name name;
-		};
-		uint64_t words[4];
-	};
+/* A name at one place in a type. The same text may have other entries. */
+struct entry {
+	uint32_t successor; /* the entry that came next last time */
+	d2c_name name;	    /* 0 until it has been pooled in this scan */
+	uint32_t size;	    /* of the text, with its NUL */
+	char text[];
 };
 
-struct lookups {
+/* Keys that wait for their entries' names. */
+struct batch {
 	struct d2c_name_cache *cache;
 	const struct d2c_keys *keys;
 	size_t count;
 	d2c_key *places[D2C_NAME_BATCH_SIZE];
-	uint32_t slots[D2C_NAME_BATCH_SIZE];
-	struct d2c_cached_name wanted[D2C_NAME_BATCH_SIZE]; /* all zero if the name is too long */
+	uint32_t positions[D2C_NAME_BATCH_SIZE];
+	struct d2c_pending_name names[D2C_NAME_BATCH_SIZE];
 	bool failed;
 };
 
-static inline struct d2c_cached_name padded_text(struct d2c_bytes strings, size_t offset)
+static inline struct entry *entry_at(const struct d2c_name_cache *cache, uint32_t position)
 {
+	return (struct entry *)(cache->entries.at + position);
+}
+
+static void flush(struct batch *batch)
+{
+	d2c_name first_own = batch->keys->shapes->graph.names->first;
+
+	d2c_pool_names_now(batch->keys, batch->names, batch->count);
+	for (size_t i = 0; i < batch->count; i++) {
+		d2c_name name = batch->names[i].pooled;
+
+		*batch->places[i] = name ? D2C_KEY_POOLED | name : 0;
+		if (name < first_own || D2C_PUSH(&batch->cache->own, batch->positions[i]))
+			entry_at(batch->cache, batch->positions[i])->name = name;
+		else
+			batch->failed = true;
+	}
+	batch->count = 0;
+}
+
+static void pool_later(struct batch *batch, d2c_key *place, uint32_t position)
+{
+	batch->places[batch->count] = place;
+	batch->positions[batch->count] = position;
+	batch->names[batch->count].key = *place;
+	if (++batch->count == D2C_NAME_BATCH_SIZE)
+		flush(batch);
+}
+
+/* The new entry's position. Without memory, 0. */
+static uint32_t add_entry(struct batch *batch, const char *text, size_t size)
+{
+	struct d2c_name_cache *cache = batch->cache;
+	size_t position = cache->entries.count;
+	size_t end = position + (sizeof(struct entry) + size + 3) / sizeof(uint32_t);
+	struct entry *entry;
+
+	if (end > UINT32_MAX ||
+	    !D2C_RESERVE(&cache->entries, end + SHORT_TEXT / sizeof(uint32_t))) {
+		batch->failed = true;
+		return 0;
+	}
+	cache->entries.count = end;
+	entry = entry_at(cache, (uint32_t)position);
+	*entry = (struct entry){ .size = (uint32_t)size };
+	memcpy(entry->text, text, size);
+	return (uint32_t)position;
+}
+
+/* `context` keeps apart the places of one text, which have different successors. */
+static uint32_t find_entry(struct batch *batch, const char *text, size_t size, uint32_t context)
+{
+	struct d2c_name_cache *cache = batch->cache;
+	uint32_t hash = d2c_hash_finish(d2c_hash_step(d2c_hash_bytes(text, size), context));
+	struct d2c_probe probe = d2c_table_probe(&cache->index, hash);
+	uint32_t position;
+
+	while ((position = d2c_probe_next(&probe))) {
+		const struct entry *entry = entry_at(cache, position);
+
+		if (entry->size == size && memcmp(entry->text, text, size) == 0)
+			return position;
+	}
+	position = add_entry(batch, text, size);
+	if (position && !d2c_table_add(&cache->index, hash, position))
+		batch->failed = true;
+	return position;
+}
+
+/* The entry for a text that did not follow `last` before, and does now. */
+static uint32_t correct_guess(struct batch *batch, const char *text, uint32_t last,
+			      const struct d2c_type *opened)
+{
+	size_t size = strlen(text) + 1;
+	uint32_t position;
+
+	if (opened)
+		position = find_entry(batch, text, size, ~opened->item_count);
+	else if (entry_at(batch->cache, last)->successor)
+		position = find_entry(batch, text, size, last);
+	else
+		position = add_entry(batch, text, size); /* the rest of a new type needs no index */
+	entry_at(batch->cache, last)->successor = position;
+	return position;
+}
+
+/* `room` bytes can be read at `text`. A short one is compared with no regard to its size. */
+static inline bool has_text(const struct entry *entry, const char *text, size_t room)
+{
+	typedef uint64_t block __attribute__((vector_size(SHORT_TEXT / 2)));
 	static const uint64_t masks[8] = { UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX };
-	size_t length = strlen((const char *)strings.data + offset);
-	struct d2c_cached_name padded = { 0 }, mask;
+	block difference = { 0 };
 
-	if (length > TEXT_SIZE || strings.size - offset < sizeof(padded))
-		return padded;
-	memcpy(&padded, strings.data + offset, sizeof(padded));
-	memcpy(&mask, (const char *)masks + sizeof(mask) - length, sizeof(mask));
-	for (size_t i = 0; i < D2C_COUNT_OF(padded.words); i++)
-		padded.words[i] &= mask.words[i];
-	return padded;
-}
+	if (__builtin_expect(entry->size > SHORT_TEXT || room < SHORT_TEXT, 0))
+		return entry->size <= room && memcmp(entry->text, text, entry->size) == 0;
+	for (size_t at = 0; at < SHORT_TEXT; at += sizeof(block)) {
+		block held, given, mask;
 
-static void remember(struct lookups *lookups, size_t i, d2c_name name)
-{
-	struct d2c_name_cache *cache = lookups->cache;
-
-	if (name >= lookups->keys->shapes->graph.names->first &&
-	    !D2C_PUSH(&cache->own_slots, lookups->slots[i])) {
-		lookups->failed = true;
-		return;
+		memcpy(&held, entry->text + at, sizeof(block));
+		memcpy(&given, text + at, sizeof(block));
+		memcpy(&mask, (const char *)masks + SHORT_TEXT - entry->size + at, sizeof(block));
+		difference |= (held ^ given) & mask;
 	}
-	cache->slots[lookups->slots[i]] = lookups->wanted[i];
-	cache->slots[lookups->slots[i]].name = name;
+	return !(difference[0] | difference[1]);
 }
 
-static void flush(struct lookups *lookups)
+/* Replaces the key, and gives its entry. `opened` is the type whose first name it is, or NULL. */
+static inline __attribute__((always_inline)) uint32_t replace(struct batch *batch,
+							      struct d2c_bytes strings,
+							      d2c_key *place, uint32_t last,
+							      const struct d2c_type *opened)
 {
-	struct d2c_pending_name missed[D2C_NAME_BATCH_SIZE];
-	size_t origins[D2C_NAME_BATCH_SIZE], misses = 0;
+	size_t offset = *place - 1;
+	const char *text = (const char *)strings.data + offset;
+	uint32_t position = entry_at(batch->cache, last)->successor;
+	const struct entry *entry = entry_at(batch->cache, position);
 
-	for (size_t i = 0; i < lookups->count; i++) {
-		const struct d2c_cached_name *held = &lookups->cache->slots[lookups->slots[i]];
-		bool hit =
-			held->name && memcmp(held->text, lookups->wanted[i].text, TEXT_SIZE) == 0;
-
-		missed[misses].key = *lookups->places[i];
-		origins[misses] = i;
-		misses += !hit;
-		*lookups->places[i] = D2C_KEY_POOLED | held->name;
+	d2c_prefetch((const char *)entry + PREFETCH_BYTES);
+	if (__builtin_expect(!position || !has_text(entry, text, strings.size - offset), 0)) {
+		position = correct_guess(batch, text, last, opened);
+		entry = entry_at(batch->cache, position);
 	}
-	d2c_pool_names_now(lookups->keys, missed, misses);
-	for (size_t miss = 0; miss < misses; miss++) {
-		size_t i = origins[miss];
-
-		*lookups->places[i] =
-			missed[miss].pooled ? D2C_KEY_POOLED | missed[miss].pooled : 0;
-		if (lookups->wanted[i].text[0])
-			remember(lookups, i, missed[miss].pooled);
-	}
-	lookups->count = 0;
+	if (entry->name)
+		*place = D2C_KEY_POOLED | entry->name;
+	else if (position)
+		pool_later(batch, place, position);
+	return position;
 }
 
-static inline void look_up_later(struct lookups *lookups, d2c_key *place)
+static inline bool is_offset(struct d2c_bytes strings, d2c_key key)
 {
-	struct d2c_cached_name *wanted = &lookups->wanted[lookups->count];
-	uint32_t slot;
-
-	if (*place - 1 >= lookups->keys->strings.size)
-		return;
-	*wanted = padded_text(lookups->keys->strings, *place - 1);
-	slot = d2c_hash_finish(d2c_hash_step(d2c_hash_step(0, wanted->words[0]), wanted->words[1]) +
-			       d2c_hash_step(wanted->words[3], wanted->words[2])) &
-	       lookups->cache->mask;
-	d2c_prefetch(&lookups->cache->slots[slot]);
-	lookups->slots[lookups->count] = slot;
-	lookups->places[lookups->count] = place;
-	if (++lookups->count == D2C_NAME_BATCH_SIZE)
-		flush(lookups);
+	return key - 1 < strings.size;
 }
 
-/* A small file gets a small cache, since it would pay for every page of a large one. */
-static bool size_for(struct d2c_name_cache *cache, size_t string_bytes)
+static inline size_t ahead_of(size_t position, size_t count)
 {
-	size_t size = 64;
+	return D2C_MIN(position + PREFETCH_DISTANCE, count - 1);
+}
 
-	while (size < MAX_SLOTS && size * BYTES_PER_SLOT < string_bytes)
-		size *= 2;
-	if (cache->slots && size <= (size_t)cache->mask + 1)
-		return true;
-	d2c_name_cache_free(cache);
-	cache->slots = aligned_alloc(sizeof(*cache->slots), size * sizeof(*cache->slots));
-	if (!cache->slots)
-		return false;
-	memset(cache->slots, 0, size * sizeof(*cache->slots));
-	cache->mask = (uint32_t)size - 1;
-	return true;
+/* A unit's strings lie together, but in no order. */
+static inline void prefetch_text(struct d2c_bytes strings, d2c_key key)
+{
+	d2c_prefetch_ends(strings.data + D2C_MIN(key - 1, strings.size), SHORT_TEXT);
 }
 
 bool d2c_pool_tree_names(struct d2c_name_cache *cache, const struct d2c_keys *keys,
 			 struct d2c_tree *tree)
 {
-	struct lookups lookups = { .cache = cache, .keys = keys };
+	const struct d2c_bytes strings = keys->strings;
+	struct batch batch = { .cache = cache, .keys = keys };
+	struct d2c_item *items = tree->items.at;
+	uint32_t last = 0;
 
-	if (!size_for(cache, keys->strings.size))
-		return false;
-	for (size_t i = 0; i < tree->nodes.count; i++) {
+	if (!strings.size)
+		return true;
+	if (cache->entries.count > MAX_WORDS)
+		d2c_name_cache_free(cache);
+	if (!cache->entries.count)
+		add_entry(&batch, "", 1);
+	for (size_t i = 0; i < tree->nodes.count && !batch.failed; i++) {
 		struct d2c_type *type = &tree->nodes.at[i].type;
+		const struct d2c_type *opened = type;
 
-		look_up_later(&lookups, &type->name);
-		for (uint32_t item = 0; item < type->item_count; item++)
-			look_up_later(&lookups, &tree->items.at[type->first_item + item].name);
+		prefetch_text(strings, tree->nodes.at[ahead_of(i, tree->nodes.count)].type.name);
+		if (is_offset(strings, type->name)) {
+			last = replace(&batch, strings, &type->name, last, opened);
+			opened = NULL;
+		}
+		for (size_t item = type->first_item, end = item + type->item_count; item < end;
+		     item++) {
+			prefetch_text(strings, items[ahead_of(item, tree->items.count)].name);
+			if (is_offset(strings, items[item].name)) {
+				last = replace(&batch, strings, &items[item].name, last, opened);
+				opened = NULL;
+			}
+		}
 	}
-	flush(&lookups);
-	return !lookups.failed;
+	flush(&batch);
+	return !batch.failed;
 }
 
 void d2c_name_cache_restart(struct d2c_name_cache *cache)
 {
-	while (cache->own_slots.count)
-		cache->slots[cache->own_slots.at[--cache->own_slots.count]].name = 0;
+	while (cache->own.count)
+		entry_at(cache, cache->own.at[--cache->own.count])->name = 0;
 }
 
 void d2c_name_cache_free(struct d2c_name_cache *cache)
 {
-	free(cache->slots);
-	free(cache->own_slots.at);
+	free(cache->entries.at);
+	d2c_table_free(&cache->index);
+	free(cache->own.at);
 	*cache = (struct d2c_name_cache){ 0 };
 }

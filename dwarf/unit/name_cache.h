@@ -1,7 +1,10 @@
 /*
  * In a relocatable object each unit has its own copy of every string, so offsets tell nothing of
  * what repeats. There, a tree's keys are replaced by pooled ones before it is interned, through a
- * thread's cache of the short names that it has met.
+ * thread's cache of the names that it has met.
+ *
+ * Units include the same headers, so the cache keeps names in the order in which they came, and
+ * guesses that they will again. A right guess costs one comparison of texts, and no hash.
  */
 #pragma once
 
@@ -9,9 +12,9 @@
 
 /* A zeroed cache is empty. */
 struct d2c_name_cache {
-	struct d2c_cached_name *slots;
-	uint32_t mask;
-	D2C_ARRAY(uint32_t) own_slots; /* those whose names are the scan's own, not its base's */
+	D2C_ARRAY(uint32_t) entries; /* of varying size; the one at position 0 equals no name */
+	struct d2c_table index;	     /* for when a guess is wrong */
+	D2C_ARRAY(uint32_t) own;     /* the entries whose names are the scan's own, not its base's */
 };
 
 /* False without memory. */
