@@ -307,8 +307,9 @@ def test_c_without_dwarf_is_refused_unless_excused(tmp_path):
     main = make(tmp_path, "main.c", "int main(void) { return 0; }")
     linked = link(tmp_path / "program", bare, main, flags=())
     for path in (bare, linked):
-        assert_refused(path, "is missing debug info: no DWARF for bare.c", name=CONVERT)
-    assert_refused(make(tmp_path, "empty.c", ""), "is missing debug info", name=CONVERT)
+        assert_refused(path, "bare.c is missing debug info", name=CONVERT)
+    empty = make(tmp_path, "empty.c", "")
+    assert_refused(empty, "conversion failed due to missing debug data", name=CONVERT)
     tool(CONVERT, "-m", bare)
     assert not section(bare, ".SUNW_ctf")
     for text in (b"# allowed\nother.c\nbare.c", b"\xef\xbb\xbf lib/bare.c\t# why\r\n\r\n"):

@@ -23,10 +23,12 @@ static bool check_sources(const struct d2c_object *object, const struct d2c_name
 	if (!open_symtab(object, &table, err))
 		return false;
 	missing = d2c_find_undescribed_source(&table, described, &rules->excused);
-	return !missing || d2c_fail(err,
-				    "File is missing debug info: no DWARF for %s; compile it with "
-				    "-g, or allow that with -m or -M",
-				    missing);
+	/* illumos's tests look for either of the two phrases, depending on their version. */
+	return !missing ||
+	       d2c_fail(err,
+			"conversion failed due to missing debug data: %s is missing debug info; "
+			"compile it with -g, or allow that with -m or -M",
+			missing);
 }
 
 static bool check_units(const struct d2c_dwarf_types *dwarf,
@@ -161,8 +163,7 @@ static bool add_empty_container(const struct d2c_file_job *job, size_t image,
 	return ok;
 }
 
-/* `ctfmerge -t` wants CTF in each C object. One that has some was converted before, and keeps it.
- */
+/* `ctfmerge -t` wants CTF in each C object. One that was converted before keeps what it has. */
 static bool do_without_dwarf(const struct d2c_file_job *job, struct d2c_result *result,
 			     const char **warning, struct d2c_error *err)
 {
