@@ -462,11 +462,6 @@ bool d2c_ctf_check_parent(const struct d2c_ctf_view *child, const struct d2c_ctf
 {
 	const struct d2c_object *ours = child->symtab.object, *theirs = parent->symtab.object;
 
-	if (parent->is_child)
-		return d2c_fail(err, "the parent's CTF is itself a child, of '%s'",
-				parent->parent_name);
-	if (parent->big_endian != child->big_endian)
-		return d2c_fail(err, "the parent's CTF has another byte order");
 	if (ours && theirs && ours->is_64_bit != theirs->is_64_bit)
 		return d2c_fail(err, "the parent has another word size");
 	if (parent->header.version != child->header.version)

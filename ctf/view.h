@@ -85,7 +85,7 @@ bool d2c_ctf_has_spare_entries(const struct d2c_ctf_view *view, const d2c_slots 
  * `strip` undoes. A container with no entries, or outside an object, passes. It takes no memory.
  */
 bool d2c_ctf_check_symbols(const struct d2c_ctf_view *view, struct d2c_error *err);
-/* Fails unless `parent` is no child, and has the child's version, byte order and parent label. */
+/* Fails unless `parent` has the child's ELF class, version and parent label. */
 bool d2c_ctf_check_parent(const struct d2c_ctf_view *child, const struct d2c_ctf_view *parent,
 			  struct d2c_error *err);
 

@@ -467,6 +467,19 @@ def test_dump_of_a_child_and_a_bare_container(tmp_path):
     assert tool(DUMP, "-d", "bare").stdout.endswith("\n  [0] 1\n")
 
 
+@pytest.mark.parametrize("child_source", ["struct s *p;", "struct s v;"])
+def test_dump_refuses_a_wrong_parent_with_the_right_label(tmp_path, child_source):
+    definition = "struct s { char c; int i; };"
+    parent = make(tmp_path, "a.c", definition + "struct s s;")
+    stranger = make(tmp_path, "stranger.c", "char c;")
+    child = make(tmp_path, "b.c", definition + child_source)
+    dwarf2ctf("--ctf", parent, stranger)
+    dwarf2ctf("--ctf", "--parent", parent, child)
+    tool(DUMP, "-p", parent, child)
+    assert "wrong parent" in refusal("-p", stranger, child, name=DUMP)
+    assert "itself a child" in refusal("-p", child, child, name=DUMP)
+
+
 def test_dump_names_no_symbol_after_strip(tmp_path):
     source = make(tmp_path, "a.c", "static char hidden; char *shown = &hidden;")
     linked = link(tmp_path / "lib.so", source)

@@ -1,6 +1,6 @@
 /* dwarf2ctf-ctfdump takes the arguments of illumos's and FreeBSD's ctfdump. */
 #include "cli/ctf_tools.h"
-#include "converter/load/source.h"
+#include "converter/load/types.h"
 #include "inspect/dump/ctf_dump.h"
 #include "inspect/dump/dump.h"
 #include "inspect/text.h"
@@ -57,17 +57,6 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
-struct file {
-	struct d2c_input input;
-	struct d2c_container container;
-};
-
-static bool open_ctf(struct file *file, const char *path, struct d2c_error *err)
-{
-	return d2c_input_open(&file->input, path, err) &&
-	       d2c_container_open(&file->container, &file->input, &d2c_ctf_format, err);
-}
-
 static bool print_parts(const struct request *request, const struct d2c_ctf_view *view,
 			struct d2c_error *err)
 {
@@ -109,22 +98,29 @@ static bool write_uncompressed(const struct request *request, const struct d2c_c
 	return ok;
 }
 
-static bool dump(struct request *request, struct file *file, struct file *parent,
-		 struct d2c_error *err)
+/* Only a child's types show whether it fits the parent. */
+static bool check_parent(struct d2c_source *source, struct d2c_container *child,
+			 struct d2c_error *err)
 {
+	struct d2c_types *types;
+	bool ok = d2c_types_of_container(child, &source->names, &types, err);
+
+	d2c_types_free(types);
+	return ok;
+}
+
+static bool dump(struct request *request, struct d2c_source *source, struct d2c_error *err)
+{
+	struct d2c_container *container;
 	const struct d2c_ctf_view *view;
 
-	if (!open_ctf(file, request->path, err))
+	if (!d2c_source_open(source, request->path, request->parent, NULL, err) ||
+	    !d2c_source_container(source, &d2c_ctf_format, &container, err) ||
+	    (container->parent && !check_parent(source, container, err)))
 		return false;
-	view = d2c_ctf_view_of(&file->container);
-	if (request->parent && view->is_child) {
-		if (!open_ctf(parent, request->parent, err))
-			return d2c_fail_within(err, "parent %s", request->parent);
-		file->container.parent = &parent->container;
-		if (!d2c_container_index(&file->container, err))
-			return false;
-		request->options.parent = d2c_ctf_view_of(&parent->container);
-	}
+	view = d2c_ctf_view_of(container);
+	if (container->parent)
+		request->options.parent = d2c_ctf_view_of(container->parent);
 	if ((request->options.parts || !request->uncompressed) && !print_parts(request, view, err))
 		return false;
 	return !request->uncompressed || write_uncompressed(request, view, err);
@@ -143,7 +139,7 @@ static bool dump_as_c(const struct request *request, struct d2c_error *err)
 
 static int run(struct d2c_call *call)
 {
-	struct file file = { 0 }, parent = { 0 };
+	struct d2c_source source = { 0 };
 	struct request request = { .options.on_terminal = isatty(STDOUT_FILENO) };
 	enum d2c_flavor flavor;
 	struct d2c_error err;
@@ -159,12 +155,9 @@ static int run(struct d2c_call *call)
 		return d2c_usage_error(NULL, "-c goes with no other option than -p");
 	request.path = call->operands[0];
 
-	bool ok = request.as_c ? dump_as_c(&request, &err) : dump(&request, &file, &parent, &err);
+	bool ok = request.as_c ? dump_as_c(&request, &err) : dump(&request, &source, &err);
 
-	d2c_container_close(&file.container);
-	d2c_input_close(&file.input);
-	d2c_container_close(&parent.container);
-	d2c_input_close(&parent.input);
+	d2c_source_close(&source);
 	return ok ? D2C_EXIT_DONE : d2c_print_error(request.path, &err);
 }
 
