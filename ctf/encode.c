@@ -123,12 +123,14 @@ static void put_prototype(struct encoder *e, d2c_id id, bool is_root)
 		put_id(e, parameters[i].type);
 }
 
-static void put_integer(struct encoder *e, const struct d2c_type *type)
+/* A bit-field's integer is no root. */
+static void put_number(struct encoder *e, enum d2c_ctf_kind kind, const struct d2c_type *type)
 {
-	put_info(e, D2C_CTF_INTEGER, !d2c_ctf_width_suffix(d2c_graph_text(e->graph, type->name)),
-		 0);
+	const char *name = d2c_graph_text(e->graph, type->name);
+
+	put_info(e, kind, kind == D2C_CTF_FLOAT || !d2c_ctf_width_suffix(name), 0);
 	put_size(e, type->size);
-	put32(e, (uint32_t)(type->flags & D2C_CTF_INTEGER_FLAGS) << 24 | (type->detail & 0xffffff));
+	put32(e, d2c_ctf_pack_encoding(type));
 }
 
 static void put_members(struct encoder *e, const struct d2c_type *type,
@@ -172,13 +174,8 @@ static void put_type(struct encoder *e, d2c_id id)
 	put32(e, name_offset(e, type->name));
 	switch (type->kind) {
 	case D2C_INT:
-		put_integer(e, type);
-		break;
 	case D2C_FLOAT:
-		put_info(e, kind, true, 0);
-		put_size(e, type->size);
-		put32(e, d2c_ctf_float_encoding(type->detail, type->size) << 24 |
-				 8 * (uint32_t)type->size);
+		put_number(e, kind, type);
 		break;
 	case D2C_ARRAY:
 		put_info(e, kind, true, 0);

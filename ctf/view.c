@@ -1,7 +1,7 @@
 #include "ctf/view.h"
 
+#include "format/ctf_family/body.h"
 #include "graph/integers.h"
-#include "object/compression.h"
 #include "object/data_model.h"
 #include "support/cursor.h"
 
@@ -88,11 +88,8 @@ static struct d2c_ctf_type take_type(const struct d2c_ctf_view *view, struct d2c
 		return type;
 	case D2C_CTF_INTEGER:
 	case D2C_CTF_FLOAT:
-		word = d2c_take32(cursor);
 		type.size = size;
-		type.encoding = word >> 24;
-		type.bit_offset = word >> 16 & 0xff;
-		type.bits = word & 0xffff;
+		d2c_ctf_unpack_encoding(&type, d2c_take32(cursor));
 		break;
 	case D2C_CTF_ARRAY:
 		type.ref = take_word(view, cursor);
@@ -217,15 +214,9 @@ struct d2c_ctf_item d2c_ctf_item_at(const struct d2c_ctf_view *view,
 	return item;
 }
 
-static bool has_magic(struct d2c_bytes bytes, uint16_t magic)
-{
-	return bytes.size >= 2 &&
-	       (d2c_load16(bytes.data, false) == magic || d2c_load16(bytes.data, true) == magic);
-}
-
 bool d2c_is_ctf(struct d2c_bytes bytes)
 {
-	return has_magic(bytes, D2C_CTF_MAGIC);
+	return d2c_ctf_has_magic(bytes, D2C_CTF_MAGIC);
 }
 
 static bool check_offsets(const struct d2c_ctf_header *header, unsigned word_size,
@@ -250,7 +241,7 @@ static bool read_header(struct d2c_ctf_view *view, struct d2c_bytes bytes, struc
 				    &header->strings,	   &header->strings_size };
 	struct d2c_cursor cursor;
 
-	if (has_magic(bytes, GNU_CTF_MAGIC))
+	if (d2c_ctf_has_magic(bytes, GNU_CTF_MAGIC))
 		return d2c_fail(err, "this is GNU's CTF, another format; objdump --ctf reads it");
 	if (!d2c_is_ctf(bytes))
 		return d2c_fail(err, "not CTF: the magic number is missing");
@@ -272,48 +263,28 @@ static bool read_header(struct d2c_ctf_view *view, struct d2c_bytes bytes, struc
 	return check_offsets(header, view->layout.word_size, err);
 }
 
-static bool inflate_body(struct d2c_ctf_view *view, struct d2c_bytes stored, size_t *used,
-			 struct d2c_error *err)
-{
-	if (!d2c_check_expansion(stored.size, view->body.size, err))
-		return false;
-	view->body.data = view->inflated = malloc(view->body.size + 1);
-	if (!view->inflated)
-		return d2c_fail_memory(err);
-	return d2c_inflate(stored, view->inflated, view->body.size, used, err);
-}
-
-/* Reading only the first of several would give its types to the wrong symbols. */
-static bool check_alone(struct d2c_bytes stored, size_t used, struct d2c_error *err)
-{
-	while (used < stored.size && !stored.data[used])
-		used++;
-	return !d2c_is_ctf((struct d2c_bytes){ stored.data + used, stored.size - used }) ||
-	       d2c_fail(err, "a linker has joined several CTF containers; convert the linked file, "
-			     "or merge its objects with dwarf2ctf-ctfmerge");
-}
-
 static bool find_body(struct d2c_ctf_view *view, struct d2c_bytes bytes, struct d2c_error *err)
 {
 	struct d2c_bytes stored = { bytes.data + D2C_CTF_HEADER_SIZE,
 				    bytes.size - D2C_CTF_HEADER_SIZE };
-	size_t used = (size_t)view->header.strings + view->header.strings_size;
+	struct d2c_ctf_body body;
+	bool ok = d2c_ctf_find_body("CTF", stored,
+				    (size_t)view->header.strings + view->header.strings_size,
+				    view->header.flags & D2C_CTF_COMPRESSED, &body, err);
 
-	view->body = (struct d2c_bytes){ stored.data, used };
-	if (view->header.flags & D2C_CTF_COMPRESSED) {
-		if (!inflate_body(view, stored, &used, err))
-			return d2c_fail_within(err, BODY);
-	} else if (used > stored.size) {
-		return d2c_fail(err,
-				"the CTF is truncated: its header states %zu bytes, and %zu follow",
-				used, stored.size);
-	}
+	view->inflated = body.inflated;
+	if (!ok)
+		return false;
+	view->body = body.bytes;
 	view->strings = (struct d2c_bytes){ view->body.data + view->header.strings,
 					    view->header.strings_size };
 	if (view->strings.size &&
 	    (view->strings.data[0] || view->strings.data[view->strings.size - 1]))
 		return d2c_fail(err, "the CTF strings do not start and end with a NUL");
-	return check_alone(stored, used, err);
+	/* Reading only the first of several would give its types to the wrong symbols. */
+	return !d2c_is_ctf(body.rest) ||
+	       d2c_fail(err, "a linker has joined several CTF containers; convert the linked file, "
+			     "or merge its objects with dwarf2ctf-ctfmerge");
 }
 
 static bool read_labels(struct d2c_ctf_view *view, struct d2c_error *err)

@@ -116,14 +116,9 @@ static void put_type(struct encoder *e, d2c_id id)
 	put_info(e, id);
 	if (d2c_ctf_is_slice(type)) {
 		put_slice(e, type);
-	} else if (type->kind == D2C_INT) {
+	} else if (type->kind == D2C_INT || type->kind == D2C_FLOAT) {
 		put_size(e, type->size);
-		put32(e, (uint32_t)(type->flags & D2C_CTF_INTEGER_FLAGS) << 24 |
-				 (type->detail & 0xffffff));
-	} else if (type->kind == D2C_FLOAT) {
-		put_size(e, type->size);
-		put32(e, d2c_ctf_float_encoding(type->detail, type->size) << 24 |
-				 8 * (uint32_t)type->size);
+		put32(e, d2c_ctf_pack_encoding(type));
 	} else if (type->kind == D2C_ARRAY) {
 		put32(e, 0);
 		put_id(e, type->ref);

@@ -14,8 +14,7 @@ const struct d2c_option d2c_gnu_ctf_rows[] = {
 	  offsetof(struct d2c_gnu_ctf_options, arrays),
 	  "How arrays of arrays nest in GNU CTF. The default, 'plain', is as in C. 'flagged' also "
 	  "says so in the header, which binutils 2.40 refuses. 'reversed' is the order of gcc 12. "
-	  "A "
-	  "dictionary without the flag is read in this order too.",
+	  "A dictionary without the flag is read in this order too.",
 	  .release = 1 },
 	{ 0 },
 };

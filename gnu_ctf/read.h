@@ -2,8 +2,8 @@
  * From a view to a graph in GNU's terms, which compares record for record with lower.h's.
  *
  * - The types of all dictionaries come first, in the view's order. Then come the functions and
- *   variables, each once however many parts list it. They are D2C_STATIC, since no linkage is
- * stored.
+ *   variables, each once however many parts list it. They are D2C_STATIC, since no linkage
+ *   is stored.
  * - The result has passed d2c_graph_check().
  */
 #pragma once

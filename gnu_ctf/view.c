@@ -1,7 +1,7 @@
 #include "gnu_ctf/view.h"
 
+#include "format/ctf_family/body.h"
 #include "gnu_ctf/archive.h"
-#include "object/compression.h"
 #include "support/cursor.h"
 
 #include <inttypes.h>
@@ -31,11 +31,8 @@ static struct d2c_ctf_type take_type(struct d2c_cursor *cursor)
 		size |= d2c_take32(cursor);
 	}
 	if (type.kind == D2C_CTF_INTEGER || type.kind == D2C_CTF_FLOAT) {
-		word = d2c_take32(cursor);
 		type.size = size;
-		type.encoding = word >> 24;
-		type.bit_offset = word >> 16 & 0xff;
-		type.bits = word & 0xffff;
+		d2c_ctf_unpack_encoding(&type, d2c_take32(cursor));
 	} else if (type.kind == D2C_CTF_SLICE) {
 		type.size = size;
 		type.ref = d2c_take32(cursor);
@@ -136,15 +133,9 @@ struct d2c_gnu_entry d2c_gnu_entry_at(const struct d2c_gnu_dictionary *dictionar
 	return (struct d2c_gnu_entry){ name, word_at(dictionary, part, index) };
 }
 
-static bool is_dictionary(struct d2c_bytes bytes)
-{
-	return bytes.size >= 2 && (d2c_load16(bytes.data, false) == D2C_GNU_MAGIC ||
-				   d2c_load16(bytes.data, true) == D2C_GNU_MAGIC);
-}
-
 bool d2c_is_gnu_ctf(struct d2c_bytes bytes)
 {
-	return is_dictionary(bytes) || d2c_is_gnu_archive(bytes);
+	return d2c_ctf_has_magic(bytes, D2C_GNU_MAGIC) || d2c_is_gnu_archive(bytes);
 }
 
 struct header {
@@ -158,7 +149,7 @@ static bool read_header(struct d2c_gnu_dictionary *dictionary, struct d2c_bytes 
 	struct d2c_cursor cursor;
 	unsigned version;
 
-	if (!is_dictionary(bytes))
+	if (!d2c_ctf_has_magic(bytes, D2C_GNU_MAGIC))
 		return d2c_fail(err, "not GNU CTF: the magic number is missing");
 	dictionary->big_endian = d2c_load16(bytes.data, true) == D2C_GNU_MAGIC;
 	cursor = d2c_cursor_at(bytes, 2, dictionary->big_endian);
@@ -186,41 +177,24 @@ static bool read_header(struct d2c_gnu_dictionary *dictionary, struct d2c_bytes 
 	       d2c_fail(err, "the GNU CTF header claims more than the limit of 1 GiB");
 }
 
-/* lld and gold only join the sections, and libctf would then show the first unit alone. */
-static bool check_alone(struct d2c_bytes stored, size_t used, struct d2c_error *err)
-{
-	while (used < stored.size && !stored.data[used])
-		used++;
-	return !d2c_is_gnu_ctf((struct d2c_bytes){ stored.data + used, stored.size - used }) ||
-	       d2c_fail(err, "a linker has joined several GNU CTF dictionaries; convert the linked "
-			     "file, or link with GNU ld");
-}
-
 static bool find_parts(struct d2c_gnu_dictionary *dictionary, struct d2c_bytes stored,
 		       const struct header *header, struct d2c_error *err)
 {
-	size_t size = header->starts[D2C_GNU_PART_COUNT], used = size;
-	const uint8_t *body = stored.data;
+	struct d2c_ctf_body body;
+	bool ok = d2c_ctf_find_body("GNU CTF", stored, header->starts[D2C_GNU_PART_COUNT],
+				    dictionary->flags & D2C_GNU_COMPRESSED, &body, err);
 
-	if (dictionary->flags & D2C_GNU_COMPRESSED) {
-		if (!d2c_check_expansion(stored.size, size, err))
-			return d2c_fail_within(err, "GNU CTF body");
-		body = dictionary->inflated = malloc(size + 1);
-		if (!body)
-			return d2c_fail_memory(err);
-		if (!d2c_inflate(stored, dictionary->inflated, size, &used, err))
-			return d2c_fail_within(err, "GNU CTF body");
-	} else if (size > stored.size) {
-		return d2c_fail(
-			err,
-			"the GNU CTF is truncated: its header states %zu bytes, and %zu follow",
-			size, stored.size);
-	}
+	dictionary->inflated = body.inflated;
+	if (!ok)
+		return false;
 	for (size_t i = 0; i < D2C_GNU_PART_COUNT; i++)
 		dictionary->parts[i] =
-			(struct d2c_bytes){ body + header->starts[i],
+			(struct d2c_bytes){ body.bytes.data + header->starts[i],
 					    header->starts[i + 1] - header->starts[i] };
-	return check_alone(stored, used, err);
+	/* lld and gold only join the sections, and libctf would then show the first unit alone. */
+	return !d2c_is_gnu_ctf(body.rest) ||
+	       d2c_fail(err, "a linker has joined several GNU CTF dictionaries; convert the linked "
+			     "file, or link with GNU ld");
 }
 
 static bool check_parts(const struct d2c_gnu_dictionary *dictionary, struct d2c_error *err)

@@ -110,6 +110,14 @@ enum d2c_float_class d2c_ctf_float_class(unsigned encoding)
 	return D2C_FLOAT_REAL;
 }
 
+uint32_t d2c_ctf_pack_encoding(const struct d2c_type *type)
+{
+	if (type->kind == D2C_FLOAT)
+		return d2c_ctf_float_encoding(type->detail, type->size) << 24 |
+		       8 * (uint32_t)type->size;
+	return (uint32_t)(type->flags & D2C_CTF_INTEGER_FLAGS) << 24 | (type->detail & 0xffffff);
+}
+
 const char *d2c_ctf_width_suffix(const char *name)
 {
 	const char *colon = strrchr(name, ':');

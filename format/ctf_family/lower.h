@@ -19,8 +19,7 @@ enum d2c_ctf_dialect {
 	 * an integer of its own, "unsigned int:3". A signature keeps its flag, and will get no id.
 	 */
 	D2C_CTF_OF_SUN,
-	/* As gcc does. Integers keep their names, a bit-field is a slice, and a signature a type.
-	 */
+	/* As gcc does. Integers keep their names, a bit-field is a slice, a signature a type. */
 	D2C_CTF_OF_GNU,
 };
 

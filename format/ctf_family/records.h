@@ -57,6 +57,14 @@ struct d2c_ctf_type {
 	const uint8_t *items;		     /* private */
 };
 
+/* `word` is the one that follows an integer or float. */
+static inline void d2c_ctf_unpack_encoding(struct d2c_ctf_type *type, uint32_t word)
+{
+	type->encoding = word >> 24;
+	type->bit_offset = word >> 16 & 0xff;
+	type->bits = word & 0xffff;
+}
+
 struct d2c_ctf_item {
 	uint32_t name, type; /* an argument has no name, an enumerator no type */
 	uint64_t value;	     /* a member's offset in bits; an enumerator's value, sign-extended */
