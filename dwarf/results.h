@@ -1,7 +1,7 @@
 /*
- * The results of one thread's units, until the scan collects them in the order of the file.
+ * The results of a scan's jobs, until it collects them in the order of the file.
  *
- * The indexes in definitions and sites count within these results. A zeroed struct is empty.
+ * The indexes in definitions and sites count within one job's results. A zeroed struct is empty.
  */
 #pragma once
 
@@ -17,10 +17,14 @@ struct d2c_scan_report {
 	bool ambiguous_pointer_tags;
 };
 
+struct d2c_job_results;
+
+/* The lists are those of the thread's present job. */
 struct d2c_worker_results {
 	struct d2c_definitions definitions;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
-	struct d2c_arena unit_memory;
+	struct d2c_arena unit_memory; /* of the units' own lists */
+	struct d2c_arena job_memory;  /* of what was set aside */
 };
 
 /* Positions in the lists of a worker's results. */
@@ -31,12 +35,18 @@ struct d2c_results_mark {
 
 /* Where the lists end now. */
 struct d2c_results_mark d2c_results_mark(const struct d2c_worker_results *results);
+/*
+ * Ends a job by moving the lists into `job_memory`: lists that grew for a whole scan would take
+ * twice the room. NULL without memory.
+ */
+const struct d2c_job_results *d2c_results_set_aside(struct d2c_worker_results *results);
 void d2c_worker_results_free(struct d2c_worker_results *results);
 
-/* Makes room for all that the workers found. False without memory. */
-bool d2c_results_reserve(const struct d2c_worker_results *results, size_t count,
-			 struct d2c_shapes *shapes, struct d2c_definitions *definitions);
-/* Appends what lies between the marks to the outputs, which have the room and `unit_memory`. */
-void d2c_results_collect(const struct d2c_worker_results *results, struct d2c_results_mark start,
-			 struct d2c_results_mark end, struct d2c_shapes *shapes,
+/* Adds a job's counts to `total`. */
+void d2c_results_count(const struct d2c_job_results *job, struct d2c_results_mark *total);
+/* Makes room for so many results. False without memory. */
+bool d2c_results_reserve(struct d2c_results_mark total, struct d2c_shapes *shapes,
+			 struct d2c_definitions *definitions);
+/* Appends a job's results to the outputs, which have the room and `unit_memory`. */
+void d2c_results_collect(const struct d2c_job_results *job, struct d2c_shapes *shapes,
 			 struct d2c_definitions *definitions);

@@ -13,13 +13,12 @@
 
 enum {
 	MAX_BYTES_OF_KEPT_WORKER = 4 * 1024 * 1024,
-	UNITS_BETWEEN_RELEASES = 256,
+	UNITS_BETWEEN_RELEASES = 64,
 };
 
 struct job {
 	struct d2c_unit *unit; /* NULL for the side task, which has no results */
-	unsigned worker;
-	struct d2c_results_mark start, end;
+	const struct d2c_job_results *results;
 };
 
 struct scan {
@@ -123,12 +122,10 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 		release_pages(&scan->context.main);
 	if (!*worker && !(*worker = acquire_worker(&scan->context)))
 		return d2c_fail_memory(err);
-	job->worker = worker_number;
-	job->start = d2c_results_mark(&(*worker)->results);
 	if (!d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err))
 		return false;
-	job->end = d2c_results_mark(&(*worker)->results);
-	return true;
+	job->results = d2c_results_set_aside(&(*worker)->results);
+	return job->results || d2c_fail_memory(err);
 }
 
 static bool queue_units(struct scan *scan, struct d2c_dwarf_file *file)
@@ -171,14 +168,12 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 		    struct d2c_definitions *definitions, struct d2c_scan_report *report)
 {
 	const struct d2c_scan_options *options = scan->context.options;
-	size_t count = scan->workers.count;
-	struct d2c_worker_results *results = calloc(count, sizeof(*results));
+	struct d2c_results_mark total = { 0 };
+	struct d2c_arena job_memory = { 0 };
 	unsigned placements = 0;
 	bool ok;
 
-	if (!results)
-		return false;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < scan->workers.count; i++) {
 		struct d2c_worker *worker = scan->workers.at[i];
 
 		if (!worker)
@@ -187,23 +182,22 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 		report->excluded_units += worker->report.excluded_units;
 		report->dwarf_bytes += worker->report.dwarf_bytes;
 		placements |= worker->reader.builder.placements_seen;
-		results[i] = worker->results;
-		worker->results = (struct d2c_worker_results){ 0 };
+		d2c_arena_absorb(&shapes->unit_memory, &worker->results.unit_memory);
+		d2c_arena_absorb(&job_memory, &worker->results.job_memory);
 		release_worker(worker, options->cache);
-		d2c_arena_absorb(&shapes->unit_memory, &results[i].unit_memory);
 	}
 	scan->workers.count = 0;
 	report->ambiguous_pointer_tags =
 		options->pointer_tags == D2C_TAGS_ON_POINTEE &&
 		placements == (D2C_SEEN_UNDER_POINTER | D2C_SEEN_UNDER_OTHER_TYPE);
-	ok = d2c_results_reserve(results, count, shapes, definitions);
-	for (const struct job *job = scan->jobs.at; ok && job < scan->jobs.at + scan->jobs.count;
-	     job++)
-		d2c_results_collect(&results[job->worker], job->start, job->end, shapes,
-				    definitions);
-	for (size_t i = 0; i < count; i++)
-		d2c_worker_results_free(&results[i]);
-	free(results);
+	for (size_t i = 0; i < scan->jobs.count; i++)
+		if (scan->jobs.at[i].results)
+			d2c_results_count(scan->jobs.at[i].results, &total);
+	ok = d2c_results_reserve(total, shapes, definitions);
+	for (size_t i = 0; ok && i < scan->jobs.count; i++)
+		if (scan->jobs.at[i].results)
+			d2c_results_collect(scan->jobs.at[i].results, shapes, definitions);
+	d2c_arena_free(&job_memory);
 	return ok;
 }
 
@@ -230,6 +224,10 @@ static void release(struct scan *scan)
 	struct d2c_dwarf_file *files[] = { &scan->context.main, &scan->context.shared,
 					   &scan->context.package };
 
+	if (scan->jobs.count > UNITS_BETWEEN_RELEASES) {
+		release_pages(files[0]);
+		d2c_object_release_pages(files[0]->object, files[0]->sections[D2C_DEBUG_STR]);
+	}
 	for (size_t i = 0; i < scan->workers.count; i++)
 		d2c_worker_free(scan->workers.at[i]);
 	free((void *)scan->workers.at);
