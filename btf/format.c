@@ -6,8 +6,8 @@
 #include "btf/join.h"
 #include "btf/raise.h"
 #include "format/container.h"
-
 #include "object/data_model.h"
+
 #include <stdio.h>
 
 #define AT(field) offsetof(struct d2c_btf_options, field)
@@ -132,6 +132,13 @@ static bool read_container(struct d2c_container *container, struct d2c_names *na
 	container->graph = &state->relocated;
 	return d2c_btf_relocate(&state->btf.graph, container->parent->graph, &state->relocated,
 				err);
+}
+
+static struct d2c_graph *raise_in_place(struct d2c_container *container, struct d2c_error *err)
+{
+	struct state *state = container->state;
+
+	return d2c_btf_raise_in_place(&state->btf.graph, err) ? &state->btf.graph : NULL;
 }
 
 bool d2c_btf_check_relocation(const struct d2c_container *module,
@@ -341,6 +348,7 @@ const struct d2c_format d2c_btf_format = {
 	.read = read_container,
 	.close = close_container,
 	.raise = d2c_btf_raise,
+	.raise_in_place = raise_in_place,
 	.lower = lower,
 	.encode = encode,
 	.find_conflict = find_conflict,

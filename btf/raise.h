@@ -9,3 +9,5 @@
  */
 bool d2c_btf_raise(const struct d2c_graph *stored, struct d2c_roots roots,
 		   struct d2c_graph *neutral, d2c_id *first_own, struct d2c_error *err);
+/* The same without a copy, for a graph that has no parent. */
+bool d2c_btf_raise_in_place(struct d2c_graph *graph, struct d2c_error *err);

@@ -135,6 +135,11 @@ struct d2c_format {
 
 	/* The rest may be NULL. */
 
+	/*
+	 * As raise(), for a container that was read without a parent and is of no further use: its
+	 * own graph becomes the neutral one, with the same ids. NULL on failure.
+	 */
+	struct d2c_graph *(*raise_in_place)(struct d2c_container *container, struct d2c_error *err);
 	/* For a format that Linux loads with itself: its container in a kernel's memory, or empty.
 	 */
 	struct d2c_bytes (*find_embedded)(struct d2c_bytes memory);

@@ -1,5 +1,5 @@
 /* Checks that a graph built from untrusted input can be walked without care. */
-#include "graph/graph.h"
+#include "graph/id_map.h"
 
 #include <stdlib.h>
 
@@ -17,15 +17,15 @@ struct frame {
 /* Every cycle has an edge that does not lead down; the types with such an edge are listed. */
 static bool check_edges(const struct d2c_graph *graph, d2c_id *suspects, struct d2c_error *err)
 {
+	const struct d2c_type *type = graph->types.at;
+	const struct d2c_item *items = graph->items.at;
 	d2c_id end = d2c_graph_end(graph);
 
-	for (d2c_id id = graph->first; id < end; id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-		const struct d2c_item *items = d2c_graph_items(graph, id);
+	for (d2c_id id = graph->first; id < end; id++, type++) {
 		d2c_id highest = type->ref;
 
 		for (uint32_t i = 0; i < type->item_count; i++)
-			highest = D2C_MAX(highest, items[i].type);
+			highest = D2C_MAX(highest, items[type->first_item + i].type);
 		if (highest >= end)
 			return d2c_fail(err, "%s %u '%s' refers to type %u, which does not exist",
 					d2c_kind_name(type->kind), id,
@@ -56,7 +56,7 @@ static d2c_id find_cycle(const struct d2c_graph *graph, d2c_id root, uint8_t *vi
 			depth--;
 			continue;
 		}
-		next = edge ? d2c_graph_items(graph, top->id)[edge - 1].type : type->ref;
+		next = d2c_edge(type, d2c_graph_items(graph, top->id), edge);
 		if (next < graph->first || visits[next - graph->first] == DONE)
 			continue;
 		if (visits[next - graph->first] == OPEN)

@@ -11,11 +11,11 @@ enum {
 };
 
 /* The entry of the type's `ref` is complete. */
-static void measure(struct d2c_catalog *catalog, d2c_id id)
+static inline void measure(struct d2c_catalog *catalog, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(catalog->graph, id);
 	const struct d2c_catalog_entry *under = &catalog->entries[type->ref];
-	struct d2c_catalog_entry entry = { type->size, id, id, id, .measured = true };
+	struct d2c_catalog_entry entry = { type->size, id, id, id, 0 };
 
 	if (d2c_has_ref(type->kind) && type->kind != D2C_TYPEDEF)
 		entry.leaf = under->leaf;
@@ -33,11 +33,12 @@ static void measure(struct d2c_catalog *catalog, d2c_id id)
 }
 
 /* Walks down to a measured type, linking the way back through `next`, and measures upwards. */
-static void measure_chain(struct d2c_catalog *catalog, d2c_id id)
+static void measure_chain(struct d2c_catalog *catalog, bool *measured, d2c_id id)
 {
 	d2c_id last = 0;
 
-	while (id && !catalog->entries[id].measured) {
+	while (!measured[id]) {
+		measured[id] = true;
 		catalog->entries[id].next = last;
 		last = id;
 		id = d2c_graph_type(catalog->graph, id)->ref;
@@ -48,6 +49,21 @@ static void measure_chain(struct d2c_catalog *catalog, d2c_id id)
 		measure(catalog, last);
 		last = above;
 	}
+}
+
+static bool measure_all(struct d2c_catalog *catalog)
+{
+	d2c_id end = d2c_graph_end(catalog->graph);
+	bool *measured = calloc(end, sizeof(*measured));
+
+	if (!measured)
+		return false;
+	catalog->entries[0] = (struct d2c_catalog_entry){ 0 };
+	measured[0] = true;
+	for (d2c_id id = 1; id < end; id++)
+		measure_chain(catalog, measured, id);
+	free(measured);
+	return true;
 }
 
 static bool list_tag(struct d2c_catalog *catalog, d2c_id id)
@@ -83,7 +99,7 @@ static bool list(struct d2c_catalog *catalog, d2c_id id)
 
 	if (type->kind == D2C_DECL_TAG)
 		return list_tag(catalog, id);
-	if (type->name && type->kind != D2C_TYPE_TAG) {
+	if (type->name && (d2c_is_declarable(type->kind) || type->kind == D2C_FORWARD)) {
 		catalog->entries[id].next = catalog->by_name[type->name];
 		catalog->by_name[type->name] = id;
 	}
@@ -100,13 +116,11 @@ bool d2c_catalog_init(struct d2c_catalog *catalog, const struct d2c_graph *graph
 	*catalog = (struct d2c_catalog){
 		.graph = graph,
 		.first_own = D2C_MAX(first_own, 1),
-		.entries = calloc(end, sizeof(*catalog->entries)),
+		.entries = reallocarray(NULL, end, sizeof(*catalog->entries)),
 		.by_name = calloc(d2c_names_end(graph->names) + 1, sizeof(*catalog->by_name)),
 	};
-	if (!catalog->entries || !catalog->by_name)
+	if (!catalog->entries || !catalog->by_name || !measure_all(catalog))
 		return d2c_fail_memory(err);
-	for (d2c_id id = 1; id < end; id++)
-		measure_chain(catalog, id);
 	for (d2c_id id = end - 1; id > 0; id--)
 		if (!list(catalog, id))
 			return d2c_fail_memory(err);
@@ -177,9 +191,17 @@ bool d2c_is_flexible(const struct d2c_catalog *catalog, d2c_id id)
 	return false;
 }
 
+/* What follows the prefix in the name, or NULL. Few names start as these do. */
+static const char *after_reserved(const struct d2c_graph *graph, d2c_name name, const char *prefix)
+{
+	const char *text = d2c_graph_text(graph, name);
+
+	return *text == '_' ? d2c_after_prefix(text, prefix) : NULL;
+}
+
 bool d2c_is_base_class(const struct d2c_graph *graph, const struct d2c_item *member)
 {
-	const char *number = d2c_after_prefix(d2c_graph_text(graph, member->name), "_base");
+	const char *number = after_reserved(graph, member->name, "_base");
 
 	return number && !number[strspn(number, "0123456789")] &&
 	       d2c_graph_type(graph, d2c_graph_unalias(graph, member->type))->kind == D2C_STRUCT;
@@ -187,5 +209,5 @@ bool d2c_is_base_class(const struct d2c_graph *graph, const struct d2c_item *mem
 
 bool d2c_is_vtable_pointer(const struct d2c_graph *graph, const struct d2c_item *member)
 {
-	return d2c_after_prefix(d2c_graph_text(graph, member->name), "_vptr");
+	return after_reserved(graph, member->name, "_vptr");
 }

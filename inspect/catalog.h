@@ -15,8 +15,7 @@ struct d2c_catalog_entry {
 	d2c_id bare;   /* as d2c_graph_unalias() */
 	d2c_id core;   /* the same, and under arrays: what a member of this type embeds */
 	d2c_id leaf;   /* where following `ref` first meets a typedef or a type without one */
-	d2c_id next;   /* the next of that name; for a declaration tag, the next in that place */
-	bool measured; /* private */
+	d2c_id next;   /* for a declaration tag, the next in that place; else private */
 };
 
 struct d2c_variable_place {
@@ -33,7 +32,7 @@ struct d2c_catalog {
 	D2C_ARRAY(struct d2c_variable_place) places; /* of all variables that have one */
 
 	/* Private. */
-	d2c_id *by_name;
+	d2c_id *by_name; /* the first definition or forward; `next` leads to the others */
 	struct d2c_map tags, place_indexes;
 };
 

@@ -35,8 +35,22 @@ static bool types_of_dwarf(const struct d2c_source *source, const struct d2c_loa
 				       D2C_NO_ACCOUNTS, err);
 }
 
-bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *names,
-			    struct d2c_types **out, struct d2c_error *err)
+static bool raise_container(struct d2c_container *container, bool keeps_graph,
+			    struct d2c_types *types, struct d2c_error *err)
+{
+	const struct d2c_format *format = container->format;
+
+	if (format->raise_in_place && !keeps_graph && !container->graph->parent) {
+		types->graph = format->raise_in_place(container, err);
+		return types->graph;
+	}
+	types->graph = &types->raised;
+	return format->raise(container->graph, types->symbols.types, types->graph,
+			     &types->first_own, err);
+}
+
+static bool types_of_container(struct d2c_container *container, struct d2c_names *names,
+			       bool keeps_graph, struct d2c_types **out, struct d2c_error *err)
 {
 	const struct d2c_format *format = container->format;
 	struct d2c_types *types = *out = new_types(format, container->input);
@@ -44,14 +58,18 @@ bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *n
 
 	if (!types)
 		return d2c_fail_memory(err);
-	types->graph = &types->raised;
 	return d2c_container_read(container, names, has_slots ? &types->symbols : NULL, err) &&
-	       format->raise(container->graph, types->symbols.types, types->graph,
-			     &types->first_own, err) &&
+	       raise_container(container, keeps_graph, types, err) &&
 	       (!container->reverses_arrays || d2c_graph_reverse_arrays(types->graph, err)) &&
 	       (!container->is_child ||
 		d2c_check_fit_of_parent(types->graph, types->first_own, err)) &&
 	       d2c_symbol_types_add_records(&types->symbols, types->graph, err);
+}
+
+bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *names,
+			    struct d2c_types **out, struct d2c_error *err)
+{
+	return types_of_container(container, names, true, out, err);
 }
 
 /* Each part has its own copy of the common types, and the places of variables before the link. */
@@ -100,7 +118,7 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 		return d2c_source_container(source, format, &container, err) &&
 		       (!container->is_distilled || !source->parent_path ||
 			d2c_source_parent(source, format, &container->parent, err)) &&
-		       d2c_types_of_container(container, &source->names, out, err) &&
+		       types_of_container(container, &source->names, false, out, err) &&
 		       (!(container->is_joined || container->is_archive) ||
 			merge_parts((*out)->graph, err));
 	if (types_of_dwarf(source, options, out, err))

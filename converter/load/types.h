@@ -47,10 +47,13 @@ bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
  */
 const struct d2c_format *d2c_choose_format(struct d2c_source *source,
 					   const struct d2c_load_options *options);
-/* For a file that is open, and outlives *out. The caller frees that, even on failure. */
+/*
+ * For a file that is open, and outlives *out. The caller frees that, even on failure. The graph of
+ * the source's container may have been raised in place.
+ */
 bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			 struct d2c_types **out, struct d2c_error *err);
-/* The same for an open container, which this reads into `names`. */
+/* The same for an open container, which this reads into `names` and leaves as it was read. */
 bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *names,
 			    struct d2c_types **out, struct d2c_error *err);
 /* Accepts NULL. */
