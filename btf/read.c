@@ -1,6 +1,5 @@
 #include "btf/read.h"
 
-#include "btf/string_map.h"
 #include "graph/sites.h"
 #include "support/hash.h"
 
@@ -10,14 +9,11 @@
 enum {
 	/* No producer points into the middle of long strings; each such name is hashed anew. */
 	MAX_SUFFIX_LENGTH = 4096,
-	/* The id of all that an excerpt leaves out. */
-	LEFT_OUT = 1,
 };
 
 struct reader {
 	struct d2c_btf *btf;
 	struct d2c_btf_string_map strings;
-	bool is_excerpt;
 	bool distilled;
 	bool bad_name;
 };
@@ -354,32 +350,15 @@ static uint8_t guess_pointer_size(const struct d2c_graph *graph)
 	return size ? (uint8_t)size : 8;
 }
 
-/* False without memory. */
-static bool read_strings(struct reader *reader)
-{
-	struct d2c_btf *btf = reader->btf;
-	struct d2c_names *pool = btf->graph.names;
-	struct d2c_btf_strings *shared = &btf->strings;
-
-	if (!d2c_btf_find_strings(&reader->strings, btf->view.strings))
-		return false;
-	if (btf->view.base)
-		return d2c_btf_pool_strings(&reader->strings, pool, NULL);
-	shared->size = (uint32_t)btf->view.strings.size;
-	shared->count = d2c_names_end(pool) + (reader->is_excerpt ? 0 : reader->strings.count);
-	shared->offsets = calloc(shared->count, sizeof(*shared->offsets));
-	return shared->offsets &&
-	       (reader->is_excerpt
-			? d2c_btf_look_up_strings(&reader->strings, pool, shared->offsets)
-			: d2c_btf_pool_strings(&reader->strings, pool, shared->offsets));
-}
-
 static bool read_graph(struct reader reader, struct d2c_error *err)
 {
-	struct d2c_graph *graph = &reader.btf->graph;
-	bool ok = (read_strings(&reader) || d2c_fail_memory(err)) && read_records(&reader, err) &&
-		  d2c_graph_ok(graph, err) && d2c_graph_check(graph, err) &&
-		  check_declarations(graph, err);
+	struct d2c_btf *btf = reader.btf;
+	struct d2c_graph *graph = &btf->graph;
+	bool ok = (d2c_btf_pool_strings(&reader.strings, btf->view.strings, graph->names,
+					btf->view.base ? NULL : &btf->strings) ||
+		   d2c_fail_memory(err)) &&
+		  read_records(&reader, err) && d2c_graph_ok(graph, err) &&
+		  d2c_graph_check(graph, err) && check_declarations(graph, err);
 
 	if (ok && !graph->pointer_size)
 		graph->pointer_size = guess_pointer_size(graph);
@@ -414,115 +393,217 @@ void d2c_btf_free(struct d2c_btf *btf)
 	*btf = (struct d2c_btf){ 0 };
 }
 
-static bool is_unknown(struct reader *reader, uint32_t offset)
-{
-	return name_at(reader, offset) == D2C_BTF_UNKNOWN_NAME;
-}
+/*
+ * An excerpt is what is left of the base after a few filters, each of which drops only what no
+ * child with the pool's names can share. They see a kernel's kinds in no order, so those that take
+ * every record do without branches.
+ */
 
-/* Rules out most of a kernel by a name or an edge, before a record is read. */
-static inline bool may_be_shared(struct reader *reader, const struct d2c_btf_record *record,
-				 const d2c_id *new_ids, uint32_t id)
+struct chooser {
+	struct reader reader;
+	uint32_t end;
+	/* By the base's id. Edges past the end lead to `end`, and stay for the graph's check. */
+	bool *stays;
+	uint32_t *made_of; /* a type without which it is not shared; else void */
+	d2c_id *new_ids;   /* 0 for a type that has neither a record nor a stand-in yet */
+};
+
+/* By kind. One without a row is never shared. */
+static const struct sharing {
+	bool if_named_alike, always;
+	uint8_t item_words; /* 0 unless each item starts with a name */
+	bool items_have_types;
+	bool has_edge, edge_follows_head;
+} sharing[UINT8_MAX + 1] = {
+	[D2C_BTF_INT] = { .always = true }, /* their names tell the size of a pointer */
+	[D2C_BTF_PTR] = { true, .has_edge = true },
+	[D2C_BTF_ARRAY] = { true, .has_edge = true, .edge_follows_head = true },
+	[D2C_BTF_STRUCT] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_UNION] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_ENUM] = { true, .item_words = 2 },
+	[D2C_BTF_FWD] = { .if_named_alike = true },
+	[D2C_BTF_TYPEDEF] = { true, .has_edge = true },
+	[D2C_BTF_VOLATILE] = { true, .has_edge = true },
+	[D2C_BTF_CONST] = { true, .has_edge = true },
+	[D2C_BTF_RESTRICT] = { true, .has_edge = true },
+	[D2C_BTF_FUNC] = { true, .has_edge = true },
+	[D2C_BTF_FUNC_PROTO] = { true, .item_words = 2, .items_have_types = true,
+				 .has_edge = true },
+	[D2C_BTF_FLOAT] = { .if_named_alike = true },
+	[D2C_BTF_DECL_TAG] = { true, .has_edge = true },
+	[D2C_BTF_TYPE_TAG] = { true, .has_edge = true },
+	[D2C_BTF_ENUM64] = { true, .item_words = 3 },
+	[D2C_BTF_LOC_PARAM] = { .if_named_alike = true },
+	[D2C_BTF_LOC_PROTO] = { .if_named_alike = true },
+};
+
+/* Goes by a record's name or, if it has none, by that of its last item. */
+static void filter_by_name(const struct chooser *c)
 {
-	switch (record->kind) {
-	case D2C_BTF_INT:
-		return true; /* their names tell the size of a pointer */
-	case D2C_BTF_VAR:
-	case D2C_BTF_DATASEC:
-	case D2C_BTF_LOCSEC:
-		return false;
-	case D2C_BTF_PTR:
-	case D2C_BTF_CONST:
-		return record->size_or_type >= id || new_ids[record->size_or_type] != LEFT_OUT;
-	case D2C_BTF_FUNC_PROTO:
-		for (size_t i = record->vlen; i-- > 0;)
-			if (is_unknown(reader, d2c_btf_parameter(record, i).name))
-				return false;
-		return true;
-	default:
-		return record->kind < D2C_BTF_KIND_COUNT && !is_unknown(reader, record->name);
+	const struct d2c_btf_view view = c->reader.btf->view;
+	const struct d2c_btf_string_map strings = c->reader.strings;
+	const struct chooser to = *c;
+
+	for (uint32_t id = 1; id < to.end; id++) {
+		const uint8_t *head = view.types.data + view.offsets[id - 1];
+		const struct sharing *rule = &sharing[view.kinds[id - 1]];
+		uint32_t vlen = D2C_BTF_INFO_VLEN(d2c_load32(head + 4, view.big_endian));
+		uint32_t words = vlen * rule->item_words;
+		bool by_item = !!words & !d2c_load32(head, view.big_endian);
+		size_t name_at =
+			(D2C_BTF_HEAD_SIZE + 4 * (words - rule->item_words)) & -(uint32_t)by_item;
+		uint32_t edge = d2c_load32(head + 8 + 4 * rule->edge_follows_head, view.big_endian);
+
+		to.stays[id] = rule->always |
+			       (rule->if_named_alike &
+				!d2c_btf_is_unknown(&strings,
+						    d2c_load32(head + name_at, view.big_endian)));
+		to.made_of[id] = D2C_MIN(edge & -(uint32_t)rule->has_edge, to.end);
 	}
 }
 
-/* Gives the record's id in the excerpt, or 0 without memory. Its edges are still the base's. */
-static d2c_id add_to_excerpt(struct reader *reader, const struct d2c_btf_record *record)
+/* Edges lead both ways. What is left of a long chain merely makes the excerpt larger. */
+static void filter_by_edge(bool *stays, const uint32_t *made_of, uint32_t end)
 {
-	struct d2c_graph *graph = &reader->btf->graph;
+	for (uint32_t id = end - 1; id > 0; id--)
+		stays[id] &= stays[made_of[id]];
+}
+
+/* The next id that stays. */
+static uint32_t next_left(const struct chooser *c, uint32_t id)
+{
+	return (uint32_t)((const bool *)memchr(c->stays + id + 1, true, c->end - id) - c->stays);
+}
+
+static bool may_share_items(const struct chooser *c, const struct d2c_btf_record *record)
+{
+	const struct sharing *rule = &sharing[record->kind];
+
+	for (size_t i = 0; i < (size_t)record->vlen * rule->item_words; i += rule->item_words)
+		if ((rule->items_have_types &&
+		     !c->stays[D2C_MIN(d2c_btf_word(record, i + 1), c->end)]) ||
+		    d2c_btf_is_unknown(&c->reader.strings, d2c_btf_word(record, i)))
+			return false;
+	return true;
+}
+
+/* A named definition stays in any case, since a child's forward may mean it. */
+static void filter_by_items(const struct chooser *c)
+{
+	for (uint32_t id = 0; (id = next_left(c, id)) < c->end;) {
+		struct d2c_btf_record record = d2c_btf_record(&c->reader.btf->view, id);
+
+		c->stays[id] = record.name || may_share_items(c, &record);
+	}
+}
+
+static void filter(const struct chooser *c)
+{
+	c->stays[0] = c->stays[c->end] = true;
+	filter_by_name(c);
+	filter_by_edge(c->stays, c->made_of, c->end);
+	filter_by_items(c);
+	filter_by_edge(c->stays, c->made_of, c->end);
+}
+
+/* Its edges are still the base's. False without memory. */
+static bool add_to_excerpt(struct chooser *c, uint32_t id)
+{
+	struct d2c_btf *btf = c->reader.btf;
+	struct d2c_btf_record record = d2c_btf_record(&btf->view, id);
+	struct d2c_graph *graph = &btf->graph;
 	struct d2c_item *items;
 	struct d2c_type type;
 	bool known = true;
 
-	if (!d2c_graph_reserve(graph, 1, (size_t)d2c_btf_item_count(record) + 1))
-		return 0;
+	if (!d2c_graph_reserve(graph, 1, (size_t)d2c_btf_item_count(&record) + 1))
+		return false;
 	items = graph->items.at + graph->items.count;
-	read_record(reader, record, &type, items);
+	read_record(&c->reader, &record, &type, items);
 	if (type.name == D2C_BTF_UNKNOWN_NAME)
-		type.name = name_by_text(reader, record->name);
+		type.name = name_by_text(&c->reader, record.name);
 	for (uint32_t i = 0; i < type.item_count; i++)
 		known &= items[i].name != D2C_BTF_UNKNOWN_NAME;
-	if (!known && !type.name)
-		return LEFT_OUT;
-	/* A child's forward may still mean this one, so it stays, unlike any other. */
+	/* It is then unlike any other. */
 	if (!known)
 		type = (struct d2c_type){ type.kind, type.flags | D2C_PARTIAL, type.name,
-					  .detail = d2c_graph_end(graph), .size = type.size };
+					  .detail = id, .size = type.size };
 	type.first_item = (uint32_t)graph->items.count;
 	graph->items.count += type.item_count;
+	c->new_ids[id] = d2c_graph_end(graph);
 	graph->types.at[graph->types.count++] = type;
-	return d2c_graph_end(graph) - 1;
+	return D2C_PUSH(&btf->base_ids, id);
 }
 
-static bool choose_records(struct reader *reader, d2c_id *new_ids, struct d2c_error *err)
+static bool read_what_is_left(struct chooser *c, struct d2c_error *err)
 {
-	struct d2c_btf *btf = reader->btf;
-	const struct d2c_btf_view view = btf->view;
-
-	new_ids[0] = 0;
-	if (!d2c_graph_add(&btf->graph, &(struct d2c_type){ .kind = D2C_VAR }, NULL) ||
-	    !D2C_EXTEND(&btf->base_ids, LEFT_OUT + 1))
-		return d2c_fail_memory(err);
-	for (uint32_t id = 1; id < d2c_btf_end(&view); id++) {
-		struct d2c_btf_record record = d2c_btf_record(&view, id);
-
-		new_ids[id] = may_be_shared(reader, &record, new_ids, id)
-				      ? add_to_excerpt(reader, &record)
-				      : LEFT_OUT;
-		if (reader->bad_name)
-			return fail_at_name(id, err);
-		if (new_ids[id] != LEFT_OUT && !(new_ids[id] && D2C_PUSH(&btf->base_ids, id)))
+	for (uint32_t id = 0; (id = next_left(c, id)) < c->end;) {
+		if (!add_to_excerpt(c, id))
 			return d2c_fail_memory(err);
+		if (c->reader.bad_name)
+			return fail_at_name(id, err);
 	}
-	return D2C_PUSH(&btf->base_ids, d2c_btf_end(&view)) || d2c_fail_memory(err);
+	return true;
 }
 
-struct renumbering {
-	d2c_id *new_ids;
-	uint32_t end;
-};
-
-/* An edge past the end stays one, for the graph's check to find. */
-static d2c_id id_in_excerpt(const void *context, d2c_id id)
+/* Each type that is left out gets a stand-in of its own, so that its users stay distinct. */
+static d2c_id id_in_excerpt(struct chooser *c, uint32_t id)
 {
-	const struct renumbering *base = context;
+	struct d2c_btf *btf = c->reader.btf;
 
-	return id < base->end ? base->new_ids[id] : UINT32_MAX;
+	if (id >= c->end)
+		return UINT32_MAX;
+	if (id && !c->new_ids[id]) {
+		c->new_ids[id] = d2c_graph_add(&btf->graph,
+					       &(struct d2c_type){ D2C_VAR, .detail = id }, NULL);
+		btf->graph.failed |= !D2C_PUSH(&btf->base_ids, id);
+	}
+	return c->new_ids[id];
+}
+
+static void renumber_edges(struct chooser *c)
+{
+	struct d2c_graph *graph = &c->reader.btf->graph;
+
+	for (size_t i = 0; i < graph->types.count; i++) {
+		d2c_id ref = id_in_excerpt(c, graph->types.at[i].ref);
+
+		graph->types.at[i].ref = ref;
+	}
+	for (size_t i = 0; i < graph->items.count; i++) {
+		d2c_id type = id_in_excerpt(c, graph->items.at[i].type);
+
+		graph->items.at[i].type = type;
+	}
 }
 
 bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 			  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
 {
 	uint32_t end = d2c_btf_end(base);
-	struct renumbering ids = { malloc(end * sizeof(*ids.new_ids)), end };
-	struct reader reader = { .btf = btf, .is_excerpt = true };
+	struct chooser c = { .reader.btf = btf,
+			     .end = end,
+			     .stays = malloc((end + 1) * sizeof(*c.stays)),
+			     .made_of = malloc(end * sizeof(*c.made_of)) };
 	bool ok;
 
 	*btf = (struct d2c_btf){ .view = *base };
 	d2c_graph_init(&btf->graph, names, pointer_size);
-	ok = ids.new_ids && read_strings(&reader) ? choose_records(&reader, ids.new_ids, err)
-						  : d2c_fail_memory(err);
-	if (ok)
-		d2c_graph_map_edges(&btf->graph, id_in_excerpt, &ids);
-	free(ids.new_ids);
-	d2c_btf_string_map_free(&reader.strings);
+	ok = (c.stays && c.made_of && D2C_PUSH(&btf->base_ids, 0) &&
+	      d2c_btf_look_up_strings(&c.reader.strings, base->strings, names, &btf->strings)) ||
+	     d2c_fail_memory(err);
+	if (ok) {
+		filter(&c);
+		c.new_ids = memset(c.made_of, 0, end * sizeof(*c.new_ids));
+		ok = read_what_is_left(&c, err);
+	}
+	if (ok) {
+		renumber_edges(&c);
+		btf->graph.failed |= !D2C_PUSH(&btf->base_ids, end);
+	}
+	free(c.stays);
+	free(c.made_of);
+	d2c_btf_string_map_free(&c.reader.strings);
 	btf->view = (struct d2c_btf_view){ 0 };
 	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
 }

@@ -8,15 +8,9 @@
  */
 #pragma once
 
+#include "btf/string_map.h"
 #include "btf/view.h"
 #include "graph/graph.h"
-
-/* Where a base container holds each name, so that split BTF can refer to it there. */
-struct d2c_btf_strings {
-	uint32_t *offsets; /* by name id; 0 where the container lacks the name */
-	uint32_t count;
-	uint32_t size; /* of the string section */
-};
 
 struct d2c_btf {
 	struct d2c_btf_view view;
@@ -44,8 +38,8 @@ void d2c_btf_free(struct d2c_btf *btf);
 /*
  * A build converts one module at a time, and reading its kernel would be most of each run.
  * This reads only what a child whose names are all in `names` could share with a base, which for a
- * kernel and one module is a small part. One nameless variable stands for every other type.
- * The result has no view.
+ * kernel and one module is a small part. A nameless variable stands for each other type that this
+ * part refers to. The result has no view.
  */
 bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 			  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err);

@@ -4,18 +4,33 @@
 
 #include <stdlib.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
 	/* Strings are hashed this many ahead of their insertion, to overlap the cache misses. */
 	BATCH = 32,
 	SIEVE_BITS = 17,
+	/* So many of a block's strings are listed before their count is looked at. */
+	STARTS_AT_ONCE = 4,
 };
 
 /* A bit for each of a block's bytes that is NUL. */
 static uint32_t find_nuls(const uint8_t *block)
 {
+	uint32_t nuls = 0;
+
+#ifdef __SSE2__
+	for (size_t i = 0; i < D2C_BTF_BLOCK_BYTES; i += sizeof(__m128i)) {
+		__m128i bytes = _mm_loadu_si128((const __m128i *)(block + i));
+
+		nuls |= (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()))
+			<< i;
+	}
+#else
 	const uint64_t low_bits = UINT64_C(0x7f7f7f7f7f7f7f7f),
 		       gather = UINT64_C(0x0002040810204081);
-	uint32_t nuls = 0;
 
 	for (size_t i = 0; i < D2C_BTF_BLOCK_BYTES; i += 8) {
 		uint64_t word = d2c_load64(block + i, false);
@@ -23,63 +38,101 @@ static uint32_t find_nuls(const uint8_t *block)
 
 		nuls |= (uint32_t)(top_bits * gather >> 56) << i;
 	}
+#endif
 	return nuls;
 }
 
-bool d2c_btf_find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings)
+/* Gives the count of strings. */
+static uint32_t fill_blocks(struct d2c_bytes strings, struct d2c_btf_string_block *blocks)
 {
 	size_t whole_blocks = strings.size / D2C_BTF_BLOCK_BYTES;
 	size_t rest = strings.size % D2C_BTF_BLOCK_BYTES;
 	uint8_t last[D2C_BTF_BLOCK_BYTES] = { 0 };
-	uint32_t carried = 1;
+	uint32_t carried = 1, count = 0;
 
-	*map = (struct d2c_btf_string_map){ strings, .blocks = malloc((whole_blocks + 1) *
-								      sizeof(*map->blocks)) };
 	if (rest)
 		memcpy(last, strings.data + strings.size - rest, rest);
-	for (size_t i = 0; map->blocks && i <= whole_blocks; i++) {
+	for (size_t i = 0; i <= whole_blocks; i++) {
 		uint32_t nuls =
 			find_nuls(i < whole_blocks ? strings.data + i * D2C_BTF_BLOCK_BYTES : last);
 		uint32_t starts = nuls << 1 | carried;
 
 		if (i == whole_blocks)
 			starts &= (UINT32_C(1) << rest) - 1;
-		map->blocks[i] = (struct d2c_btf_string_block){ starts, map->count };
-		map->count += d2c_count_bits(starts);
+		blocks[i] = (struct d2c_btf_string_block){ starts, count };
+		count += d2c_count_bits(starts);
 		carried = nuls >> 31;
 	}
-	return map->blocks != NULL;
+	return count;
 }
 
-bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_names *pool, uint32_t *offsets)
+/* Leaves in `names` the offset of each string, and then their size. Its name replaces each. */
+static bool find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings)
 {
-	const char *start = (const char *)map->strings.data, *at = start;
+	size_t block_count = strings.size / D2C_BTF_BLOCK_BYTES + 1;
 
-	map->names = malloc(((size_t)map->count + 1) * sizeof(*map->names));
+	*map = (struct d2c_btf_string_map){ strings,
+					    .blocks = malloc(block_count * sizeof(*map->blocks)) };
+	if (!map->blocks)
+		return false;
+	map->count = fill_blocks(strings, map->blocks);
+	map->names = reallocarray(NULL, (size_t)map->count + STARTS_AT_ONCE, sizeof(*map->names));
+	if (!map->names)
+		return false;
+	for (size_t block = 0; block < block_count; block++) {
+		uint32_t *out = map->names + map->blocks[block].earlier;
+		uint64_t starts = map->blocks[block].starts;
+
+		/* What is written past the block's strings, the next block overwrites. */
+		do {
+#pragma GCC unroll 4
+			for (size_t i = 0; i < STARTS_AT_ONCE; i++, starts &= starts - 1)
+				*out++ = (uint32_t)(block * D2C_BTF_BLOCK_BYTES) +
+					 (uint32_t)__builtin_ctzll(starts | UINT64_C(1) << 63);
+		} while (starts);
+	}
+	map->names[map->count] = (uint32_t)strings.size;
+	return true;
+}
+
+static bool make_offsets(struct d2c_btf_strings *shared, struct d2c_bytes strings, uint32_t count)
+{
+	*shared = (struct d2c_btf_strings){ calloc(count, sizeof(*shared->offsets)), count,
+					    (uint32_t)strings.size };
+	return shared->offsets;
+}
+
+bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+			  struct d2c_names *pool, struct d2c_btf_strings *shared)
+{
+	const char *texts = (const char *)strings.data;
+
+	if (!find_strings(map, strings) ||
+	    (shared && !make_offsets(shared, strings, d2c_names_end(pool) + map->count)))
+		return false;
 	d2c_names_reserve(pool, map->count);
-	for (size_t first = 0; map->names && first < map->count; first += BATCH) {
+	for (size_t first = 0; first < map->count; first += BATCH) {
 		size_t count = D2C_MIN(map->count - first, (size_t)BATCH);
-		uint32_t lengths[BATCH], hashes[BATCH];
-		const char *ahead = at;
+		uint32_t *at = map->names + first, hashes[BATCH];
 
-		for (size_t i = 0; i < count; ahead += lengths[i++] + 1) {
-			lengths[i] = (uint32_t)strlen(ahead);
-			hashes[i] = d2c_hash_bytes(ahead, lengths[i]);
+		for (size_t i = 0; i < count; i++) {
+			hashes[i] = d2c_hash_bytes(texts + at[i], at[i + 1] - at[i] - 1);
 			d2c_table_prefetch(&pool->index, hashes[i]);
 		}
-		for (size_t i = 0; i < count; at += lengths[i++] + 1) {
-			d2c_name name = d2c_names_add_hashed(pool, at, lengths[i], hashes[i], true);
+		for (size_t i = 0; i < count; i++) {
+			d2c_name name = d2c_names_add_hashed(
+				pool, texts + at[i], at[i + 1] - at[i] - 1, hashes[i], true);
 
-			map->names[first + i] = name;
-			if (offsets && name)
-				offsets[name] = (uint32_t)(at - start);
+			if (shared && name)
+				shared->offsets[name] = at[i];
+			at[i] = name;
 		}
 	}
-	return map->names && !pool->failed;
+	return !pool->failed;
 }
 
 /* Far cheaper than a hash of the whole text, and enough to rule out most strings. */
-static uint32_t sieve_position(const char *text, size_t length)
+static inline uint32_t sieve_position(const char *text, size_t length)
 {
 	const uint8_t *bytes = (const uint8_t *)text;
 	uint64_t sample = length < 4 ? d2c_load(bytes, length, false)
@@ -89,36 +142,47 @@ static uint32_t sieve_position(const char *text, size_t length)
 	return d2c_hash_finish(d2c_hash_step(length, sample)) >> (32 - SIEVE_BITS);
 }
 
-bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, const struct d2c_names *pool,
-			     uint32_t *offsets)
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+			     const struct d2c_names *pool, struct d2c_btf_strings *shared)
 {
-	const char *start = (const char *)map->strings.data, *at = start;
+	const char *texts = (const char *)strings.data;
 	uint8_t sieve[(1 << SIEVE_BITS) / 8] = { 0 };
 
+	size_t block_count = strings.size / D2C_BTF_BLOCK_BYTES + 1;
+
+	if (!find_strings(map, strings) || !make_offsets(shared, strings, d2c_names_end(pool)))
+		return false;
+	map->unknown = malloc(block_count * sizeof(*map->unknown));
+	if (!map->unknown)
+		return false;
+	for (size_t block = 0; block < block_count; block++)
+		map->unknown[block] = map->blocks[block].starts;
 	for (d2c_name name = 1; name < d2c_names_end(pool); name++) {
 		struct d2c_name_entry entry = d2c_names_entry(pool, name);
 		uint32_t position = sieve_position(entry.text, entry.length);
 
 		sieve[position / 8] |= 1 << position % 8;
 	}
-	map->names = malloc(((size_t)map->count + 1) * sizeof(*map->names));
-	for (size_t i = 0; map->names && i < map->count; i++) {
-		size_t length = strlen(at);
-		uint32_t position = sieve_position(at, length);
+	for (uint32_t *at = map->names, *end = at + map->count; at < end; at++) {
+		size_t length = at[1] - at[0] - 1;
+		uint32_t position = sieve_position(texts + *at, length);
 		d2c_name name = sieve[position / 8] >> position % 8 & 1
-					? d2c_names_find(pool, at, length)
+					? d2c_names_find(pool, texts + *at, length)
 					: 0;
 
-		map->names[i] = name || !length ? name : D2C_BTF_UNKNOWN_NAME;
 		if (name)
-			offsets[name] = (uint32_t)(at - start);
-		at += length + 1;
+			shared->offsets[name] = *at;
+		if (name || !length)
+			map->unknown[*at / D2C_BTF_BLOCK_BYTES] ^= UINT32_C(1)
+								   << *at % D2C_BTF_BLOCK_BYTES;
+		*at = name || !length ? name : D2C_BTF_UNKNOWN_NAME;
 	}
-	return map->names != NULL;
+	return true;
 }
 
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map)
 {
 	free(map->blocks);
 	free(map->names);
+	free(map->unknown);
 }

@@ -17,17 +17,26 @@ struct d2c_btf_string_map {
 	struct d2c_bytes strings;
 	struct d2c_btf_string_block *blocks;
 	uint32_t count;
-	d2c_name *names; /* by the string's number, once pooled or looked up */
+	d2c_name *names;   /* by the string's number */
+	uint32_t *unknown; /* once looked up: by block, the starts of strings that the pool lacks */
 };
 
-/* The last string ends. These give false without memory; free the map even then. */
-bool d2c_btf_find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings);
-/* The pool borrows the texts. `offsets`, unless NULL, gets each name's offset, by its id. */
-bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_names *pool,
-			  uint32_t *offsets);
+/* Where a base container holds each name, so that split BTF can refer to it there. */
+struct d2c_btf_strings {
+	uint32_t *offsets; /* by name id; 0 where the container lacks the name */
+	uint32_t count;
+	uint32_t size; /* of the string section */
+};
+
+/*
+ * Makes the map, and `shared` unless that is NULL. The last string ends, and the pool borrows the
+ * texts. False without memory; free both even then.
+ */
+bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+			  struct d2c_names *pool, struct d2c_btf_strings *shared);
 /* The same without adding to the pool: a string that it lacks is D2C_BTF_UNKNOWN_NAME. */
-bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, const struct d2c_names *pool,
-			     uint32_t *offsets);
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+			     const struct d2c_names *pool, struct d2c_btf_strings *shared);
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map);
 
 /* The builtin is a library call on processors that may lack the instruction. */
@@ -50,4 +59,11 @@ static inline bool d2c_btf_string_number(const struct d2c_btf_string_map *map, u
 	block = map->blocks[offset / D2C_BTF_BLOCK_BYTES];
 	*number = block.earlier + d2c_count_bits(block.starts & (bit - 1));
 	return block.starts & bit;
+}
+
+/* Whether a string that was looked up in vain starts at the offset. */
+static inline bool d2c_btf_is_unknown(const struct d2c_btf_string_map *map, uint32_t offset)
+{
+	return offset < map->strings.size &&
+	       map->unknown[offset / D2C_BTF_BLOCK_BYTES] >> offset % D2C_BTF_BLOCK_BYTES & 1;
 }

@@ -184,31 +184,57 @@ static bool find_layout(const struct d2c_btf_view *view, unsigned kind,
 	return entry[0] % 4 == 0 && entry[1] % 4 == 0;
 }
 
+/* What the walk needs of a kind. Each record waits for the one before, so it must be at hand. */
+struct step {
+	uint16_t fixed, per_item; /* in bytes; `fixed` is 0 for a kind without a layout */
+	uint16_t fixed_items, items_per_item;
+};
+
+/* By the top byte of the info word. */
+static void make_steps(const struct d2c_btf_view *view, struct step steps[UINT8_MAX + 1])
+{
+	for (uint32_t top = 0; top <= UINT8_MAX; top++) {
+		unsigned kind = D2C_BTF_INFO_KIND(top << 24);
+		struct d2c_btf_layout layout;
+
+		steps[top] = (struct step){ 0 };
+		if (find_layout(view, kind, &layout))
+			steps[top] = (struct step){ D2C_BTF_HEAD_SIZE + 4 * layout.fixed,
+						    4 * layout.per_item, count_items(kind, 0),
+						    count_items(kind, 1) - count_items(kind, 0) };
+	}
+}
+
 static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 {
-	struct d2c_bytes types = view->types;
+	const struct d2c_bytes types = view->types;
+	const bool big_endian = view->big_endian;
+	const size_t top_byte = big_endian ? 4 : 7;
+	size_t most = types.size / D2C_BTF_HEAD_SIZE + 1, at = 0;
+	uint32_t *offsets = view->offsets = malloc(most * sizeof(*offsets));
+	uint8_t *kind_of = view->kinds = malloc(most);
 	uint32_t count = 0, item_count = 0;
-	size_t at = 0;
+	struct step steps[UINT8_MAX + 1];
 
-	view->offsets = malloc((types.size / D2C_BTF_HEAD_SIZE + 1) * sizeof(*view->offsets));
-	if (!view->offsets)
+	if (!offsets || !kind_of)
 		return d2c_fail_memory(err);
+	make_steps(view, steps);
 	while (types.size - at >= D2C_BTF_HEAD_SIZE) {
-		uint32_t info = d2c_load32(types.data + at + 4, view->big_endian);
+		uint32_t info = d2c_load32(types.data + at + 4, big_endian);
 		unsigned kind = D2C_BTF_INFO_KIND(info);
 		uint32_t vlen = D2C_BTF_INFO_VLEN(info);
-		struct d2c_btf_layout layout;
-		uint64_t size;
+		const struct step *step = &steps[types.data[at + top_byte]];
+		uint64_t size = step->fixed + (uint64_t)vlen * step->per_item;
 
 		d2c_prefetch(types.data + D2C_MIN(at + READ_AHEAD, types.size));
-		if (!find_layout(view, kind, &layout))
+		if (!step->fixed)
 			return d2c_fail(err, "BTF type %u is of the unknown kind %u",
 					view->first + count, kind);
-		size = D2C_BTF_HEAD_SIZE + 4 * (layout.fixed + (uint64_t)vlen * layout.per_item);
 		if (size > types.size - at)
 			break;
-		view->offsets[count++] = (uint32_t)at;
-		item_count += count_items(kind, vlen);
+		kind_of[count] = (uint8_t)kind;
+		offsets[count++] = (uint32_t)at;
+		item_count += step->fixed_items + vlen * step->items_per_item;
 		at += size;
 	}
 	view->count = count;
@@ -233,6 +259,7 @@ bool d2c_btf_view_open(struct d2c_btf_view *view, struct d2c_bytes bytes,
 void d2c_btf_view_close(struct d2c_btf_view *view)
 {
 	free(view->offsets);
+	free(view->kinds);
 	*view = (struct d2c_btf_view){ 0 };
 }
 
@@ -268,12 +295,15 @@ bool d2c_btf_names_line_up(const struct d2c_btf_view *view)
 
 bool d2c_btf_nests_arrays(const struct d2c_btf_view *view)
 {
-	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
-		struct d2c_btf_record record = d2c_btf_record(view, id);
-		uint32_t element = record.kind == D2C_BTF_ARRAY ? d2c_btf_array(&record).type : 0;
+	const uint8_t *end = view->kinds + view->count;
 
-		if (element && element < d2c_btf_end(view) &&
-		    d2c_btf_record(view, element).kind == D2C_BTF_ARRAY)
+	for (const uint8_t *at = view->kinds; (at = memchr(at, D2C_BTF_ARRAY, (size_t)(end - at)));
+	     at++) {
+		struct d2c_btf_record record =
+			d2c_btf_record(view, (uint32_t)(at - view->kinds) + 1);
+		uint32_t element = d2c_btf_array(&record).type;
+
+		if (element && element <= view->count && view->kinds[element - 1] == D2C_BTF_ARRAY)
 			return true;
 	}
 	return false;

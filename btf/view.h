@@ -36,6 +36,7 @@ struct d2c_btf_view {
 	uint32_t first_string; /* the offset by which records name strings.data[0] */
 	uint32_t item_count;   /* the sum of d2c_btf_item_count() */
 	uint32_t *offsets;     /* of each own record in `types` */
+	uint8_t *kinds;	       /* of each own record */
 };
 
 struct d2c_btf_record {
@@ -79,7 +80,7 @@ uint32_t d2c_btf_item_count(const struct d2c_btf_record *record);
  */
 bool d2c_btf_names_line_up(const struct d2c_btf_view *view);
 
-/* Whether some array's elements are arrays, with no typedef between. */
+/* Whether some array's elements are arrays, with no typedef between. Not for split BTF. */
 bool d2c_btf_nests_arrays(const struct d2c_btf_view *view);
 
 /* One more than the highest id. */
