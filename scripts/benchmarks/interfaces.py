@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
-import reference
+import packages
 from measure import Command, print_table, seconds, size
 
 ABIDIFF_STATUSES = (0, 4, 12)
@@ -30,37 +28,12 @@ PAIRS = [
 ]
 
 
-def versions(pattern: str) -> list[str]:
-    """As NAME=VERSION, oldest first."""
-    found = subprocess.check_output(["apt-cache", "search", "--names-only", pattern], text=True)
-    names = [line.split()[0] for line in found.splitlines()]
-    table = subprocess.check_output(["apt-cache", "madison", *names], text=True) if names else ""
-    rows = {"=".join(line.replace("|", " ").split()[:2]) for line in table.splitlines()}
-    if len(rows) < 2:
-        sys.exit(f"bench: apt knows no two versions of {pattern}; run apt-get update")
-    return sorted(rows, key=reference.numbers_in)
-
-
-def unpacked(package: str, file: str) -> Path:
-    folder = reference.CACHE / "interfaces" / package
-    if not folder.exists():
-        partial = folder.with_name(f"{package}.partial")
-        partial.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["apt-get", "download", package], cwd=partial, check=True)
-        (archive,) = partial.glob("*.deb")
-        with subprocess.Popen(["dpkg-deb", "--fsys-tarfile", archive], stdout=subprocess.PIPE) as p:
-            only_the_file = ["tar", "-x", "--wildcards", f"./{file}"]
-            subprocess.run(only_the_file, stdin=p.stdout, cwd=partial, check=True)
-        archive.unlink()
-        partial.rename(folder)
-    return max(folder.glob(file))
-
-
 def report(program: Path, runs: int) -> None:
     table = [["Pair", "Tool", "Wall", "CPU", "Peak RSS", "Times as fast", "Target"]]
     for pair in PAIRS:
-        packages = versions(pair.packages)
-        files = [unpacked(package, pair.file) for package in (packages[0], packages[-1])]
+        versions = packages.versions(pair.packages, at_least=2)
+        files = [max(packages.unpacked(package, pair.file).glob(pair.file))
+                 for package in (versions[0], versions[-1])]
         ours = Command([program, "diff", "--abi", pair.source, *files], statuses=(0, 1))
         if pair.is_kernel:
             name, target = "diff", 0.5

@@ -52,17 +52,18 @@ class Command:
 
 def measure(words: Sequence[str | Path], statuses: Sequence[int]) -> Sample:
     """GNU time reports the memory, since a child of ours would start with our own peak."""
-    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as output:
+    with (tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as output,
+          tempfile.NamedTemporaryFile() as messages):
         start = time.perf_counter()
         child = subprocess.Popen(
-            ["time", "-q", "-f", "%M", "-o", peak.name, *words], stdout=output, stderr=output
+            ["time", "-q", "-f", "%M", "-o", peak.name, *words], stdout=output, stderr=messages
         )
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         if child.returncode not in statuses:
-            sys.exit(f"{output.read()}bench: failed: {' '.join(map(str, words))}")
+            sys.exit(f"{Path(messages.name).read_text()}bench: failed: {' '.join(map(str, words))}")
         return Sample(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024, output.read())
 
 

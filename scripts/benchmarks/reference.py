@@ -1,49 +1,26 @@
-"""The reference input: Debian's cloud kernel with its debug information, in a cache."""
+"""The kernels that are measured. The reference is Debian 12's cloud kernel 6.12."""
 
 from __future__ import annotations
 
-import os
-import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dwarf2ctf"
-UNPACKED = CACHE / "reference"
-PACKAGE = r"^linux-image-6\.12\.[0-9].*-cloud-amd64-dbg$"
+import packages
 
-
-def numbers_in(name: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", name)]
-
-
-def newest_package() -> str:
-    if not shutil.which("apt-cache"):
-        sys.exit(f"bench: unpack Debian's linux-image-6.12.*-cloud-amd64-dbg into {UNPACKED}")
-    listing = subprocess.check_output(["apt-cache", "search", "--names-only", PACKAGE], text=True)
-    names = [line.split()[0] for line in listing.splitlines()]
-    if not names:
-        sys.exit("bench: apt knows no linux-image-6.12.*-cloud-amd64-dbg; run apt-get update")
-    return max(names, key=numbers_in)
+UNPACKED = packages.CACHE / "reference"
+VMLINUX = "usr/lib/debug/boot/vmlinux-*"
+AMDGPU = "usr/lib/debug/lib/modules/*/kernel/drivers/gpu/drm/amd/amdgpu/amdgpu.ko"
 
 
 def fetch() -> None:
-    """Download and unpack the package, unless that was done before."""
-    if UNPACKED.exists():
-        return
-    name = newest_package()
-    CACHE.mkdir(parents=True, exist_ok=True)
-    if not any(CACHE.glob(f"{name}_*.deb")):
-        subprocess.run(["apt-get", "download", name], cwd=CACHE, check=True)
-    partial = UNPACKED.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    subprocess.run(["dpkg-deb", "-x", max(CACHE.glob(f"{name}_*.deb")), partial], check=True)
-    partial.rename(UNPACKED)
+    """Download and unpack the reference, unless that was done before."""
+    if not UNPACKED.exists():
+        newest = packages.versions(r"^linux-image-6\.12\.[0-9].*-cloud-amd64-dbg$")[-1]
+        packages.unpack(UNPACKED, [newest], [])
 
 
 def vmlinux() -> Path:
-    return max(UNPACKED.glob("usr/lib/debug/boot/vmlinux-*"))
+    return max(UNPACKED.glob(VMLINUX))
 
 
 def modules() -> list[Path]:
@@ -52,4 +29,20 @@ def modules() -> list[Path]:
 
 def clang_vmlinux() -> Path:
     """Where scripts/kernel-check leaves the small kernel."""
-    return CACHE / "kernel-check" / "clang" / "vmlinux"
+    return packages.CACHE / "kernel-check" / "clang" / "vmlinux"
+
+
+def amdgpu() -> tuple[Path, Path]:
+    """The largest module of Debian 12's full kernel, and its base."""
+    newest = packages.versions(r"^linux-image-6\.1\.0-[0-9]+-amd64-dbg$")[-1]
+    folder = packages.unpacked(newest, AMDGPU, VMLINUX)
+    return max(folder.glob(AMDGPU)), max(folder.glob(VMLINUX))
+
+
+def newest_vmlinux() -> Path:
+    """The cloud kernel of Debian's unstable or experimental."""
+    suites = packages.NEWEST
+    subprocess.run([*suites, "apt-get", "-qq", "update"], check=True)
+    newest = packages.versions(r"^linux-image-[0-9].*-cloud-amd64-dbg$", suites=suites)[-1]
+    file = "usr/lib/debug/lib/modules/*/vmlinux"
+    return max(packages.unpacked(newest, file, suites=suites).glob(file))

@@ -22,11 +22,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import packages
 import reference
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-CACHE = reference.CACHE / "compare"
+CACHE = packages.CACHE / "compare"
 CHOICE = re.compile(r"\{([^{}]*)\}")
 OPTION = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*")
 # A stage lists a format only if the clock saw it take time.
