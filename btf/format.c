@@ -151,13 +151,20 @@ bool d2c_btf_check_relocation(const struct d2c_container *module,
 	return ok;
 }
 
+static bool survey(struct d2c_container *parent, struct d2c_error *err)
+{
+	struct state *state = parent->state;
+
+	return d2c_btf_survey(&state->btf, err);
+}
+
 static bool read_excerpt(const struct d2c_container *parent, struct d2c_names *names,
 			 struct d2c_container *excerpt, struct d2c_error *err)
 {
 	struct state *state = excerpt->state;
 
 	excerpt->graph = &state->btf.graph;
-	return d2c_btf_read_excerpt(&state->btf, d2c_btf_view_of(parent), names,
+	return d2c_btf_read_excerpt(&state->btf, &state_of(parent)->btf, names,
 				    known_pointer_size(parent), err);
 }
 
@@ -354,5 +361,6 @@ const struct d2c_format d2c_btf_format = {
 	.find_conflict = find_conflict,
 	.check_replacing = check_replacing,
 	.has_second_way = has_second_way,
+	.survey = survey,
 	.read_excerpt = read_excerpt,
 };

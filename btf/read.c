@@ -354,8 +354,10 @@ static bool read_graph(struct reader reader, struct d2c_error *err)
 {
 	struct d2c_btf *btf = reader.btf;
 	struct d2c_graph *graph = &btf->graph;
-	bool ok = (d2c_btf_pool_strings(&reader.strings, btf->view.strings, graph->names,
-					btf->view.base ? NULL : &btf->strings) ||
+	struct d2c_btf_string_index index;
+	bool ok = ((d2c_btf_index_strings(&index, btf->view.strings) &&
+		    d2c_btf_pool_strings(&reader.strings, &index, graph->names,
+					 btf->view.base ? NULL : &btf->strings)) ||
 		   d2c_fail_memory(err)) &&
 		  read_records(&reader, err) && d2c_graph_ok(graph, err) &&
 		  d2c_graph_check(graph, err) && check_declarations(graph, err);
@@ -363,6 +365,7 @@ static bool read_graph(struct reader reader, struct d2c_error *err)
 	if (ok && !graph->pointer_size)
 		graph->pointer_size = guess_pointer_size(graph);
 	d2c_btf_string_map_free(&reader.strings);
+	d2c_btf_string_index_free(&index);
 	return ok;
 }
 
@@ -390,83 +393,99 @@ void d2c_btf_free(struct d2c_btf *btf)
 	d2c_graph_free(&btf->graph);
 	free(btf->strings.offsets);
 	free(btf->base_ids.at);
+	d2c_btf_string_index_free(&btf->survey.strings);
+	free(btf->survey.names);
+	free(btf->survey.edges);
 	*btf = (struct d2c_btf){ 0 };
 }
 
 /*
  * An excerpt is what is left of the base after a few filters, each of which drops only what no
- * child with the pool's names can share. They see a kernel's kinds in no order, so those that take
- * every record do without branches.
+ * child with the pool's names can share. Kinds come in no order, so what is done for every record
+ * is done without branches.
  */
+
+/* By kind. One without a row is never shared. */
+static const struct sharing {
+	bool is_shared;
+	bool by_any_name;
+	uint8_t edge_word;  /* in the whole record; 0 if it has none but in items */
+	uint8_t item_words; /* 0 unless each item starts with a name */
+	bool items_have_types;
+} sharing[UINT8_MAX + 1] = {
+	[D2C_BTF_INT] = { true, .by_any_name = true }, /* which tells the size of a pointer */
+	[D2C_BTF_PTR] = { true, .edge_word = 2 },
+	[D2C_BTF_ARRAY] = { true, .edge_word = 3 },
+	[D2C_BTF_STRUCT] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_UNION] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_ENUM] = { true, .item_words = 2 },
+	[D2C_BTF_FWD] = { .is_shared = true },
+	[D2C_BTF_TYPEDEF] = { true, .edge_word = 2 },
+	[D2C_BTF_VOLATILE] = { true, .edge_word = 2 },
+	[D2C_BTF_CONST] = { true, .edge_word = 2 },
+	[D2C_BTF_RESTRICT] = { true, .edge_word = 2 },
+	[D2C_BTF_FUNC] = { true, .edge_word = 2 },
+	[D2C_BTF_FUNC_PROTO] = { true, .edge_word = 2, .item_words = 2, .items_have_types = true },
+	[D2C_BTF_FLOAT] = { .is_shared = true },
+	[D2C_BTF_DECL_TAG] = { true, .edge_word = 2 },
+	[D2C_BTF_TYPE_TAG] = { true, .edge_word = 2 },
+	[D2C_BTF_ENUM64] = { true, .item_words = 3 },
+	[D2C_BTF_LOC_PARAM] = { .is_shared = true },
+	[D2C_BTF_LOC_PROTO] = { .is_shared = true },
+};
+
+static uint32_t value_if(bool condition, uint32_t value)
+{
+	return value & -(uint32_t)condition;
+}
+
+bool d2c_btf_survey(struct d2c_btf *base, struct d2c_error *err)
+{
+	const struct d2c_btf_view view = base->view;
+	const uint32_t end = d2c_btf_end(&view);
+	uint32_t *names = base->survey.names = malloc(end * sizeof(*names));
+	uint32_t *edges = base->survey.edges = malloc(end * sizeof(*edges));
+
+	if (!names || !edges)
+		return d2c_fail_memory(err);
+	for (uint32_t id = 1; id < end; id++) {
+		const uint8_t *head = view.types.data + view.offsets[id - 1];
+		const struct sharing *rule = &sharing[view.kinds[id - 1]];
+		uint32_t words =
+			D2C_BTF_INFO_VLEN(d2c_load32(head + 4, view.big_endian)) * rule->item_words;
+		bool by_item = (words != 0) & (d2c_load32(head, view.big_endian) == 0);
+		size_t name_at =
+			value_if(by_item, D2C_BTF_HEAD_SIZE + 4 * (words - rule->item_words));
+		uint32_t edge = d2c_load32(head + (size_t)4 * rule->edge_word, view.big_endian);
+
+		names[id] =
+			value_if(!rule->by_any_name, d2c_load32(head + name_at, view.big_endian));
+		edges[id] = D2C_MIN(value_if(rule->edge_word, edge), end);
+	}
+	return d2c_btf_index_strings(&base->survey.strings, view.strings) || d2c_fail_memory(err);
+}
 
 struct chooser {
 	struct reader reader;
 	uint32_t end;
 	/* By the base's id. Edges past the end lead to `end`, and stay for the graph's check. */
 	bool *stays;
-	uint32_t *made_of; /* a type without which it is not shared; else void */
-	d2c_id *new_ids;   /* 0 for a type that has neither a record nor a stand-in yet */
+	d2c_id *new_ids; /* 0 for a type that has neither a record nor a stand-in yet */
 };
 
-/* By kind. One without a row is never shared. */
-static const struct sharing {
-	bool if_named_alike, always;
-	uint8_t item_words; /* 0 unless each item starts with a name */
-	bool items_have_types;
-	bool has_edge, edge_follows_head;
-} sharing[UINT8_MAX + 1] = {
-	[D2C_BTF_INT] = { .always = true }, /* their names tell the size of a pointer */
-	[D2C_BTF_PTR] = { true, .has_edge = true },
-	[D2C_BTF_ARRAY] = { true, .has_edge = true, .edge_follows_head = true },
-	[D2C_BTF_STRUCT] = { true, .item_words = 3, .items_have_types = true },
-	[D2C_BTF_UNION] = { true, .item_words = 3, .items_have_types = true },
-	[D2C_BTF_ENUM] = { true, .item_words = 2 },
-	[D2C_BTF_FWD] = { .if_named_alike = true },
-	[D2C_BTF_TYPEDEF] = { true, .has_edge = true },
-	[D2C_BTF_VOLATILE] = { true, .has_edge = true },
-	[D2C_BTF_CONST] = { true, .has_edge = true },
-	[D2C_BTF_RESTRICT] = { true, .has_edge = true },
-	[D2C_BTF_FUNC] = { true, .has_edge = true },
-	[D2C_BTF_FUNC_PROTO] = { true, .item_words = 2, .items_have_types = true,
-				 .has_edge = true },
-	[D2C_BTF_FLOAT] = { .if_named_alike = true },
-	[D2C_BTF_DECL_TAG] = { true, .has_edge = true },
-	[D2C_BTF_TYPE_TAG] = { true, .has_edge = true },
-	[D2C_BTF_ENUM64] = { true, .item_words = 3 },
-	[D2C_BTF_LOC_PARAM] = { .if_named_alike = true },
-	[D2C_BTF_LOC_PROTO] = { .if_named_alike = true },
-};
-
-/* Goes by a record's name or, if it has none, by that of its last item. */
-static void filter_by_name(const struct chooser *c)
+static void filter_by_name(bool *restrict stays, const struct d2c_btf *base,
+			   const struct d2c_btf_string_map *strings)
 {
-	const struct d2c_btf_view view = c->reader.btf->view;
-	const struct d2c_btf_string_map strings = c->reader.strings;
-	const struct chooser to = *c;
-
-	for (uint32_t id = 1; id < to.end; id++) {
-		const uint8_t *head = view.types.data + view.offsets[id - 1];
-		const struct sharing *rule = &sharing[view.kinds[id - 1]];
-		uint32_t vlen = D2C_BTF_INFO_VLEN(d2c_load32(head + 4, view.big_endian));
-		uint32_t words = vlen * rule->item_words;
-		bool by_item = !!words & !d2c_load32(head, view.big_endian);
-		size_t name_at =
-			(D2C_BTF_HEAD_SIZE + 4 * (words - rule->item_words)) & -(uint32_t)by_item;
-		uint32_t edge = d2c_load32(head + 8 + 4 * rule->edge_follows_head, view.big_endian);
-
-		to.stays[id] = rule->always |
-			       (rule->if_named_alike &
-				!d2c_btf_is_unknown(&strings,
-						    d2c_load32(head + name_at, view.big_endian)));
-		to.made_of[id] = D2C_MIN(edge & -(uint32_t)rule->has_edge, to.end);
-	}
+	for (uint32_t id = 1; id < d2c_btf_end(&base->view); id++)
+		stays[id] = sharing[base->view.kinds[id - 1]].is_shared &
+			    !d2c_btf_is_unknown(strings, base->survey.names[id]);
 }
 
-/* Edges lead both ways. What is left of a long chain merely makes the excerpt larger. */
-static void filter_by_edge(bool *stays, const uint32_t *made_of, uint32_t end)
+/* Most edges of a chain lead to higher ids. What is left of others makes the excerpt larger. */
+static void filter_by_edge(bool *stays, const uint32_t *edges, uint32_t end)
 {
 	for (uint32_t id = end - 1; id > 0; id--)
-		stays[id] &= stays[made_of[id]];
+		stays[id] &= stays[edges[id]];
 }
 
 /* The next id that stays. */
@@ -497,13 +516,13 @@ static void filter_by_items(const struct chooser *c)
 	}
 }
 
-static void filter(const struct chooser *c)
+static void filter(const struct chooser *c, const struct d2c_btf *base)
 {
 	c->stays[0] = c->stays[c->end] = true;
-	filter_by_name(c);
-	filter_by_edge(c->stays, c->made_of, c->end);
+	filter_by_name(c->stays, base, &c->reader.strings);
+	filter_by_edge(c->stays, base->survey.edges, c->end);
 	filter_by_items(c);
-	filter_by_edge(c->stays, c->made_of, c->end);
+	filter_by_edge(c->stays, base->survey.edges, c->end);
 }
 
 /* Its edges are still the base's. False without memory. */
@@ -577,32 +596,31 @@ static void renumber_edges(struct chooser *c)
 	}
 }
 
-bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
-			  struct d2c_names *names, unsigned pointer_size, struct d2c_error *err)
+bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf *base, struct d2c_names *names,
+			  unsigned pointer_size, struct d2c_error *err)
 {
-	uint32_t end = d2c_btf_end(base);
+	uint32_t end = d2c_btf_end(&base->view);
 	struct chooser c = { .reader.btf = btf,
 			     .end = end,
 			     .stays = malloc((end + 1) * sizeof(*c.stays)),
-			     .made_of = malloc(end * sizeof(*c.made_of)) };
+			     .new_ids = calloc(end, sizeof(*c.new_ids)) };
 	bool ok;
 
-	*btf = (struct d2c_btf){ .view = *base };
+	*btf = (struct d2c_btf){ .view = base->view };
 	d2c_graph_init(&btf->graph, names, pointer_size);
-	ok = (c.stays && c.made_of && D2C_PUSH(&btf->base_ids, 0) &&
-	      d2c_btf_look_up_strings(&c.reader.strings, base->strings, names, &btf->strings)) ||
+	ok = (c.stays && c.new_ids && D2C_PUSH(&btf->base_ids, 0) &&
+	      d2c_btf_look_up_strings(&c.reader.strings, &base->survey.strings, names,
+				      &btf->strings)) ||
 	     d2c_fail_memory(err);
-	if (ok) {
-		filter(&c);
-		c.new_ids = memset(c.made_of, 0, end * sizeof(*c.new_ids));
-		ok = read_what_is_left(&c, err);
-	}
+	if (ok)
+		filter(&c, base);
+	ok = ok && read_what_is_left(&c, err);
 	if (ok) {
 		renumber_edges(&c);
 		btf->graph.failed |= !D2C_PUSH(&btf->base_ids, end);
 	}
 	free(c.stays);
-	free(c.made_of);
+	free(c.new_ids);
 	d2c_btf_string_map_free(&c.reader.strings);
 	btf->view = (struct d2c_btf_view){ 0 };
 	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);

@@ -66,22 +66,16 @@ static uint32_t fill_blocks(struct d2c_bytes strings, struct d2c_btf_string_bloc
 	return count;
 }
 
-/* Leaves in `names` the offset of each string, and then their size. Its name replaces each. */
-static bool find_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings)
+static size_t count_blocks(struct d2c_bytes strings)
 {
-	size_t block_count = strings.size / D2C_BTF_BLOCK_BYTES + 1;
+	return strings.size / D2C_BTF_BLOCK_BYTES + 1;
+}
 
-	*map = (struct d2c_btf_string_map){ strings,
-					    .blocks = malloc(block_count * sizeof(*map->blocks)) };
-	if (!map->blocks)
-		return false;
-	map->count = fill_blocks(strings, map->blocks);
-	map->names = reallocarray(NULL, (size_t)map->count + STARTS_AT_ONCE, sizeof(*map->names));
-	if (!map->names)
-		return false;
-	for (size_t block = 0; block < block_count; block++) {
-		uint32_t *out = map->names + map->blocks[block].earlier;
-		uint64_t starts = map->blocks[block].starts;
+static void list_offsets(const struct d2c_btf_string_block *blocks, size_t count, uint32_t *offsets)
+{
+	for (size_t block = 0; block < count; block++) {
+		uint32_t *out = offsets + blocks[block].earlier;
+		uint64_t starts = blocks[block].starts;
 
 		/* What is written past the block's strings, the next block overwrites. */
 		do {
@@ -91,29 +85,55 @@ static bool find_strings(struct d2c_btf_string_map *map, struct d2c_bytes string
 					 (uint32_t)__builtin_ctzll(starts | UINT64_C(1) << 63);
 		} while (starts);
 	}
-	map->names[map->count] = (uint32_t)strings.size;
+}
+
+bool d2c_btf_index_strings(struct d2c_btf_string_index *index, struct d2c_bytes bytes)
+{
+	*index = (struct d2c_btf_string_index){ bytes, .blocks = malloc(count_blocks(bytes) *
+									sizeof(*index->blocks)) };
+	if (!index->blocks)
+		return false;
+	index->count = fill_blocks(bytes, index->blocks);
+	index->offsets =
+		reallocarray(NULL, (size_t)index->count + STARTS_AT_ONCE, sizeof(*index->offsets));
+	if (!index->offsets)
+		return false;
+	list_offsets(index->blocks, count_blocks(bytes), index->offsets);
+	index->offsets[index->count] = (uint32_t)bytes.size;
 	return true;
 }
 
-static bool make_offsets(struct d2c_btf_strings *shared, struct d2c_bytes strings, uint32_t count)
+void d2c_btf_string_index_free(struct d2c_btf_string_index *index)
 {
-	*shared = (struct d2c_btf_strings){ calloc(count, sizeof(*shared->offsets)), count,
-					    (uint32_t)strings.size };
-	return shared->offsets;
+	free(index->blocks);
+	free(index->offsets);
 }
 
-bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+/* `shared` gets room for that many names. */
+static bool start_map(struct d2c_btf_string_map *map, const struct d2c_btf_string_index *index,
+		      struct d2c_btf_strings *shared, uint32_t names)
+{
+	*map = (struct d2c_btf_string_map){
+		*index, .names = reallocarray(NULL, (size_t)index->count + 1, sizeof(*map->names))
+	};
+	if (shared)
+		*shared = (struct d2c_btf_strings){ calloc(names, sizeof(*shared->offsets)), names,
+						    (uint32_t)index->bytes.size };
+	return map->names && (!shared || shared->offsets);
+}
+
+bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, const struct d2c_btf_string_index *index,
 			  struct d2c_names *pool, struct d2c_btf_strings *shared)
 {
-	const char *texts = (const char *)strings.data;
+	const char *texts = (const char *)index->bytes.data;
 
-	if (!find_strings(map, strings) ||
-	    (shared && !make_offsets(shared, strings, d2c_names_end(pool) + map->count)))
+	if (!start_map(map, index, shared, d2c_names_end(pool) + index->count))
 		return false;
-	d2c_names_reserve(pool, map->count);
-	for (size_t first = 0; first < map->count; first += BATCH) {
-		size_t count = D2C_MIN(map->count - first, (size_t)BATCH);
-		uint32_t *at = map->names + first, hashes[BATCH];
+	d2c_names_reserve(pool, index->count);
+	for (size_t first = 0; first < index->count; first += BATCH) {
+		size_t count = D2C_MIN(index->count - first, (size_t)BATCH);
+		const uint32_t *at = index->offsets + first;
+		uint32_t hashes[BATCH];
 
 		for (size_t i = 0; i < count; i++) {
 			hashes[i] = d2c_hash_bytes(texts + at[i], at[i + 1] - at[i] - 1);
@@ -123,9 +143,9 @@ bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_bytes strin
 			d2c_name name = d2c_names_add_hashed(
 				pool, texts + at[i], at[i + 1] - at[i] - 1, hashes[i], true);
 
+			map->names[first + i] = name;
 			if (shared && name)
 				shared->offsets[name] = at[i];
-			at[i] = name;
 		}
 	}
 	return !pool->failed;
@@ -142,47 +162,47 @@ static inline uint32_t sieve_position(const char *text, size_t length)
 	return d2c_hash_finish(d2c_hash_step(length, sample)) >> (32 - SIEVE_BITS);
 }
 
-bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
-			     const struct d2c_names *pool, struct d2c_btf_strings *shared)
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map,
+			     const struct d2c_btf_string_index *index, const struct d2c_names *pool,
+			     struct d2c_btf_strings *shared)
 {
-	const char *texts = (const char *)strings.data;
+	const char *texts = (const char *)index->bytes.data;
+	const uint32_t *offsets = index->offsets;
 	uint8_t sieve[(1 << SIEVE_BITS) / 8] = { 0 };
 
-	size_t block_count = strings.size / D2C_BTF_BLOCK_BYTES + 1;
-
-	if (!find_strings(map, strings) || !make_offsets(shared, strings, d2c_names_end(pool)))
+	if (!start_map(map, index, shared, d2c_names_end(pool)) ||
+	    !(map->unknown = malloc(count_blocks(index->bytes) * sizeof(*map->unknown))))
 		return false;
-	map->unknown = malloc(block_count * sizeof(*map->unknown));
-	if (!map->unknown)
-		return false;
-	for (size_t block = 0; block < block_count; block++)
-		map->unknown[block] = map->blocks[block].starts;
-	for (d2c_name name = 1; name < d2c_names_end(pool); name++) {
+	for (size_t block = 0; block < count_blocks(index->bytes); block++)
+		map->unknown[block] = index->blocks[block].starts;
+	memset(map->names, UINT8_MAX, index->count * sizeof(*map->names));
+	for (d2c_name name = 0; name < d2c_names_end(pool); name++) {
 		struct d2c_name_entry entry = d2c_names_entry(pool, name);
 		uint32_t position = sieve_position(entry.text, entry.length);
 
 		sieve[position / 8] |= 1 << position % 8;
 	}
-	for (uint32_t *at = map->names, *end = at + map->count; at < end; at++) {
-		size_t length = at[1] - at[0] - 1;
-		uint32_t position = sieve_position(texts + *at, length);
-		d2c_name name = sieve[position / 8] >> position % 8 & 1
-					? d2c_names_find(pool, texts + *at, length)
-					: 0;
+	for (size_t i = 0, count = index->count; i < count; i++) {
+		uint32_t offset = offsets[i], length = offsets[i + 1] - offset - 1;
+		uint32_t position = sieve_position(texts + offset, length);
+		d2c_name name;
 
+		if (!(sieve[position / 8] >> position % 8 & 1))
+			continue;
+		name = d2c_names_find(pool, texts + offset, length);
+		if (!name && length)
+			continue;
+		map->names[i] = name;
+		map->unknown[offset / D2C_BTF_BLOCK_BYTES] ^= UINT32_C(1)
+							      << offset % D2C_BTF_BLOCK_BYTES;
 		if (name)
-			shared->offsets[name] = *at;
-		if (name || !length)
-			map->unknown[*at / D2C_BTF_BLOCK_BYTES] ^= UINT32_C(1)
-								   << *at % D2C_BTF_BLOCK_BYTES;
-		*at = name || !length ? name : D2C_BTF_UNKNOWN_NAME;
+			shared->offsets[name] = offset;
 	}
 	return true;
 }
 
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map)
 {
-	free(map->blocks);
 	free(map->names);
 	free(map->unknown);
 }

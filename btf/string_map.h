@@ -13,11 +13,17 @@ struct d2c_btf_string_block {
 	uint32_t earlier; /* how many strings start before the block */
 };
 
-struct d2c_btf_string_map {
-	struct d2c_bytes strings;
+/* Where the strings start. It depends on no pool, and is only read once it is made. */
+struct d2c_btf_string_index {
+	struct d2c_bytes bytes;
 	struct d2c_btf_string_block *blocks;
+	uint32_t *offsets; /* by the string's number, and then the size of all */
 	uint32_t count;
-	d2c_name *names;   /* by the string's number */
+};
+
+struct d2c_btf_string_map {
+	struct d2c_btf_string_index index; /* borrowed */
+	d2c_name *names;		   /* by the string's number */
 	uint32_t *unknown; /* once looked up: by block, the starts of strings that the pool lacks */
 };
 
@@ -28,15 +34,17 @@ struct d2c_btf_strings {
 	uint32_t size; /* of the string section */
 };
 
-/*
- * Makes the map, and `shared` unless that is NULL. The last string ends, and the pool borrows the
- * texts. False without memory; free both even then.
- */
-bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
+/* The last string ends. These give false without memory; free their results even then. */
+bool d2c_btf_index_strings(struct d2c_btf_string_index *index, struct d2c_bytes bytes);
+void d2c_btf_string_index_free(struct d2c_btf_string_index *index);
+
+/* Makes the map, and `shared` unless that is NULL. The pool borrows the texts. */
+bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, const struct d2c_btf_string_index *index,
 			  struct d2c_names *pool, struct d2c_btf_strings *shared);
 /* The same without adding to the pool: a string that it lacks is D2C_BTF_UNKNOWN_NAME. */
-bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map, struct d2c_bytes strings,
-			     const struct d2c_names *pool, struct d2c_btf_strings *shared);
+bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map,
+			     const struct d2c_btf_string_index *index, const struct d2c_names *pool,
+			     struct d2c_btf_strings *shared);
 void d2c_btf_string_map_free(struct d2c_btf_string_map *map);
 
 /* The builtin is a library call on processors that may lack the instruction. */
@@ -54,9 +62,9 @@ static inline bool d2c_btf_string_number(const struct d2c_btf_string_map *map, u
 	uint32_t bit = UINT32_C(1) << offset % D2C_BTF_BLOCK_BYTES;
 	struct d2c_btf_string_block block;
 
-	if (offset >= map->strings.size)
+	if (offset >= map->index.bytes.size)
 		return false;
-	block = map->blocks[offset / D2C_BTF_BLOCK_BYTES];
+	block = map->index.blocks[offset / D2C_BTF_BLOCK_BYTES];
 	*number = block.earlier + d2c_count_bits(block.starts & (bit - 1));
 	return block.starts & bit;
 }
@@ -64,6 +72,6 @@ static inline bool d2c_btf_string_number(const struct d2c_btf_string_map *map, u
 /* Whether a string that was looked up in vain starts at the offset. */
 static inline bool d2c_btf_is_unknown(const struct d2c_btf_string_map *map, uint32_t offset)
 {
-	return offset < map->strings.size &&
+	return offset < map->index.bytes.size &&
 	       map->unknown[offset / D2C_BTF_BLOCK_BYTES] >> offset % D2C_BTF_BLOCK_BYTES & 1;
 }

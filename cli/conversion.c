@@ -130,6 +130,8 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 		ok = d2c_batch_add(batch, arguments->paths[i], err);
 	ok = ok &&
 	     d2c_batch_convert(batch, converter, shows_progress ? show_progress : NULL, &line, err);
+	/* A damaged parent is no failure of the file. */
+	ok = d2c_converter_await_surveys(converter, err) && ok;
 	d2c_erase_progress(&line);
 	d2c_converter_free(converter);
 	summary->seconds = d2c_now() - start;

@@ -8,17 +8,29 @@
 
 /* Runs on a thread of its own while the first child is scanned, or for the first who needs it. */
 struct d2c_indexer {
-	const struct d2c_graph *parent; /* NULL unless one has been read whole */
+	struct d2c_container *parent; /* NULL if the format has none */
 	struct d2c_task task;
-	struct d2c_parent_index *index;
+	struct d2c_parent_index *index; /* unless only an excerpt is read */
+	bool failed;
 	struct d2c_error failure;
 };
 
 static void make_index(void *context)
 {
 	struct d2c_indexer *indexer = context;
+	struct d2c_container *parent = indexer->parent;
 
-	d2c_parent_index_new(indexer->parent, &indexer->index, &indexer->failure);
+	indexer->failed = parent->graph ? !d2c_parent_index_new(parent->graph, &indexer->index,
+								&indexer->failure)
+					: !d2c_container_survey(parent, &indexer->failure);
+}
+
+static bool await_index(struct d2c_indexer *indexer, struct d2c_error *err)
+{
+	d2c_task_finish(&indexer->task);
+	if (indexer->failed)
+		*err = indexer->failure;
+	return !indexer->failed;
 }
 
 const struct d2c_parent_index *d2c_converter_parent_index(const struct d2c_converter *converter,
@@ -26,10 +38,18 @@ const struct d2c_parent_index *d2c_converter_parent_index(const struct d2c_conve
 {
 	struct d2c_indexer *indexer = &converter->indexers[format];
 
-	d2c_task_finish(&indexer->task);
-	if (!indexer->index)
-		*err = indexer->failure;
-	return indexer->index;
+	return await_index(indexer, err) ? indexer->index : NULL;
+}
+
+bool d2c_converter_await_surveys(const struct d2c_converter *converter, struct d2c_error *err)
+{
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
+		struct d2c_indexer *indexer = &converter->indexers[i];
+
+		if (indexer->parent && !indexer->parent->graph && !await_index(indexer, err))
+			return false;
+	}
+	return true;
 }
 
 const struct d2c_container *d2c_converter_parent(const struct d2c_converter *converter,
@@ -113,15 +133,16 @@ static bool load_parents(struct d2c_converter *converter, struct d2c_error *err)
 	if (!converter->indexers)
 		return d2c_fail_memory(err);
 	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++) {
-		const struct d2c_container *parent = &converter->parents.containers[i];
+		struct d2c_container *parent = &converter->parents.containers[i];
 		struct d2c_indexer *indexer = &converter->indexers[i];
 
-		indexer->parent = parent->graph;
-		if (!parent->graph)
+		if (!parent->state)
 			continue;
+		indexer->parent = parent;
 		d2c_task_start(&indexer->task, make_index, indexer,
 			       converter->options.threads > 1 && d2c_wants(&converter->options, i));
-		converter->parent_is_linux |= is_linux(parent->input, &converter->names);
+		converter->parent_is_linux |=
+			parent->graph && is_linux(parent->input, &converter->names);
 	}
 	return true;
 }
@@ -142,7 +163,7 @@ bool d2c_converter_adopt_parent(struct d2c_converter *converter, size_t format, 
 	    !d2c_container_open(parent, input, d2c_formats[format], err) ||
 	    !d2c_container_read(parent, &converter->names, NULL, err))
 		return false;
-	indexer->parent = parent->graph;
+	indexer->parent = parent;
 	d2c_task_start(&indexer->task, make_index, indexer, false);
 	return true;
 }

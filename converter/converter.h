@@ -37,4 +37,6 @@ const struct d2c_container *d2c_converter_parent(const struct d2c_converter *con
 /* Waits for the index of a parent that has a graph. NULL on failure. */
 const struct d2c_parent_index *d2c_converter_parent_index(const struct d2c_converter *converter,
 							  size_t format, struct d2c_error *err);
+/* A parent without a graph is of no use until then, and may turn out to be damaged. */
+bool d2c_converter_await_surveys(const struct d2c_converter *converter, struct d2c_error *err);
 bool d2c_is_parent(const struct d2c_converter *converter, const char *path);

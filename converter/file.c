@@ -302,7 +302,7 @@ static bool convert(struct conversion *conversion, size_t image, struct d2c_erro
 	if (!prepare(conversion, err))
 		return false;
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
-	if (!read_types(conversion, err) ||
+	if (!read_types(conversion, err) || !d2c_converter_await_surveys(job->converter, err) ||
 	    (job->converter->keep.is_on && !keep_chosen(conversion, err)) ||
 	    !emit_all(conversion, err) || (job->file && !d2c_file_check(job->file, err)) ||
 	    !d2c_parents_check(&job->converter->parents, err))

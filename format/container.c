@@ -70,6 +70,12 @@ bool d2c_container_read(struct d2c_container *container, struct d2c_names *names
 	return false;
 }
 
+bool d2c_container_survey(struct d2c_container *parent, struct d2c_error *err)
+{
+	return (d2c_container_index(parent, err) && parent->format->survey(parent, err)) ||
+	       d2c_fail_within(err, "parent %s", parent->input->path);
+}
+
 bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names *names,
 			   struct d2c_container *excerpt, struct d2c_error *err)
 {

@@ -20,7 +20,9 @@ bool d2c_container_index(struct d2c_container *container, struct d2c_error *err)
 /* Indexes it, and reads its graph. The parent has been read into `names` or its base. */
 bool d2c_container_read(struct d2c_container *container, struct d2c_names *names,
 			struct d2c_symbol_types *symbols, struct d2c_error *err);
-/* For a format with read_excerpt(). The excerpt then stands in for the parent. */
+/* For a format with read_excerpt(): indexes a parent, and makes it ready for excerpts. */
+bool d2c_container_survey(struct d2c_container *parent, struct d2c_error *err);
+/* The excerpt then stands in for the parent. */
 bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names *names,
 			   struct d2c_container *excerpt, struct d2c_error *err);
 void d2c_container_close(struct d2c_container *container);

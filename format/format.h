@@ -161,7 +161,9 @@ struct d2c_format {
 				const struct d2c_object *object, bool *keep, struct d2c_error *err);
 	/* Whether way 1 of lowering may share more with the parent. Not with symbols by slot. */
 	bool (*has_second_way)(const struct d2c_target *target, const struct d2c_graph *neutral);
-	/* Reads of an indexed parent only what a child with these names could share. */
+	/* For an indexed parent: the part of read_excerpt() that needs no child. */
+	bool (*survey)(struct d2c_container *parent, struct d2c_error *err);
+	/* Reads of a surveyed parent only what a child with these names could share. */
 	bool (*read_excerpt)(const struct d2c_container *parent, struct d2c_names *names,
 			     struct d2c_container *excerpt, struct d2c_error *err);
 };

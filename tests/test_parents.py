@@ -142,6 +142,18 @@ def test_damaged_parent(kernel, driver, format, tmp_path):
     assert_refused(driver, f"parent {bare}: ", f"--{format}", "--parent", bare)
 
 
+@pytest.mark.threads
+@pytest.mark.parametrize("threads", ["-j1", "-j2"])
+def test_damage_that_shows_beside_the_scan(kernel, driver, threads, tmp_path):
+    bare, before = tmp_path / "bare", driver.read_bytes()
+    btf = bytearray(dwarf2ctf("--btf-file=-", kernel, text=False).stdout)
+    btf[24 + 7] = 99  # the first record's kind
+    bare.write_bytes(btf)
+    result = dwarf2ctf(threads, "--btf", "--parent", bare, driver, status=1)
+    assert result.stderr == f"dwarf2ctf: parent {bare}: BTF type 1 is of the unknown kind 99\n"
+    assert driver.read_bytes() == before
+
+
 @pytest.mark.parametrize("options", ["--ctf", "--btf", "--btf --distill-base"])
 def test_parent_that_is_a_child(kernel, driver, options, tmp_path):
     child = tmp_path / "child"
@@ -186,3 +198,15 @@ def test_a_child_is_the_same_alone_and_among_others(kernel, driver, tmp_path, op
     dwarf2ctf(*options, "--parent", kernel, driver)
     dwarf2ctf(*options, "--parent", kernel, *others)
     assert {path.read_bytes() for path in others} == {driver.read_bytes()}
+
+
+def test_a_forward_is_not_bound_to_one_of_two_namesakes(tmp_path):
+    """They differ only in types whose names the child lacks."""
+    kernel, driver = tmp_path / "kernel", tmp_path / "driver.o"
+    units = [compile_c(tmp_path / f"{name}.o", f"struct slot {{ struct {name} *next; }} {name};")
+             for name in ("left", "right")]
+    harness.run("ld", "-r", "-o", kernel, *units)
+    compile_c(driver, "struct slot *next;")
+    dwarf2ctf("--btf", kernel)
+    dwarf2ctf("--btf", "--parent", kernel, driver)
+    assert harness.facts(driver, "btf", kernel, own=True, only="forward") == {"forward struct slot"}

@@ -140,8 +140,7 @@ bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *form
 	struct d2c_container *parent = &parents->containers[d2c_format_index(format)];
 
 	return (open_as_parent(parents, format, path, err) && check_is_root(parent, err) &&
-		(names ? d2c_container_read(parent, names, NULL, err)
-		       : d2c_container_index(parent, err))) ||
+		(!names || d2c_container_read(parent, names, NULL, err))) ||
 	       d2c_fail_within(err, "parent %s", path);
 }
 

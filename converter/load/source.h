@@ -24,7 +24,7 @@ struct d2c_parents {
 };
 
 /*
- * Reads the format's parent into `names`; with `names` NULL only indexes it. An error names the
+ * Reads the format's parent into `names`; with `names` NULL only opens it. An error names the
  * parent. Call it once for each format.
  */
 bool d2c_parents_read(struct d2c_parents *parents, const struct d2c_format *format,
