@@ -36,5 +36,6 @@ core_sources += files(
   'unit/languages.c',
   'unit/name_cache.c',
   'unit/producers.c',
+  'unit/stream.c',
   'unit/tree.c',
 )

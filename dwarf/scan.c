@@ -6,6 +6,7 @@
 
 #include "dwarf/split.h"
 #include "dwarf/unit/codes.h"
+#include "dwarf/unit/stream.h"
 #include "dwarf/worker.h"
 #include "support/threads.h"
 
@@ -16,8 +17,10 @@ enum {
 	UNITS_BETWEEN_RELEASES = 64,
 };
 
+/* A unit, a piece of the stream, or else the side task, which has no results. */
 struct job {
-	struct d2c_unit *unit; /* NULL for the side task, which has no results */
+	struct d2c_unit *unit;
+	size_t piece; /* + 1 */
 	const struct d2c_job_results *results;
 };
 
@@ -27,6 +30,8 @@ struct scan {
 	D2C_ARRAY(struct d2c_worker *) workers;
 	D2C_ARRAY(struct job) jobs;
 	size_t round_start;
+	struct d2c_unit_stream *stream; /* of the main file's units, or NULL */
+	uint32_t streamed_units;	/* in earlier rounds */
 };
 
 struct d2c_scan_cache {
@@ -105,6 +110,20 @@ static void report_progress(const struct scan *scan, size_t done)
 		options->progress(options->progress_context, done, scan->jobs.count);
 }
 
+static bool scan_piece(const struct scan *scan, unsigned worker, size_t piece, uint32_t sequence,
+		       struct d2c_error *err)
+{
+	struct d2c_streamed_unit *units = NULL;
+	/* The first worker has to come back, to report progress. */
+	bool ok = d2c_unit_stream_take(scan->stream, piece, worker != 0, &units, err);
+
+	for (struct d2c_streamed_unit *at = units; ok && at; at = at->next)
+		ok = d2c_worker_scan(scan->workers.at[worker], &at->unit, sequence + at->position,
+				     err);
+	d2c_streamed_units_free(units);
+	return ok;
+}
+
 static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
 {
 	struct scan *scan = context;
@@ -114,7 +133,7 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 
 	if (!worker_number)
 		report_progress(scan, sequence);
-	if (!job->unit) {
+	if (!job->unit && !job->piece) {
 		d2c_task_finish(scan->context.options->side_task);
 		return true;
 	}
@@ -122,7 +141,9 @@ static bool run_job(void *context, unsigned worker_number, size_t index, struct 
 		release_pages(&scan->context.main);
 	if (!*worker && !(*worker = acquire_worker(&scan->context)))
 		return d2c_fail_memory(err);
-	if (!d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err))
+	sequence += scan->streamed_units;
+	if (!(job->unit ? d2c_worker_scan(*worker, job->unit, (uint32_t)sequence, err)
+			: scan_piece(scan, worker_number, job->piece - 1, (uint32_t)sequence, err)))
 		return false;
 	job->results = d2c_results_set_aside(&(*worker)->results);
 	return job->results || d2c_fail_memory(err);
@@ -150,6 +171,9 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 
 	if (context->options->side_task && !D2C_EXTEND(&scan->jobs, 1))
 		return d2c_fail_memory(err);
+	for (size_t i = 0; scan->stream && i < d2c_unit_stream_pieces(scan->stream); i++)
+		if (!D2C_PUSH(&scan->jobs, (struct job){ .piece = i + 1 }))
+			return d2c_fail_memory(err);
 	for (;; scan->round_start = scan->jobs.count) {
 		if (!queue_units(scan, &context->main) || !queue_units(scan, &context->shared) ||
 		    !queue_units(scan, &context->package) ||
@@ -160,6 +184,8 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 		if (!d2c_run_jobs(scan->threads, scan->jobs.count - scan->round_start, run_job,
 				  scan, err))
 			return false;
+		if (scan->stream)
+			scan->streamed_units = d2c_unit_stream_count(scan->stream);
 	}
 }
 
@@ -206,7 +232,8 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 {
 	const struct d2c_scan_options *options = scan->context.options;
 	const size_t bytes_per_name = 32, memory_per_name = 512;
-	size_t dwarf_bytes = scan->context.main.units.at[0].section_size;
+	const struct d2c_dwarf_file *file = &scan->context.main;
+	size_t dwarf_bytes = scan->stream ? file->streamed_size : file->units.at[0].section_size;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = scan->context.main.object->type == ET_REL ? 5000 : 1 << 20;
 	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);
@@ -232,10 +259,22 @@ static void release(struct scan *scan)
 		d2c_worker_free(scan->workers.at[i]);
 	free((void *)scan->workers.at);
 	free(scan->jobs.at);
+	d2c_unit_stream_close(scan->stream);
 	for (size_t i = 0; i < D2C_COUNT_OF(files); i++) {
 		d2c_free_shared_trees(files[i]);
 		d2c_dwarf_file_close(files[i]);
 	}
+}
+
+/* A bad checksum or header explains a failure best, but a stream meets it late or never. */
+static void blame_damage(struct d2c_object *object, unsigned threads, struct d2c_error *err)
+{
+	struct d2c_dwarf_file file = { 0 };
+	struct d2c_error damage;
+
+	if (!d2c_dwarf_file_open(&file, object, D2C_DWARF_MAIN, threads, &damage))
+		*err = damage;
+	d2c_dwarf_file_close(&file);
 }
 
 bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *options,
@@ -243,9 +282,15 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		    struct d2c_scan_report *report, struct d2c_error *err)
 {
 	struct scan scan = { .context.options = options, .threads = D2C_MAX(options->threads, 1) };
-	bool ok = d2c_open_dwarf_files(object, options, scan.threads, &scan.context.main,
-				       &scan.context.shared, &scan.context.package, err);
+	bool is_streamed, ok;
 
+	/* libdwarf reads only whole sections. */
+	if (options->reader == D2C_READER_NATIVE)
+		scan.stream = d2c_unit_stream_open(&scan.context.main, object, scan.threads);
+	is_streamed = scan.stream != NULL;
+	ok = d2c_open_dwarf_files(object, options, D2C_MAX(scan.threads - is_streamed, 1),
+				  &scan.context.main, &scan.context.shared, &scan.context.package,
+				  err);
 	*report = (struct d2c_scan_report){ 0 };
 	if (ok) {
 		d2c_keys_init(&scan.context.keys, shapes, scan.context.main.sections[D2C_DEBUG_STR],
@@ -258,5 +303,7 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 	}
 	report_progress(&scan, scan.jobs.count);
 	release(&scan);
+	if (!ok && is_streamed)
+		blame_damage(object, scan.threads, err);
 	return ok;
 }

@@ -176,8 +176,8 @@ bool d2c_open_dwarf_files(struct d2c_object *object, const struct d2c_scan_optio
 
 	if (!d2c_dwarf_file_open(main, object, D2C_DWARF_MAIN, threads, err))
 		return false;
-	if (!main->units.count)
-		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
+	if (!main->units.count && !main->streamed_size)
+		return d2c_fail_without_dwarf(err);
 	if (main->has_split_names)
 		return read_package_indexes(main, err);
 	if (!d2c_open_shared_debug_file(object, options->root, options->debug_dir, &set_aside, err))

@@ -6,7 +6,7 @@
 
 /*
  * Opens an object's DWARF, with what dwz set aside and the .dwp package, if it has those. The
- * three start zeroed, and the caller closes them, even on failure.
+ * three start as d2c_dwarf_file_open() asks, and the caller closes them, even on failure.
  */
 bool d2c_open_dwarf_files(struct d2c_object *object, const struct d2c_scan_options *options,
 			  unsigned threads, struct d2c_dwarf_file *main,

@@ -108,6 +108,15 @@ static bool read_compression_header(const struct d2c_object *object,
 	return d2c_check_expansion(out->stream.size, out->size, err);
 }
 
+bool d2c_section_has_stream(const struct d2c_object *object, const struct d2c_section *section,
+			    struct d2c_compressed *out)
+{
+	struct d2c_error ignored;
+
+	return d2c_section_is_compressed(object, section) &&
+	       read_compression_header(object, section, out, &ignored);
+}
+
 bool d2c_section_size(const struct d2c_object *object, const struct d2c_section *section,
 		      uint64_t *size, struct d2c_error *err)
 {

@@ -15,6 +15,8 @@
 #include "support/error.h"
 #include "support/texts.h"
 
+struct d2c_compressed;
+
 struct d2c_section {
 	const char *name;
 	uint32_t index;
@@ -139,6 +141,9 @@ bool d2c_section_open(const struct d2c_object *object, const struct d2c_section 
 const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2c_section *section,
 				uint64_t offset, size_t size, struct d2c_buffer *room,
 				struct d2c_error *err);
+/* Whether the section is compressed, under a sound header; *out then has its stream. */
+bool d2c_section_has_stream(const struct d2c_object *object, const struct d2c_section *section,
+			    struct d2c_compressed *out);
 /* The contents as the image stores them. */
 struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 					  const struct d2c_section *section);

@@ -55,7 +55,7 @@ struct loads {
 
 static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 {
-	for (int holds_types = 0; holds_types <= 1; holds_types++) {
+	for (int holds_types = 0; holds_types <= 1 && !file->streamed_size; holds_types++) {
 		const char *name = d2c_unit_section_name(file, holds_types);
 		struct load load = { .holds_types = holds_types };
 
@@ -160,23 +160,17 @@ static bool has_header_at(const struct d2c_unit *start, struct d2c_bytes rest, s
 			   holds_types, err);
 }
 
-/*
- * Finds the unit at `start`, or behind the zeros that a linker has put there for alignment. Up to
- * three of the zeros may belong to its length, so the header has to show where it begins.
- * Zeros that reach the end of the section give a unit without a version.
- */
-static bool find_unit(const struct d2c_unit *start, bool holds_types, struct d2c_buffer *room,
-		      struct d2c_unit *unit, struct d2c_error *err)
+/* Up to three of the zeros may belong to its length, so the header has to show where it begins. */
+bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *peek, void *context,
+		   struct d2c_unit *unit, struct d2c_error *err)
 {
 	size_t left = start->section_size - start->offset, zeros = 0;
 	struct d2c_bytes rest = { .size = LONGEST_HEADER };
 	struct d2c_error ignored;
 
-	/* In place, the headers would map most of a large section, a few pages at a time. */
 	for (;; rest.size *= 2) {
 		rest.size = D2C_MIN(rest.size, left);
-		rest.data = d2c_section_read(start->file->object, start->section, start->offset,
-					     rest.size, room, err);
+		rest.data = peek(context, start, rest.size, err);
 		if (!rest.data)
 			return false;
 		if (has_header_at(start, rest, 0, holds_types, unit, &ignored) && unit->version)
@@ -200,7 +194,7 @@ static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 {
 	uint32_t *by_signature;
 
-	if (file->units.count >= UINT32_MAX >> ROLE_BITS || !D2C_PUSH(&file->units, *unit))
+	if (file->units.count >= D2C_MAX_UNITS || !D2C_PUSH(&file->units, *unit))
 		return false;
 	if (unit->type != DW_UT_type)
 		return true;
@@ -208,6 +202,14 @@ static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 	if (by_signature && !*by_signature)
 		*by_signature = (uint32_t)file->units.count;
 	return by_signature != NULL;
+}
+
+/* In place, the headers would map most of a large section, a few pages at a time. */
+static const uint8_t *peek_at_section(void *room, const struct d2c_unit *start, size_t size,
+				      struct d2c_error *err)
+{
+	return d2c_section_read(start->file->object, start->section, start->offset, size, room,
+				err);
 }
 
 static bool list_units(struct d2c_dwarf_file *file, const struct load *load, struct d2c_error *err)
@@ -222,7 +224,7 @@ static bool list_units(struct d2c_dwarf_file *file, const struct load *load, str
 	while (ok && next.offset < load->size) {
 		struct d2c_unit unit = { 0 };
 
-		ok = find_unit(&next, load->holds_types, &room, &unit, err) &&
+		ok = d2c_find_unit(&next, load->holds_types, peek_at_section, &room, &unit, err) &&
 		     (!unit.version || add_unit(file, &unit) || d2c_fail_memory(err));
 		next.offset = unit.offset + unit.size;
 	}
@@ -255,7 +257,8 @@ bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 	struct loads loads = { .object = object };
 	bool ok;
 
-	*file = (struct d2c_dwarf_file){ .object = object, .role = role };
+	file->object = object;
+	file->role = role;
 	file->has_lto_dwarf = d2c_object_section(object, ".gnu.debuglto_.debug_info");
 	file->info = d2c_object_debug_section(object, ".debug_info", NULL);
 	file->has_split_names = has_split_names(object, role);
@@ -323,6 +326,8 @@ uint32_t d2c_unit_number(const struct d2c_unit *unit)
 const uint8_t *d2c_unit_bytes(const struct d2c_unit *unit, struct d2c_buffer *room,
 			      struct d2c_error *err)
 {
+	if (unit->streamed_bytes)
+		return unit->streamed_bytes;
 	return d2c_section_read(unit->file->object, unit->section, unit->offset, unit->size, room,
 				err);
 }

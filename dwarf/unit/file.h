@@ -35,12 +35,14 @@ enum d2c_debug_section {
 };
 
 #define D2C_MAX_UNIT_SIZE (UINT32_C(1) << 31)
+#define D2C_MAX_UNITS (UINT32_MAX >> 2)
 
 struct d2c_unit {
 	struct d2c_dwarf_file *file;
 	const struct d2c_section *section;
 	size_t section_size;
-	uint64_t offset; /* of the header, in the section */
+	const uint8_t *streamed_bytes; /* from its header on; NULL in a unit that the file lists */
+	uint64_t offset;	       /* of the header, in the section */
 	uint32_t size, header_size;
 	uint8_t version, type, offset_size, address_size;
 	bool big_endian;
@@ -61,13 +63,14 @@ struct d2c_dwarf_file {
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
 	const struct d2c_section *info;	  /* the first .debug_info, or NULL */
+	size_t streamed_size;		  /* of that, if a stream gives its units; else 0 */
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */
 	struct d2c_map split_units;	  /* the same, in a package */
 	struct d2c_dwarf_file *shared;	  /* borrowed; may be NULL */
 };
 
-/* On failure too, the caller closes the file. */
+/* The file is zeroed, unless a stream was opened on it. On failure too, the caller closes it. */
 bool d2c_dwarf_file_open(struct d2c_dwarf_file *file, struct d2c_object *object,
 			 enum d2c_dwarf_role role, unsigned threads, struct d2c_error *err);
 /* Accepts a zeroed file. The units' shared trees must have been freed. */
@@ -77,6 +80,17 @@ void d2c_dwarf_file_close(struct d2c_dwarf_file *file);
 const char *d2c_debug_section_name(enum d2c_debug_section section,
 				   const struct d2c_dwarf_file *file);
 const char *d2c_unit_section_name(const struct d2c_dwarf_file *file, bool holds_types);
+
+/* Gives the `size` bytes at the unit's offset, until the next call. NULL on failure. */
+typedef const uint8_t *d2c_peek(void *context, const struct d2c_unit *start, size_t size,
+				struct d2c_error *err);
+
+/*
+ * Finds the unit at `start`, or behind the zeros that a linker has put there for alignment.
+ * What has no version is only padding.
+ */
+bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *peek, void *context,
+		   struct d2c_unit *unit, struct d2c_error *err);
 /* The unit that holds that offset of the section, or NULL. */
 struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c_section *section,
 			     uint64_t offset);
@@ -93,6 +107,11 @@ const uint8_t *d2c_unit_bytes(const struct d2c_unit *unit, struct d2c_buffer *ro
 static inline uint64_t d2c_highest_address(const struct d2c_unit *unit)
 {
 	return UINT64_MAX >> (64 - 8 * unit->address_size);
+}
+
+static inline bool d2c_fail_without_dwarf(struct d2c_error *err)
+{
+	return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF; compile it with -g");
 }
 
 /* (err, unit, offset in the unit, format, ...) */
