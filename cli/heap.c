@@ -14,6 +14,9 @@
 
 enum {
 	HUGE_PAGE = 2 << 20,
+	IN_SMALL_PAGES = 256 << 10,
+	/* More than a young heap has left. A write past the small pages would spoil a huge one. */
+	GROWTH = IN_SMALL_PAGES / 4 * 3,
 	/* Address space, not memory: a page counts once it is touched. */
 	RESERVED = 256 << 20,
 	/* The highest threshold that glibc accepts. */
@@ -32,17 +35,22 @@ static bool is_limited(int resource)
 	return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-/* Grows the heap once, and asks for huge pages past its start, which is all a small run needs. */
+/* Grows the heap once, and asks for huge pages past its start, which is all a tiny run needs. */
 static void reserve_huge_pages(void)
 {
 	char *start = sbrk(0);
+	size_t to_huge =
+		d2c_align_up((uintptr_t)start + IN_SMALL_PAGES, HUGE_PAGE) - (uintptr_t)start;
 
+	/* The heap starts anywhere, and 2 MiB of small pages cost several times as much as a huge
+	 * one. */
+	sbrk((intptr_t)(to_huge - IN_SMALL_PAGES));
 	mallopt(M_TOP_PAD, RESERVED);
-	void *volatile growth = malloc(HUGE_PAGE);
+	void *volatile growth = malloc(GROWTH);
 	char *end = sbrk(0);
 
 	free(growth);
-	start += d2c_align_up((uintptr_t)start + HUGE_PAGE / 4, HUGE_PAGE) - (uintptr_t)start;
+	start += to_huge;
 	has_huge_pages = start < end && madvise(start, (size_t)(end - start), MADV_HUGEPAGE) == 0;
 }
 
