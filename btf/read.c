@@ -506,14 +506,23 @@ static bool may_share_items(const struct chooser *c, const struct d2c_btf_record
 	return true;
 }
 
-/* A named definition stays in any case, since a child's forward may mean it. */
+/*
+ * A named definition stays in any case, since a child's forward may mean it. Makes room for the
+ * records that stay.
+ */
 static void filter_by_items(const struct chooser *c)
 {
+	const struct d2c_btf_view *view = &c->reader.btf->view;
+	size_t types = 0, items = 0;
+
 	for (uint32_t id = 0; (id = next_left(c, id)) < c->end;) {
-		struct d2c_btf_record record = d2c_btf_record(&c->reader.btf->view, id);
+		struct d2c_btf_record record = d2c_btf_record(view, id);
 
 		c->stays[id] = record.name || may_share_items(c, &record);
+		types += c->stays[id];
+		items += value_if(c->stays[id], record.vlen + (record.kind == D2C_BTF_ARRAY));
 	}
+	d2c_graph_reserve(&c->reader.btf->graph, types, items);
 }
 
 static void filter(const struct chooser *c, const struct d2c_btf *base)
