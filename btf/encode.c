@@ -1,13 +1,17 @@
 #include "btf/encode.h"
 
 #include "graph/sites.h"
+#include "support/map.h"
 
 #include <stdlib.h>
 
 struct encoder {
 	const struct d2c_graph *graph;
 	struct d2c_btf_strings shared;
-	uint32_t *offsets;	   /* by name id, for the container's own strings */
+	/* Of the container's own strings, by name id: from `shared.count` on, and the few below. */
+	uint32_t *offsets;
+	struct d2c_map low_offsets;
+	bool failed;
 	D2C_ARRAY(d2c_name) names; /* those strings, in order */
 	uint64_t string_end;	   /* the offset that the next string will have */
 	uint8_t *at;		   /* room for all records is made beforehand */
@@ -20,18 +24,29 @@ static inline void put(struct encoder *encoder, uint64_t word)
 	encoder->at += sizeof(uint32_t);
 }
 
+static inline uint32_t own_offset(struct encoder *encoder, d2c_name name)
+{
+	uint32_t *offset = name < encoder->shared.count
+				   ? d2c_map_slot(&encoder->low_offsets, name)
+				   : &encoder->offsets[name - encoder->shared.count];
+
+	if (!offset) {
+		encoder->failed = true;
+		return 0;
+	}
+	if (!*offset) {
+		*offset = (uint32_t)encoder->string_end;
+		encoder->names.at[encoder->names.count++] = name;
+		encoder->string_end += d2c_names_entry(encoder->graph->names, name).length + 1ULL;
+	}
+	return *offset;
+}
+
 static inline void put_name(struct encoder *encoder, d2c_name name)
 {
 	uint32_t offset = name < encoder->shared.count ? encoder->shared.offsets[name] : 0;
 
-	if (!offset)
-		offset = encoder->offsets[name];
-	if (!offset && name) {
-		offset = encoder->offsets[name] = (uint32_t)encoder->string_end;
-		encoder->names.at[encoder->names.count++] = name;
-		encoder->string_end += d2c_names_entry(encoder->graph->names, name).length + 1ULL;
-	}
-	put(encoder, offset);
+	put(encoder, offset || !name ? offset : own_offset(encoder, name));
 }
 
 static inline void put_head(struct encoder *encoder, const struct d2c_type *type, uint32_t kind,
@@ -275,13 +290,16 @@ static bool encode(const struct d2c_graph *graph, const struct d2c_btf_strings *
 		encoder.shared = *shared;
 		encoder.string_end = shared->size;
 	}
-	own->count = d2c_names_end(graph->names);
+	own->count = d2c_names_end(graph->names) -
+		     D2C_MIN(encoder.shared.count, d2c_names_end(graph->names) - 1);
 	own->offsets = encoder.offsets = calloc(own->count, sizeof(*own->offsets));
 	ok = encoder.offsets &&
 	     D2C_RESERVE(&encoder.names, graph->types.count + graph->items.count);
-	ok = (ok || d2c_fail_memory(err)) && put_container(&encoder, out, err);
+	ok = (ok || d2c_fail_memory(err)) && put_container(&encoder, out, err) &&
+	     (!encoder.failed || d2c_fail_memory(err));
 	own->size = (uint32_t)encoder.string_end;
 	free(encoder.names.at);
+	d2c_map_free(&encoder.low_offsets);
 	return ok;
 }
 
