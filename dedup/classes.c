@@ -10,6 +10,8 @@
 #define NODE_BIT (UINT32_C(1) << 31)
 
 #define SEVERAL UINT32_MAX
+/* With more than this, an array by name costs more to clear than it saves. */
+#define NAMES_PER_TYPE 8
 
 /* A record whose edges are read through a map. */
 struct key {
@@ -18,12 +20,13 @@ struct key {
 	const struct d2c_id_map *edges;
 };
 
-static struct key key_of(const struct d2c_graph *graph, d2c_id id, const struct d2c_id_map *edges)
+static inline struct key key_of(const struct d2c_graph *graph, d2c_id id,
+				const struct d2c_id_map *edges)
 {
 	return (struct key){ d2c_graph_type(graph, id), d2c_graph_items(graph, id), edges };
 }
 
-static uint32_t hash_key(const struct d2c_classes *classes, const struct key *key)
+static inline uint32_t hash_key(const struct d2c_classes *classes, const struct key *key)
 {
 	uint64_t state = d2c_hash_step(d2c_hash_fields(key->type, classes->ignored_flags),
 				       d2c_mapped(key->edges, key->type->ref));
@@ -37,13 +40,15 @@ static uint32_t hash_key(const struct d2c_classes *classes, const struct key *ke
 	return d2c_hash_finish(state);
 }
 
-static bool keys_equal(const struct d2c_classes *classes, const struct key *a, const struct key *b)
+static inline bool keys_equal(const struct d2c_classes *classes, const struct key *a,
+			      const struct key *b)
 {
-	if (!d2c_outlines_equal(a->type, a->items, b->type, b->items, classes->ignored_flags))
+	if (!d2c_outlines_equal(a->type, a->items, b->type, b->items, classes->ignored_flags) ||
+	    d2c_mapped(a->edges, a->type->ref) != d2c_mapped(b->edges, b->type->ref))
 		return false;
-	for (uint32_t edge = 0; edge <= a->type->item_count; edge++)
-		if (d2c_mapped(a->edges, d2c_edge(a->type, a->items, edge)) !=
-		    d2c_mapped(b->edges, d2c_edge(b->type, b->items, edge)))
+	for (uint32_t i = 0; i < a->type->item_count; i++)
+		if (d2c_mapped(a->edges, a->items[i].type) !=
+		    d2c_mapped(b->edges, b->items[i].type))
 			return false;
 	return true;
 }
@@ -87,18 +92,20 @@ static d2c_id only_function(const struct d2c_classes *classes, const struct d2c_
 }
 
 d2c_id d2c_classes_find(const struct d2c_classes *classes, const struct d2c_graph *graph, d2c_id id,
-			const struct d2c_id_map *edges)
+			const struct d2c_id_map *edges, d2c_id guess)
 {
 	struct key key = key_of(graph, id, edges);
 	d2c_id function = only_function(classes, key.type);
 	struct d2c_probe probe;
 
-	if (function) {
-		struct key held = key_of(classes->graph, function, &classes->of);
+	if (function || guess) {
+		d2c_id likely = function ? function : guess;
+		struct key held = key_of(classes->graph, likely, &classes->of);
 
-		return keys_equal(classes, &key, &held) ? function : 0;
+		if (keys_equal(classes, &key, &held))
+			return likely;
 	}
-	return d2c_mapped(&classes->of, search(classes, &key, &probe));
+	return function ? 0 : d2c_mapped(&classes->of, search(classes, &key, &probe));
 }
 
 static bool add_function(struct d2c_classes *classes, d2c_name name, d2c_id id)
@@ -112,12 +119,16 @@ static bool add_function(struct d2c_classes *classes, d2c_name name, d2c_id id)
 
 static bool index_names(struct d2c_classes *classes)
 {
+	/* A child has few of its pool's names. Its functions are hashed like any other type. */
+	bool by_name = d2c_names_end(classes->graph->names) / NAMES_PER_TYPE <=
+		       classes->graph->types.count;
+
 	for (d2c_id id = classes->of.first; id < classes->of.end; id++) {
 		const struct d2c_type *type = d2c_graph_type(classes->graph, id);
 
 		if (d2c_mapped(&classes->of, id) != D2C_UNVISITED)
 			continue;
-		if (type->kind == D2C_FUNC && !add_function(classes, type->name, id))
+		if (by_name && type->kind == D2C_FUNC && !add_function(classes, type->name, id))
 			return false;
 		if (d2c_declared_name(type) && !d2c_namesakes_add(&classes->namesakes, type, id))
 			return false;

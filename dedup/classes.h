@@ -35,9 +35,10 @@ bool d2c_classify(struct d2c_classes *classes);
 /*
  * The class that a type of another graph belongs to, if `edges` maps its targets to classes; else
  * 0. Not for forwards. Storage is never found, nor the only definition of a name.
+ * `guess` is 0, or a class that could be found and is tried first.
  */
 d2c_id d2c_classes_find(const struct d2c_classes *classes, const struct d2c_graph *graph, d2c_id id,
-			const struct d2c_id_map *edges);
+			const struct d2c_id_map *edges, d2c_id guess);
 void d2c_classes_free(struct d2c_classes *classes);
 
 /* Classifies, then collapses the graph that the classes are of: `of` gives the new ids. */

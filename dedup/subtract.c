@@ -25,6 +25,9 @@
 /* A batch of comparisons starts from as many records and items as the child has, and these. */
 #define BATCH_SLACK (1 << 16)
 
+/* The parent's records are far apart, so each is asked for this many turns before its own. */
+#define PREFETCH_DISTANCE 8
+
 struct d2c_parent_index {
 	struct d2c_classes classes;
 	/* One of each class of named definitions, and of anonymous ones that may lie on a cycle. */
@@ -37,6 +40,7 @@ struct subtraction {
 	const struct d2c_graph *whole;
 	/* To the parent's id, or D2C_UNDECIDED for a type that stays in the child. */
 	struct d2c_id_map new_ids;
+	d2c_id *guesses; /* by own id: a class that the type has been seen to match */
 };
 
 static uint32_t hash_outline(const struct d2c_graph *graph, d2c_id id)
@@ -182,7 +186,7 @@ static void free_matches(struct matches *matches)
 }
 
 /* The match's number; 0 without memory. */
-static uint32_t add_match(struct matches *matches, d2c_id own, d2c_id in_parent)
+static inline uint32_t add_match(struct matches *matches, d2c_id own, d2c_id in_parent)
 {
 	uint32_t *number = &matches->first_with[own];
 
@@ -267,11 +271,20 @@ static void spread(struct matches *matches, enum quality quality, uint32_t *stac
 /* Adds all matches that those added lead to, and finds each one's quality. */
 static bool judge_matches(struct matches *matches)
 {
+	const struct d2c_graph *parent = matches->parent->graph;
 	uint32_t *stack;
 
-	for (uint32_t number = 1; number <= matches->list.count; number++)
+	for (uint32_t number = 1; number <= matches->list.count; number++) {
+		const struct parent_match *list = matches->list.at;
+		size_t last = matches->list.count - 1;
+
+		D2C_PREFETCH_WHOLE(d2c_graph_type(
+			parent, list[D2C_MIN(number + 2 * PREFETCH_DISTANCE, last)].in_parent));
+		d2c_prefetch(d2c_graph_items(
+			parent, list[D2C_MIN(number + PREFETCH_DISTANCE, last)].in_parent));
 		if (!examine(matches, number))
 			return false;
+	}
 	stack = malloc((matches->list.count + 1) * sizeof(*stack));
 	if (!stack)
 		return false;
@@ -291,12 +304,26 @@ typedef D2C_ARRAY(struct search) search_list;
 
 static bool start_searches(const struct subtraction *s, search_list *searches)
 {
-	for (d2c_id id = 1; id < s->new_ids.end; id++)
-		if (d2c_is_declarable(d2c_graph_type(s->whole, id)->kind) &&
-		    !D2C_PUSH(searches,
-			      (struct search){ id, d2c_table_probe(&s->index->by_outline,
-								   hash_outline(s->whole, id)) }))
+	const struct d2c_table *table = &s->index->by_outline;
+	const struct d2c_graph *parent = s->index->classes.graph;
+
+	for (d2c_id id = 1; id < s->new_ids.end; id++) {
+		uint32_t hash;
+
+		if (!d2c_is_declarable(d2c_graph_type(s->whole, id)->kind))
+			continue;
+		hash = hash_outline(s->whole, id);
+		d2c_table_prefetch(table, hash);
+		if (!D2C_PUSH(searches, (struct search){ id, d2c_table_probe(table, hash) }))
 			return false;
+	}
+	for (size_t i = 0; i < searches->count; i++)
+		D2C_PREFETCH_WHOLE(
+			d2c_graph_type(parent, d2c_table_guess(table, searches->at[i].probe.hash)));
+	for (size_t i = 0; i < searches->count; i++)
+		d2c_prefetch_lines(
+			d2c_graph_items(parent, d2c_table_guess(table, searches->at[i].probe.hash)),
+			3);
 	return true;
 }
 
@@ -335,8 +362,12 @@ static void accept_matches(struct subtraction *s, const struct matches *matches,
 		if (match.quality == DIFFERENT || accepted[match.own] > match.quality)
 			continue;
 		kind = d2c_graph_type(s->whole, match.own)->kind;
-		if (!d2c_is_declarable(kind) ||
-		    kind != d2c_graph_type(s->index->classes.graph, match.in_parent)->kind)
+		if (!d2c_is_declarable(kind)) {
+			s->guesses[match.own] =
+				kind == D2C_FORWARD || d2c_is_storage(kind) ? 0 : match.in_parent;
+			continue;
+		}
+		if (kind != d2c_graph_type(s->index->classes.graph, match.in_parent)->kind)
 			continue;
 		if (accepted[match.own] < match.quality ||
 		    match.in_parent < d2c_mapped(&s->new_ids, match.own))
@@ -408,7 +439,8 @@ static d2c_id look_up(void *context, d2c_id id)
 	d2c_id match = 0;
 
 	if (!(d2c_graph_type(s->whole, id)->flags & D2C_SIGNATURE))
-		match = d2c_classes_find(&s->index->classes, s->whole, id, &s->new_ids);
+		match = d2c_classes_find(&s->index->classes, s->whole, id, &s->new_ids,
+					 s->guesses[id]);
 	return match ? match : D2C_UNDECIDED;
 }
 
@@ -432,9 +464,10 @@ bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *
 	bool ok;
 
 	d2c_graph_init_child(child, whole->names, index->classes.graph);
-	ok = d2c_id_map_init(&s.new_ids, 1, d2c_graph_end(whole)) && match_definitions(&s) &&
-	     match_forwards(&s) && d2c_decide_bottom_up(whole, &s.new_ids, look_up, &s) &&
-	     copy_unmatched(&s, child);
+	s.guesses = calloc(d2c_graph_end(whole), sizeof(*s.guesses));
+	ok = s.guesses && d2c_id_map_init(&s.new_ids, 1, d2c_graph_end(whole)) &&
+	     match_definitions(&s) && match_forwards(&s) &&
+	     d2c_decide_bottom_up(whole, &s.new_ids, look_up, &s) && copy_unmatched(&s, child);
 	/* Types that differed in a forward against its definition may now be equal. */
 	ok = ok && d2c_classes_init(&classes, child) && d2c_merge_equal_types(&classes, child);
 	if (ok) {
@@ -443,5 +476,6 @@ bool d2c_subtract(const struct d2c_parent_index *index, const struct d2c_graph *
 	}
 	d2c_classes_free(&classes);
 	free(s.new_ids.to);
+	free(s.guesses);
 	return ok || d2c_fail_memory(err);
 }
