@@ -83,16 +83,13 @@ static uint64_t end_of(const struct extent *extents, const struct d2c_item *memb
 }
 
 /* The bit that a member must not pass. */
-static uint64_t limit_of(const struct d2c_graph *graph, const struct extent *extents, d2c_id id,
-			 uint32_t index)
+static inline uint64_t limit_of(const struct d2c_graph *graph, const struct extent *extents,
+				d2c_id id, const struct d2c_item *member, bool is_last)
 {
-	const struct d2c_item *member = d2c_graph_items(graph, id) + index;
 	uint64_t start = d2c_member_offset(member), limit = 8 * extents[id].size;
-	uint64_t next = index + 1 < d2c_graph_type(graph, id)->item_count
-				? d2c_member_offset(member + 1)
-				: start;
+	uint64_t next = is_last ? start : d2c_member_offset(member + 1);
 
-	if (start < next && next < end_of(extents, member) &&
+	if (((start < next) & (next < end_of(extents, member))) &&
 	    !may_overlap(graph, extents, member, next - start))
 		return D2C_MIN(limit, next);
 	return limit;
@@ -124,7 +121,7 @@ static void fit_members(struct d2c_graph *graph, const struct extent *extents, d
 	for (uint32_t i = 0; i < type.item_count; i++) {
 		struct d2c_item *member = &graph->items.at[type.first_item + i];
 		uint64_t start = d2c_member_offset(member), width = d2c_member_width(member);
-		uint64_t limit = limit_of(graph, extents, id, i);
+		uint64_t limit = limit_of(graph, extents, id, member, i + 1 == type.item_count);
 		struct d2c_type opaque;
 		d2c_id replacement;
 
@@ -168,7 +165,8 @@ static bool check_members(const struct d2c_graph *graph, const struct extent *ex
 
 		if (core < first_own && member->name && !d2c_member_width(member) &&
 		    (knows_pointers || d2c_graph_type(graph, core)->kind != D2C_POINTER) &&
-		    end_of(extents, member) > limit_of(graph, extents, id, i))
+		    end_of(extents, member) >
+			    limit_of(graph, extents, id, member, i + 1 == type->item_count))
 			return d2c_fail_as(
 				err, D2C_ERROR_WRONG_PARENT,
 				"wrong parent: %s %s: member %s is too large for its place",
