@@ -323,10 +323,8 @@ static bool measure_runs(void *context, unsigned worker, size_t job, struct d2c_
 		if (!measure_run(&indexing->target, records + i, D2C_MIN(count - i, (size_t)RUN),
 				 span++))
 			indexing->is_plain = false;
-	if (indexing->count > RECORDS_PER_JOB)
-		d2c_object_release_pages(
-			indexing->object,
-			(struct d2c_bytes){ (const uint8_t *)records, count * sizeof(*records) });
+	d2c_object_release_pages(indexing->object, (struct d2c_bytes){ (const uint8_t *)records,
+								       count * sizeof(*records) });
 	return true;
 }
 
@@ -363,7 +361,8 @@ bool d2c_index_relocations(const struct d2c_object *object, const struct d2c_sec
 		return true;
 	if (!d2c_relocations_open(object, relocations, &records, err))
 		return false;
-	if (!records.count || !has_native_records(&indexing.target, &records) ||
+	/* A small section stays in the cache, where one pass costs less than two. */
+	if (records.count <= RECORDS_PER_JOB || !has_native_records(&indexing.target, &records) ||
 	    (uintptr_t)records.entries % _Alignof(Elf64_Rela))
 		return true;
 	if (!load_addresses(object, relocations, &indexing.target, err))

@@ -14,7 +14,7 @@ bool d2c_relocate(const struct d2c_object *object, const struct d2c_section *sec
 
 /*
  * Checks every record of an uncompressed section's relocations, and notes where each run of them
- * applies. It leaves no `relocation_spans` unless all are sound, plain and roughly in order.
+ * applies. It leaves no `relocation_spans` unless they are many, sound, plain and roughly in order.
  */
 bool d2c_index_relocations(const struct d2c_object *object, const struct d2c_section *section,
 			   const struct d2c_part *parts, unsigned threads, struct d2c_error *err);

@@ -262,9 +262,10 @@ static void threads_share_one_copy_with_every_record_applied_once(void **state)
 	free_sample(&sample);
 }
 
-/* Fields of 4 and 8 bytes in turn, end to end. Record i is for field i * stride. */
-static void check_parts(size_t stride, size_t fields)
+/* Fields of 4 and 8 bytes in turn, end to end. Record i is for field i ^ shuffle. */
+static void check_parts(size_t shuffle)
 {
+	const size_t fields = 1 << 18;
 	struct row row = { .machine = EM_X86_64, .form = RELA64 };
 	struct sample sample;
 	struct sample_section *relocations = begin(&sample, &row);
@@ -276,7 +277,7 @@ static void check_parts(size_t stride, size_t fields)
 
 	d2c_put_zeros(&expected, SECTION_SIZE);
 	for (size_t i = 0; i < fields; i++) {
-		size_t field = i * stride % fields;
+		size_t field = i ^ shuffle;
 
 		d2c_put_uint(&expected, i % 2 ? 8 : 4, SYMBOL_VALUE + i * 0x01010101);
 		add_relocation(&sample, relocations, SECTION_SIZE + field * 6 - field % 2 * 2, 1,
@@ -302,9 +303,9 @@ static void check_parts(size_t stride, size_t fields)
 static void any_part_is_relocated_whatever_the_order_of_the_records(void **state)
 {
 	(void)state;
-	check_parts(1, 200000);
-	check_parts(999, 1000);
-	check_parts(7, 200000);
+	check_parts(0);
+	check_parts(0x1ff);
+	check_parts(0xffff);
 }
 
 int main(void)
