@@ -120,6 +120,7 @@ static bool convert_all(const struct d2c_convert_arguments *arguments, struct d2
 	options.accounting = arguments->verbose ? D2C_LIST_UNTYPED : D2C_COUNT_UNTYPED;
 	options.only_count_losses = !arguments->verbose;
 	options.scan.expect_memory = d2c_warm_heap;
+	options.scan.times_lock = arguments->json;
 	if (!d2c_converter_new(&options, &converter, err))
 		return false;
 	summary->parent_seconds = d2c_now() - start;

@@ -382,6 +382,7 @@ void d2c_print_summary_json(const struct d2c_summary *summary)
 	d2c_json_uint(&json, "failed", summary->failed);
 	d2c_json_uint(&json, "threads", summary->threads);
 	d2c_json_real(&json, "seconds", summary->seconds);
+	d2c_json_real(&json, "locked_seconds", summary->total.scan.locked_seconds);
 
 	d2c_json_open_object(&json, "stages");
 	d2c_json_real(&json, "parent", summary->parent_seconds);

@@ -41,6 +41,7 @@ bool d2c_result_add(struct d2c_result *total, const struct d2c_result *part, con
 	total->scan.units += part->scan.units;
 	total->scan.excluded_units += part->scan.excluded_units;
 	total->scan.dwarf_bytes += part->scan.dwarf_bytes;
+	total->scan.locked_seconds += part->scan.locked_seconds;
 	total->scan.ambiguous_pointer_tags |= part->scan.ambiguous_pointer_tags;
 	total->stored_types += part->stored_types;
 	total->shapes += part->shapes;

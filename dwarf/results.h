@@ -13,6 +13,7 @@ struct d2c_scan_report {
 	uint64_t units;		 /* that were read */
 	uint64_t excluded_units; /* by language */
 	uint64_t dwarf_bytes;
+	double locked_seconds; /* if the options ask for it */
 	/* Tags under pointers were read as clang's, though the file also has Solution 2 tags. */
 	bool ambiguous_pointer_tags;
 };

@@ -26,6 +26,7 @@ struct job {
 
 struct scan {
 	struct d2c_scan_context context;
+	struct d2c_memo memo;
 	unsigned threads;
 	D2C_ARRAY(struct d2c_worker *) workers;
 	D2C_ARRAY(struct job) jobs;
@@ -296,8 +297,13 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		d2c_keys_init(&scan.context.keys, shapes, scan.context.main.sections[D2C_DEBUG_STR],
 			      scan.context.shared.sections[D2C_DEBUG_STR]);
 		presize(&scan, shapes);
-		ok = run_rounds(&scan, err) &&
-		     (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err)) &&
+		scan.context.memo = &scan.memo;
+		shapes->is_timed = options->times_lock;
+		ok = (d2c_memo_init(&scan.memo, &scan.context.keys) || d2c_fail_memory(err)) &&
+		     run_rounds(&scan, err);
+		d2c_memo_free(&scan.memo);
+		report->locked_seconds = shapes->locked_seconds;
+		ok = ok && (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err)) &&
 		     d2c_graph_ok(&shapes->graph, err) &&
 		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	}

@@ -26,7 +26,7 @@ bool d2c_worker_start(struct d2c_worker *worker, const struct d2c_scan_context *
 	worker->report = (struct d2c_scan_report){ 0 };
 	d2c_reader_start(&worker->reader, context->options, &context->keys);
 	d2c_name_cache_restart(&worker->names);
-	return d2c_interner_start(&worker->interner, &context->keys);
+	return d2c_interner_start(&worker->interner, context->memo);
 }
 
 void d2c_worker_free(struct d2c_worker *worker)
@@ -309,7 +309,7 @@ bool d2c_worker_scan(struct d2c_worker *worker, struct d2c_unit *unit, uint32_t 
 	struct d2c_unit_root skeleton;
 
 	worker->sequence = sequence;
-	worker->interner.seen = (uint64_t)sequence << 32;
+	worker->interner.user.seen = (uint64_t)sequence << 32;
 	if (!read_unit(worker, unit, NULL, err))
 		return within_file_of(unit, err);
 	skeleton = worker->tree.root;

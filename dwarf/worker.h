@@ -10,6 +10,7 @@
 struct d2c_scan_context {
 	const struct d2c_scan_options *options;
 	struct d2c_keys keys;
+	struct d2c_memo *memo;
 	struct d2c_dwarf_file main, shared, package;
 };
 

@@ -27,14 +27,16 @@ void d2c_names_reserve(struct d2c_names *names, size_t more)
 		names->failed = true;
 }
 
-static d2c_name find(const struct d2c_names *names, const char *text, size_t length, uint32_t hash)
+d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, size_t length,
+			       uint32_t hash)
 {
 	for (; names; names = names->base) {
 		struct d2c_probe probe = d2c_table_probe(&names->index, hash);
 		d2c_name name;
 
 		while ((name = d2c_probe_next(&probe))) {
-			const struct d2c_name_entry *held = &names->entries.at[name - names->first];
+			const struct d2c_name_entry *held =
+				&D2C_PEEK(names->entries.at)[name - names->first];
 
 			if (held->length == length && memcmp(held->text, text, length) == 0)
 				return name;
@@ -45,13 +47,13 @@ static d2c_name find(const struct d2c_names *names, const char *text, size_t len
 
 d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t length)
 {
-	return find(names, text, length, d2c_hash_bytes(text, length));
+	return d2c_names_find_hashed(names, text, length, d2c_hash_bytes(text, length));
 }
 
 d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t length,
 			      uint32_t hash, bool borrow)
 {
-	d2c_name name = length ? find(names, text, length, hash) : 0;
+	d2c_name name = length ? d2c_names_find_hashed(names, text, length, hash) : 0;
 
 	if (name || !length)
 		return name;
@@ -59,13 +61,14 @@ d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t 
 	if (!borrow)
 		text = d2c_arena_copy_text(&names->copies, text, length);
 	if (!text || length > UINT32_MAX ||
-	    !D2C_RESERVE(&names->entries, names->entries.count + 1) ||
-	    !d2c_table_add(&names->index, hash, name)) {
+	    !D2C_RESERVE_PEEKED(&names->entries, names->entries.count + 1, names->outgrown) ||
+	    !d2c_table_reserve_peeked(&names->index, names->entries.count + 1, names->outgrown)) {
 		names->failed = true;
 		return 0;
 	}
 	names->entries.at[names->entries.count++] =
 		(struct d2c_name_entry){ text, (uint32_t)length };
+	d2c_table_add(&names->index, hash, name);
 	return name;
 }
 

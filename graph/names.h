@@ -6,6 +6,7 @@
  *   them. The base must not change meanwhile, and may then be shared between threads.
  * - Ids made during a scan depend on thread timing: never sort or emit by them.
  * - An addition without memory gives id 0 and sets `failed`, which stays set.
+ * - While `outgrown` is set, threads may find and read names as another adds: see peek.h.
  */
 #pragma once
 
@@ -26,6 +27,7 @@ struct d2c_names {
 	D2C_ARRAY(struct d2c_name_entry) entries;
 	struct d2c_table index;
 	struct d2c_arena copies;
+	d2c_outgrown_list *outgrown;
 	bool failed;
 };
 
@@ -44,6 +46,8 @@ d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t 
 			      uint32_t hash, bool borrow);
 /* The id of the text; 0 if the pool does not hold it. */
 d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t length);
+d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, size_t length,
+			       uint32_t hash);
 
 static inline void d2c_names_prefetch(const struct d2c_names *names, uint32_t hash)
 {
@@ -63,7 +67,7 @@ static inline struct d2c_name_entry d2c_names_entry(const struct d2c_names *name
 		return (struct d2c_name_entry){ "", 0 };
 	while (name < names->first)
 		names = names->base;
-	return names->entries.at[name - names->first];
+	return D2C_PEEK(names->entries.at)[name - names->first];
 }
 
 /* NUL-terminated, and valid as long as the pool. */

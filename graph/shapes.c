@@ -1,6 +1,8 @@
 #include "graph/shapes.h"
 
 #include "graph/record.h"
+#include "support/clock.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 
@@ -20,12 +22,32 @@ void d2c_shapes_free(struct d2c_shapes *shapes)
 	d2c_shapes_init(shapes, shapes->graph.names, shapes->graph.pointer_size);
 }
 
+void d2c_shapes_lock(struct d2c_shapes *shapes)
+{
+	d2c_lock_briefly(&shapes->lock);
+	if (shapes->is_timed)
+		shapes->locked_at = d2c_now();
+}
+
+void d2c_shapes_unlock(struct d2c_shapes *shapes)
+{
+	if (shapes->is_timed)
+		d2c_lap(&shapes->locked_at, &shapes->locked_seconds);
+	pthread_mutex_unlock(&shapes->lock);
+}
+
+void d2c_shapes_see(struct d2c_shapes *shapes, d2c_id id, uint64_t seen)
+{
+	if (seen < shapes->first_seen.at[id])
+		D2C_PUBLISH(shapes->first_seen.at[id], seen);
+}
+
 static d2c_id append(struct d2c_shapes *shapes, const struct d2c_type *type,
 		     const struct d2c_item *items, uint64_t seen)
 {
 	d2c_id id = d2c_graph_end(&shapes->graph);
 
-	if (!D2C_RESERVE(&shapes->first_seen, (size_t)id + 1) ||
+	if (!D2C_RESERVE_PEEKED(&shapes->first_seen, (size_t)id + 1, shapes->outgrown) ||
 	    !d2c_graph_add(&shapes->graph, type, items))
 		return 0;
 	shapes->first_seen.at[0] = 0;
@@ -37,17 +59,24 @@ static d2c_id append(struct d2c_shapes *shapes, const struct d2c_type *type,
 d2c_id d2c_shapes_intern(struct d2c_shapes *shapes, const struct d2c_type *type,
 			 const struct d2c_item *items, uint64_t seen)
 {
+	return d2c_shapes_intern_hashed(shapes, type, items, d2c_record_hash(type, items), seen);
+}
+
+d2c_id d2c_shapes_intern_hashed(struct d2c_shapes *shapes, const struct d2c_type *type,
+				const struct d2c_item *items, uint32_t hash, uint64_t seen)
+{
 	const struct d2c_graph *graph = &shapes->graph;
 	struct d2c_probe probe;
 	d2c_id id;
 
-	if (!d2c_table_reserve(&shapes->index, (size_t)shapes->index.count + 1))
+	if (!d2c_table_reserve_peeked(&shapes->index, (size_t)shapes->index.count + 1,
+				      shapes->outgrown))
 		return 0;
-	probe = d2c_table_probe(&shapes->index, d2c_record_hash(type, items));
+	probe = d2c_table_probe(&shapes->index, hash);
 	while ((id = d2c_probe_next(&probe))) {
 		if (d2c_records_equal(type, items, d2c_graph_type(graph, id),
 				      d2c_graph_items(graph, id))) {
-			shapes->first_seen.at[id] = D2C_MIN(shapes->first_seen.at[id], seen);
+			d2c_shapes_see(shapes, id, seen);
 			return id;
 		}
 	}
@@ -76,70 +105,69 @@ d2c_id d2c_shapes_tie_knot(struct d2c_shapes *shapes, d2c_id knot, const struct 
 
 bool d2c_shape_set_reserve(struct d2c_shape_set *set, d2c_id highest)
 {
-	size_t words = (size_t)highest / 64 + 1;
+	size_t groups = (size_t)highest / 64 / D2C_WORDS_PER_GROUP + 1;
+	size_t words = groups * D2C_WORDS_PER_GROUP;
 
-	return D2C_RESERVE(&set->used_words, words + 1) && D2C_EXTEND(&set->bits, words);
+	return D2C_RESERVE(&set->words, words) && D2C_EXTEND(&set->bits, words) &&
+	       D2C_EXTEND(&set->used_groups, groups);
+}
+
+/* Moves the non-zero words from `bits` to `words`, and counts them. */
+static size_t take_words(struct d2c_shape_set *set)
+{
+	struct d2c_shape_word *words = set->words.at;
+	uint64_t *bits = set->bits.at;
+	size_t count = 0;
+
+	if (bits)
+		bits[0] &= ~UINT64_C(1);
+	for (uint32_t group = 0; group < set->used_groups.count; group++) {
+		uint32_t first = group * D2C_WORDS_PER_GROUP;
+
+		if (!set->used_groups.at[group])
+			continue;
+		set->used_groups.at[group] = false;
+		for (uint32_t i = first; i < first + D2C_WORDS_PER_GROUP; i++) {
+			words[count] = (struct d2c_shape_word){ bits[i], i };
+			count += bits[i] != 0;
+			bits[i] = 0;
+		}
+	}
+	return count;
 }
 
 void d2c_shape_set_clear(struct d2c_shape_set *set)
 {
-	for (size_t i = 0; i < set->used_words.count; i++)
-		set->bits.at[set->used_words.at[i]] = 0;
-	set->used_words.count = 0;
+	take_words(set);
 	set->apart.count = 0;
-}
-
-static int compare_indexes(const void *left, const void *right)
-{
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-
-	return (a > b) - (a < b);
-}
-
-static void sort_used_words(struct d2c_shape_set *set)
-{
-	uint32_t *used = set->used_words.at;
-	size_t count = 0;
-
-	/* Reading the whole bitset beats sorting, unless the unit holds a tiny part of it. */
-	if (set->bits.count / 64 > set->used_words.count) {
-		qsort(used, set->used_words.count, sizeof(*used), compare_indexes);
-		return;
-	}
-	for (size_t i = 0; i < set->bits.count; i++) {
-		used[count] = (uint32_t)i;
-		count += set->bits.at[i] != 0;
-	}
 }
 
 bool d2c_shape_set_store(struct d2c_shape_set *set, struct d2c_unit_shapes *unit,
 			 struct d2c_arena *memory)
 {
+	size_t count = take_words(set);
+
 	*unit = (struct d2c_unit_shapes){
-		.words = d2c_arena_alloc(memory, set->used_words.count * sizeof(*unit->words)),
+		.words = d2c_arena_alloc(memory, count * sizeof(*unit->words)),
 		.apart = d2c_arena_alloc(memory, set->apart.count * sizeof(*unit->apart)),
 	};
 	if (!unit->words || !unit->apart)
 		return false;
-	if (set->used_words.count)
-		sort_used_words(set);
-	for (size_t i = 0; i < set->used_words.count; i++) {
-		uint32_t index = set->used_words.at[i];
-
-		unit->words[i] = (struct d2c_shape_word){ set->bits.at[index], index };
-	}
+	for (size_t i = 0; i < count; i++)
+		unit->words[i] = set->words.at[i];
 	for (size_t i = 0; i < set->apart.count; i++)
 		unit->apart[i] = set->apart.at[i];
-	unit->word_count = (uint32_t)set->used_words.count;
+	unit->word_count = (uint32_t)count;
 	unit->apart_count = (uint32_t)set->apart.count;
-	d2c_shape_set_clear(set);
+	set->apart.count = 0;
 	return true;
 }
 
 void d2c_shape_set_free(struct d2c_shape_set *set)
 {
 	free(set->bits.at);
-	free(set->used_words.at);
+	free(set->used_groups.at);
+	free(set->words.at);
 	free(set->apart.at);
 	*set = (struct d2c_shape_set){ 0 };
 }

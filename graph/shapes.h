@@ -20,7 +20,7 @@
 struct d2c_shape_word {
 	uint64_t bits;
 	uint32_t index;
-};
+} __attribute__((packed, aligned(4)));
 
 struct d2c_unit_shapes {
 	/* The shapes that the unit holds: the non-zero words of a bitset, in ascending order. */
@@ -36,7 +36,7 @@ struct d2c_unit_shapes {
 
 struct d2c_shapes {
 	struct d2c_graph graph;
-	/* By id: a number that is unique, the same in every run, and lower for an earlier place. */
+	/* By id: a number that is unique, and lower for an earlier place in the file. */
 	D2C_ARRAY(uint64_t) first_seen;
 	D2C_ARRAY(struct d2c_unit_shapes) units;
 	struct d2c_arena unit_memory; /* of their lists */
@@ -49,36 +49,65 @@ struct d2c_shapes {
 
 	pthread_mutex_t lock; /* guards all of this, and the graph's names, while units are added */
 	struct d2c_table index;
+	/* While this is set, threads may peek at `index` and `first_seen`. */
+	d2c_outgrown_list *outgrown;
+	bool is_timed; /* d2c_shapes_lock() adds up for how long the lock is held */
+	double locked_at, locked_seconds;
 };
 
 void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigned pointer_size);
 void d2c_shapes_free(struct d2c_shapes *shapes);
 
+/* For work that takes less time than to sleep and wake. */
+void d2c_shapes_lock(struct d2c_shapes *shapes);
+void d2c_shapes_unlock(struct d2c_shapes *shapes);
+
+/* Without the lock, this may give a number that has since been lowered. */
+static inline uint64_t d2c_shapes_first_seen(const struct d2c_shapes *shapes, d2c_id id)
+{
+	const uint64_t *first_seen = D2C_PEEK(shapes->first_seen.at);
+
+	return D2C_PEEK(first_seen[id]);
+}
+
 /* With threads, these are called under `lock`. They give 0 without memory. */
 d2c_id d2c_shapes_intern(struct d2c_shapes *shapes, const struct d2c_type *type,
 			 const struct d2c_item *items, uint64_t seen);
+/* As above with d2c_record_hash() already taken. */
+d2c_id d2c_shapes_intern_hashed(struct d2c_shapes *shapes, const struct d2c_type *type,
+				const struct d2c_item *items, uint32_t hash, uint64_t seen);
+/* Lowers the shape's `first_seen` to at most `seen`. */
+void d2c_shapes_see(struct d2c_shapes *shapes, d2c_id id, uint64_t seen);
 /* An id for a knot, so that edges can lead to it before d2c_shapes_tie_knot() gives its record. */
 d2c_id d2c_shapes_open_knot(struct d2c_shapes *shapes, uint64_t seen);
 d2c_id d2c_shapes_tie_knot(struct d2c_shapes *shapes, d2c_id knot, const struct d2c_type *type,
 			   const struct d2c_item *items);
 
+enum {
+	D2C_WORDS_PER_GROUP = 32,
+};
+
 /* A unit's shapes while they are gathered. A zeroed set is empty, and it can be used again. */
 struct d2c_shape_set {
 	D2C_ARRAY(uint64_t) bits;
-	D2C_ARRAY(uint32_t) used_words; /* has room for one more than `bits` has words */
+	D2C_ARRAY(bool) used_groups; /* a set of few shapes is stored without reading all words */
+	D2C_ARRAY(struct d2c_shape_word) words; /* room to gather the non-zero ones */
 	d2c_id_list apart;
 };
 
 /* Makes room for every id up to `highest`. */
 bool d2c_shape_set_reserve(struct d2c_shape_set *set, d2c_id highest);
 
+/* Adding void has no effect on what is stored. */
 static inline void d2c_shape_set_add(struct d2c_shape_set *set, d2c_id id)
 {
-	uint64_t word = set->bits.at[id / 64];
+	set->bits.at[id / 64] |= UINT64_C(1) << id % 64;
+	set->used_groups.at[id / 64 / D2C_WORDS_PER_GROUP] = true;
+}
 
-	set->used_words.at[set->used_words.count] = id / 64;
-	set->used_words.count += !word;
-	set->bits.at[id / 64] = word | UINT64_C(1) << id % 64;
+static inline bool d2c_shape_set_has(const struct d2c_shape_set *set, d2c_id id)
+{
+	return set->bits.at[id / 64] >> id % 64 & 1;
 }
 
 void d2c_shape_set_clear(struct d2c_shape_set *set);

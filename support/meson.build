@@ -9,6 +9,7 @@ core_sources += files(
   'name_list.c',
   'options.c',
   'os.c',
+  'peek.c',
   'sort.c',
   'table.c',
   'threads.c',

@@ -9,11 +9,12 @@ static void place(struct d2c_table *table, struct d2c_bucket slot)
 
 	while (table->slots[position].id)
 		position = (position + 1) & table->mask;
-	table->slots[position] = slot;
+	table->slots[position].hash = slot.hash;
+	D2C_PUBLISH(table->slots[position].id, slot.id);
 	table->count++;
 }
 
-bool d2c_table_grow(struct d2c_table *table, size_t wanted)
+bool d2c_table_grow(struct d2c_table *table, size_t wanted, d2c_outgrown_list *outgrown)
 {
 	struct d2c_table grown = { 0 };
 	size_t size = 64;
@@ -23,15 +24,19 @@ bool d2c_table_grow(struct d2c_table *table, size_t wanted)
 	while (size / 8 * 5 < wanted)
 		size *= 2;
 	grown.slots = calloc(size, sizeof(*grown.slots));
-	if (!grown.slots)
+	if (!grown.slots || (outgrown && !D2C_PUSH(outgrown, table->slots))) {
+		free(grown.slots);
 		return false;
+	}
 	grown.mask = (uint32_t)(size - 1);
-	grown.limit = (uint32_t)(size / 8 * 5);
 	for (size_t i = 0; table->slots && i <= table->mask; i++)
 		if (table->slots[i].id)
 			place(&grown, table->slots[i]);
-	free(table->slots);
-	*table = grown;
+	if (!outgrown)
+		free(table->slots);
+	D2C_PUBLISH(table->slots, grown.slots);
+	D2C_PUBLISH(table->mask, grown.mask);
+	table->limit = (uint32_t)(size / 8 * 5);
 	return true;
 }
 

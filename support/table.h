@@ -7,9 +7,13 @@
  *	while ((id = d2c_probe_next(&probe)))
  *		if (equal(id)) return id;
  *	d2c_table_insert(&table, &probe, new_id);
+ *
+ * Threads may probe while another adds, if the table grows only by d2c_table_reserve_peeked().
+ * They may then miss an id: see peek.h.
  */
 #pragma once
 
+#include "support/peek.h"
 #include "support/prefetch.h"
 
 #include <stdbool.h>
@@ -31,37 +35,48 @@ struct d2c_probe {
 	uint32_t mask, position, hash;
 };
 
-bool d2c_table_grow(struct d2c_table *table, size_t wanted);
+bool d2c_table_grow(struct d2c_table *table, size_t wanted, d2c_outgrown_list *outgrown);
 /* Empties the table and keeps its memory unless that is far too much. */
 void d2c_table_clear(struct d2c_table *table);
 void d2c_table_free(struct d2c_table *table);
 
 /* Makes room for `wanted` ids in all. False, with the table unchanged, without memory. */
+static inline bool d2c_table_reserve_peeked(struct d2c_table *table, size_t wanted,
+					    d2c_outgrown_list *outgrown)
+{
+	return wanted <= table->limit || d2c_table_grow(table, wanted, outgrown);
+}
+
 static inline bool d2c_table_reserve(struct d2c_table *table, size_t wanted)
 {
-	return wanted <= table->limit || d2c_table_grow(table, wanted);
+	return d2c_table_reserve_peeked(table, wanted, NULL);
 }
 
 static inline struct d2c_probe d2c_table_probe(const struct d2c_table *table, uint32_t hash)
 {
 	static const struct d2c_bucket no_slots[1];
+	/* In this order, the slots are never fewer than the mask says. */
+	uint32_t mask = D2C_PEEK(table->mask);
+	const struct d2c_bucket *slots = D2C_PEEK(table->slots);
 
-	return (struct d2c_probe){ table->slots ? table->slots : no_slots, table->mask,
-				   hash & table->mask, hash };
+	return (struct d2c_probe){ slots ? slots : no_slots, mask, hash, hash };
 }
 
 /* The next id with the probe's hash; 0 when there is no other. */
 static inline uint32_t d2c_probe_next(struct d2c_probe *probe)
 {
-	for (;;) {
-		struct d2c_bucket slot = probe->slots[probe->position];
+	/* All are in use only if the mask is older than the slots. */
+	while (probe->position - probe->hash <= probe->mask) {
+		const struct d2c_bucket *slot = &probe->slots[probe->position & probe->mask];
+		uint32_t id = D2C_PEEK(slot->id);
 
-		if (!slot.id)
-			return 0;
-		probe->position = (probe->position + 1) & probe->mask;
-		if (slot.hash == probe->hash)
-			return slot.id;
+		if (!id)
+			break;
+		probe->position++;
+		if (slot->hash == probe->hash)
+			return id;
 	}
+	return 0;
 }
 
 /* The first id with that hash, or 0: the one whose record is worth prefetching. */
@@ -76,7 +91,10 @@ static inline uint32_t d2c_table_guess(const struct d2c_table *table, uint32_t h
 static inline void d2c_table_insert(struct d2c_table *table, const struct d2c_probe *probe,
 				    uint32_t id)
 {
-	table->slots[probe->position] = (struct d2c_bucket){ probe->hash, id };
+	struct d2c_bucket *slot = &table->slots[probe->position & probe->mask];
+
+	slot->hash = probe->hash;
+	D2C_PUBLISH(slot->id, id);
 	table->count++;
 }
 
@@ -85,6 +103,7 @@ bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id);
 
 static inline void d2c_table_prefetch(const struct d2c_table *table, uint32_t hash)
 {
-	if (table->slots)
-		d2c_prefetch(&table->slots[hash & table->mask]);
+	struct d2c_probe probe = d2c_table_probe(table, hash);
+
+	d2c_prefetch(&probe.slots[hash & probe.mask]);
 }

@@ -4,8 +4,7 @@
 #include "dwarf/unit/tree.h"
 
 /*
- * The record's names are already pooled, and its edges are ids in `shapes`, which the caller has
- * locked. Equal types from different compilers get equal records.
+ * The record's names are already pooled, and its edges are ids in `shapes`, which this locks
+ * as it needs. Equal types from different compilers get equal records.
  */
-void d2c_make_canonical(const struct d2c_graph *shapes, struct d2c_type *type,
-			struct d2c_item *items);
+void d2c_make_canonical(struct d2c_shapes *shapes, struct d2c_type *type, struct d2c_item *items);

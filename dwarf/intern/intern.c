@@ -5,9 +5,9 @@
 #include "support/prefetch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* What the table of stubs holds for a key whose text is empty. */
-#define NAMELESS UINT32_MAX
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 enum {
 	PREFETCH_DISTANCE = 6,
@@ -31,20 +31,18 @@ struct d2c_open_node {
 	d2c_id knot;
 };
 
-bool d2c_interner_start(struct d2c_interner *interner, const struct d2c_keys *keys)
+bool d2c_interner_start(struct d2c_interner *interner, struct d2c_memo *memo)
 {
-	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
-		d2c_table_clear(&interner->stubs[i]);
-	interner->last_found = 0;
-	return d2c_memo_start(&interner->memo, keys, &interner->set);
+	interner->last_found = d2c_memo_at(memo, 0);
+	interner->pointer_size = memo->keys->pointer_size;
+	return d2c_memo_join(&interner->user, memo, &interner->set);
 }
 
 void d2c_interner_free(struct d2c_interner *interner)
 {
-	d2c_memo_free(&interner->memo);
+	d2c_memo_user_free(&interner->user);
 	d2c_shape_set_free(&interner->set);
-	for (size_t i = 0; i < D2C_COUNT_OF(interner->stubs); i++)
-		d2c_table_free(&interner->stubs[i]);
+	free(interner->owners.at);
 	free(interner->uncut.at);
 	free(interner->waiting.at);
 	free(interner->definitions.at);
@@ -64,53 +62,16 @@ static inline void set_shape(struct d2c_interner *interner, const struct d2c_nod
 	d2c_shape_set_add(&interner->set, shape);
 }
 
-/* One to one, so that equal results mean equal keys and the table needs no records. */
-static inline uint32_t scramble(d2c_key key)
+/* D2C_NAMELESS if the type's name is empty, and 0 without memory. */
+ALWAYS_INLINE d2c_id stub_for(struct d2c_memo_user *user, const struct d2c_type *type)
 {
-	key *= UINT32_C(0x9e3779b1);
-	return key ^ key >> 16;
-}
+	d2c_id stub = d2c_memo_stub(user->memo, type);
 
-/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
-static inline unsigned declared_kind(const struct d2c_type *type)
-{
-	return type->detail ? type->detail : type->kind;
-}
-
-static d2c_id new_stub(struct d2c_interner *interner, struct d2c_table *stubs,
-		       const struct d2c_type *type)
-{
-	d2c_key name = type->name;
-	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, 0);
-	struct d2c_pending_name scratch;
-	d2c_id stub = NAMELESS;
-
-	if (!draft)
-		return 0;
-	if (*d2c_key_text(interner->memo.keys, name, &scratch)) {
-		draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
-						 .name = name, .detail = declared_kind(type) };
-		stub = d2c_memo_share(&interner->memo, 0, interner->seen);
-	}
-	return stub && d2c_table_add(stubs, scramble(name), stub) ? stub : 0;
-}
-
-static inline struct d2c_table *stubs_of(struct d2c_interner *interner, const struct d2c_type *type)
-{
-	return &interner->stubs[2 * (declared_kind(type) - D2C_STRUCT) +
-				!!(type->flags & D2C_LOCAL)];
-}
-
-static inline d2c_id stub_for(struct d2c_interner *interner, const struct d2c_type *type)
-{
-	struct d2c_table *stubs = stubs_of(interner, type);
-	struct d2c_probe probe = d2c_table_probe(stubs, scramble(type->name));
-	d2c_id stub = d2c_probe_next(&probe);
-
+	if (__builtin_expect(stub && stub < user->settled, 1))
+		return stub;
 	if (!stub)
-		stub = new_stub(interner, stubs, type);
-	interner->seen++;
-	return stub;
+		stub = d2c_memo_add_stub(user, type);
+	return stub == D2C_NAMELESS || d2c_memo_meet(user, stub) ? stub : 0;
 }
 
 /* For looking ahead: past the list's end, its last. */
@@ -139,15 +100,17 @@ static bool cut_at_names(struct d2c_interner *interner)
 
 		if (node->marks & D2C_MARK_LOCAL && node->type.kind != D2C_FORWARD)
 			node->type.flags |= D2C_LOCAL;
-		d2c_table_prefetch(stubs_of(interner, ahead), scramble(ahead->name));
-		stub = stub_for(interner, &node->type);
+		d2c_table_prefetch(&interner->user.memo->stubs, d2c_scramble(ahead->name));
+		stub = stub_for(&interner->user, &node->type);
 		if (!stub)
 			return d2c_fail_memory(interner->err);
-		if (stub == NAMELESS || node->marks & D2C_MARK_APART) {
+		if (stub == D2C_NAMELESS || node->marks & D2C_MARK_APART) {
 			interner->uncut.at[interner->uncut.count++] = named.at[i];
 			continue;
 		}
-		d2c_prefetch(&interner->memo.notes.at[stub]);
+		d2c_prefetch(&interner->user.notes[stub]);
+		interner->has_namesakes |=
+			d2c_shape_set_has(&interner->set, stub) & (node->type.kind != D2C_FORWARD);
 		set_shape(interner, node, stub);
 		interner->definitions.at[definitions] =
 			(struct d2c_named_definition){ named.at[i], stub };
@@ -158,16 +121,17 @@ static bool cut_at_names(struct d2c_interner *interner)
 }
 
 /* Compares in place, with no draft and no hash. An edge that is not yet a shape matches none. */
-static inline bool matches(const struct d2c_tree *tree, const struct d2c_type *type,
+ALWAYS_INLINE bool matches(const struct d2c_tree *tree, const struct d2c_type *type,
 			   const struct d2c_memo_record *record)
 {
 	const struct d2c_type *held = &record->type;
 	const uint32_t *index = tree->index.at;
 	uint64_t difference = 0;
 
-	if ((held->kind ^ type->kind) | (held->flags ^ type->flags) | (held->name ^ type->name) |
+	/* The kind, flags and name are one word. */
+	if (memcmp(held, type, offsetof(struct d2c_type, ref)) != 0 ||
 	    (held->ref ^ index[type->ref]) | (held->detail ^ type->detail) |
-	    (held->size ^ type->size) | (held->item_count ^ type->item_count))
+		    (held->size ^ type->size) | (held->item_count ^ type->item_count))
 		return false;
 	for (size_t i = 0; i < type->item_count; i++) {
 		const struct d2c_item *item = &tree->items.at[type->first_item] + i,
@@ -185,7 +149,7 @@ static enum outcome draft_node(struct d2c_interner *interner, const struct d2c_n
 	const struct d2c_tree *tree = interner->tree;
 	const uint32_t *index = tree->index.at;
 	uint32_t count = node->type.item_count;
-	struct d2c_memo_record *draft = d2c_memo_draft(&interner->memo, count);
+	struct d2c_memo_record *draft = d2c_memo_draft(&interner->user, count);
 	uint32_t all_entries = index[node->type.ref];
 
 	if (!draft)
@@ -202,67 +166,81 @@ static enum outcome draft_node(struct d2c_interner *interner, const struct d2c_n
 	return all_entries & D2C_INDEX_SHAPE ? DONE : WAITING;
 }
 
-/* `*position` comes as a guess at the node's record in the memo, and leaves as the truth. */
-static inline enum outcome look_up(struct d2c_interner *interner, const struct d2c_node *node,
-				   uint32_t *position)
+/* Finds the record of a node that a guess did not match, and mends the guess. */
+static enum outcome search(struct d2c_interner *interner, const struct d2c_node *node,
+			   uint32_t *guess, struct d2c_memo_record **record)
 {
-	enum outcome outcome;
+	enum outcome outcome = draft_node(interner, node);
+	uint32_t position;
 
-	if (matches(interner->tree, &node->type, d2c_memo_at(&interner->memo, *position)))
-		return DONE;
-	outcome = draft_node(interner, node);
 	if (outcome != DONE)
 		return outcome;
-	*position = d2c_memo_find(&interner->memo, interner->seen);
-	return *position ? DONE : out_of_memory(interner);
+	position = d2c_memo_find(&interner->user);
+	if (!position)
+		return out_of_memory(interner);
+	D2C_PUBLISH(*guess, position);
+	*record = d2c_memo_at(interner->user.memo, position);
+	return DONE;
+}
+
+/* Gives the node's record in the memo, whose position may be the one at `guess`. */
+ALWAYS_INLINE enum outcome look_up(struct d2c_interner *interner, const struct d2c_node *node,
+				   uint32_t *guess, struct d2c_memo_record **record)
+{
+	enum outcome outcome = DONE;
+
+	*record = d2c_memo_at(interner->user.memo, D2C_PEEK(*guess));
+	if (!matches(interner->tree, &node->type, *record))
+		outcome = search(interner, node, guess, record);
+	if (outcome == DONE && !d2c_memo_meet(&interner->user, (*record)->shape))
+		return out_of_memory(interner);
+	return outcome;
 }
 
 /* Interns a node whose edges all lead to shapes already. */
-static inline enum outcome try_record(struct d2c_interner *interner, const struct d2c_node *node)
+ALWAYS_INLINE enum outcome try_record(struct d2c_interner *interner, const struct d2c_node *node)
 {
-	struct d2c_memo *memo = &interner->memo;
-	uint32_t position = d2c_memo_at(memo, interner->last_found)->successor;
-	enum outcome outcome = look_up(interner, node, &position);
+	struct d2c_memo_record *record;
+	enum outcome outcome = look_up(interner, node, &interner->last_found->successor, &record);
 
 	if (outcome != DONE)
 		return outcome;
-	d2c_memo_at(memo, interner->last_found)->successor = position;
-	interner->last_found = position;
-	d2c_prefetch(d2c_memo_at(memo, d2c_memo_at(memo, position)->successor));
-	interner->seen++;
-	set_shape(interner, node, d2c_memo_at(memo, position)->shape);
+	interner->last_found = record;
+	d2c_prefetch_lines(d2c_memo_at(interner->user.memo, D2C_PEEK(record->successor)), 2);
+	set_shape(interner, node, record->shape);
 	return DONE;
 }
 
 static inline d2c_id *note_for(const struct d2c_interner *interner, unsigned kind, d2c_id target)
 {
-	return &interner->memo.notes.at[target].derived[kind == D2C_CONST];
+	return &interner->user.notes[target].derived[kind == D2C_CONST];
 }
 
 /* The same for a pointer or a const, which its target's notes give without a search. */
-static inline enum outcome try_derived(struct d2c_interner *interner, const struct d2c_node *node)
+ALWAYS_INLINE enum outcome try_derived(struct d2c_interner *interner, const struct d2c_node *node)
 {
 	uint32_t target = interner->tree->index.at[node->type.ref];
-	d2c_id shape;
+	d2c_id shape, *note;
 
 	if (!(target & D2C_INDEX_SHAPE))
 		return WAITING;
-	if (__builtin_expect(node->type.size & ~(uint64_t)interner->memo.keys->pointer_size, 0))
+	if (__builtin_expect(node->type.size & ~(uint64_t)interner->pointer_size, 0))
 		return try_record(interner, node);
-	target &= ~D2C_INDEX_SHAPE;
-	shape = *note_for(interner, node->type.kind, target);
+	note = note_for(interner, node->type.kind, target & ~D2C_INDEX_SHAPE);
+	shape = D2C_PEEK(*note);
 	if (!shape) {
 		if (draft_node(interner, node) != DONE ||
-		    !(shape = d2c_memo_share(&interner->memo, 0, interner->seen)))
+		    !(shape = d2c_memo_share(&interner->user, 0)))
 			return out_of_memory(interner);
-		*note_for(interner, node->type.kind, target) = shape;
+		D2C_PUBLISH(*note, shape);
 	}
-	interner->seen++;
+	if (!d2c_memo_meet(&interner->user, shape))
+		return out_of_memory(interner);
 	set_shape(interner, node, shape);
 	return DONE;
 }
 
-static inline enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
+ALWAYS_INLINE enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
 {
 	uint32_t *index = interner->tree->index.at;
 
@@ -335,8 +313,8 @@ static bool open_knot(struct d2c_interner *interner, const struct d2c_node *targ
 	while (nodes[open->node].type.kind == D2C_NODE_ALIAS)
 		open++;
 	if (!open->knot)
-		open->knot = d2c_memo_open_knot(&interner->memo, interner->seen++);
-	if (!open->knot)
+		open->knot = d2c_memo_open_knot(&interner->user);
+	if (!open->knot || !d2c_memo_meet(&interner->user, open->knot))
 		return d2c_fail_memory(interner->err);
 	set_shape(interner, target, open->knot);
 	return true;
@@ -350,7 +328,7 @@ static bool close_top(struct d2c_interner *interner)
 	node->open_depth = 0;
 	if (!top.knot)
 		return try_node(interner, node) == DONE;
-	if (draft_node(interner, node) != DONE || !d2c_memo_share(&interner->memo, top.knot, 0))
+	if (draft_node(interner, node) != DONE || !d2c_memo_share(&interner->user, top.knot))
 		return d2c_fail_memory(interner->err);
 	set_shape(interner, node, top.knot);
 	return true;
@@ -449,27 +427,24 @@ static void prefetch_definition(const struct d2c_interner *interner, size_t posi
 {
 	d2c_id stub =
 		interner->definitions.at[D2C_MIN(position, interner->definitions.count - 1)].stub;
-	uint32_t guess = interner->memo.notes.at[stub].last_definition;
+	uint32_t guess = D2C_PEEK(interner->user.notes[stub].last_definition);
 
-	d2c_prefetch_lines(d2c_memo_at(&interner->memo, guess), 4);
+	d2c_prefetch_lines(d2c_memo_at(interner->user.memo, guess), 4);
 }
 
 /* Most names have one definition everywhere, so the last one is the guess. */
 static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_definition named)
 {
 	const struct d2c_tree *tree = interner->tree;
-	struct d2c_memo *memo = &interner->memo;
-	uint32_t position = memo->notes.at[named.stub].last_definition;
+	uint32_t *guess = &interner->user.notes[named.stub].last_definition;
+	struct d2c_memo_record *record;
 	enum outcome outcome;
 
-	while ((outcome = look_up(interner, &tree->nodes.at[named.node], &position)) == WAITING)
+	while ((outcome = look_up(interner, &tree->nodes.at[named.node], guess, &record)) ==
+	       WAITING)
 		if (!descend(interner, named.node, false))
 			return 0;
-	if (outcome == FAILED)
-		return 0;
-	memo->notes.at[named.stub].last_definition = position;
-	interner->seen++;
-	return d2c_memo_at(memo, position)->shape;
+	return outcome == DONE ? record->shape : 0;
 }
 
 /*
@@ -478,6 +453,10 @@ static d2c_id intern_definition(struct d2c_interner *interner, struct d2c_named_
  */
 static bool intern_definitions(struct d2c_interner *interner, bool strict, bool *clashed)
 {
+	/* The set is as large as any stub. */
+	if (interner->has_namesakes &&
+	    !D2C_EXTEND(&interner->owners, 64 * interner->set.bits.count))
+		return d2c_fail_memory(interner->err);
 	for (size_t i = 0; i < interner->definitions.count; i++) {
 		struct d2c_named_definition named = interner->definitions.at[i];
 		d2c_id shape, *owner;
@@ -487,7 +466,9 @@ static bool intern_definitions(struct d2c_interner *interner, bool strict, bool 
 		if (!shape)
 			return false;
 		d2c_shape_set_add(&interner->set, shape);
-		owner = &interner->memo.notes.at[named.stub].owner;
+		if (!interner->has_namesakes)
+			continue;
+		owner = &interner->owners.at[named.stub];
 		if (*owner && (strict || *owner != shape)) {
 			interner->tree->nodes.at[named.node].marks |= D2C_MARK_APART;
 			*clashed = true;
@@ -510,8 +491,9 @@ static bool list_apart(struct d2c_interner *interner)
 
 		if (!(node->marks & D2C_MARK_APART) || d2c_map_get(&listed, shape))
 			continue;
-		stub = stub_for(interner, &node->type);
-		if (interner->memo.notes.at[stub].owner != shape)
+		stub = stub_for(&interner->user, &node->type);
+		ok = stub != 0;
+		if (ok && interner->owners.at[stub] != shape)
 			ok = d2c_map_set(&listed, shape, 1) &&
 			     D2C_PUSH(&interner->set.apart, shape);
 	}
@@ -521,8 +503,8 @@ static bool list_apart(struct d2c_interner *interner)
 
 static void release_names(struct d2c_interner *interner)
 {
-	for (size_t i = 0; i < interner->definitions.count; i++)
-		interner->memo.notes.at[interner->definitions.at[i].stub].owner = 0;
+	for (size_t i = 0; interner->has_namesakes && i < interner->definitions.count; i++)
+		interner->owners.at[interner->definitions.at[i].stub] = 0;
 }
 
 static void start_again(struct d2c_interner *interner)
@@ -543,6 +525,7 @@ bool d2c_intern_tree(struct d2c_interner *interner, struct d2c_tree *tree, struc
 
 	interner->tree = tree;
 	interner->err = err;
+	interner->has_namesakes = false;
 
 	for (;; round++) {
 		bool clashed = false;

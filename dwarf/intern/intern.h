@@ -10,21 +10,22 @@
 #include "dwarf/intern/memo.h"
 
 struct d2c_interner {
-	struct d2c_memo memo;
+	struct d2c_memo_user user;
 	struct d2c_shape_set set;
-	struct d2c_table stubs[6]; /* for each kind and each scope, by scrambled key */
-	d2c_node_list uncut;	   /* named nodes that are not cut after all */
-	d2c_node_list waiting;	   /* derived ones whose targets come later */
+	d2c_node_list uncut;   /* named nodes that are not cut after all */
+	d2c_node_list waiting; /* derived ones whose targets come later */
 	D2C_ARRAY(struct d2c_named_definition) definitions;
-	uint32_t last_found; /* in the memo */
+	bool has_namesakes; /* some definition is not the first node of its name in the tree */
+	d2c_id_list owners; /* then, by stub: the shape that owns the name */
+	struct d2c_memo_record *last_found;
+	uint8_t pointer_size;
 	D2C_ARRAY(struct d2c_open_node) stack;
 	struct d2c_tree *tree;
-	uint64_t seen; /* the caller sets this for each job; it counts up */
 	struct d2c_error *err;
 };
 
 /* Readies a zeroed interner for a scan, or a used one for another. False without memory. */
-bool d2c_interner_start(struct d2c_interner *interner, const struct d2c_keys *keys);
+bool d2c_interner_start(struct d2c_interner *interner, struct d2c_memo *memo);
 void d2c_interner_free(struct d2c_interner *interner);
 
 /* The tree has its imports. Afterwards its index gives shapes, and the caller stores the `set`. */

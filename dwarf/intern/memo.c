@@ -2,117 +2,273 @@
 
 #include "dwarf/intern/canonical.h"
 #include "graph/record.h"
-#include "support/threads.h"
 
 #include <stdlib.h>
 
-bool d2c_memo_start(struct d2c_memo *memo, const struct d2c_keys *keys, struct d2c_shape_set *set)
+enum {
+	LEAST_NOTES = 1024,
+};
+
+/* The position of a new block of that many words, or UINT32_MAX without memory. */
+static uint32_t add_block(struct d2c_memo *memo, size_t words)
 {
-	memo->keys = keys;
-	memo->set = set;
-	memo->records.count = memo->notes.count = 0;
-	d2c_table_clear(&memo->index);
-	return D2C_EXTEND(&memo->records, d2c_memo_words(0)) && D2C_EXTEND(&memo->notes, 1) &&
-	       d2c_shape_set_reserve(set, 0);
+	uint64_t *block = reallocarray(NULL, words, sizeof(*block));
+	uint32_t position = UINT32_MAX;
+
+	if (!block)
+		return position;
+	d2c_shapes_lock(memo->keys->shapes);
+	if (memo->blocks.count < UINT32_MAX / D2C_MEMO_BLOCK_WORDS &&
+	    D2C_RESERVE_PEEKED(&memo->blocks, memo->blocks.count + 1, &memo->outgrown)) {
+		position = (uint32_t)memo->blocks.count * D2C_MEMO_BLOCK_WORDS;
+		memo->blocks.at[memo->blocks.count++] = block;
+	} else {
+		free(block);
+	}
+	d2c_shapes_unlock(memo->keys->shapes);
+	return position;
+}
+
+/* Other threads go on writing to the old notes, so the new ones start empty. */
+static bool replace_notes(struct d2c_memo *memo, size_t count)
+{
+	struct d2c_shape_notes *notes = calloc(count, sizeof(*notes));
+
+	if (!notes || !D2C_PUSH(&memo->outgrown, memo->notes)) {
+		free(notes);
+		return false;
+	}
+	memo->notes = notes;
+	memo->note_count = count;
+	return true;
+}
+
+bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
+{
+	struct d2c_shapes *shapes = keys->shapes;
+	size_t expected = shapes->graph.types.capacity / 2;
+
+	*memo = (struct d2c_memo){ .keys = keys };
+	shapes->outgrown = shapes->graph.names->outgrown = &memo->outgrown;
+	if (add_block(memo, d2c_memo_words(0)) != 0)
+		return false;
+	*d2c_memo_at(memo, 0) = (struct d2c_memo_record){ 0 };
+	return replace_notes(memo, D2C_MAX(expected, LEAST_NOTES)) &&
+	       d2c_table_reserve(&memo->index, expected);
 }
 
 void d2c_memo_free(struct d2c_memo *memo)
 {
-	free(memo->records.at);
+	if (!memo->keys)
+		return;
+	memo->keys->shapes->outgrown = memo->keys->shapes->graph.names->outgrown = NULL;
+	for (size_t i = 0; i < memo->blocks.count; i++)
+		free(memo->blocks.at[i]);
+	free((void *)memo->blocks.at);
+	free(memo->notes);
+	d2c_outgrown_free(&memo->outgrown);
 	d2c_table_free(&memo->index);
-	free(memo->notes.at);
-	free(memo->items.at);
-	free(memo->names.at);
+	d2c_table_free(&memo->stubs);
+	*memo = (struct d2c_memo){ 0 };
 }
 
-static d2c_id make_room_for(struct d2c_memo *memo, d2c_id shape)
+static bool make_room_for(struct d2c_memo_user *user, d2c_id shape)
 {
-	size_t wanted = ((size_t)shape | 1023) + 1;
+	struct d2c_memo *memo = user->memo;
+	bool ok;
 
-	if (shape < memo->notes.count)
-		return shape;
-	return shape < D2C_INDEX_FOREIGN && d2c_shape_set_reserve(memo->set, (d2c_id)wanted) &&
-			       D2C_EXTEND(&memo->notes, wanted)
-		       ? shape
-		       : 0;
-}
-
-/* All that can be done before the lock is taken. The record's own name comes last. */
-static bool prepare(struct d2c_memo *memo, const struct d2c_memo_record *draft)
-{
-	size_t count = draft->type.item_count;
-
-	if (!D2C_RESERVE(&memo->items, count + 1) || !D2C_RESERVE(&memo->names, count + 1))
+	if (shape >= D2C_NAMELESS || !d2c_shape_set_reserve(user->set, shape))
 		return false;
-	for (size_t i = 0; i < count; i++) {
-		memo->items.at[i] = draft->items[i];
-		memo->items.at[i].type &= ~D2C_INDEX_SHAPE;
-		memo->names.at[i].key = draft->items[i].name;
+	if (shape < user->note_count)
+		return true;
+	d2c_shapes_lock(memo->keys->shapes);
+	ok = shape < memo->note_count || replace_notes(memo, 2 * (size_t)shape);
+	user->notes = memo->notes;
+	user->note_count = memo->note_count;
+	d2c_shapes_unlock(memo->keys->shapes);
+	return ok;
+}
+
+bool d2c_memo_join(struct d2c_memo_user *user, struct d2c_memo *memo, struct d2c_shape_set *set)
+{
+	*user = (struct d2c_memo_user){ memo, set, .settled = 1, .draft = user->draft,
+					.names = user->names };
+	return make_room_for(user, 0);
+}
+
+void d2c_memo_user_free(struct d2c_memo_user *user)
+{
+	free(user->draft.at);
+	free(user->names.at);
+}
+
+/* Another thread, which is at a later unit, may have been the first to come upon the shape. */
+bool d2c_memo_meet_unsettled(struct d2c_memo_user *user, d2c_id shape)
+{
+	struct d2c_shapes *shapes = user->memo->keys->shapes;
+
+	if (!make_room_for(user, shape))
+		return false;
+	if (d2c_shapes_first_seen(shapes, shape) > user->seen) {
+		d2c_shapes_lock(shapes);
+		d2c_shapes_see(shapes, shape, user->seen);
+		d2c_shapes_unlock(shapes);
 	}
-	memo->names.at[count].key = draft->type.name;
-	d2c_prepare_names(memo->keys, memo->names.at, count + 1);
+	user->seen++;
+	while (user->settled <= shape && d2c_shapes_first_seen(shapes, user->settled) < user->seen)
+		user->settled++;
 	return true;
 }
 
-d2c_id d2c_memo_share(struct d2c_memo *memo, d2c_id knot, uint64_t seen)
+static struct d2c_memo_record *draft_of(const struct d2c_memo_user *user)
 {
-	const struct d2c_memo_record *draft = d2c_memo_at(memo, memo->records.count);
-	struct d2c_shapes *shapes = memo->keys->shapes;
-	struct d2c_type type = draft->type;
+	return (struct d2c_memo_record *)user->draft.at;
+}
+
+/* Restates the draft in the graph's terms. */
+static bool translate(struct d2c_memo_user *user)
+{
+	struct d2c_memo_record *draft = draft_of(user);
+	size_t count = draft->type.item_count;
+	struct d2c_pending_name *names;
+
+	if (!D2C_RESERVE(&user->names, count + 1))
+		return false;
+	names = user->names.at;
+	for (size_t i = 0; i < count; i++)
+		names[i].key = draft->items[i].name;
+	names[count].key = draft->type.name;
+	d2c_pool_names_now(user->memo->keys, names, count + 1);
+	for (size_t i = 0; i < count; i++) {
+		draft->items[i].name = names[i].pooled;
+		draft->items[i].type &= ~D2C_INDEX_SHAPE;
+	}
+	draft->type.name = names[count].pooled;
+	draft->type.ref &= ~D2C_INDEX_SHAPE;
+	d2c_make_canonical(user->memo->keys->shapes, &draft->type, draft->items);
+	return true;
+}
+
+/* Gives the translated draft's shape with the lock held, also after a failure. */
+static d2c_id lock_and_intern(struct d2c_memo_user *user)
+{
+	const struct d2c_memo_record *draft = draft_of(user);
+	struct d2c_shapes *shapes = user->memo->keys->shapes;
+	uint32_t hash = d2c_record_hash(&draft->type, draft->items);
+
+	/* The bucket is seldom in the cache, and no other thread need wait for it. */
+	d2c_table_guess(&shapes->index, hash);
+	d2c_shapes_lock(shapes);
+	return d2c_shapes_intern_hashed(shapes, &draft->type, draft->items, hash, user->seen);
+}
+
+d2c_id d2c_memo_share(struct d2c_memo_user *user, d2c_id knot)
+{
+	const struct d2c_memo_record *draft = draft_of(user);
+	struct d2c_shapes *shapes = user->memo->keys->shapes;
 	d2c_id shape;
 
-	if (!prepare(memo, draft))
+	if (!translate(user))
 		return 0;
-	type.ref &= ~D2C_INDEX_SHAPE;
-	d2c_lock_briefly(&shapes->lock);
-	d2c_pool_names(memo->keys, memo->names.at, (size_t)type.item_count + 1);
-	for (uint32_t i = 0; i < type.item_count; i++)
-		memo->items.at[i].name = memo->names.at[i].pooled;
-	type.name = memo->names.at[type.item_count].pooled;
-	d2c_make_canonical(&shapes->graph, &type, memo->items.at);
-	shape = knot ? d2c_shapes_tie_knot(shapes, knot, &type, memo->items.at)
-		     : d2c_shapes_intern(shapes, &type, memo->items.at, seen);
-	pthread_mutex_unlock(&shapes->lock);
-	return make_room_for(memo, shape);
+	if (knot) {
+		d2c_shapes_lock(shapes);
+		shape = d2c_shapes_tie_knot(shapes, knot, &draft->type, draft->items);
+	} else {
+		shape = lock_and_intern(user);
+	}
+	d2c_shapes_unlock(shapes);
+	return shape;
 }
 
-static uint32_t keep_draft(struct d2c_memo *memo, uint32_t hash, uint64_t seen)
+static bool add_to(struct d2c_memo *memo, struct d2c_table *table, uint32_t hash, uint32_t id)
 {
-	size_t position = memo->records.count;
-	struct d2c_memo_record *draft = d2c_memo_at(memo, position);
-
-	draft->shape = d2c_memo_share(memo, 0, seen);
-	draft->successor = 0;
-	if (!draft->shape || position > UINT32_MAX ||
-	    !d2c_table_add(&memo->index, hash, (uint32_t)position))
-		return 0;
-	memo->records.count += d2c_memo_words(draft->type.item_count);
-	return (uint32_t)position;
+	return d2c_table_reserve_peeked(table, (size_t)table->count + 1, &memo->outgrown) &&
+	       d2c_table_add(table, hash, id);
 }
 
-uint32_t d2c_memo_find(struct d2c_memo *memo, uint64_t seen)
+d2c_id d2c_memo_add_stub(struct d2c_memo_user *user, const struct d2c_type *type)
 {
-	const struct d2c_memo_record *draft = d2c_memo_at(memo, memo->records.count);
+	struct d2c_memo_record *draft = d2c_memo_draft(user, 0);
+	struct d2c_memo *memo = user->memo;
+	d2c_id stub = D2C_NAMELESS;
+
+	if (!draft)
+		return 0;
+	draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
+					 .name = type->name, .detail = d2c_declared_kind(type) };
+	if (!translate(user))
+		return 0;
+	if (draft->type.name)
+		stub = lock_and_intern(user);
+	else
+		d2c_shapes_lock(memo->keys->shapes);
+	if (stub && !add_to(memo, &memo->stubs, d2c_scramble(type->name),
+			    stub << D2C_NAME_SPACE_BITS | d2c_name_space(type)))
+		stub = 0;
+	d2c_shapes_unlock(memo->keys->shapes);
+	return stub;
+}
+
+/* Where this thread may write a record of that size; UINT32_MAX without memory. */
+static uint32_t take_words(struct d2c_memo_user *user, size_t words)
+{
+	if (words > D2C_MEMO_BLOCK_WORDS / 4)
+		return add_block(user->memo, words);
+	if (words > user->words_left) {
+		user->words_left = 0;
+		user->next_position = add_block(user->memo, D2C_MEMO_BLOCK_WORDS);
+		if (user->next_position == UINT32_MAX)
+			return UINT32_MAX;
+		user->words_left = D2C_MEMO_BLOCK_WORDS;
+	}
+	user->words_left -= (uint32_t)words;
+	user->next_position += (uint32_t)words;
+	return user->next_position - (uint32_t)words;
+}
+
+static uint32_t keep_draft(struct d2c_memo_user *user, uint32_t hash)
+{
+	size_t words = d2c_memo_words(draft_of(user)->type.item_count);
+	uint32_t position = take_words(user, words);
+	struct d2c_memo *memo = user->memo;
+	struct d2c_memo_record *record;
+	bool ok;
+
+	if (position == UINT32_MAX)
+		return 0;
+	record = memcpy(d2c_memo_at(memo, position), user->draft.at, words * sizeof(uint64_t));
+	record->successor = 0;
+	if (!translate(user))
+		return 0;
+	record->shape = lock_and_intern(user);
+	ok = record->shape && add_to(memo, &memo->index, hash, position);
+	d2c_shapes_unlock(memo->keys->shapes);
+	return ok ? position : 0;
+}
+
+uint32_t d2c_memo_find(struct d2c_memo_user *user)
+{
+	const struct d2c_memo_record *draft = draft_of(user);
 	uint32_t hash = d2c_record_hash(&draft->type, draft->items);
-	struct d2c_probe probe = d2c_table_probe(&memo->index, hash);
+	struct d2c_probe probe = d2c_table_probe(&user->memo->index, hash);
 	uint32_t position;
 
 	while ((position = d2c_probe_next(&probe))) {
-		const struct d2c_memo_record *held = d2c_memo_at(memo, position);
+		const struct d2c_memo_record *held = d2c_memo_at(user->memo, position);
 
 		if (d2c_records_equal(&draft->type, draft->items, &held->type, held->items))
 			return position;
 	}
-	return keep_draft(memo, hash, seen);
+	return keep_draft(user, hash);
 }
 
-d2c_id d2c_memo_open_knot(struct d2c_memo *memo, uint64_t seen)
+d2c_id d2c_memo_open_knot(struct d2c_memo_user *user)
 {
-	struct d2c_shapes *shapes = memo->keys->shapes;
+	struct d2c_shapes *shapes = user->memo->keys->shapes;
 	d2c_id knot;
 
-	d2c_lock_briefly(&shapes->lock);
-	knot = d2c_shapes_open_knot(shapes, seen);
-	pthread_mutex_unlock(&shapes->lock);
-	return make_room_for(memo, knot);
+	d2c_shapes_lock(shapes);
+	knot = d2c_shapes_open_knot(shapes, user->seen);
+	d2c_shapes_unlock(shapes);
+	return knot;
 }

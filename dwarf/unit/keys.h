@@ -23,13 +23,15 @@ typedef uint32_t d2c_key;
 
 struct d2c_keys {
 	struct d2c_shapes *shapes;
+	struct d2c_names *pool;		 /* that of the shapes */
 	struct d2c_bytes strings;	 /* .debug_str; empty if offsets cannot serve as keys */
 	struct d2c_bytes shared_strings; /* the same, of the file that dwz set aside */
 	uint8_t pointer_size;		 /* that of the shapes, to be read without their lock */
 };
 
-/* A key's text on its way into the pool: hashed outside the lock, to be added under it. */
+/* A key's text on its way into the pool. */
 struct d2c_pending_name {
+	const char *text;
 	d2c_key key;
 	uint32_t length, hash;
 	d2c_name pooled;
@@ -51,9 +53,8 @@ d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t le
 const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
 			 struct d2c_pending_name *scratch);
 
-/* Names are pooled in batches, so that their cache misses overlap. The caller sets each `key`. */
-void d2c_prepare_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
-/* Sets each `pooled`. The caller holds the lock of the shapes. */
-void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
-/* Both steps, with the lock taken for the second. */
+/*
+ * Sets each `pooled` from its `key`. Names go in batches, so that their cache misses overlap and
+ * those that are new take the lock of the shapes once.
+ */
 void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);

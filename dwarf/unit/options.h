@@ -30,6 +30,8 @@ struct d2c_scan_options {
 	bool declared_functions;
 	/* Also find where functions are inlined, and where their arguments are there. */
 	bool inline_sites;
+	/* Report for how long the lock of the shapes is held. */
+	bool times_lock;
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;

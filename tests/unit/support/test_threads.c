@@ -1,4 +1,7 @@
+#include "support/table.h"
 #include "support/threads.h"
+
+#include <stdlib.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -81,12 +84,66 @@ static void a_task_is_done_once_for_all_who_wait(void **state)
 	}
 }
 
+struct squares {
+	pthread_mutex_t lock;
+	D2C_ARRAY(uint32_t) values; /* by id, from 1 */
+	struct d2c_table index;
+	d2c_outgrown_list outgrown;
+};
+
+static bool has_square(const struct squares *squares, uint32_t root)
+{
+	struct d2c_probe probe = d2c_table_probe(&squares->index, root / 3);
+	uint32_t id;
+
+	while ((id = d2c_probe_next(&probe)))
+		if (D2C_PEEK(squares->values.at)[id - 1] == root * root)
+			return true;
+	return false;
+}
+
+static bool add_squares(void *context, unsigned worker, size_t index, struct d2c_error *err)
+{
+	struct squares *squares = context;
+	bool ok = true;
+
+	(void)worker, (void)index, (void)err;
+	for (uint32_t root = 0; ok && root < JOBS; root++) {
+		if (has_square(squares, root))
+			continue;
+		pthread_mutex_lock(&squares->lock);
+		size_t count = squares->values.count + 1;
+
+		ok = has_square(squares, root) ||
+		     (D2C_RESERVE_PEEKED(&squares->values, count, &squares->outgrown) &&
+		      d2c_table_reserve_peeked(&squares->index, count, &squares->outgrown) &&
+		      D2C_PUSH(&squares->values, root * root) &&
+		      d2c_table_add(&squares->index, root / 3, (uint32_t)count));
+		pthread_mutex_unlock(&squares->lock);
+	}
+	return ok;
+}
+
+static void a_table_is_peeked_while_it_grows(void **state)
+{
+	struct squares squares = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct d2c_error err;
+
+	(void)state;
+	assert_true(d2c_run_jobs(8, 8, add_squares, &squares, &err));
+	assert_int_equal(squares.values.count, JOBS);
+	d2c_outgrown_free(&squares.outgrown);
+	d2c_table_free(&squares.index);
+	free(squares.values.at);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_job_runs_once),
 		cmocka_unit_test(the_lowest_failure_is_reported),
 		cmocka_unit_test(a_task_is_done_once_for_all_who_wait),
+		cmocka_unit_test(a_table_is_peeked_while_it_grows),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
