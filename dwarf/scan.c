@@ -111,17 +111,17 @@ static void report_progress(const struct scan *scan, size_t done)
 		options->progress(options->progress_context, done, scan->jobs.count);
 }
 
-static bool scan_piece(const struct scan *scan, unsigned worker, size_t piece, uint32_t sequence,
+static bool scan_piece(const struct scan *scan, unsigned worker, size_t index, uint32_t sequence,
 		       struct d2c_error *err)
 {
-	struct d2c_streamed_unit *units = NULL;
+	struct d2c_piece piece = { 0 };
 	/* The first worker has to come back, to report progress. */
-	bool ok = d2c_unit_stream_take(scan->stream, piece, worker != 0, &units, err);
+	bool ok = d2c_unit_stream_take(scan->stream, index, worker != 0, &piece, err);
 
-	for (struct d2c_streamed_unit *at = units; ok && at; at = at->next)
-		ok = d2c_worker_scan(scan->workers.at[worker], &at->unit, sequence + at->position,
-				     err);
-	d2c_streamed_units_free(units);
+	for (uint32_t i = 0; ok && i < piece.units.count; i++)
+		ok = d2c_worker_scan(scan->workers.at[worker], &piece.units.at[i],
+				     sequence + piece.first_unit + i, err);
+	d2c_piece_free(&piece);
 	return ok;
 }
 
@@ -234,14 +234,15 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 	const struct d2c_scan_options *options = scan->context.options;
 	const size_t bytes_per_name = 32, memory_per_name = 512;
 	const struct d2c_dwarf_file *file = &scan->context.main;
-	size_t dwarf_bytes = scan->stream ? file->streamed_size : file->units.at[0].section_size;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
-	size_t most = scan->context.main.object->type == ET_REL ? 5000 : 1 << 20;
+	size_t most = file->object->type == ET_REL ? 5000 : 1 << 20;
 	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);
 
-	if (options->expect_memory)
-		options->expect_memory(D2C_MIN(names * memory_per_name, dwarf_bytes),
-				       scan->threads);
+	/* A stream frees its first pieces in time for the tables to take their place. */
+	if (options->expect_memory && !scan->stream)
+		options->expect_memory(
+			D2C_MIN(names * memory_per_name, file->units.at[0].section_size),
+			scan->threads);
 	d2c_names_reserve(shapes->graph.names, names);
 	d2c_graph_reserve(&shapes->graph, names, 3 * names);
 	d2c_table_reserve(&shapes->index, names);

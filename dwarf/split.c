@@ -176,7 +176,7 @@ bool d2c_open_dwarf_files(struct d2c_object *object, const struct d2c_scan_optio
 
 	if (!d2c_dwarf_file_open(main, object, D2C_DWARF_MAIN, threads, err))
 		return false;
-	if (!main->units.count && !main->streamed_size)
+	if (!main->units.count && !main->is_streamed)
 		return d2c_fail_without_dwarf(err);
 	if (main->has_split_names)
 		return read_package_indexes(main, err);

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum {
-	LONGEST_HEADER = 40,
 	ROLE_BITS = 2,
 };
 
@@ -55,7 +54,7 @@ struct loads {
 
 static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 {
-	for (int holds_types = 0; holds_types <= 1 && !file->streamed_size; holds_types++) {
+	for (int holds_types = 0; holds_types <= 1 && !file->is_streamed; holds_types++) {
 		const char *name = d2c_unit_section_name(file, holds_types);
 		struct load load = { .holds_types = holds_types };
 
@@ -165,7 +164,7 @@ bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *pee
 		   struct d2c_unit *unit, struct d2c_error *err)
 {
 	size_t left = start->section_size - start->offset, zeros = 0;
-	struct d2c_bytes rest = { .size = LONGEST_HEADER };
+	struct d2c_bytes rest = { .size = D2C_LONGEST_UNIT_HEADER };
 	struct d2c_error ignored;
 
 	for (;; rest.size *= 2) {
@@ -177,7 +176,7 @@ bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *pee
 			return true;
 		while (zeros < rest.size && !rest.data[zeros])
 			zeros++;
-		if (rest.size >= D2C_MIN(zeros + LONGEST_HEADER, left))
+		if (rest.size >= D2C_MIN(zeros + D2C_LONGEST_UNIT_HEADER, left))
 			break;
 	}
 	if (zeros == left) {

@@ -35,6 +35,7 @@ enum d2c_debug_section {
 };
 
 #define D2C_MAX_UNIT_SIZE (UINT32_C(1) << 31)
+#define D2C_LONGEST_UNIT_HEADER 40
 #define D2C_MAX_UNITS (UINT32_MAX >> 2)
 
 struct d2c_unit {
@@ -60,10 +61,10 @@ struct d2c_dwarf_file {
 	struct d2c_object *object; /* owned, unless this is the main file */
 	enum d2c_dwarf_role role;
 	bool has_lto_dwarf;   /* gcc keeps DWARF for a later link in sections of its own */
+	bool is_streamed;     /* a stream gives its units, so it lists none */
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
 	const struct d2c_section *info;	  /* the first .debug_info, or NULL */
-	size_t streamed_size;		  /* of that, if a stream gives its units; else 0 */
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */
 	struct d2c_map split_units;	  /* the same, in a package */

@@ -12,7 +12,8 @@ enum {
 	PIECE_SIZE = 512 * 1024,
 	LEAST_STREAMED = 4 * PIECE_SIZE,
 	/* Enough to keep inflating while other threads load the other sections. */
-	PIECES_AHEAD = 48,
+	MOST_AHEAD = 56,
+	LEAST_AHEAD = 8,
 };
 
 /* Belongs to the thread whose turn it is to inflate. */
@@ -20,8 +21,8 @@ struct inflater {
 	struct d2c_stream *section;
 	struct d2c_unit next; /* only its place is known */
 	uint32_t unit_count;
-	struct d2c_buffer peeked; /* from `peeked_used` on: the first bytes at that place */
-	size_t peeked_used;
+	struct d2c_buffer bytes; /* all that is inflated and in no piece yet */
+	uint64_t start;		 /* their offset in the section */
 	struct d2c_error failure;
 };
 
@@ -34,7 +35,8 @@ struct d2c_unit_stream {
 	pthread_cond_t changed;
 	bool is_inflating, has_failed, is_closing;
 	size_t inflated, wanted; /* how many pieces, from the first on */
-	struct d2c_streamed_unit *pieces[];
+	size_t ahead;		 /* how many more than are wanted may be inflated */
+	struct d2c_piece pieces[];
 };
 
 static bool may_leave_unit(uint64_t form)
@@ -44,10 +46,16 @@ static bool may_leave_unit(uint64_t form)
 }
 
 /* Whether no abbreviation has a form that leads to another unit. */
-static bool units_stand_alone(struct d2c_bytes abbreviations)
+static bool units_stand_alone(const struct d2c_object *object)
 {
-	struct d2c_cursor in = d2c_cursor_at(abbreviations, 0, false);
+	const struct d2c_section *section = d2c_object_debug_section(object, ".debug_abbrev", NULL);
+	struct d2c_bytes abbreviations;
+	struct d2c_error ignored;
+	struct d2c_cursor in;
 
+	if (!section || !d2c_object_section_bytes(object, section, &abbreviations, &ignored))
+		return false;
+	in = d2c_cursor_at(abbreviations, 0, false);
 	while (d2c_cursor_left(&in)) {
 		uint64_t attribute, form;
 
@@ -70,86 +78,93 @@ static bool units_stand_alone(struct d2c_bytes abbreviations)
 static bool is_worth_streaming(const struct d2c_object *object, const struct d2c_section *info,
 			       struct d2c_compressed *compressed)
 {
-	const struct d2c_section *abbrev;
-	struct d2c_bytes abbreviations;
-	struct d2c_error ignored;
+	return info && object->type != ET_REL && d2c_section_has_stream(object, info, compressed) &&
+	       compressed->size >= LEAST_STREAMED && compressed->size <= SIZE_MAX / 2 &&
+	       !d2c_object_debug_section(object, ".debug_info", info) &&
+	       !d2c_object_debug_section(object, ".debug_types", NULL);
+}
 
-	if (!info || object->type == ET_REL || !d2c_section_has_stream(object, info, compressed) ||
-	    compressed->size < LEAST_STREAMED || compressed->size > SIZE_MAX / 2 ||
-	    d2c_object_debug_section(object, ".debug_info", info) ||
-	    d2c_object_debug_section(object, ".debug_types", NULL))
-		return false;
-	abbrev = d2c_object_debug_section(object, ".debug_abbrev", NULL);
-	return abbrev && d2c_object_section_bytes(object, abbrev, &abbreviations, &ignored) &&
-	       units_stand_alone(abbreviations);
+static bool inflate_up_to(struct inflater *inflater, uint64_t end, struct d2c_error *err)
+{
+	uint64_t have = inflater->start + inflater->bytes.size;
+	uint8_t *room;
+
+	end = D2C_MIN(end, inflater->next.section_size);
+	if (end <= have)
+		return true;
+	room = d2c_buffer_extend(&inflater->bytes, end - have);
+	return room ? d2c_stream_read(inflater->section, room, end - have, err)
+		    : d2c_fail_memory(err);
 }
 
 static const uint8_t *peek(void *context, const struct d2c_unit *start, size_t size,
 			   struct d2c_error *err)
 {
 	struct inflater *inflater = context;
-	struct d2c_buffer *peeked = &inflater->peeked;
-	size_t kept = peeked->size - inflater->peeked_used;
 
-	(void)start;
-	if (kept < size) {
-		if (!d2c_buffer_reserve(peeked, size)) {
-			d2c_fail_memory(err);
-			return NULL;
-		}
-		memmove(peeked->data, peeked->data + inflater->peeked_used, kept);
-		peeked->size = size;
-		inflater->peeked_used = 0;
-		if (!d2c_stream_read(inflater->section, peeked->data + kept, size - kept, err))
-			return NULL;
-	}
-	return peeked->data + inflater->peeked_used;
+	if (!inflate_up_to(inflater, start->offset + size, err))
+		return NULL;
+	return inflater->bytes.data + (start->offset - inflater->start);
 }
 
-/* Leaves *out NULL if only padding was left. */
-static bool inflate_unit(struct inflater *inflater, struct d2c_streamed_unit **out,
-			 struct d2c_error *err)
+/* Lists the next unit, and those after it that end by `end`. */
+static bool list_units(struct inflater *inflater, uint64_t end, struct d2c_piece *piece,
+		       struct d2c_error *err)
 {
-	struct d2c_streamed_unit *streamed;
-	struct d2c_unit unit = { 0 };
-	size_t head;
+	for (bool is_first = true; inflater->next.offset < end; is_first = false) {
+		struct d2c_unit unit = { 0 };
 
-	if (!d2c_find_unit(&inflater->next, false, peek, inflater, &unit, err))
-		return false;
-	inflater->peeked_used += unit.offset - inflater->next.offset;
-	inflater->next.offset = unit.offset + unit.size;
-	head = D2C_MIN(inflater->peeked.size - inflater->peeked_used, unit.size);
-	inflater->peeked_used += head;
-	if (!unit.version)
-		return true;
-	streamed =
-		inflater->unit_count < D2C_MAX_UNITS ? malloc(sizeof(*streamed) + unit.size) : NULL;
-	if (!streamed)
-		return d2c_fail_memory(err);
-	unit.streamed_bytes = streamed->bytes;
-	*streamed = (struct d2c_streamed_unit){ .position = inflater->unit_count++, .unit = unit };
-	*out = streamed;
-	memcpy(streamed->bytes, inflater->peeked.data + inflater->peeked_used - head, head);
-	return d2c_stream_read(inflater->section, streamed->bytes + head, unit.size - head, err);
-}
-
-static bool inflate_piece(struct inflater *inflater, size_t piece, struct d2c_streamed_unit **units)
-{
-	uint64_t end = D2C_MIN((piece + 1) * PIECE_SIZE, inflater->next.section_size);
-
-	while (inflater->next.offset < end) {
-		if (!inflate_unit(inflater, units, &inflater->failure))
+		if (!d2c_find_unit(&inflater->next, false, peek, inflater, &unit, err))
 			return false;
-		if (*units)
-			units = &(*units)->next;
+		if (is_first) {
+			/* Behind long padding, much has been peeked at. It is not copied again. */
+			end = D2C_MAX(end, inflater->start + inflater->bytes.size);
+			end = D2C_MAX(end, unit.offset + unit.size);
+			/* One read: each costs a copy of the decompressor's window. */
+			if (!inflate_up_to(inflater, end + D2C_LONGEST_UNIT_HEADER, err))
+				return false;
+		} else if (unit.offset + unit.size > end) {
+			break;
+		}
+		if (unit.version &&
+		    (inflater->unit_count++ >= D2C_MAX_UNITS || !D2C_PUSH(&piece->units, unit)))
+			return d2c_fail_memory(err);
+		inflater->next.offset = unit.offset + unit.size;
 	}
-	return inflater->unit_count || d2c_fail_without_dwarf(&inflater->failure);
+	return inflater->unit_count || inflater->next.offset < inflater->next.section_size ||
+	       d2c_fail_without_dwarf(err);
+}
+
+static bool inflate_piece(struct inflater *inflater, uint64_t end, struct d2c_piece *piece,
+			  struct d2c_error *err)
+{
+	size_t used, left;
+
+	end = D2C_MIN(end, inflater->next.section_size);
+	if (inflater->next.offset >= end)
+		return true;
+	piece->first_unit = inflater->unit_count;
+	if (!list_units(inflater, end, piece, err))
+		return false;
+	piece->bytes = inflater->bytes.data;
+	for (size_t i = 0; i < piece->units.count; i++)
+		piece->units.at[i].streamed_bytes =
+			piece->bytes + (piece->units.at[i].offset - inflater->start);
+
+	/* The start of the next unit moves to a buffer of its own. */
+	used = inflater->next.offset - inflater->start;
+	left = inflater->bytes.size - used;
+
+	inflater->start = inflater->next.offset;
+	inflater->bytes = (struct d2c_buffer){ 0 };
+	d2c_put_bytes(&inflater->bytes, piece->bytes + used, left);
+	return !inflater->bytes.failed || d2c_fail_memory(err);
 }
 
 /* With the lock held, inflates one more piece. False if that is not for this thread to do now. */
 static bool take_turn(struct d2c_unit_stream *stream)
 {
-	size_t piece = stream->inflated, end = stream->wanted + PIECES_AHEAD;
+	size_t piece = stream->inflated, end = stream->wanted + stream->ahead;
 	bool ok;
 
 	if (stream->is_inflating || stream->has_failed ||
@@ -157,7 +172,8 @@ static bool take_turn(struct d2c_unit_stream *stream)
 		return false;
 	stream->is_inflating = true;
 	pthread_mutex_unlock(&stream->lock);
-	ok = inflate_piece(&stream->inflater, piece, &stream->pieces[piece]);
+	ok = inflate_piece(&stream->inflater, (piece + 1) * PIECE_SIZE, &stream->pieces[piece],
+			   &stream->inflater.failure);
 	pthread_mutex_lock(&stream->lock);
 	stream->is_inflating = false;
 	stream->has_failed = !ok;
@@ -187,7 +203,7 @@ struct d2c_unit_stream *d2c_unit_stream_open(struct d2c_dwarf_file *file, struct
 	if (!is_worth_streaming(object, info, &compressed))
 		return NULL;
 	pieces = (compressed.size + PIECE_SIZE - 1) / PIECE_SIZE;
-	stream = calloc(1, sizeof(*stream) + pieces * sizeof(struct d2c_streamed_unit *));
+	stream = calloc(1, sizeof(*stream) + pieces * sizeof(*stream->pieces));
 	if (!stream)
 		return NULL;
 	*stream = (struct d2c_unit_stream){
@@ -197,6 +213,7 @@ struct d2c_unit_stream *d2c_unit_stream_open(struct d2c_dwarf_file *file, struct
 				   .section_size = compressed.size,
 				   .big_endian = object->big_endian },
 		.piece_count = pieces,
+		.ahead = MOST_AHEAD,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
@@ -204,8 +221,12 @@ struct d2c_unit_stream *d2c_unit_stream_open(struct d2c_dwarf_file *file, struct
 		free(stream);
 		return NULL;
 	}
-	file->streamed_size = compressed.size;
 	d2c_task_start(&stream->head_start, inflate_until_wanted, stream, threads > 1);
+	if (!units_stand_alone(object)) {
+		d2c_unit_stream_close(stream);
+		return NULL;
+	}
+	file->is_streamed = true;
 	return stream;
 }
 
@@ -218,9 +239,9 @@ void d2c_unit_stream_close(struct d2c_unit_stream *stream)
 	pthread_mutex_unlock(&stream->lock);
 	d2c_task_end(&stream->head_start);
 	for (size_t i = 0; i < stream->piece_count; i++)
-		d2c_streamed_units_free(stream->pieces[i]);
+		d2c_piece_free(&stream->pieces[i]);
 	d2c_stream_close(stream->inflater.section);
-	d2c_buffer_free(&stream->inflater.peeked);
+	d2c_buffer_free(&stream->inflater.bytes);
 	pthread_cond_destroy(&stream->changed);
 	pthread_mutex_destroy(&stream->lock);
 	free(stream);
@@ -237,7 +258,7 @@ uint32_t d2c_unit_stream_count(const struct d2c_unit_stream *stream)
 }
 
 bool d2c_unit_stream_take(struct d2c_unit_stream *stream, size_t piece, bool works_ahead,
-			  struct d2c_streamed_unit **units, struct d2c_error *err)
+			  struct d2c_piece *out, struct d2c_error *err)
 {
 	bool ok;
 
@@ -252,9 +273,12 @@ bool d2c_unit_stream_take(struct d2c_unit_stream *stream, size_t piece, bool wor
 			break;
 		pthread_cond_wait(&stream->changed, &stream->lock);
 	}
+	/* Where scanning is the slower part, a long lead only takes memory. */
+	if (stream->inflated >= stream->wanted + stream->ahead && stream->ahead > LEAST_AHEAD)
+		stream->ahead--;
 	if (ok) {
-		*units = stream->pieces[piece];
-		stream->pieces[piece] = NULL;
+		*out = stream->pieces[piece];
+		stream->pieces[piece] = (struct d2c_piece){ 0 };
 	} else {
 		*err = stream->inflater.failure;
 	}
@@ -262,10 +286,8 @@ bool d2c_unit_stream_take(struct d2c_unit_stream *stream, size_t piece, bool wor
 	return ok;
 }
 
-void d2c_streamed_units_free(struct d2c_streamed_unit *units)
+void d2c_piece_free(struct d2c_piece *piece)
 {
-	for (struct d2c_streamed_unit *next; units; units = next) {
-		next = units->next;
-		free(units);
-	}
+	free(piece->units.at);
+	free(piece->bytes);
 }
