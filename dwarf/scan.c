@@ -232,7 +232,7 @@ static bool collect(struct scan *scan, struct d2c_shapes *shapes,
 static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 {
 	const struct d2c_scan_options *options = scan->context.options;
-	const size_t bytes_per_name = 32, memory_per_name = 512;
+	const size_t bytes_per_name = 32, memory_per_name = 256;
 	const struct d2c_dwarf_file *file = &scan->context.main;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = file->object->type == ET_REL ? 5000 : 1 << 20;
@@ -244,8 +244,7 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 			D2C_MIN(names * memory_per_name, file->units.at[0].section_size),
 			scan->threads);
 	d2c_names_reserve(shapes->graph.names, names);
-	d2c_graph_reserve(&shapes->graph, names, 3 * names);
-	d2c_table_reserve(&shapes->index, names);
+	d2c_shapes_reserve(shapes, names / 2);
 }
 
 static void release(struct scan *scan)

@@ -22,6 +22,13 @@ void d2c_shapes_free(struct d2c_shapes *shapes)
 	d2c_shapes_init(shapes, shapes->graph.names, shapes->graph.pointer_size);
 }
 
+void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count)
+{
+	if (!d2c_graph_reserve(&shapes->graph, count, count * 5 / 2) ||
+	    !D2C_RESERVE(&shapes->first_seen, count) || !d2c_table_reserve(&shapes->index, count))
+		shapes->graph.failed = true;
+}
+
 void d2c_shapes_lock(struct d2c_shapes *shapes)
 {
 	d2c_lock_briefly(&shapes->lock);

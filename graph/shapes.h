@@ -57,6 +57,8 @@ struct d2c_shapes {
 
 void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigned pointer_size);
 void d2c_shapes_free(struct d2c_shapes *shapes);
+/* Makes room for about that many shapes, to save growing step by step. */
+void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count);
 
 /* For work that takes less time than to sleep and wake. */
 void d2c_shapes_lock(struct d2c_shapes *shapes);

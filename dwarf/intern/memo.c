@@ -46,7 +46,7 @@ static bool replace_notes(struct d2c_memo *memo, size_t count)
 bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 {
 	struct d2c_shapes *shapes = keys->shapes;
-	size_t expected = shapes->graph.types.capacity / 2;
+	size_t expected = shapes->graph.types.capacity;
 
 	*memo = (struct d2c_memo){ .keys = keys };
 	shapes->outgrown = shapes->graph.names->outgrown = &memo->outgrown;
