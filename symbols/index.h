@@ -37,12 +37,18 @@ struct d2c_symbol_entry {
 	uint32_t definition; /* once claimed: an index into the functions or the variables */
 	uint8_t role;
 	uint8_t evidence;
-	bool is_function : 1;
+	bool is_function; /* apart from the bits, which the matching of the other kind writes */
 	bool is_local : 1;
 	bool has_namesakes : 1;
 	bool shares_file : 1;	    /* with a namesake, so that a name cannot tell them apart */
 	bool is_disputed : 1;	    /* definitions of different types have equal claims */
 	bool is_named_in_dwarf : 1; /* of a family's first: some definition has its stem */
+};
+
+/* A definition whose claim to an entry was as good as the best so far. */
+struct d2c_tie {
+	uint32_t entry, definition;
+	enum d2c_evidence evidence;
 };
 
 struct d2c_symbols {
@@ -63,6 +69,7 @@ struct d2c_symbols {
 	const struct d2c_definitions *definitions;
 	const struct d2c_graph *graph;
 	uint32_t *function_entries, *variable_entries;
+	D2C_ARRAY(struct d2c_tie) ties[2]; /* by `is_function` */
 };
 
 /* A lookup is mostly waiting for memory, so they are made in batches whose waits overlap. */

@@ -3,17 +3,21 @@
 #include "symbols/abi_check.h"
 #include "symbols/index.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Either the functions or the variables. */
 struct matching {
 	struct d2c_symbols *symbols;
+	const struct d2c_definitions *definitions;
+	const struct d2c_names *names;
 	const d2c_definition_list *list;
 	bool is_function;
-	uint32_t *entry_ids; /* at first the family of each definition's name */
+	uint32_t *entry_ids;
+	bool failed; /* for want of memory */
 };
 
-static void claim(const struct matching *matching, uint32_t index, uint32_t id,
+static void claim(struct matching *matching, uint32_t index, uint32_t id,
 		  enum d2c_evidence evidence)
 {
 	struct d2c_symbol_entry *entry = &matching->symbols->entries.at[id];
@@ -28,25 +32,23 @@ static void claim(const struct matching *matching, uint32_t index, uint32_t id,
 	if (evidence > entry->evidence) {
 		entry->evidence = (uint8_t)evidence;
 		entry->definition = index;
-		entry->is_disputed = false;
-	} else if (evidence == entry->evidence &&
-		   !d2c_types_agree(matching->symbols->graph, definitions[index].type,
-				    definitions[entry->definition].type)) {
-		entry->is_disputed = true;
+	} else if (evidence == entry->evidence) {
+		matching->failed |= !D2C_PUSH(&matching->symbols->ties[matching->is_function],
+					      (struct d2c_tie){ id, index, evidence });
 	}
 }
 
-static const char *source_file_of(const struct d2c_symbols *symbols,
+static const char *source_file_of(const struct matching *matching,
 				  const struct d2c_definition *definition)
 {
-	const struct d2c_definitions *all = symbols->definitions;
+	const struct d2c_definitions *all = matching->definitions;
 
 	if (definition->unit >= all->unit_names.count)
 		return "";
-	return d2c_base_name(d2c_graph_text(symbols->graph, all->unit_names.at[definition->unit]));
+	return d2c_base_name(d2c_names_text(matching->names, all->unit_names.at[definition->unit]));
 }
 
-static void claim_by_address(const struct matching *matching, uint32_t index, uint32_t family)
+static void claim_by_address(struct matching *matching, uint32_t index, uint32_t family)
 {
 	const struct d2c_symbols *symbols = matching->symbols;
 	const struct d2c_definition *definition = &matching->list->at[index];
@@ -56,16 +58,17 @@ static void claim_by_address(const struct matching *matching, uint32_t index, ui
 	if (!definition->address && !(definition->flags & D2C_EXTERNAL) &&
 	    symbols->entries.at[id].file &&
 	    strcmp(d2c_entry_file(symbols, &symbols->entries.at[id]),
-		   source_file_of(symbols, definition)) != 0)
+		   source_file_of(matching, definition)) != 0)
 		return;
 	claim(matching, index, id, D2C_BY_ADDRESS);
 }
 
-static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
+static uint32_t find_by_name(const struct matching *matching, uint32_t family,
 			     const struct d2c_definition *definition)
 {
+	const struct d2c_symbols *symbols = matching->symbols;
 	const struct d2c_symbol_entry *entries = symbols->entries.at;
-	const char *file = source_file_of(symbols, definition);
+	const char *file = source_file_of(matching, definition);
 	uint32_t id;
 
 	if (!(definition->flags & D2C_EXTERNAL)) {
@@ -79,30 +82,29 @@ static uint32_t find_by_name(const struct d2c_symbols *symbols, uint32_t family,
 	return id ? id : d2c_find_in_file(symbols, family, file);
 }
 
-static void claim_by_name(const struct matching *matching, uint32_t index, uint32_t family)
+static void claim_by_name(struct matching *matching, uint32_t index, uint32_t family)
 {
 	const struct d2c_symbols *symbols = matching->symbols;
 	const struct d2c_definition *definition = &matching->list->at[index];
-	uint32_t id = find_by_name(symbols, family, definition);
+	uint32_t id = find_by_name(matching, family, definition);
 
 	if (!(definition->flags & D2C_THREAD_LOCAL) ||
 	    d2c_symtab_get(&symbols->table, symbols->entries.at[id].symbol).type == STT_TLS)
 		claim(matching, index, id, D2C_BY_NAME);
 }
 
-static void match_one(const struct matching *matching, uint32_t index)
+/* `family` is that of the definition's name. */
+static void match_one(struct matching *matching, uint32_t index, uint32_t family)
 {
 	const struct d2c_definition *definition = &matching->list->at[index];
 	bool has_address = definition->flags & D2C_HAS_ADDRESS;
-	uint32_t family = matching->entry_ids[index];
 
-	matching->entry_ids[index] = 0;
 	if (has_address)
 		claim_by_address(matching, index, family);
 	if (definition->linkage_name) {
-		struct d2c_stem linkage = d2c_stem_of(
-			d2c_graph_text(matching->symbols->graph, definition->linkage_name),
-			matching->is_function);
+		struct d2c_stem linkage =
+			d2c_stem_of(d2c_names_text(matching->names, definition->linkage_name),
+				    matching->is_function);
 
 		family = d2c_find_family(matching->symbols, &linkage);
 		if (has_address)
@@ -117,13 +119,61 @@ static void match_one(const struct matching *matching, uint32_t index)
 		claim_by_name(matching, index, family);
 }
 
-static void match(const struct matching *matching)
+static void match_batch(struct matching *matching, uint32_t first, uint32_t count)
 {
-	size_t count = matching->list->count;
+	const struct d2c_symbols *symbols = matching->symbols;
+	const struct d2c_definition *definitions = matching->list->at + first;
+	struct d2c_stem stems[D2C_LOOKUP_BATCH];
+	uint32_t guesses[D2C_LOOKUP_BATCH];
 
-	for (uint32_t index = 0; index < count; index++) {
-		d2c_prefetch_entry(matching->symbols, matching->entry_ids, index, count);
-		match_one(matching, index);
+	for (uint32_t i = 0; i < count; i++)
+		d2c_prefetch(d2c_names_text(matching->names, definitions[i].name));
+	for (uint32_t i = 0; i < count; i++) {
+		stems[i] = d2c_stem_of(d2c_names_text(matching->names, definitions[i].name),
+				       matching->is_function);
+		d2c_table_prefetch(&symbols->families, stems[i].hash);
+	}
+	for (uint32_t i = 0; i < count; i++) {
+		guesses[i] = d2c_table_guess(&symbols->families, stems[i].hash);
+		D2C_PREFETCH_WHOLE(&symbols->entries.at[guesses[i]]);
+	}
+	for (uint32_t i = 0; i < count; i++)
+		if (guesses[i])
+			d2c_prefetch(d2c_entry_name(symbols, &symbols->entries.at[guesses[i]]));
+	for (uint32_t i = 0; i < count; i++)
+		match_one(matching, first + i, d2c_find_family(symbols, &stems[i]));
+}
+
+bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
+		       const struct d2c_names *names, bool functions, struct d2c_error *err)
+{
+	const d2c_definition_list *list =
+		functions ? &definitions->functions : &definitions->variables;
+	struct matching matching = {
+		symbols, definitions, names,
+		list,	 functions,   .entry_ids = calloc(list->count + 1, sizeof(uint32_t))
+	};
+
+	*(functions ? &symbols->function_entries : &symbols->variable_entries) = matching.entry_ids;
+	for (uint32_t first = 0; matching.entry_ids && first < list->count;
+	     first += D2C_LOOKUP_BATCH)
+		match_batch(&matching, first,
+			    (uint32_t)D2C_MIN(list->count - first, D2C_LOOKUP_BATCH));
+	return (matching.entry_ids && !matching.failed) || d2c_fail_memory(err);
+}
+
+/* A tie counts unless better evidence came later. */
+static void find_disputes(struct d2c_symbols *symbols, bool is_function,
+			  const struct d2c_definition *definitions)
+{
+	for (size_t i = 0; i < symbols->ties[is_function].count; i++) {
+		struct d2c_tie tie = symbols->ties[is_function].at[i];
+		struct d2c_symbol_entry *entry = &symbols->entries.at[tie.entry];
+
+		if (entry->evidence == tie.evidence &&
+		    !d2c_types_agree(symbols->graph, definitions[tie.definition].type,
+				     definitions[entry->definition].type))
+			entry->is_disputed = true;
 	}
 }
 
@@ -164,14 +214,13 @@ static void bound_arrays(const struct d2c_symbols *symbols, d2c_definition_list 
 	}
 }
 
-bool d2c_symbols_match(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
-		       struct d2c_graph *graph, struct d2c_error *err)
+bool d2c_symbols_take_types(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
+			    struct d2c_graph *graph, struct d2c_error *err)
 {
+	symbols->definitions = definitions;
 	symbols->graph = graph;
-	match(&(struct matching){ symbols, &definitions->functions, true,
-				  symbols->function_entries });
-	match(&(struct matching){ symbols, &definitions->variables, false,
-				  symbols->variable_entries });
+	find_disputes(symbols, true, definitions->functions.at);
+	find_disputes(symbols, false, definitions->variables.at);
 	bound_arrays(symbols, &definitions->variables, graph);
 	return d2c_graph_ok(graph, err);
 }

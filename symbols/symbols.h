@@ -8,9 +8,9 @@
  * - Each defined function or data symbol gets a type, or is accounted for with a reason.
  * - No result depends on the ids of names.
  *
- * Index the symbols, which needs no DWARF and so can run beside the scan; look up the
- * definitions, which needs no types and so can run beside deduplication; match them, once; then
- * ask for what either format wants, or both.
+ * Index the symbols, which needs no DWARF and so can run beside the scan; match the
+ * definitions, which needs no types and so can run beside deduplication; give them their types;
+ * then ask for what either format wants, or both.
  */
 #pragma once
 
@@ -78,18 +78,18 @@ void d2c_symbols_free(struct d2c_symbols *symbols);
 /* False if no local function has that name. Threads may ask at once. */
 bool d2c_symbols_have_local_function(const struct d2c_symbols *symbols, const char *name);
 
-/* They must outlive the index. Says in how many parts they are to be looked up. */
-bool d2c_symbols_take_definitions(struct d2c_symbols *symbols,
-				  const struct d2c_definitions *definitions, size_t *parts,
-				  struct d2c_error *err);
-/* Reads only the definitions' names. Threads may look up different parts at once. */
-void d2c_symbols_look_up(struct d2c_symbols *symbols, const struct d2c_names *names, size_t part);
 /*
- * The types of the definitions that were taken are now ids of `graph`, which must outlive the index
- * too. A matched variable that is an array of unknown length gets the length of its symbol.
+ * Matches either the functions or the variables, without reading their types. Two threads may do
+ * both at once.
  */
-bool d2c_symbols_match(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
-		       struct d2c_graph *graph, struct d2c_error *err);
+bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
+		       const struct d2c_names *names, bool functions, struct d2c_error *err);
+/*
+ * The types of the matched definitions are now ids of `graph`; both must outlive the index.
+ * A matched variable that is an array of unknown length gets the length of its symbol.
+ */
+bool d2c_symbols_take_types(struct d2c_symbols *symbols, struct d2c_definitions *definitions,
+			    struct d2c_graph *graph, struct d2c_error *err);
 
 /*
  * For CTF: a type for each symbol of `table` that has a slot, in the table's order; 0 where it is

@@ -65,7 +65,7 @@ static bool scan(struct reading *reading, struct d2c_scan_options options, struc
 	return dwarf->symbols != NULL;
 }
 
-static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct d2c_error *err)
+static bool dedup_or_match(void *context, unsigned worker, size_t job, struct d2c_error *err)
 {
 	struct reading *reading = context;
 	struct d2c_dwarf_types *dwarf = reading->dwarf;
@@ -73,8 +73,7 @@ static bool dedup_or_look_up(void *context, unsigned worker, size_t job, struct 
 	(void)worker;
 	if (job == 0)
 		return d2c_dedup(&reading->shapes, &dwarf->definitions, &dwarf->graph, err);
-	d2c_symbols_look_up(dwarf->symbols, &dwarf->names, job - 1);
-	return true;
+	return d2c_symbols_match(dwarf->symbols, &dwarf->definitions, &dwarf->names, job == 1, err);
 }
 
 bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options options,
@@ -82,7 +81,6 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 {
 	struct reading reading = { .dwarf = dwarf };
 	double start = d2c_now();
-	size_t parts;
 
 	if (!options.threads)
 		options.threads = d2c_cpu_count();
@@ -95,14 +93,13 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 	dwarf->shape_count = reading.shapes.graph.types.count;
 	d2c_lap(&start, &dwarf->scan_seconds);
 
-	ok = ok && d2c_symbols_take_definitions(dwarf->symbols, &dwarf->definitions, &parts, err) &&
-	     d2c_run_jobs(options.threads, 1 + parts, dedup_or_look_up, &reading, err);
+	ok = ok && d2c_run_jobs(options.threads, 3, dedup_or_match, &reading, err);
 	d2c_shapes_free(&reading.shapes);
 	ok = ok && d2c_replace_misfits(&dwarf->graph, err);
 	dwarf->type_count = dwarf->graph.types.count;
 	d2c_lap(&start, &dwarf->dedup_seconds);
 
-	ok = ok && d2c_symbols_match(dwarf->symbols, &dwarf->definitions, &dwarf->graph, err);
+	ok = ok && d2c_symbols_take_types(dwarf->symbols, &dwarf->definitions, &dwarf->graph, err);
 	d2c_lap(&start, &dwarf->match_seconds);
 	return ok;
 }
