@@ -5,10 +5,14 @@
 
 #include <stdlib.h>
 
+/* With more than this, an array by name costs more to clear than it saves. */
+#define NAMES_PER_USE 8
+
 struct encoder {
 	const struct d2c_graph *graph;
 	struct d2c_btf_strings shared;
-	/* Of the container's own strings, by name id: from `shared.count` on, and the few below. */
+	/* Of the container's own strings, by name id: from `first_high` on, and the few below. */
+	d2c_name first_high;
 	uint32_t *offsets;
 	struct d2c_map low_offsets;
 	bool failed;
@@ -26,9 +30,9 @@ static inline void put(struct encoder *encoder, uint64_t word)
 
 static inline uint32_t own_offset(struct encoder *encoder, d2c_name name)
 {
-	uint32_t *offset = name < encoder->shared.count
+	uint32_t *offset = name < encoder->first_high
 				   ? d2c_map_slot(&encoder->low_offsets, name)
-				   : &encoder->offsets[name - encoder->shared.count];
+				   : &encoder->offsets[name - encoder->first_high];
 
 	if (!offset) {
 		encoder->failed = true;
@@ -290,8 +294,11 @@ static bool encode(const struct d2c_graph *graph, const struct d2c_btf_strings *
 		encoder.shared = *shared;
 		encoder.string_end = shared->size;
 	}
-	own->count = d2c_names_end(graph->names) -
-		     D2C_MIN(encoder.shared.count, d2c_names_end(graph->names) - 1);
+	/* A base that was read whole has the pool's first names, and far more than a module uses.
+	 */
+	if (encoder.shared.count / NAMES_PER_USE > graph->types.count + graph->items.count)
+		encoder.first_high = D2C_MIN(encoder.shared.count, d2c_names_end(graph->names) - 1);
+	own->count = d2c_names_end(graph->names) - encoder.first_high;
 	own->offsets = encoder.offsets = calloc(own->count, sizeof(*own->offsets));
 	ok = encoder.offsets &&
 	     D2C_RESERVE(&encoder.names, graph->types.count + graph->items.count);
