@@ -14,24 +14,35 @@ uint32_t *d2c_rows_draft(struct d2c_rows *rows, size_t width)
 	return rows->cells.at + rows->cells.count;
 }
 
-uint32_t d2c_rows_add(struct d2c_rows *rows, size_t width)
+static bool equals_draft(const struct d2c_rows *rows, uint32_t number, size_t width)
+{
+	const uint32_t *row = d2c_row(rows, number);
+
+	return row + width == rows->cells.at + rows->ends.at[number - 1] &&
+	       memcmp(row, rows->cells.at + rows->cells.count, width * sizeof(*row)) == 0;
+}
+
+static uint32_t find_or_add(struct d2c_rows *rows, size_t width)
 {
 	const uint32_t *draft = rows->cells.at + rows->cells.count;
-	size_t size = width * sizeof(*draft);
-	struct d2c_probe probe = d2c_table_probe(&rows->index, d2c_hash_bytes(draft, size));
+	struct d2c_probe probe =
+		d2c_table_probe(&rows->index, d2c_hash_bytes(draft, width * sizeof(*draft)));
 	uint32_t number;
 
-	while ((number = d2c_probe_next(&probe))) {
-		const uint32_t *row = d2c_row(rows, number);
-
-		if (row + width == rows->cells.at + rows->ends.at[number - 1] &&
-		    memcmp(row, draft, size) == 0)
+	while ((number = d2c_probe_next(&probe)))
+		if (equals_draft(rows, number, width))
 			return number;
-	}
 	rows->cells.count += width;
 	rows->ends.at[rows->ends.count++] = rows->cells.count;
 	d2c_table_insert(&rows->index, &probe, (uint32_t)rows->ends.count);
 	return (uint32_t)rows->ends.count;
+}
+
+uint32_t d2c_rows_add(struct d2c_rows *rows, size_t width)
+{
+	if (!rows->last || !equals_draft(rows, rows->last, width))
+		rows->last = find_or_add(rows, width);
+	return rows->last;
 }
 
 void d2c_rows_free(struct d2c_rows *rows)

@@ -9,6 +9,7 @@ struct d2c_rows {
 	D2C_ARRAY(uint32_t) cells;
 	D2C_ARRAY(size_t) ends;
 	struct d2c_table index;
+	uint32_t last; /* the number last given: the next row is often the same */
 };
 
 /* Room to write a row for d2c_rows_add(). Pointers to rows go stale. NULL without memory. */

@@ -4,6 +4,8 @@
 
 /* A load reads every unit's set. So that the time stays linear, this one takes all that is left. */
 #define LAST_LOAD 16
+/* A search first tries so many occurrences after the last that was found. */
+#define NEARBY 8
 
 /* The wanted shapes in one word of a unit's set. */
 struct hit {
@@ -143,15 +145,18 @@ bool d2c_shape_units_load(struct d2c_shape_units *index)
 	return ok;
 }
 
-struct d2c_occurrence *d2c_occurrence_in(const struct d2c_shape_units *index, d2c_id shape,
-					 uint32_t unit)
+uint32_t d2c_search_occurrences(const struct d2c_occurrence_list *list, uint32_t unit)
 {
-	struct d2c_occurrence *at = index->of[shape].at;
-	uint32_t count = index->of[shape].count;
+	const struct d2c_occurrence *at = list->at;
+	uint32_t count = list->count;
 
-	if (!count)
-		return NULL;
+	if (at[list->last_found].unit <= unit) {
+		at += list->last_found;
+		count -= list->last_found;
+		if (count > NEARBY && at[NEARBY].unit > unit)
+			count = NEARBY;
+	}
 	for (; count > 1; count -= count / 2)
 		at += at[count / 2].unit <= unit ? count / 2 : 0;
-	return at->unit == unit ? at : NULL;
+	return (uint32_t)(at - list->at);
 }

@@ -25,7 +25,8 @@ struct d2c_occurrence {
 struct d2c_occurrence_list {
 	struct d2c_occurrence *at;
 	uint32_t count;
-	bool asked;
+	uint32_t last_found : 31; /* units are mostly looked for in their order */
+	uint32_t asked : 1;
 };
 
 struct d2c_shape_units {
@@ -46,6 +47,20 @@ bool d2c_shape_units_load(struct d2c_shape_units *index);
 /* Accepts a zeroed struct. */
 void d2c_shape_units_free(struct d2c_shape_units *index);
 
-/* NULL if the unit does not hold the shape. */
-struct d2c_occurrence *d2c_occurrence_in(const struct d2c_shape_units *index, d2c_id shape,
-					 uint32_t unit);
+/* The last position whose unit is at most that one, or else 0. The list is not empty. */
+uint32_t d2c_search_occurrences(const struct d2c_occurrence_list *list, uint32_t unit);
+
+/* NULL if the unit does not hold the shape. Not for several threads at once. */
+static inline struct d2c_occurrence *d2c_occurrence_in(const struct d2c_shape_units *index,
+						       d2c_id shape, uint32_t unit)
+{
+	struct d2c_occurrence_list *list = &index->of[shape];
+	uint32_t position = list->last_found + 1U;
+
+	if (!list->count)
+		return NULL;
+	if (position >= list->count || list->at[position].unit != unit)
+		position = d2c_search_occurrences(list, unit);
+	list->last_found = position;
+	return list->at[position].unit == unit ? &list->at[position] : NULL;
+}
