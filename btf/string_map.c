@@ -9,8 +9,6 @@
 #endif
 
 enum {
-	/* Strings are hashed this many ahead of their insertion, to overlap the cache misses. */
-	BATCH = 32,
 	SIEVE_BITS = 17,
 	/* So many of a block's strings are listed before their count is looked at. */
 	STARTS_AT_ONCE = 4,
@@ -125,30 +123,16 @@ static bool start_map(struct d2c_btf_string_map *map, const struct d2c_btf_strin
 bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, const struct d2c_btf_string_index *index,
 			  struct d2c_names *pool, struct d2c_btf_strings *shared)
 {
-	const char *texts = (const char *)index->bytes.data;
-
 	if (!start_map(map, index, shared, d2c_names_end(pool) + index->count))
 		return false;
-	d2c_names_reserve(pool, index->count);
-	for (size_t first = 0; first < index->count; first += BATCH) {
-		size_t count = D2C_MIN(index->count - first, (size_t)BATCH);
-		const uint32_t *at = index->offsets + first;
-		uint32_t hashes[BATCH];
-
-		for (size_t i = 0; i < count; i++) {
-			hashes[i] = d2c_hash_bytes(texts + at[i], at[i + 1] - at[i] - 1);
-			d2c_table_prefetch(&pool->index, hashes[i]);
-		}
-		for (size_t i = 0; i < count; i++) {
-			d2c_name name = d2c_names_add_hashed(
-				pool, texts + at[i], at[i + 1] - at[i] - 1, hashes[i], true);
-
-			map->names[first + i] = name;
-			if (shared && name)
-				shared->offsets[name] = at[i];
-		}
-	}
-	return !pool->failed;
+	d2c_names_borrow_all(pool, (const char *)index->bytes.data, index->offsets, index->count,
+			     map->names);
+	if (pool->failed)
+		return false;
+	for (size_t i = 0; shared && i < index->count; i++)
+		if (map->names[i])
+			shared->offsets[map->names[i]] = index->offsets[i];
+	return true;
 }
 
 /* Far cheaper than a hash of the whole text, and enough to rule out most strings. */

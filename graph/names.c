@@ -27,6 +27,11 @@ void d2c_names_reserve(struct d2c_names *names, size_t more)
 		names->failed = true;
 }
 
+static bool has_text(const struct d2c_name_entry *entry, const char *text, size_t length)
+{
+	return entry->length == length && memcmp(entry->text, text, length) == 0;
+}
+
 d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, size_t length,
 			       uint32_t hash)
 {
@@ -38,7 +43,7 @@ d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, 
 			const struct d2c_name_entry *held =
 				&D2C_PEEK(names->entries.at)[name - names->first];
 
-			if (held->length == length && memcmp(held->text, text, length) == 0)
+			if (has_text(held, text, length))
 				return name;
 		}
 	}
@@ -70,6 +75,46 @@ d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t 
 		(struct d2c_name_entry){ text, (uint32_t)length };
 	d2c_table_add(&names->index, hash, name);
 	return name;
+}
+
+/* Room has been made. One probe serves to find the text and to add it. */
+static d2c_name borrow(struct d2c_names *names, const char *text, uint32_t length, uint32_t hash)
+{
+	d2c_name name = names->base ? d2c_names_find_hashed(names->base, text, length, hash) : 0;
+	struct d2c_probe probe = d2c_table_probe(&names->index, hash);
+
+	if (name || !length)
+		return name;
+	while ((name = d2c_probe_next(&probe)))
+		if (has_text(&names->entries.at[name - names->first], text, length))
+			return name;
+	name = d2c_names_end(names);
+	names->entries.at[names->entries.count++] = (struct d2c_name_entry){ text, length };
+	d2c_table_insert(&names->index, &probe, name);
+	return name;
+}
+
+void d2c_names_borrow_all(struct d2c_names *names, const char *texts, const uint32_t *offsets,
+			  size_t count, d2c_name *ids)
+{
+	/* The texts are hashed ahead of their insertion, to overlap the cache misses. */
+	enum {
+		AHEAD = 16
+	};
+
+	d2c_names_reserve(names, count);
+	for (size_t i = 0; !names->failed && i < count + AHEAD; i++) {
+		size_t due = i - AHEAD;
+
+		if (i < count) {
+			ids[i] =
+				d2c_hash_bytes(texts + offsets[i], offsets[i + 1] - offsets[i] - 1);
+			d2c_names_prefetch(names, ids[i]);
+		}
+		if (i >= AHEAD)
+			ids[due] = borrow(names, texts + offsets[due],
+					  offsets[due + 1] - offsets[due] - 1, ids[due]);
+	}
 }
 
 d2c_name d2c_names_add_bytes(struct d2c_names *names, const char *text, size_t length)

@@ -44,6 +44,12 @@ d2c_name d2c_names_add_bytes(struct d2c_names *names, const char *text, size_t l
  * copied and must outlive the pool. */
 d2c_name d2c_names_add_hashed(struct d2c_names *names, const char *text, size_t length,
 			      uint32_t hash, bool borrow);
+/*
+ * Borrows the strings of a table, each of which ends with a NUL before the next offset; there is
+ * one offset more than `count`. Not while other threads read the pool.
+ */
+void d2c_names_borrow_all(struct d2c_names *names, const char *texts, const uint32_t *offsets,
+			  size_t count, d2c_name *ids);
 /* The id of the text; 0 if the pool does not hold it. */
 d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t length);
 d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, size_t length,
