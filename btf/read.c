@@ -9,6 +9,8 @@
 enum {
 	/* No producer points into the middle of long strings; each such name is hashed anew. */
 	MAX_SUFFIX_LENGTH = 4096,
+	/* Records and items. A user of the graph may add a few, and all would then be copied. */
+	SPARE = 1024,
 };
 
 struct reader {
@@ -172,8 +174,10 @@ static struct d2c_type unknown_type(struct reader *reader, unsigned kind)
 }
 
 /* `items` has room for the record's, and one more. */
-static void read_record(struct reader *reader, const struct d2c_btf_record *record,
-			struct d2c_type *type, struct d2c_item *items)
+__attribute__((always_inline)) static inline void read_record(struct reader *reader,
+							      const struct d2c_btf_record *record,
+							      struct d2c_type *type,
+							      struct d2c_item *items)
 {
 	static const uint8_t graph_kinds[] = {
 		[D2C_BTF_INT] = D2C_INT,
@@ -259,21 +263,24 @@ static void read_record(struct reader *reader, const struct d2c_btf_record *reco
 
 static bool read_records(struct reader *reader, struct d2c_error *err)
 {
-	const struct d2c_btf_view *view = &reader->btf->view;
+	const struct d2c_btf_view view = reader->btf->view;
 	struct d2c_graph *graph = &reader->btf->graph;
+	uint32_t item_count = 0;
 
-	if (!d2c_graph_reserve(graph, view->count, (size_t)view->item_count + 1))
+	if (!d2c_graph_reserve(graph, (size_t)view.count + SPARE, (size_t)view.item_count + SPARE))
 		return d2c_fail_memory(err);
-	for (uint32_t id = view->first; id < d2c_btf_end(view); id++) {
-		struct d2c_btf_record record = d2c_btf_record(view, id);
-		struct d2c_type *type = &graph->types.at[graph->types.count++];
+	for (uint32_t i = 0; i < view.count; i++) {
+		struct d2c_btf_record record = d2c_btf_record(&view, view.first + i);
+		struct d2c_type *type = &graph->types.at[i];
 
-		read_record(reader, &record, type, graph->items.at + graph->items.count);
-		type->first_item = (uint32_t)graph->items.count;
-		graph->items.count += type->item_count;
+		read_record(reader, &record, type, graph->items.at + item_count);
+		type->first_item = item_count;
+		item_count += type->item_count;
 		if (reader->bad_name)
-			return fail_at_name(id, err);
+			return fail_at_name(view.first + i, err);
 	}
+	graph->types.count = view.count;
+	graph->items.count = item_count;
 	return true;
 }
 

@@ -30,8 +30,8 @@ static bool check_edges(const struct d2c_graph *graph, d2c_id *suspects, struct 
 			return d2c_fail(err, "%s %u '%s' refers to type %u, which does not exist",
 					d2c_kind_name(type->kind), id,
 					d2c_graph_text(graph, type->name), highest);
-		*suspects = id;
-		suspects += (highest >= id) & !d2c_is_declarable(type->kind);
+		if (highest >= id && !d2c_is_declarable(type->kind))
+			*suspects++ = id;
 	}
 	*suspects = 0;
 	return true;

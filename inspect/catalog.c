@@ -60,8 +60,14 @@ static bool measure_all(struct d2c_catalog *catalog)
 		return false;
 	catalog->entries[0] = (struct d2c_catalog_entry){ 0 };
 	measured[0] = true;
-	for (d2c_id id = 1; id < end; id++)
-		measure_chain(catalog, measured, id);
+	for (d2c_id id = 1; id < end; id++) {
+		d2c_id ref = d2c_graph_type(catalog->graph, id)->ref;
+
+		if (!measured[ref])
+			measure_chain(catalog, measured, ref);
+		measure(catalog, id);
+		measured[id] = true;
+	}
 	free(measured);
 	return true;
 }
@@ -162,18 +168,6 @@ struct d2c_variable_place d2c_catalog_place(const struct d2c_catalog *catalog, d
 	uint32_t position = d2c_map_get(&catalog->place_indexes, variable);
 
 	return position ? catalog->places.at[position - 1] : (struct d2c_variable_place){ 0 };
-}
-
-uint64_t d2c_bits_of(uint64_t bytes)
-{
-	return 8 * D2C_MIN(bytes, UINT64_C(1) << 58);
-}
-
-uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member)
-{
-	uint32_t width = d2c_member_width(member);
-
-	return width ? width : d2c_bits_of(catalog->entries[member->type].size);
 }
 
 bool d2c_is_flexible(const struct d2c_catalog *catalog, d2c_id id)

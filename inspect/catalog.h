@@ -49,8 +49,18 @@ d2c_id d2c_catalog_tag(const struct d2c_catalog *catalog, d2c_id target, uint32_
 struct d2c_variable_place d2c_catalog_place(const struct d2c_catalog *catalog, d2c_id variable);
 
 /* Both saturate, so that adding a member's offset cannot overflow. */
-uint64_t d2c_bits_of(uint64_t bytes);
-uint64_t d2c_member_bits(const struct d2c_catalog *catalog, const struct d2c_item *member);
+static inline uint64_t d2c_bits_of(uint64_t bytes)
+{
+	return 8 * D2C_MIN(bytes, UINT64_C(1) << 58);
+}
+
+static inline uint64_t d2c_member_bits(const struct d2c_catalog *catalog,
+				       const struct d2c_item *member)
+{
+	uint32_t width = d2c_member_width(member);
+
+	return width ? width : d2c_bits_of(catalog->entries[member->type].size);
+}
 
 /* Whether the type is an array of no stated length, or ends in one. */
 bool d2c_is_flexible(const struct d2c_catalog *catalog, d2c_id id);

@@ -32,17 +32,22 @@ void d2c_make_harmless(char *text)
 
 static void write_harmless(FILE *out, const char *text, size_t size, bool keeps_lines)
 {
-	for (const char *end = text + size; text < end;) {
-		bool is_control;
-		const char *next = text + first_character(text, (size_t)(end - text), &is_control);
+	const char *unwritten = text, *end = text + size;
 
-		if (is_control && !(keeps_lines && (*text == '\t' || *text == '\n'))) {
-			putc_unlocked('?', out);
-			text = next;
-		}
-		while (text < next)
-			putc_unlocked(*text++, out);
+	for (size_t length; text < end; text += length) {
+		bool is_control = false;
+
+		length = *text >= ' ' && *text <= '~'
+				 ? 1
+				 : first_character(text, (size_t)(end - text), &is_control);
+		if (!is_control || (keeps_lines && (*text == '\t' || *text == '\n')))
+			continue;
+		fwrite(unwritten, 1, (size_t)(text - unwritten), out);
+		fputc('?', out);
+		unwritten = text + length;
 	}
+	if (size)
+		fwrite(unwritten, 1, (size_t)(end - unwritten), out);
 }
 
 void d2c_write_text(FILE *out, enum d2c_colour colour, const char *text, size_t length)

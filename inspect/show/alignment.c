@@ -53,19 +53,13 @@ void d2c_alignments_free(struct d2c_alignments *alignments)
 	free(alignments->of_item);
 }
 
-struct d2c_extent d2c_extent_of(const struct d2c_alignments *alignments,
-				const struct d2c_item *member)
-{
-	const struct d2c_catalog *catalog = alignments->catalog;
-	struct d2c_alignment own = alignments->of_item[member - catalog->graph->items.at];
-	bool shares_unit = d2c_member_width(member) && !own.is_raised;
-
-	return (struct d2c_extent){ d2c_member_bits(catalog, member), 8 * (uint64_t)own.bytes,
-				    shares_unit ? d2c_bits_of(catalog->entries[member->type].size)
-						: 0 };
-}
-
 static struct d2c_alignment measure(const struct d2c_alignments *a, d2c_id id, unsigned depth);
+
+/* 0 if there is none. */
+static uint32_t stated_alignment(const struct d2c_alignments *a, d2c_id id)
+{
+	return a->declared ? a->declared->records[id].alignment : 0;
+}
 
 static void raise_to(struct d2c_alignment *alignment, uint32_t bytes)
 {
@@ -86,7 +80,8 @@ static bool measure_member(const struct d2c_alignments *a, const struct d2c_type
 	by_type = own->bytes;
 	own->is_raised = own->is_fixed = false;
 	own->bytes = D2C_MIN(by_type, d2c_member_width(member) ? lowest_bit(owner->size) : most);
-	raise_to(own, D2C_MIN(a->declared->item_alignments[item], most));
+	if (a->declared)
+		raise_to(own, D2C_MIN(a->declared->item_alignments[item], most));
 	if (d2c_place_after(end, d2c_extent_of(a, member)) < offset) {
 		raise_to(own, most);
 		own->is_guessed = true;
@@ -120,7 +115,7 @@ static struct d2c_alignment measure_members(const struct d2c_alignments *a, d2c_
 	}
 	if (is_packed && type->kind == D2C_STRUCT && used == size)
 		all.bytes = 1;
-	raise_to(&all, D2C_MIN(a->declared->records[id].alignment, lowest_bit(type->size)));
+	raise_to(&all, D2C_MIN(stated_alignment(a, id), lowest_bit(type->size)));
 	if (type->item_count && d2c_align_up(end, 8 * (uint64_t)all.bytes) < size) {
 		raise_to(&all, lowest_bit(type->size));
 		all.is_guessed = true;
@@ -134,7 +129,7 @@ static struct d2c_alignment measure(const struct d2c_alignments *a, d2c_id id, u
 	const struct d2c_type *type = d2c_graph_type(a->catalog->graph, id);
 	uint64_t size = a->catalog->entries[id].size;
 	struct d2c_alignment *own = &a->of_type[id];
-	uint32_t stated = a->declared->records[id].alignment;
+	uint32_t stated = stated_alignment(a, id);
 
 	if (own->bytes)
 		return *own;

@@ -18,13 +18,13 @@ struct d2c_alignment {
 /* A zeroed one may be freed. */
 struct d2c_alignments {
 	const struct d2c_catalog *catalog;
-	const struct d2c_declared *declared;
-	uint32_t most;		       /* that a number has by nature */
-	struct d2c_alignment *of_type; /* by id */
-	struct d2c_alignment *of_item; /* by item of the graph, once its owner's is known */
+	const struct d2c_declared *declared; /* NULL without DWARF */
+	uint32_t most;			     /* that a number has by nature */
+	struct d2c_alignment *of_type;	     /* by id */
+	struct d2c_alignment *of_item;	     /* by item of the graph, once its owner's is known */
 };
 
-/* `object` may be NULL. The caller frees the result, even on failure. */
+/* `declared` and `object` may be NULL. The caller frees the result, even on failure. */
 bool d2c_alignments_init(struct d2c_alignments *alignments, const struct d2c_catalog *catalog,
 			 const struct d2c_declared *declared, const struct d2c_object *object,
 			 struct d2c_error *err);
@@ -38,8 +38,17 @@ struct d2c_extent {
 	uint64_t unit;	    /* a bit-field must lie within so many bits, so aligned; else 0 */
 };
 
-struct d2c_extent d2c_extent_of(const struct d2c_alignments *alignments,
-				const struct d2c_item *member);
+static inline struct d2c_extent d2c_extent_of(const struct d2c_alignments *alignments,
+					      const struct d2c_item *member)
+{
+	const struct d2c_catalog *catalog = alignments->catalog;
+	struct d2c_alignment own = alignments->of_item[member - catalog->graph->items.at];
+	bool shares_unit = d2c_member_width(member) && !own.is_raised;
+
+	return (struct d2c_extent){ d2c_member_bits(catalog, member), 8 * (uint64_t)own.bytes,
+				    shares_unit ? d2c_bits_of(catalog->entries[member->type].size)
+						: 0 };
+}
 
 /* Where a compiler puts it after `end`, in bits. */
 static inline uint64_t d2c_place_after(uint64_t end, struct d2c_extent extent)

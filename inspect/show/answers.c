@@ -29,11 +29,11 @@ static bool needs_alignments(const struct answerer *a)
 static bool read_dwarf(struct answerer *a, const struct d2c_load_options *load,
 		       struct d2c_error *err)
 {
-	if (!d2c_declared_init(&a->declared, a->place->types->graph, err))
-		return false;
-	for (size_t i = 0; a->question == D2C_ASK_SOURCE && i < a->records.count; i++)
-		a->declared.records[a->records.at[i]].wants_places = true;
-	a->has_dwarf = d2c_declared_read(&a->declared, a->place->types, load, err);
+	const d2c_id_list none = { 0 };
+
+	a->has_dwarf =
+		d2c_declared_read(&a->declared, a->place->types,
+				  a->question == D2C_ASK_SOURCE ? &a->records : &none, load, err);
 	if (a->has_dwarf || err->code == D2C_ERROR_NO_MEMORY)
 		return a->has_dwarf;
 	if (a->question == D2C_ASK_SOURCE)
@@ -63,8 +63,8 @@ static bool prepare(struct answerer *a, const struct d2c_load_options *load, str
 	return (!has_vtables || d2c_flag_virtual_bases(types->graph, &place->catalog,
 						       is_stored && !a->has_dwarf, err)) &&
 	       (!needs_alignments(a) ||
-		d2c_alignments_init(&a->reordering.alignments, &place->catalog, &a->declared,
-				    types->object, err));
+		d2c_alignments_init(&a->reordering.alignments, &place->catalog,
+				    a->has_dwarf ? &a->declared : NULL, types->object, err));
 }
 
 static bool show_definitions(struct d2c_report *report, d2c_id_list records, struct d2c_error *err)

@@ -187,8 +187,22 @@ static bool match_all(struct matcher *m, struct d2c_object *object,
 	return d2c_visit_declarations(object, options, match, m, err);
 }
 
+static bool make_records(struct d2c_declared *declared, const struct d2c_graph *graph,
+			 const d2c_id_list *to_place, struct d2c_error *err)
+{
+	declared->records = calloc(d2c_graph_end(graph), sizeof(*declared->records));
+	declared->item_alignments =
+		calloc(graph->items.count + 1, sizeof(*declared->item_alignments));
+	if (!declared->records || !declared->item_alignments)
+		return d2c_fail_memory(err);
+	for (size_t i = 0; i < to_place->count; i++)
+		declared->records[to_place->at[i]].wants_places = true;
+	return true;
+}
+
 bool d2c_declared_read(struct d2c_declared *declared, const struct d2c_types *types,
-		       const struct d2c_load_options *options, struct d2c_error *err)
+		       const d2c_id_list *to_place, const struct d2c_load_options *options,
+		       struct d2c_error *err)
 {
 	struct matcher m = { .declared = declared, .graph = types->graph };
 	struct d2c_dwarf_types dwarf;
@@ -196,27 +210,17 @@ bool d2c_declared_read(struct d2c_declared *declared, const struct d2c_types *ty
 
 	if (!types->object)
 		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF: this is a bare container");
+	d2c_names_init(&declared->paths, NULL);
 	d2c_names_init(&m.keys, NULL);
 	ok = d2c_dwarf_types_open(&dwarf, types->object, options->debug_file, &options->scan,
 				  err) &&
+	     make_records(declared, types->graph, to_place, err) &&
 	     match_all(&m, dwarf.debug_file ? dwarf.debug_file : dwarf.object, &options->scan, err);
 	d2c_dwarf_types_free(&dwarf);
 	d2c_names_free(&m.keys);
 	free(m.first_by_key.at);
 	d2c_buffer_free(&m.text);
 	return ok;
-}
-
-bool d2c_declared_init(struct d2c_declared *declared, const struct d2c_graph *graph,
-		       struct d2c_error *err)
-{
-	*declared = (struct d2c_declared){
-		.records = calloc(d2c_graph_end(graph), sizeof(*declared->records)),
-		.item_alignments =
-			calloc(graph->items.count + 1, sizeof(*declared->item_alignments)),
-	};
-	d2c_names_init(&declared->paths, NULL);
-	return (declared->records && declared->item_alignments) || d2c_fail_memory(err);
 }
 
 void d2c_declared_free(struct d2c_declared *declared)

@@ -10,7 +10,7 @@
 #include "inspect/catalog.h"
 
 struct d2c_declared_record {
-	bool wants_places; /* set by the caller, before the DWARF is read */
+	bool wants_places; /* private */
 	bool is_found;
 	uint32_t alignment;   /* that it states, or 0 */
 	uint32_t first_place; /* index + 1, or 0 */
@@ -31,13 +31,12 @@ struct d2c_declared {
 	struct d2c_names paths;
 };
 
-/* Knows nothing as yet. The caller frees it, even on failure. */
-bool d2c_declared_init(struct d2c_declared *declared, const struct d2c_graph *graph,
-		       struct d2c_error *err);
 /*
- * Also flags the classes with a virtual base as partial. Fails with D2C_ERROR_NO_DWARF if
+ * Fills a zeroed struct, which the caller frees even on failure. Only the records `to_place` get
+ * places. Also flags the classes with a virtual base as partial. Fails with D2C_ERROR_NO_DWARF if
  * the file has none.
  */
 bool d2c_declared_read(struct d2c_declared *declared, const struct d2c_types *types,
-		       const struct d2c_load_options *options, struct d2c_error *err);
+		       const d2c_id_list *to_place, const struct d2c_load_options *options,
+		       struct d2c_error *err);
 void d2c_declared_free(struct d2c_declared *declared);

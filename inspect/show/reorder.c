@@ -26,6 +26,15 @@ static uint64_t place_all(struct d2c_placed_member *members, size_t count, uint6
 	return end;
 }
 
+static uint64_t sum_of_bits(const struct d2c_placed_member *members, size_t count)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += members[i].extent.bits;
+	return sum;
+}
+
 /* The most aligned first, and bit-fields last. */
 static int compare_members(const void *left, const void *right)
 {
@@ -97,11 +106,9 @@ static void search(struct d2c_placed_member *members, size_t count, uint64_t sta
 static uint64_t order_run(struct d2c_placed_member *members, size_t count, uint64_t start,
 			  uint64_t step)
 {
-	uint64_t old_end = place_all(members, count, start), least = start, end;
+	uint64_t old_end = place_all(members, count, start), end;
+	uint64_t least = d2c_align_up(start + sum_of_bits(members, count), step);
 
-	for (size_t i = 0; i < count; i++)
-		least += members[i].extent.bits;
-	least = d2c_align_up(least, step);
 	if (old_end <= least)
 		return old_end;
 	qsort(members, count, sizeof(*members), compare_members);
@@ -152,7 +159,8 @@ bool d2c_reorder(struct d2c_reordering *r, d2c_id layout, struct d2c_error *err)
 	if (!keep_order(r, layout))
 		return d2c_fail_memory(err);
 	count = r->members.count;
-	if (alignment.is_fixed || !count)
+	if (alignment.is_fixed || !count ||
+	    d2c_align_up(sum_of_bits(r->members.at, count), step) / 8 >= r->size)
 		return true;
 	for (size_t i = 0; i < count; i++) {
 		if (!stays(r, &members[i], i + 1 == count))

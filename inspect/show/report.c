@@ -31,6 +31,15 @@ void d2c_print_line(struct d2c_report *report, enum d2c_colour colour, const cha
 	fputc('\n', report->out);
 }
 
+void d2c_print_words(struct d2c_report *report, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		d2c_put_text(&report->line, words[i]);
+	d2c_print_text(report->out, d2c_buffer_text(&report->line));
+	fputc('\n', report->out);
+	report->line.size = 0;
+}
+
 void d2c_open_answer(const struct d2c_report *report, const char *sort, d2c_id id)
 {
 	const struct d2c_graph *graph = report->catalog->graph;

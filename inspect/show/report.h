@@ -21,6 +21,8 @@ struct d2c_report {
 /* Does nothing in JSON. */
 void d2c_print_line(struct d2c_report *report, enum d2c_colour colour, const char *format, ...)
 	D2C_PRINTF(3);
+/* A plain line, for the text answers that have so many that formatting them would be slow. */
+void d2c_print_words(struct d2c_report *report, const char *const *words, size_t count);
 /* Opens an object, and says what sort of answer it is, about which record, and from where. */
 void d2c_open_answer(const struct d2c_report *report, const char *sort, d2c_id id);
 /* The type as in a cast. Valid until the next call. */

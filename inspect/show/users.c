@@ -25,39 +25,49 @@ enum {
 	OPENS = KNOWN << 1,
 };
 
+struct candidate {
+	d2c_id id;
+	unsigned uses; /* of what it declares, or of all its members */
+};
+
 struct survey {
 	struct d2c_report *report;
 	const struct d2c_graph *graph;
 	d2c_id target;
 	uint8_t *uses; /* by id: a bit for each way in which it uses the target */
-	d2c_id_list candidates;
+	D2C_ARRAY(struct candidate) candidates;
 	struct d2c_buffer path;
 	d2c_id user;
 	uint64_t opened_members;
 };
 
 /* A forward counts as each definition of its name. */
-static bool is_target(const struct survey *s, d2c_id id)
+static bool is_target(const struct survey *s, d2c_id id, const struct d2c_type *type)
 {
-	const struct d2c_type *type = d2c_graph_type(s->graph, id);
-	const struct d2c_type *target = d2c_graph_type(s->graph, s->target);
+	const struct d2c_type *target;
 
-	return id == s->target ||
-	       (type->kind == D2C_FORWARD && type->name == target->name &&
-		type->detail == (target->kind == D2C_FORWARD ? target->detail : target->kind));
+	if (type->kind != D2C_FORWARD)
+		return id == s->target;
+	target = d2c_graph_type(s->graph, s->target);
+	return type->name == target->name &&
+	       type->detail == (target->kind == D2C_FORWARD ? target->detail : target->kind);
 }
 
-static unsigned uses_of(struct survey *s, d2c_id id, unsigned depth)
+static unsigned find_uses(struct survey *s, d2c_id id, unsigned depth);
+
+static inline unsigned uses_of(struct survey *s, d2c_id id, unsigned depth)
+{
+	return s->uses[id] || depth > MAX_CHAIN ? s->uses[id] : find_uses(s, id, depth);
+}
+
+static unsigned find_uses(struct survey *s, d2c_id id, unsigned depth)
 {
 	const unsigned direct = 1 << EMBEDS | 1 << POINTS_TO;
 	const struct d2c_type *type = d2c_graph_type(s->graph, id);
-	const struct d2c_item *items = d2c_graph_items(s->graph, id);
 	unsigned uses = 0;
 
-	if (s->uses[id] || depth > MAX_CHAIN)
-		return s->uses[id];
 	s->uses[id] = KNOWN;
-	if (is_target(s, id))
+	if (is_target(s, id, type))
 		uses = 1 << EMBEDS;
 	else if (d2c_has_ref(type->kind))
 		uses = uses_of(s, type->ref, depth + 1);
@@ -68,6 +78,8 @@ static unsigned uses_of(struct survey *s, d2c_id id, unsigned depth)
 	if (type->kind == D2C_POINTER && uses & 1 << EMBEDS && id != s->target)
 		uses ^= direct;
 	if (type->kind == D2C_PROTO && id != s->target) {
+		const struct d2c_item *items = d2c_graph_items(s->graph, id);
+
 		uses = uses & direct ? 1 << RETURNS : 0;
 		for (uint32_t i = 0; i < type->item_count; i++)
 			uses |= uses_of(s, items[i].type, depth + 1) & direct ? 1 << TAKES : 0;
@@ -82,10 +94,16 @@ static void print_use(struct survey *s, enum use use, d2c_id type)
 	const char *name = d2c_type_name(s->graph, s->user), *path = d2c_buffer_text(&s->path);
 	const char *spelling = d2c_spell_type(report, type);
 
-	d2c_print_line(report, D2C_PLAIN, "%-9s  %s %s%s: %s", use_names[use], kind, name, path,
-		       spelling);
-	if (!report->json)
+	if (!report->json) {
+		static const char indent[] = "           "; /* as wide as the first column */
+		const char *const words[] = { use_names[use], &indent[strlen(use_names[use])],
+					      kind,	      " ",
+					      name,	      path,
+					      ": ",	      spelling };
+
+		d2c_print_words(report, words, D2C_COUNT_OF(words));
 		return;
+	}
 	d2c_json_open_object(report->json, NULL);
 	d2c_json_string(report->json, "use", use_names[use]);
 	d2c_json_string(report->json, "kind", kind);
@@ -120,18 +138,22 @@ static void visit_members(struct survey *s, enum use use, d2c_id owner, unsigned
 	}
 }
 
+static bool declares(const struct d2c_type *type)
+{
+	return d2c_is_symbol(type->kind) || type->kind == D2C_TYPEDEF;
+}
+
 static void visit(struct survey *s, enum use use, d2c_id id)
 {
 	const struct d2c_type *type = d2c_graph_type(s->graph, id);
-	bool declares = d2c_is_symbol(type->kind) || type->kind == D2C_TYPEDEF;
 
 	s->user = id;
 	s->opened_members = 0;
 	if (d2c_is_aggregate(type->kind) && type->name)
 		visit_members(s, use, id, 0);
-	else if (declares && s->uses[type->ref] & OPENS)
+	else if (declares(type) && s->uses[type->ref] & OPENS)
 		visit_members(s, use, s->report->catalog->entries[type->ref].core, 0);
-	else if (declares && s->uses[type->ref] & 1 << use)
+	else if (declares(type) && s->uses[type->ref] & 1 << use)
 		print_use(s, use, type->ref);
 }
 
@@ -139,13 +161,20 @@ static bool list_candidates(struct survey *s)
 {
 	for (d2c_id id = 1; id < d2c_graph_end(s->graph); id++) {
 		const struct d2c_type *type = d2c_graph_type(s->graph, id);
-		const struct d2c_item *members = d2c_graph_items(s->graph, id);
-		unsigned uses = uses_of(s, id, 0);
+		unsigned uses = 0;
 
-		uses |= s->uses[type->ref];
-		for (uint32_t i = 0; d2c_is_aggregate(type->kind) && i < type->item_count; i++)
-			uses |= uses_of(s, members[i].type, 0);
-		if (uses & ~KNOWN && !D2C_PUSH(&s->candidates, id))
+		/* In the order of ids, few chains are too long. Nothing is made of a symbol. */
+		if (!d2c_is_symbol(type->kind))
+			uses_of(s, id, 0);
+		if (declares(type)) {
+			uses = uses_of(s, type->ref, 1);
+		} else if (d2c_is_aggregate(type->kind)) {
+			const struct d2c_item *members = d2c_graph_items(s->graph, id);
+
+			for (uint32_t i = 0; i < type->item_count; i++)
+				uses |= uses_of(s, members[i].type, 0);
+		}
+		if (uses & ~KNOWN && !D2C_PUSH(&s->candidates, (struct candidate){ id, uses }))
 			return false;
 	}
 	return true;
@@ -164,7 +193,8 @@ bool d2c_show_users(struct d2c_report *report, d2c_id id, struct d2c_error *err)
 	}
 	for (enum use use = 0; use < USE_COUNT; use++)
 		for (size_t i = 0; ok && i < s.candidates.count; i++)
-			visit(&s, use, s.candidates.at[i]);
+			if (s.candidates.at[i].uses & (1 << use | OPENS))
+				visit(&s, use, s.candidates.at[i].id);
 	if (report->json) {
 		d2c_json_close_array(report->json);
 		d2c_json_close_object(report->json);
