@@ -224,6 +224,7 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 		return d2c_fail_memory(err);
 	if (!d2c_add_inlined_instances(tree))
 		return d2c_fail_memory(err);
+	d2c_share_ahead(&worker->reader, tree);
 	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);
 	free(instances.at);
 	mark = d2c_results_mark(&worker->results);
@@ -251,7 +252,7 @@ static bool read_unit(struct d2c_worker *worker, struct d2c_unit *unit,
 		root->low_pc = skeleton->low_pc;
 	}
 	worker->report.dwarf_bytes += unit->size;
-	return d2c_read_unit(&worker->reader, &worker->tree, false, err);
+	return d2c_read_unit(&worker->reader, &worker->tree, err);
 }
 
 static bool scan_dwo_units(struct d2c_worker *worker, const struct d2c_dwarf_file *dwo,

@@ -160,3 +160,50 @@ def test_line_tables_give_no_prototypes(tmp_path, cc, flag):
     run("ld", "-shared", *tmp_path.glob("*.o"), "-o", full)
     for format in FORMATS:
         check(convert_every_way(full), format, "struct shelf size 16\nabsent func lend")
+
+
+METER = """
+    namespace lab {
+    struct Meter {
+        long total;
+        Meter(long start);
+        long add(short step, const char *unit);
+        int never_defined(double, Meter *);
+        static int count;
+        static int next() { static unsigned short serial = 7; return serial += count; }
+    };
+    }
+"""
+METER_USES = {
+    "meter.cc": """
+        lab::Meter::Meter(long start) : total(start) { count = next(); }
+        long lab::Meter::add(short step, const char *unit) { return total += step * *unit; }
+        int lab::Meter::count;
+    """,
+    "bench.cc": 'long measure(long start) { return lab::Meter(start).add(2, "m"); }',
+    "probe.cc": 'long probe(lab::Meter *meter) { return meter->add(lab::Meter::next(), "s"); }',
+}
+
+
+@pytest.mark.parametrize("flags, dwz", [
+    ("-flto", ""),
+    ("-fno-lto", "library.so"),
+    ("-fno-lto", "-m common.debug library.so twin.so"),
+    ("-flto", "-m common.debug library.so twin.so"),
+])
+def test_declarations_that_lie_in_another_unit(tmp_path, flags, dwz):
+    """Only there do a member function and a function's static variable have names and types."""
+    (tmp_path / "meter.h").write_text(METER)
+    for name, text in METER_USES.items():
+        (tmp_path / name).write_text(f'#include "meter.h"\n{text}')
+    run(GCC, "-g", flags, "-fPIC", "-shared", "-nostdlib", *METER_USES, "-o", "library.so",
+        cwd=tmp_path)
+    shutil.copy(tmp_path / "library.so", tmp_path / "twin.so")
+    if dwz:
+        run("dwz", *dwz.split(), cwd=tmp_path)
+    check(convert_every_way(tmp_path / "library.so"), "ctf", """
+        func _ZN3lab5Meter3addEsPKc type fn(const ptr struct lab::Meter, short, ptr const char) -> long
+        func _ZN3lab5Meter4nextEv type fn() -> int
+        var _ZN3lab5Meter5countE type int
+        var _ZZN3lab5Meter4nextEvE6serial type unsigned short
+    """)

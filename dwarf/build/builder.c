@@ -39,7 +39,6 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 	builder->top = (struct d2c_frame){ .child_depth = UINT32_MAX };
 	builder->outer.count = builder->methods.count = 0;
 	builder->repeated_bytes = 0;
-	d2c_qualified_names_free(&builder->names);
 	builder->annotations.owned.count = builder->annotations.referable.count = 0;
 	builder->annotations.has_chained_declaration_tags = false;
 	d2c_map_free(&builder->annotations.referable_by_offset);
@@ -660,7 +659,7 @@ static void read_root(struct d2c_builder *builder, const struct d2c_die *die)
 		builder->excluded = builder->stopped = true;
 }
 
-static void want_imported_unit(struct d2c_builder *builder, const struct d2c_die *die)
+static void note_imported_unit(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	struct d2c_unit *unit;
 	uint32_t offset;
@@ -668,8 +667,8 @@ static void want_imported_unit(struct d2c_builder *builder, const struct d2c_die
 	if (builder->for_others || !d2c_die_has(die, D2C_FIELD_IMPORT))
 		return;
 	unit = d2c_value_target(builder, die, &die->values[D2C_FIELD_IMPORT], &offset);
-	if (unit)
-		atomic_store(&unit->wanted, true);
+	if (unit && !D2C_PUSH(&builder->tree->imported_units, unit))
+		builder->tree->failed = true;
 }
 
 static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die *die)
@@ -704,7 +703,7 @@ static struct d2c_owner build(struct d2c_builder *builder, const struct d2c_die 
 			d2c_add_template_argument(builder, die);
 		return NOTHING;
 	case DW_TAG_imported_unit:
-		want_imported_unit(builder, die);
+		note_imported_unit(builder, die);
 		return NOTHING;
 	case DW_TAG_inlined_subroutine:
 		return (struct d2c_owner){ .position = d2c_add_site(builder, die) };

@@ -2,17 +2,6 @@
 
 #include "dwarf/decode/late_names.h"
 
-d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there)
-{
-	const struct d2c_foreign *further;
-
-	if (from == tree)
-		return there;
-	further = d2c_tree_foreign(from, there);
-	return further ? d2c_tree_refer(tree, further->unit, further->there)
-		       : d2c_tree_refer(tree, from->unit, there);
-}
-
 static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
 		      const struct d2c_node *original, d2c_key name, d2c_handle here)
 {

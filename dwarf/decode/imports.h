@@ -9,7 +9,5 @@
 
 #include "dwarf/decode/reader.h"
 
-/* The handle in `tree` of what has the handle `there` in `from`, which may be `tree` itself. */
-d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there);
 /* Copies in every foreign type that the tree reaches. */
 bool d2c_import_types(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err);

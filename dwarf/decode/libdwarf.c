@@ -393,7 +393,8 @@ static void walk_tree(struct walk *walk, Dwarf_Die root)
 	free((void *)path.at);
 }
 
-void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder)
+void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder,
+			    uint32_t offset)
 {
 	struct d2c_die die;
 	const struct d2c_unit *unit = builder->tree->unit;
@@ -406,14 +407,15 @@ void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *bui
 		return;
 	}
 	walk.is_info = !d2c_unit_is_in_types_section(unit);
-	if (found(&walk, dwarf_offdie_b(walk.debug, unit->offset + unit->header_size, walk.is_info,
-					&root, &walk.error)))
+	if (found(&walk, dwarf_offdie_b(walk.debug, unit->offset + offset, walk.is_info, &root,
+					&walk.error)))
 		walk_tree(&walk, root);
 }
 #else
-void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder)
+void d2c_read_with_libdwarf(struct d2c_libdwarf **cache, struct d2c_builder *builder,
+			    uint32_t offset)
 {
-	(void)cache;
+	(void)cache, (void)offset;
 	d2c_fail(builder->err, "this build has no libdwarf reader; use --reader native, or rebuild "
 			       "with -Dlibdwarf=enabled");
 	builder->failed = builder->stopped = true;

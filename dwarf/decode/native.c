@@ -535,15 +535,22 @@ static void find_string_offsets(struct walk *walk)
 	}
 }
 
+static bool compile_plans(struct d2c_native_reader *reader, const struct d2c_builder *builder)
+{
+	const struct d2c_unit *unit = builder->tree->unit;
+	bool string_keys = unit->file->role == D2C_DWARF_MAIN && builder->keys->strings.size;
+
+	return d2c_plans_compile(&reader->plans, unit, string_keys, builder->err);
+}
+
 void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *builder)
 {
 	struct d2c_tree *tree = builder->tree;
 	const struct d2c_unit *unit = tree->unit;
-	bool string_keys = unit->file->role == D2C_DWARF_MAIN && builder->keys->strings.size;
 	struct walk walk = { .reader = reader, .builder = builder, .tree = tree };
 	const uint8_t *at;
 
-	if (d2c_plans_compile(&reader->plans, unit, string_keys, builder->err))
+	if (compile_plans(reader, builder))
 		walk.start = d2c_unit_bytes(unit, &reader->unit_copy, builder->err);
 	if (!walk.start) {
 		builder->failed = builder->stopped = true;
@@ -571,4 +578,23 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	}
 	while (at < walk.end && !builder->stopped)
 		at = take_slow_path(reader, builder, walk.start, at, walk.end);
+}
+
+void d2c_read_entry_natively(struct d2c_native_reader *reader, struct d2c_builder *builder,
+			     uint32_t offset)
+{
+	const struct d2c_unit *unit = builder->tree->unit;
+	const uint8_t *start, *at;
+	struct d2c_bytes section;
+
+	if (!compile_plans(reader, builder) ||
+	    !d2c_object_section_bytes(unit->file->object, unit->section, &section, builder->err)) {
+		builder->failed = builder->stopped = true;
+		return;
+	}
+	start = section.data + unit->offset;
+	at = start + offset;
+	do
+		at = take_slow_path(reader, builder, start, at, start + unit->size);
+	while (builder->depth && at < start + unit->size);
 }

@@ -12,3 +12,6 @@ struct d2c_native_reader {
 
 /* Feeds the started builder, and leaves any failure in it. */
 void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *builder);
+/* The same for the DIE at that offset of the unit, and its children. */
+void d2c_read_entry_natively(struct d2c_native_reader *reader, struct d2c_builder *builder,
+			     uint32_t offset);

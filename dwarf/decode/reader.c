@@ -1,5 +1,8 @@
 #include "dwarf/decode/reader.h"
 
+#include "dwarf/build/scopes.h"
+#include "dwarf/unit/codes.h"
+
 #include <stdlib.h>
 
 void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *options,
@@ -8,6 +11,14 @@ void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *
 	reader->builder.options = options;
 	reader->builder.keys = keys;
 	reader->builder.placements_seen = 0;
+	d2c_qualified_names_free(&reader->builder.names);
+}
+
+static void forget_recalled(struct d2c_recalled *recalled)
+{
+	d2c_map_free(&recalled->numbers);
+	d2c_arena_free(&recalled->memory);
+	recalled->list.count = 0;
 }
 
 void d2c_reader_free(struct d2c_reader *reader)
@@ -16,6 +27,10 @@ void d2c_reader_free(struct d2c_reader *reader)
 	d2c_builder_free(&reader->builder);
 	d2c_plans_free(&reader->native.plans);
 	d2c_buffer_free(&reader->native.unit_copy);
+	d2c_tree_free(&reader->scratch);
+	forget_recalled(&reader->recalled);
+	d2c_tree_free(&reader->recalled.tree);
+	free((void *)reader->recalled.list.at);
 }
 
 void d2c_reader_forget(struct d2c_reader *reader)
@@ -27,78 +42,307 @@ void d2c_reader_forget(struct d2c_reader *reader)
 	}
 }
 
-bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, bool for_others,
+/* Reads the DIE at that offset of the started builder's unit, with its children. */
+static bool decode_from(struct d2c_reader *reader, uint32_t offset)
+{
+	struct d2c_builder *builder = &reader->builder;
+
+	if (builder->options->reader == D2C_READER_LIBDWARF)
+		d2c_read_with_libdwarf(reader->libdwarf, builder, offset);
+	else if (offset == builder->tree->unit->header_size)
+		d2c_read_natively(&reader->native, builder);
+	else
+		d2c_read_entry_natively(&reader->native, builder, offset);
+	return d2c_builder_finish(builder);
+}
+
+static bool decode(struct d2c_reader *reader, struct d2c_tree *tree, bool for_others,
 		   struct d2c_error *err)
 {
 	d2c_builder_start(&reader->builder, tree, for_others, err);
-	if (reader->builder.options->reader == D2C_READER_LIBDWARF)
-		d2c_read_with_libdwarf(reader->libdwarf, &reader->builder);
-	else
-		d2c_read_natively(&reader->native, &reader->builder);
-	return d2c_builder_finish(&reader->builder);
+	return decode_from(reader, tree->unit->header_size);
 }
 
-static void free_tree(struct d2c_tree *tree)
+/* Shared trees. */
+
+/*
+ * Whether the tree just read for its unit's own scan can serve others too. Tags cannot be recalled,
+ * and in a unit without types the local variables, which that scan skips, decide `has_types`.
+ */
+static bool can_abridge(const struct d2c_builder *builder)
 {
-	if (tree)
-		d2c_tree_free(tree);
-	free(tree);
+	return (builder->tree->nodes.count || builder->tree->items.count) &&
+	       !builder->annotations.owned.count && !builder->annotations.referable.count;
 }
 
-static void *shrink(void *elements, size_t *capacity, size_t count, size_t size)
+/* The scan makes instances of some declarations that the builder did not. */
+static bool may_get_instance(const struct d2c_builder *builder, uint32_t flags)
 {
-	void *smaller = elements ? realloc(elements, (count + 1) * size) : NULL;
-
-	if (!smaller)
-		return elements;
-	*capacity = count + 1;
-	return smaller;
+	return !(flags & D2C_DECLARES_FUNCTION) || flags >> D2C_DECLARED_INLINE_SHIFT ||
+	       builder->options->declared_functions;
 }
 
-#define SHRINK(array) \
-	((array).at = shrink((array).at, &(array).capacity, (array).count, sizeof(*(array).at)))
-
-static struct d2c_tree *decode_for_others(struct d2c_reader *reader, struct d2c_unit *unit,
-					  struct d2c_error *err)
+/* The items of an abridged tree gather behind the others. */
+static void keep_items(struct d2c_tree *tree, size_t start, uint32_t *first, uint32_t count)
 {
-	struct d2c_tree *tree = calloc(1, sizeof(*tree));
+	struct d2c_item *items = tree->items.at;
 
-	if (!((tree && d2c_tree_start(tree, unit)) || d2c_fail_memory(err)) ||
-	    !d2c_read_unit(reader, tree, true, err)) {
-		free_tree(tree);
-		return NULL;
+	for (uint32_t i = 0; i < count; i++)
+		items[tree->items.count + i] = items[*first + i];
+	*first = (uint32_t)(tree->items.count - start);
+	tree->items.count += count;
+}
+
+static bool abridge(const struct d2c_builder *builder, struct d2c_tree *tree)
+{
+	size_t start = tree->items.count, next_instance = 0;
+	uint32_t kept = 0;
+
+	if (!D2C_RESERVE(&tree->items, 2 * start + 1))
+		return false;
+	for (size_t i = 0; i < tree->nodes.count; i++)
+		keep_items(tree, start, &tree->nodes.at[i].type.first_item,
+			   tree->nodes.at[i].type.item_count);
+	for (size_t i = 0; i < tree->declarations.count; i++) {
+		struct d2c_declaration *declaration = &tree->declarations.at[i];
+
+		if (next_instance < tree->instances.count &&
+		    tree->instances.at[next_instance].declaration == i)
+			tree->instances.at[next_instance++].declaration = kept;
+		else if (!may_get_instance(builder, declaration->flags))
+			continue;
+		keep_items(tree, start, &declaration->first_item, declaration->item_count);
+		tree->declarations.at[kept++] = *declaration;
 	}
-	/* There may be a hundred thousand of these, each with a reader's room to spare. */
-	SHRINK(tree->nodes);
-	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
-		SHRINK(tree->classes[i]);
-	SHRINK(tree->items);
-	SHRINK(tree->declarations);
-	d2c_map_free(&tree->foreign_handles);
-	return tree;
+	tree->declarations.count = kept;
+	tree->items.count -= start;
+	memmove(tree->items.at, tree->items.at + start,
+		tree->items.count * sizeof(*tree->items.at));
+	tree->is_abridged = true;
+	return true;
 }
 
-const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
-				       struct d2c_error *err)
-{
-	struct d2c_tree *tree = atomic_load(&unit->shared_tree);
-	struct d2c_tree *earlier = NULL;
+/* What a unit's `shared_tree` points to, from when a thread first sets out to fill it. */
+struct shared {
+	struct d2c_tree tree;
+	pthread_mutex_t filling;
+	atomic_bool is_filled;
+};
 
-	if (tree)
-		return tree;
-	/* Two threads may both decode it; they get the same handles, and one copy is dropped. */
-	tree = decode_for_others(reader, unit, err);
-	if (!tree)
-		return NULL;
-	atomic_store(&unit->wanted, true);
-	if (atomic_compare_exchange_strong(&unit->shared_tree, &earlier, tree))
-		return tree;
-	free_tree(tree);
-	return earlier;
+static void free_shared(struct shared *shared)
+{
+	if (!shared)
+		return;
+	d2c_tree_free(&shared->tree);
+	pthread_mutex_destroy(&shared->filling);
+	free(shared);
 }
 
 void d2c_free_shared_trees(struct d2c_dwarf_file *file)
 {
 	for (size_t i = 0; i < file->units.count; i++)
-		free_tree(atomic_exchange(&file->units.at[i].shared_tree, NULL));
+		free_shared((struct shared *)atomic_exchange(&file->units.at[i].shared_tree, NULL));
+}
+
+/* NULL without memory. */
+static struct shared *shared_of(struct d2c_unit *unit)
+{
+	struct d2c_tree *earlier = atomic_load(&unit->shared_tree);
+	struct shared *shared = earlier ? NULL : malloc(sizeof(*shared));
+
+	if (!shared)
+		return (struct shared *)earlier;
+	*shared = (struct shared){ .filling = PTHREAD_MUTEX_INITIALIZER };
+	atomic_store(&unit->wanted, true);
+	if (atomic_compare_exchange_strong(&unit->shared_tree, &earlier, &shared->tree))
+		return shared;
+	free_shared(shared);
+	return (struct shared *)earlier;
+}
+
+/* The caller holds the lock. */
+static bool fill(struct shared *shared, const struct d2c_tree *tree, struct d2c_error *err)
+{
+	if (atomic_load(&shared->is_filled))
+		return true;
+	if (!d2c_tree_freeze(&shared->tree, tree)) {
+		d2c_tree_free(&shared->tree);
+		return d2c_fail_memory(err);
+	}
+	atomic_store(&shared->is_filled, true);
+	return true;
+}
+
+/* The same. A fault in what only the unit's own scan needs is for that scan to report. */
+static bool decode_and_fill(struct d2c_reader *reader, struct d2c_unit *unit, struct shared *shared,
+			    struct d2c_error *err)
+{
+	struct d2c_tree *tree = &reader->scratch;
+	struct d2c_error ignored;
+
+	if (atomic_load(&shared->is_filled))
+		return true;
+	if (d2c_tree_start(tree, unit) && decode(reader, tree, false, &ignored) &&
+	    can_abridge(&reader->builder))
+		return (abridge(&reader->builder, tree) || d2c_fail_memory(err)) &&
+		       fill(shared, tree, err);
+	return (d2c_tree_start(tree, unit) || d2c_fail_memory(err)) &&
+	       decode(reader, tree, true, err) && fill(shared, tree, err);
+}
+
+const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_unit *unit,
+				       struct d2c_error *err)
+{
+	struct shared *shared = shared_of(unit);
+	bool ok = shared || d2c_fail_memory(err);
+
+	if (ok && !atomic_load(&shared->is_filled)) {
+		pthread_mutex_lock(&shared->filling);
+		ok = decode_and_fill(reader, unit, shared, err);
+		pthread_mutex_unlock(&shared->filling);
+	}
+	return ok ? &shared->tree : NULL;
+}
+
+/* A unit that fails here fails again when it is needed. */
+void d2c_share_ahead(struct d2c_reader *reader, const struct d2c_tree *tree)
+{
+	struct d2c_error ignored;
+
+	for (size_t i = 0; i < tree->foreign.count; i++) {
+		struct d2c_unit *unit = tree->foreign.at[i].unit;
+
+		if (!atomic_load(&unit->shared_tree) && !d2c_shared_tree(reader, unit, &ignored))
+			return;
+	}
+}
+
+/* The unit's own scan. */
+
+/* A partial unit or a type unit is there to be referred to, so it is shared at once. */
+static bool decode_for_scan(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err)
+{
+	struct shared *shared;
+	bool ok;
+
+	if (!decode(reader, tree, false, err))
+		return false;
+	if (tree->root.tag == DW_TAG_compile_unit || tree->unit->streamed_bytes ||
+	    !can_abridge(&reader->builder))
+		return true;
+	shared = shared_of(tree->unit);
+	if (!shared || !abridge(&reader->builder, tree))
+		return d2c_fail_memory(err);
+	pthread_mutex_lock(&shared->filling);
+	ok = fill(shared, tree, err);
+	pthread_mutex_unlock(&shared->filling);
+	return ok;
+}
+
+bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err)
+{
+	struct d2c_unit *unit = tree->unit;
+	/* A shared tree is read without what a skeleton says. */
+	bool has_skeleton = tree->root.addresses != unit->file;
+	const struct d2c_tree *shared = NULL;
+	struct d2c_error ignored;
+	bool ok;
+
+	if (atomic_load(&unit->shared_tree) && !has_skeleton)
+		shared = d2c_shared_tree(reader, unit, &ignored);
+	forget_recalled(&reader->recalled);
+	reader->builder.excluded = false;
+	if (shared && shared->is_abridged)
+		ok = d2c_tree_thaw(tree, shared) || d2c_fail_memory(err);
+	else
+		ok = decode_for_scan(reader, tree, err);
+	for (size_t i = 0; i < tree->imported_units.count; i++)
+		atomic_store(&tree->imported_units.at[i]->wanted, true);
+	return ok;
+}
+
+/* Declarations that an abridged tree lacks. */
+
+d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there)
+{
+	const struct d2c_foreign *further;
+
+	if (from == tree)
+		return there;
+	further = d2c_tree_foreign(from, there);
+	return further ? d2c_tree_refer(tree, further->unit, further->there)
+		       : d2c_tree_refer(tree, from->unit, there);
+}
+
+/* NULL without memory. */
+static const struct d2c_declaration *keep_recalled(struct d2c_recalled *recalled,
+						   const struct d2c_tree *from,
+						   const struct d2c_declaration *original)
+{
+	struct d2c_declaration *copy = d2c_arena_alloc(&recalled->memory, sizeof(*copy));
+	struct d2c_tree *tree = &recalled->tree;
+
+	if (!copy || tree->items.count + original->item_count > UINT32_MAX ||
+	    !D2C_RESERVE(&tree->items, tree->items.count + original->item_count))
+		return NULL;
+	*copy = *original;
+	copy->type = d2c_import_handle(tree, from, original->type);
+	copy->origin = d2c_import_handle(tree, from, original->origin);
+	copy->first_item = (uint32_t)tree->items.count;
+	copy->first_tag = 0;
+	for (uint32_t i = 0; i < original->item_count; i++) {
+		struct d2c_item parameter = from->items.at[original->first_item + i];
+
+		parameter.type = d2c_import_handle(tree, from, parameter.type);
+		tree->items.at[tree->items.count++] = parameter;
+	}
+	return tree->failed ? NULL : copy;
+}
+
+/* Lists what the DIE declares. An offset at which none can be read declares nothing. */
+static bool recall(struct d2c_reader *reader, const struct d2c_tree *abridged, uint32_t offset)
+{
+	struct d2c_recalled *recalled = &reader->recalled;
+	const struct d2c_declaration *original = NULL, *copy = NULL;
+	struct d2c_tree *tree = &reader->scratch;
+	struct d2c_error err;
+
+	if ((!recalled->list.count && !d2c_tree_start(&recalled->tree, NULL)) ||
+	    !d2c_tree_start(tree, abridged->unit))
+		return false;
+	tree->root = abridged->root;
+	d2c_builder_start(&reader->builder, tree, true, &err);
+	/* The only variables that the tree lacks are those in functions. */
+	reader->builder.open_functions = 1;
+	if (decode_from(reader, offset))
+		original = d2c_tree_declaration(tree, offset);
+	else if (err.code == D2C_ERROR_NO_MEMORY)
+		return false;
+	if (original && !(copy = keep_recalled(recalled, tree, original)))
+		return false;
+	return D2C_PUSH(&recalled->list, copy);
+}
+
+bool d2c_find_declaration(struct d2c_reader *reader, const struct d2c_tree *tree, uint32_t offset,
+			  struct d2c_link *found, struct d2c_error *err)
+{
+	struct d2c_recalled *recalled = &reader->recalled;
+	const struct d2c_declaration *declaration;
+	uint32_t *number;
+
+	*found =
+		(struct d2c_link){ tree, tree, offset ? d2c_tree_declaration(tree, offset) : NULL };
+	if (found->declaration || !tree->is_abridged || offset <= tree->unit->header_size ||
+	    offset >= tree->unit->size)
+		return true;
+	number = d2c_map_slot(&recalled->numbers,
+			      (uint64_t)d2c_unit_number(tree->unit) << 32 | offset);
+	if (!number || (!*number && !recall(reader, tree, offset)))
+		return d2c_fail_memory(err);
+	*number = *number ? *number : (uint32_t)recalled->list.count;
+	declaration = recalled->list.at[*number - 1];
+	/* A unit's own scan does not see the variables of functions. */
+	if (declaration && (tree->frozen_handles || declaration->flags & D2C_DECLARES_FUNCTION))
+		*found = (struct d2c_link){ tree, &recalled->tree, declaration };
+	return true;
 }

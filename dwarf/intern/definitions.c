@@ -1,6 +1,5 @@
 #include "dwarf/intern/definitions.h"
 
-#include "dwarf/decode/imports.h"
 #include "dwarf/intern/passing.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
@@ -12,14 +11,9 @@ enum {
 	MAX_ORIGINS = 8,
 };
 
-struct link {
-	const struct d2c_tree *tree;
-	const struct d2c_declaration *declaration;
-};
-
 /* An instance's own declaration, then its origin, and so on. */
 struct chain {
-	struct link links[MAX_ORIGINS];
+	struct d2c_link links[MAX_ORIGINS];
 	size_t length;
 	struct d2c_reader *reader;
 	struct d2c_tree *scope;
@@ -43,33 +37,35 @@ static bool follow(const struct chain *chain, const struct d2c_tree **tree, d2c_
 }
 
 /* An origin that was not kept, such as a local variable's, simply ends the chain. */
-static bool follow_origins(struct chain *chain, struct link link)
+static bool follow_origins(struct chain *chain, struct d2c_link link)
 {
 	while (link.declaration && chain->length < MAX_ORIGINS) {
 		d2c_handle origin = link.declaration->origin;
 
 		chain->links[chain->length++] = link;
-		if (!follow(chain, &link.tree, &origin))
+		if (!origin)
+			break;
+		if (!follow(chain, &link.tree, &origin) ||
+		    !d2c_find_declaration(chain->reader, link.tree, origin, &link, chain->err))
 			return false;
-		link.declaration = origin ? d2c_tree_declaration(link.tree, origin) : NULL;
 	}
 	return true;
 }
 
-static struct d2c_item parameter_of(struct link link, uint32_t position)
+static struct d2c_item parameter_of(struct d2c_link link, uint32_t position)
 {
 	return link.tree->items.at[link.declaration->first_item + position];
 }
 
 /* For a constructor's or destructor's variant that is only called, gcc states them all anew. */
-static bool restates_this(struct link link)
+static bool restates_this(struct d2c_link link)
 {
 	return (parameter_of(link, 0).value &
 		(D2C_PARAMETER_ARTIFICIAL | D2C_PARAMETER_CONCRETE)) == D2C_PARAMETER_ARTIFICIAL;
 }
 
 /* The link whose parameters are the source's: the first that is no concrete copy of another. */
-static struct link source_of_parameters(const struct chain *chain)
+static struct d2c_link source_of_parameters(const struct chain *chain)
 {
 	for (size_t i = 0; i + 1 < chain->length; i++) {
 		const struct d2c_declaration *declaration = chain->links[i].declaration;
@@ -89,7 +85,7 @@ static uint32_t original_parameter(const struct chain *chain, size_t link,
 		const struct d2c_foreign *foreign =
 			d2c_tree_foreign(chain->links[link].tree, parameter.type);
 		uint32_t offset = foreign ? foreign->there : parameter.type;
-		struct link origin = chain->links[link + 1];
+		struct d2c_link origin = chain->links[link + 1];
 
 		if (!(origin.declaration->flags & D2C_DECLARED_CONCRETE))
 			return offset;
@@ -115,8 +111,8 @@ static void note_location(struct d2c_definition *definition, uint32_t position, 
 static uint32_t language_of(const struct chain *chain)
 {
 	for (size_t i = chain->length; i-- > 0;)
-		if (chain->links[i].tree->root.language)
-			return chain->links[i].tree->root.language;
+		if (chain->links[i].unit_tree->root.language)
+			return chain->links[i].unit_tree->root.language;
 	return 0;
 }
 
@@ -125,9 +121,9 @@ static const struct d2c_tree *compiled_unit(const struct chain *chain)
 {
 	size_t i = chain->length - 1;
 
-	while (i && chain->links[i].tree->root.compiler == D2C_NO_PRODUCER)
+	while (i && chain->links[i].unit_tree->root.compiler == D2C_NO_PRODUCER)
 		i--;
-	return chain->links[i].tree;
+	return chain->links[i].unit_tree;
 }
 
 /* The type that a parameter arrives as, in the scope. `location` has D2C_PARAMETER_ bits. */
@@ -164,7 +160,7 @@ static void check_result(struct chain *chain, struct d2c_definition *definition)
 /* Copies the source's parameters into the scope, checking the code's own list against them. */
 static uint32_t copy_parameters(struct chain *chain, struct d2c_definition *definition)
 {
-	struct link code = chain->links[0], source = source_of_parameters(chain);
+	struct d2c_link code = chain->links[0], source = source_of_parameters(chain);
 	bool has_code = definition->flags & D2C_HAS_ADDRESS;
 	uint32_t count = 0, matched = 0;
 
@@ -198,7 +194,7 @@ static uint32_t copy_parameters(struct chain *chain, struct d2c_definition *defi
 /* clang states "..." only on the concrete copy of a function that it also inlined. */
 static bool code_is_variadic(const struct chain *chain)
 {
-	struct link code = chain->links[0];
+	struct d2c_link code = chain->links[0];
 	uint32_t count = code.declaration->item_count;
 
 	return count && !parameter_of(code, count - 1).type;
@@ -233,7 +229,7 @@ static bool add_tags(const struct chain *chain, struct d2c_definition *definitio
 	definition->first_tag = (uint32_t)out->tags.count;
 	/* A concrete instance repeats its origin's tags, if it has any. */
 	for (size_t i = chain->length; i-- > 0 && !definition->tag_count;) {
-		struct link link = chain->links[i];
+		struct d2c_link link = chain->links[i];
 
 		for (uint32_t at = link.declaration->first_tag; at;
 		     at = link.tree->tags.at[at - 1].next)
@@ -257,14 +253,14 @@ static bool states_types(const struct chain *chain)
 {
 	const struct d2c_tree *compiled = compiled_unit(chain);
 
-	return source_of_parameters(chain).tree->has_types ||
+	return source_of_parameters(chain).unit_tree->has_types ||
 	       (compiled->has_types && compiled->root.compiler != D2C_BY_GCC_LINK);
 }
 
 /* The flags that say how far the source's parameters are those that the code takes. */
 static uint32_t convention_of(const struct chain *chain, const struct d2c_definition *definition)
 {
-	struct link source = source_of_parameters(chain);
+	struct d2c_link source = source_of_parameters(chain);
 	bool prototyped = source.declaration->flags & D2C_DECLARED_PROTOTYPED;
 	uint32_t language = language_of(chain);
 
@@ -302,7 +298,7 @@ bool d2c_define_instance(struct d2c_reader *reader, const struct d2c_tree *tree,
 			 const struct d2c_instance *instance, struct d2c_tree *scope,
 			 struct d2c_definitions *out, struct d2c_error *err)
 {
-	struct link own = { tree, &tree->declarations.at[instance->declaration] };
+	struct d2c_link own = { tree, tree, &tree->declarations.at[instance->declaration] };
 	struct d2c_definition definition = { .address = instance->address,
 					     .flags = instance->flags };
 	bool is_function = own.declaration->flags & D2C_DECLARES_FUNCTION;
@@ -374,12 +370,13 @@ bool d2c_source_parameters(struct d2c_reader *reader, struct d2c_tree *tree,
 			   struct d2c_error *err)
 {
 	struct chain chain = { .reader = reader, .scope = tree, .err = err };
-	struct link source;
+	struct d2c_link source;
 
-	if (!follow_origins(&chain, (struct link){ tree, function }))
+	if (!follow_origins(&chain, (struct d2c_link){ tree, tree, function }))
 		return false;
 	source = source_of_parameters(&chain);
-	*out = (struct d2c_parameters){ source.tree->unit, source.declaration->item_count, NULL };
+	*out = (struct d2c_parameters){ source.unit_tree->unit, source.declaration->item_count,
+					NULL };
 	if (out->count)
 		out->at = source.tree->items.at + source.declaration->first_item;
 	return true;
@@ -392,14 +389,17 @@ bool d2c_foreign_origin_unit(struct d2c_reader *reader, const struct d2c_tree *t
 	const struct d2c_declaration *declaration = &tree->declarations.at[instance->declaration];
 	const struct d2c_foreign *origin = d2c_tree_foreign(tree, declaration->origin);
 	const struct d2c_tree *origin_tree;
+	struct d2c_link found;
 
 	*origin_unit = NULL;
 	if (!origin || declaration->type || !(declaration->flags & D2C_DECLARED_CONCRETE))
 		return true;
 	origin_tree = d2c_shared_tree(reader, origin->unit, err);
+	if (!origin_tree || origin_tree->root.tag != DW_TAG_compile_unit)
+		return origin_tree != NULL;
+	if (!d2c_find_declaration(reader, origin_tree, origin->there, &found, err))
+		return false;
 	/* Only a declaration there keeps the instance's own handles out of the other scope. */
-	if (origin_tree && origin_tree->root.tag == DW_TAG_compile_unit &&
-	    d2c_tree_declaration(origin_tree, origin->there))
-		*origin_unit = origin->unit;
-	return origin_tree != NULL;
+	*origin_unit = found.declaration ? origin->unit : NULL;
+	return true;
 }

@@ -5,6 +5,7 @@
  * - A handle below the unit's size is the offset of a DIE, and 0 is void. The higher ones are
  *   given out for nodes that have no DIE and for references into other units.
  * - Every handle in a record is a valid position in `index`, which says what lies there.
+ * - A frozen tree is a copy for all threads to read. Its `index` is a hash table of the entries.
  */
 #pragma once
 
@@ -221,16 +222,25 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_site_entry) sites;
 	D2C_ARRAY(struct d2c_argument_entry) site_arguments;
 	D2C_ARRAY(struct d2c_foreign) foreign;
-	struct d2c_map foreign_handles;
+	struct d2c_table foreign_positions; /* from 1 */
+	D2C_ARRAY(struct d2c_unit *) imported_units;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
-	bool has_types;		   /* the unit describes types, or would if its source had any */
-	bool has_open_sizes;	   /* for d2c_settle_sizes() */
-	bool failed;		   /* for want of memory; stays set until the next start */
+	uint32_t frozen_handles;   /* how many a frozen tree has; 0 in any other */
+	/* It was read for the unit's own scan, and then most declarations were dropped. */
+	bool is_abridged;
+	bool has_types;	     /* the unit describes types, or would if its source had any */
+	bool has_open_sizes; /* for d2c_settle_sizes() */
+	bool failed;	     /* for want of memory; stays set until the next start */
 };
 
 /* Empties the tree for another unit, which may be NULL. False without memory. */
 bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit);
 void d2c_tree_free(struct d2c_tree *tree);
+
+/* Copies into a zeroed tree, which the caller frees in any case. False without memory. */
+bool d2c_tree_freeze(struct d2c_tree *frozen, const struct d2c_tree *tree);
+/* Copies back into a tree that has just been started for the same unit. False without memory. */
+bool d2c_tree_thaw(struct d2c_tree *tree, const struct d2c_tree *frozen);
 
 /* These give 0 or NULL without memory. Adding a node moves the others. */
 d2c_handle d2c_tree_new_handle(struct d2c_tree *tree);
@@ -241,10 +251,17 @@ d2c_handle d2c_tree_synthesise(struct d2c_tree *tree, const struct d2c_type *typ
 /* The handle here of what has the handle `there` in the unit. */
 d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_handle there);
 
+uint32_t d2c_frozen_entry(const struct d2c_tree *frozen, d2c_handle handle);
+
+static inline uint32_t d2c_tree_entry(const struct d2c_tree *tree, d2c_handle handle)
+{
+	return tree->frozen_handles ? d2c_frozen_entry(tree, handle) : tree->index.at[handle];
+}
+
 /* Until the tree is interned: what lies at the handle, or NULL. */
 static inline struct d2c_node *d2c_tree_node(const struct d2c_tree *tree, d2c_handle handle)
 {
-	uint32_t entry = tree->index.at[handle];
+	uint32_t entry = d2c_tree_entry(tree, handle);
 
 	return entry & D2C_INDEX_NODE ? &tree->nodes.at[D2C_INDEX_NUMBER(entry)] : NULL;
 }
@@ -252,7 +269,7 @@ static inline struct d2c_node *d2c_tree_node(const struct d2c_tree *tree, d2c_ha
 static inline const struct d2c_foreign *d2c_tree_foreign(const struct d2c_tree *tree,
 							 d2c_handle handle)
 {
-	uint32_t entry = tree->index.at[handle];
+	uint32_t entry = tree->unit && handle < tree->unit->size ? 0 : d2c_tree_entry(tree, handle);
 
 	return entry & D2C_INDEX_FOREIGN ? &tree->foreign.at[D2C_INDEX_NUMBER(entry)] : NULL;
 }
