@@ -1,5 +1,4 @@
-/* One container under check, how its findings are reported, and the steps that all formats share.
- */
+/* One container under check, the report of its findings, and the steps that all formats share. */
 #pragma once
 
 #include "inspect/diff/diff.h"
@@ -16,11 +15,13 @@ struct d2c_verify_options {
 	void (*report)(void *context, enum d2c_severity severity, const char *text);
 	void *context;
 	unsigned named; /* a bit for the index of each format that the user named */
+	bool whole;	/* a subset of the DWARF is a fault */
 };
 
 struct d2c_verdict {
 	bool is_present;
 	bool has_dwarf; /* to compare with; without it the other checks are made all the same */
+	bool is_subset; /* it lacks part of the DWARF, as after --keep, and agrees with the rest */
 	uint64_t faults, warnings;
 	uint64_t types;
 };
@@ -48,6 +49,7 @@ struct d2c_site_differences {
 struct d2c_inferred_options {
 	struct d2c_diff_options diff;
 	bool has_type_tags;
+	bool is_unpruned; /* it holds something that --keep would have left out */
 	unsigned ambiguities;
 	/* NULL unless it has inline sites. */
 	bool (*compare_sites)(const struct d2c_graph *dwarf, const struct d2c_graph *stored,

@@ -98,7 +98,7 @@ static enum weight weigh(const struct d2c_check *check, const struct d2c_change 
 			       : WRONG;
 	/* A compiler's BTF has only what is used, and a distilled base hides most of a parent. */
 	if (change->only_in == D2C_IN_FIRST &&
-	    (d2c_is_bpf_object(check) ||
+	    (check->verdict->is_subset || d2c_is_bpf_object(check) ||
 	     (check->container->is_distilled && change->kind != D2C_VAR)))
 		return EXPECTED;
 	if (!d2c_is_symbol(change->kind))
@@ -209,6 +209,22 @@ static void try_other_readings(struct d2c_check *check, struct d2c_scan_options 
 		agrees_if(check, &scan, changes);
 }
 
+/* Nor does --keep leave a mark, but for what the container lacks. */
+static void try_as_subset(struct d2c_check *check, struct d2c_scan_options scan,
+			  struct d2c_changes *changes)
+{
+	struct d2c_verdict *verdict = check->verdict;
+
+	if (check->options->whole || check->inferred.is_unpruned || verdict->faults ||
+	    worst_in(check, changes, D2C_IN_FIRST) != WRONG)
+		return;
+	verdict->is_subset = true;
+	if (worst(check, changes) == EXPECTED || agrees_if(check, &scan, changes))
+		return;
+	scan.pointer_tags = D2C_TAGS_ON_SELF;
+	verdict->is_subset = check->inferred.has_type_tags && agrees_if(check, &scan, changes);
+}
+
 static void report_cause(struct d2c_check *check)
 {
 	if (check->container->is_child)
@@ -230,7 +246,7 @@ static void report_sites(struct d2c_check *check)
 	const struct d2c_site_differences *sites = &check->sites;
 	bool like_pahole = check->inferred.diff.formats.records.rules == D2C_RULES_KERNEL;
 
-	if (sites->missing || sites->unfounded)
+	if ((sites->missing && !check->verdict->is_subset) || sites->unfounded)
 		d2c_report_finding(check, like_pahole ? D2C_WARNING : D2C_FAULT,
 				   "inline sites differ: %" PRIu64 " only in the DWARF and %" PRIu64
 				   " only in the container, first %s",
@@ -283,8 +299,10 @@ bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 		       d2c_fail_within(err, "cannot compare it with the DWARF");
 	check->verdict->has_dwarf = true;
 	ok = compare_by_best_fit(check, &changes, err);
-	if (ok)
+	if (ok) {
 		try_other_readings(check, scan, &changes);
+		try_as_subset(check, scan, &changes);
+	}
 	ok = ok && report_changes(check, &changes, err);
 	d2c_changes_free(&changes);
 	return ok;

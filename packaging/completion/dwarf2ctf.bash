@@ -42,9 +42,9 @@ _dwarf2ctf_options() {
 	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
 		--gnu-ctf --parent --gnu-ctf-arrays -h --help --debug-file --debug-dir
 		--root --lang --lang-exclude --pointer-tags --reader' ;;
-	verify) echo '-q --quiet --dwarf --ctf --btf --gnu-ctf --parent --gnu-ctf-arrays -h --help
-		--debug-file --debug-dir --root --lang --lang-exclude --pointer-tags
-		--reader' ;;
+	verify) echo '-q --quiet --dwarf --whole --ctf --btf --gnu-ctf --parent --gnu-ctf-arrays
+		-h --help --debug-file --debug-dir --root --lang --lang-exclude
+		--pointer-tags --reader' ;;
 	symmeta) echo '-o --output --table-version --all --printf --find-printf --copy-table
 		--linker --drop-pie -v --verbose --json -h --help' ;;
 	fdpic) echo '--library --sysroot --json -h --help --core --memory --segments --load-map
