@@ -45,11 +45,15 @@ static bool add_name(const struct d2c_setting *s)
 	return d2c_name_list_add(s->field, s->value, s->err);
 }
 
+static bool add_names(const struct d2c_setting *s)
+{
+	return d2c_name_list_split(s->field, s->value, s->err);
+}
+
 const struct d2c_option d2c_keep_rows[] = {
-	{ "keep", .takes = "NAME", add_name, AT(keep.names),
+	{ "keep", .takes = "NAME", add_names, AT(keep.names),
 	  "Write only this type, function or variable, and the types that it reaches. NAME is as "
-	  "for "
-	  "'show'. These three options add up, and may be repeated.",
+	  "for 'show'. These three options add up, and may be repeated.",
 	  .release = 1, .noun = "a name" },
 	{ "keep-file", .takes = "LIST", add_name, AT(keep.lists),
 	  "The same for each name in LIST, which has one on each line or is a Module.symvers.",
@@ -91,8 +95,7 @@ bool d2c_set_source(const struct d2c_setting *s)
 static const struct d2c_option input_rows[] = {
 	{ "from", .takes = D2C_SOURCE_KEYS, d2c_set_source, AT(from),
 	  "Where the types come from. The default is the DWARF, but a bare container or a boot "
-	  "image "
-	  "gives its own, and then needs a bare output.",
+	  "image gives its own, and then needs a bare output.",
 	  .release = 1 },
 	{ "debug-file", .takes = "FILE", d2c_set_text, AT(debug_file),
 	  "Take the DWARF from FILE. One from another build is refused." },

@@ -5,20 +5,20 @@
  */
 #pragma once
 
+#include "graph/pattern.h"
 #include "inspect/select.h"
+#include "support/name_list.h"
 
-/* A zeroed one is empty. */
-struct d2c_operands {
-	D2C_ARRAY(char *) patterns; /* as for d2c_select() */
-	struct d2c_arena texts;
-};
-
-/* As d2c_select(), but a pattern that takes nothing is no error. */
-bool d2c_select_any(const struct d2c_catalog *catalog, const char *pattern, d2c_id_list *found,
-		    struct d2c_error *err);
-/* The caller frees the operands, even on failure. */
-bool d2c_operands_read(struct d2c_operands *operands, const struct d2c_catalog *catalog,
-		       char *const *words, size_t count, struct d2c_error *err);
-void d2c_operands_free(struct d2c_operands *operands);
 /* Whether the `length` characters are a word that may stand before a name. */
 bool d2c_is_kind_word(const char *text, size_t length);
+/* If not, the word is one pattern in any graph. */
+bool d2c_may_be_regrouped(const char *word);
+/* Appends the patterns that the words mean in the graphs, of which a NULL follows the last. */
+bool d2c_operands_read(d2c_name_list *patterns, const struct d2c_graph *const *graphs,
+		       char *const *words, size_t count, struct d2c_error *err);
+
+/* Whether the pattern takes any record. */
+bool d2c_chooses(struct d2c_pattern pattern, const struct d2c_graph *graph);
+/* As d2c_select(), but a pattern that takes nothing is no error. */
+bool d2c_select_any(const struct d2c_catalog *catalog, const char *text, d2c_id_list *found,
+		    struct d2c_error *err);

@@ -9,14 +9,34 @@
 #define SPACES " \t\r\v\f"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-bool d2c_name_list_add(d2c_name_list *list, const char *name, struct d2c_error *err)
+static bool add(d2c_name_list *list, const char *name, size_t length, struct d2c_error *err)
 {
-	char *copy = strdup(name);
+	char *copy = strndup(name, length);
 
 	if (copy && D2C_PUSH(list, copy))
 		return true;
 	free(copy);
 	return d2c_fail_memory(err);
+}
+
+bool d2c_name_list_add(d2c_name_list *list, const char *name, struct d2c_error *err)
+{
+	return add(list, name, strlen(name), err);
+}
+
+bool d2c_name_list_split(d2c_name_list *list, const char *text, struct d2c_error *err)
+{
+	do {
+		size_t length = 0;
+
+		for (int depth = 0; text[length] && (text[length] != ',' || depth || !length);
+		     length++)
+			depth += !!strchr("<([{", text[length]) - !!strchr(">)]}", text[length]);
+		if (!add(list, text, length, err))
+			return false;
+		text += length + strspn(text + length, ", ");
+	} while (*text);
+	return true;
 }
 
 bool d2c_name_list_append(d2c_name_list *list, const d2c_name_list *more, struct d2c_error *err)

@@ -283,3 +283,16 @@ def test_an_enum_without_a_name_or_enumerators(tmp_path):
     btf.add("", odd_btf.ENUM, 0, 4)
     path = btf.write(tmp_path / "empty.btf")
     assert same(path, path)
+
+
+@pytest.mark.parametrize("names", ["a,c", "a,,c,", "struct a,c"])
+@pytest.mark.parametrize("of_directories", [False, True])
+def test_names_as_people_type_them(tmp_path, names, of_directories):
+    paths = []
+    for type in ("int", "unsigned"):
+        (tmp_path / type).mkdir()
+        source = "".join(f"struct {name} {{ {type} x; }} {name}_;" for name in "abc")
+        path = compile_c(tmp_path / type / "unit.o", source)
+        paths.append(path.parent if of_directories else path)
+    assert [line.split(": ")[-2] for line in diff(*paths, *names.split())] == [
+        "struct a", "struct c"]

@@ -50,6 +50,7 @@ def names(path, format=None, only="struct,enum"):
 @pytest.mark.parametrize("options, expected", [
     (["--keep", "struct outer"], {"outer", "inner"}),
     (["--keep", "GREEN", "--keep", "ol?"], {"colour", "old"}),
+    (["--keep", "GREEN,struct old"], {"colour", "old"}),
     (["--keep", "variable unseen"], {"hidden"}),
     (["--keep", "alias"], {"aliased"}),
     (["--keep-exported"], {"outer", "inner", "aliased", "old"}),

@@ -3,9 +3,9 @@
 #include "cli/commands/commands.h"
 #include "cli/source_options.h"
 #include "inspect/diff/trees.h"
+#include "inspect/operands.h"
 #include "object/data_model.h"
 #include "support/files.h"
-#include "support/name_list.h"
 #include "support/threads.h"
 
 #include <stdlib.h>
@@ -76,6 +76,9 @@ static const struct d2c_option_group groups[] = {
 struct job {
 	struct arguments *arguments;
 	bool is_of_trees;
+	char *const *words; /* the NAMEs, as they were typed */
+	size_t word_count;
+	d2c_name_list operands;
 	struct d2c_patterns patterns;
 	size_t operand_count; /* the first patterns, which come from no list */
 	struct d2c_load_options loads[2];
@@ -173,16 +176,24 @@ static bool read_files(struct file files[2], struct d2c_error *err)
 	return d2c_run_jobs(threads, 2, read_file, files, err);
 }
 
-static bool has_record(const struct d2c_graph *graph, const struct d2c_pattern *pattern)
+static bool add_patterns(struct job *job, const struct d2c_graph *const *graphs,
+			 struct d2c_error *err)
 {
-	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
-		if (d2c_pattern_takes_record(pattern, graph, id))
-			return true;
-	return false;
+	const d2c_name_list *listed = &job->arguments->names;
+
+	if (!d2c_operands_read(&job->operands, graphs, job->words, job->word_count, err) ||
+	    !d2c_patterns_add(&job->patterns, job->operands.at, job->operands.count, err))
+		return false;
+	job->operand_count = job->patterns.list.count;
+	if (!d2c_patterns_add(&job->patterns, listed->at, listed->count, err))
+		return false;
+	job->options.patterns = job->patterns.list.count ? &job->patterns : NULL;
+	job->options.is_matched = calloc(job->patterns.list.count + 1, sizeof(bool));
+	return job->options.is_matched || d2c_fail_memory(err);
 }
 
-/* A misspelt name must not pass for one that has not changed. `types` is NULL for directories. */
-static bool check_names(const struct job *job, const struct d2c_types *const *types)
+/* A misspelt name must not pass for one that has not changed. Directories have no graphs. */
+static bool check_names(const struct job *job, const struct d2c_graph *const *graphs)
 {
 	const char *verb = job->options.abi ? "exports" : "has";
 	size_t unknown = 0, most = job->arguments->report.all ? SIZE_MAX : MAX_UNKNOWN_NAMES;
@@ -197,11 +208,11 @@ static bool check_names(const struct job *job, const struct d2c_types *const *ty
 			if (unknown++ < most)
 				d2c_print_warning(NULL, "neither side %s '%s'", verb,
 						  pattern->name);
-		} else if (types && !has_record(types[0]->graph, pattern) &&
-			   !has_record(types[1]->graph, pattern)) {
-			d2c_fail_unmatched(types[1]->graph, pattern, &err);
+		} else if (*graphs && !d2c_chooses(*pattern, graphs[0]) &&
+			   !d2c_chooses(*pattern, graphs[1])) {
+			d2c_fail_unmatched(graphs[1], pattern, &err);
 			return complain(NULL, &err);
-		} else if (!types || job->options.abi) {
+		} else if (!*graphs || job->options.abi) {
 			d2c_print_failure(NULL, "neither side %s '%s'", verb, pattern->name);
 			return false;
 		}
@@ -215,11 +226,13 @@ static bool check_names(const struct job *job, const struct d2c_types *const *ty
 static bool compare_types(struct job *job, struct file files[2], const char *const paths[2])
 {
 	const struct d2c_types *types[2];
+	const struct d2c_graph *graphs[3] = { 0 };
 	struct d2c_error err;
 	bool are_typed = true;
 
 	for (unsigned s = 0; s < 2; s++) {
 		types[s] = files[s].untyped.graph ? &files[s].untyped : files[s].types;
+		graphs[s] = types[s]->graph;
 		if (files[s].untyped.graph)
 			d2c_print_warning(paths[s], "%s", files[s].error.text);
 		are_typed &= !files[s].untyped.graph;
@@ -228,9 +241,11 @@ static bool compare_types(struct job *job, struct file files[2], const char *con
 	}
 	if (!are_typed && !job->options.abi)
 		return true;
+	if (!job->is_of_trees && !add_patterns(job, graphs, &err))
+		return complain(NULL, &err);
 	if (!d2c_diff(types[0], types[1], &job->options, &job->changes, &err))
 		return complain(job->is_of_trees ? paths[0] : NULL, &err);
-	return job->is_of_trees || check_names(job, types);
+	return job->is_of_trees || check_names(job, graphs);
 }
 
 static bool compare_files(struct job *job, const char *const paths[2])
@@ -283,9 +298,12 @@ static bool compare_tree_file(struct job *job, unsigned s, const struct d2c_tree
 
 static bool compare_trees(struct job *job, const char *const directories[2])
 {
+	const struct d2c_graph *no_graphs = NULL;
 	struct d2c_trees trees = { 0 };
 	struct d2c_error err;
-	bool ok = d2c_trees_pair(&trees, directories, &err) || complain(NULL, &err);
+	bool ok = (add_patterns(job, &no_graphs, &err) &&
+		   d2c_trees_pair(&trees, directories, &err)) ||
+		  complain(NULL, &err);
 
 	if (ok && !trees.files[0].count) {
 		d2c_print_failure(directories[0], "holds no file to compare");
@@ -295,7 +313,7 @@ static bool compare_trees(struct job *job, const char *const directories[2])
 		for (size_t i = 0; ok && i < trees.files[s].count; i++)
 			ok = compare_tree_file(job, s, &trees.files[s].at[i]);
 	d2c_trees_free(&trees);
-	return ok && check_names(job, NULL);
+	return ok && check_names(job, &no_graphs);
 }
 
 static int report(struct job *job, const char *const paths[2])
@@ -333,27 +351,14 @@ static bool is_directory(const char *path)
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool add_patterns(struct job *job, char *const *operands, size_t count,
-			 struct d2c_error *err)
-{
-	const d2c_name_list *listed = &job->arguments->names;
-
-	if (!d2c_patterns_add(&job->patterns, operands, count, err))
-		return false;
-	job->operand_count = job->patterns.list.count;
-	if (!d2c_patterns_add(&job->patterns, listed->at, listed->count, err))
-		return false;
-	job->options.patterns = job->patterns.list.count ? &job->patterns : NULL;
-	job->options.is_matched = calloc(job->patterns.list.count + 1, sizeof(bool));
-	return job->options.is_matched || d2c_fail_memory(err);
-}
-
 static int diff(struct arguments *arguments, const char *const paths[2], char *const *names,
 		size_t name_count)
 {
 	bool abi = arguments->report.abi;
 	struct job job = {
 		.arguments = arguments,
+		.words = names,
+		.word_count = name_count,
 		.is_of_trees = is_directory(paths[0]) && is_directory(paths[1]),
 		.options = { .with_aliases = true,
 			     .abi = abi,
@@ -364,15 +369,13 @@ static int diff(struct arguments *arguments, const char *const paths[2], char *c
 			     .threads = d2c_cpu_count() },
 	};
 	int status = EXIT_TROUBLE;
-	struct d2c_error err;
 
 	share_options(&job);
-	if (!add_patterns(&job, names, name_count, &err))
-		d2c_print_error(NULL, &err);
-	else if (job.is_of_trees ? compare_trees(&job, paths) : compare_files(&job, paths))
+	if (job.is_of_trees ? compare_trees(&job, paths) : compare_files(&job, paths))
 		status = report(&job, paths);
 	d2c_changes_free(&job.changes);
 	d2c_patterns_free(&job.patterns);
+	d2c_name_list_free(&job.operands);
 	free(job.options.is_matched);
 	return status;
 }

@@ -27,7 +27,7 @@ static bool dump_as_c(struct d2c_dumper *d, struct d2c_error *err)
 struct run {
 	const struct d2c_dump_options *options;
 	struct d2c_json json;
-	struct d2c_operands operands;
+	d2c_name_list operands;
 	/* In an archive. */
 	D2C_ARRAY(bool) is_found; /* by operand */
 	D2C_ARRAY(char *) in_member;
@@ -49,26 +49,23 @@ static bool open_records(struct d2c_dumper *d, struct d2c_error *err)
 static bool may_be_regrouped(const struct d2c_dump_options *options)
 {
 	for (size_t i = 0; i < options->pattern_count; i++)
-		if (strchr(options->patterns[i], ',') ||
-		    d2c_is_kind_word(options->patterns[i], strlen(options->patterns[i])))
+		if (d2c_may_be_regrouped(options->patterns[i]))
 			return true;
 	return false;
 }
 
-static bool keep_patterns_of_member(struct run *run, const struct d2c_catalog *catalog,
+static bool keep_patterns_of_member(struct run *run, const struct d2c_graph *graph,
 				    struct d2c_error *err)
 {
-	d2c_id_list found = { 0 };
-	bool ok = D2C_EXTEND(&run->is_found, run->operands.patterns.count);
+	bool ok = D2C_EXTEND(&run->is_found, run->operands.count);
 
 	run->in_member.count = 0;
-	for (size_t i = 0; ok && i < run->operands.patterns.count; i++) {
-		found.count = 0;
-		ok = d2c_select_any(catalog, run->operands.patterns.at[i], &found, err) &&
-		     (!found.count || D2C_PUSH(&run->in_member, run->operands.patterns.at[i]));
-		run->is_found.at[i] |= found.count != 0;
+	for (size_t i = 0; ok && i < run->operands.count; i++) {
+		if (!d2c_chooses(d2c_pattern_parse(run->operands.at[i]), graph))
+			continue;
+		run->is_found.at[i] = true;
+		ok = D2C_PUSH(&run->in_member, run->operands.at[i]);
 	}
-	free(found.at);
 	return ok || d2c_fail_memory(err);
 }
 
@@ -80,15 +77,18 @@ static bool settle_patterns(struct run *run, struct d2c_dumper *d, struct d2c_du
 
 	if (!options->pattern_count || !(is_member || may_be_regrouped(options)))
 		return true;
-	if (!d2c_dumper_load(d, err) ||
-	    !d2c_catalog_init(&d->catalog, d->types->graph, d->types->first_own, err) ||
-	    !(run->operands.patterns.count ||
-	      d2c_operands_read(&run->operands, &d->catalog, options->patterns,
-				options->pattern_count, err)) ||
-	    (is_member && !keep_patterns_of_member(run, &d->catalog, err)))
+	if (!d2c_dumper_load(d, err))
 		return false;
-	options->patterns = is_member ? run->in_member.at : run->operands.patterns.at;
-	options->pattern_count = is_member ? run->in_member.count : run->operands.patterns.count;
+
+	const struct d2c_graph *graphs[] = { d->types->graph, NULL };
+
+	if (!run->operands.count && !d2c_operands_read(&run->operands, graphs, options->patterns,
+						       options->pattern_count, err))
+		return false;
+	if (is_member && !keep_patterns_of_member(run, graphs[0], err))
+		return false;
+	options->patterns = is_member ? run->in_member.at : run->operands.at;
+	options->pattern_count = is_member ? run->in_member.count : run->operands.count;
 	return true;
 }
 
@@ -175,7 +175,7 @@ static bool dump_members(struct run *run, struct d2c_sources *sources, struct d2
 	for (size_t i = 0; i < run->is_found.count; i++)
 		if (!run->is_found.at[i])
 			return d2c_fail(err, "no member has a type or symbol named '%s'",
-					run->operands.patterns.at[i]);
+					run->operands.at[i]);
 	return any_types || d2c_fail_within(err, "each member of the archive");
 }
 
@@ -189,7 +189,7 @@ bool d2c_dump(const char *path, const struct d2c_dump_options *options, FILE *ou
 				      : dump_source(&run, sources.at, err)) &&
 		  d2c_sources_check(&sources, err);
 
-	d2c_operands_free(&run.operands);
+	d2c_name_list_free(&run.operands);
 	free(run.is_found.at);
 	free((void *)run.in_member.at);
 	d2c_sources_close(&sources);

@@ -120,6 +120,7 @@ static bool ask(struct query *q, const char *operand)
 static bool ask_all(struct d2c_places *places, struct query *q)
 {
 	struct d2c_catalog *catalog = &q->place->catalog;
+	const struct d2c_graph *graphs[] = { catalog->graph, NULL };
 	bool ok = true;
 
 	if (!places->word_count) {
@@ -127,15 +128,15 @@ static bool ask_all(struct d2c_places *places, struct query *q)
 		for (size_t i = 0; ok && i < q->records.count; i++)
 			ok = add_subject(q, q->records.at[i], "");
 	} else if (!places->states.count) {
-		ok = d2c_operands_read(&places->operands, catalog, places->words,
-				       places->word_count, q->err) &&
-		     (D2C_EXTEND(&places->states, places->operands.patterns.count) ||
+		ok = d2c_operands_read(&places->operands, graphs, places->words, places->word_count,
+				       q->err) &&
+		     (D2C_EXTEND(&places->states, places->operands.count) ||
 		      d2c_fail_memory(q->err));
 	}
 	for (size_t i = 0; ok && i < places->states.count; i++) {
 		q->state = &places->states.at[i];
 		q->is_found = false;
-		ok = q->state->is_settled || ask(q, places->operands.patterns.at[i]);
+		ok = q->state->is_settled || ask(q, places->operands.at[i]);
 		q->state->is_found |= q->is_found;
 		q->state->is_settled |= q->is_found;
 	}
@@ -164,7 +165,7 @@ static bool explain_miss(struct d2c_places *places, const struct d2c_place *plac
 
 	if (!state || state->is_found || *state->why_not.text)
 		return true;
-	name = strdup(places->operands.patterns.at[open]);
+	name = strdup(places->operands.at[open]);
 	if (!name)
 		return d2c_fail_memory(err);
 	if (*name && !strpbrk(name, "*?"))
@@ -303,7 +304,7 @@ static bool check_all_found(const struct d2c_places *places, struct d2c_error *e
 			return d2c_fail(err, "%s", state->why_not.text);
 		if (!state->is_found)
 			return d2c_fail(err, "no type or symbol is named '%s'",
-					places->operands.patterns.at[i]);
+					places->operands.at[i]);
 	}
 	return true;
 }
@@ -347,7 +348,7 @@ static const char *kernel_path(struct d2c_places *places, const char *name)
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s" D2C_KERNEL_DIRECTORY "/%s", root ? root : "", name);
-	return d2c_arena_copy_text(&places->operands.texts, path, strlen(path));
+	return d2c_arena_copy_text(&places->paths, path, strlen(path));
 }
 
 static bool look_in_module(struct d2c_places *places, const char *name,
@@ -363,7 +364,7 @@ static bool look_in_module(struct d2c_places *places, const char *name,
 		return d2c_fail_within(err, "%s", path);
 	for (size_t i = 0; i < places->states.count; i++)
 		if (!places->states.at[i].is_settled &&
-		    may_hold(sources->at->input.bare.bytes, places->operands.patterns.at[i]))
+		    may_hold(sources->at->input.bare.bytes, places->operands.at[i]))
 			return look_in_sources(places, sources,
 					       (struct d2c_place){ .is_unexpected = true,
 								   .is_module = true },
@@ -430,5 +431,6 @@ void d2c_places_free(struct d2c_places *places)
 	free(places->found.at);
 	free(places->files.at);
 	free(places->states.at);
-	d2c_operands_free(&places->operands);
+	d2c_name_list_free(&places->operands);
+	d2c_arena_free(&places->paths);
 }

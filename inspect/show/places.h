@@ -35,7 +35,8 @@ struct d2c_places {
 	D2C_ARRAY(struct d2c_place) found;
 
 	/* Private. */
-	struct d2c_operands operands;
+	d2c_name_list operands;
+	struct d2c_arena paths;
 	D2C_ARRAY(struct d2c_operand_state) states;
 	D2C_ARRAY(struct d2c_sources) files;
 };
