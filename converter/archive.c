@@ -102,11 +102,14 @@ bool d2c_archiver_add_module(struct d2c_archiver *archiver, size_t index, const 
 			  big_endian, err);
 }
 
-bool d2c_archiver_finish(struct d2c_archiver *archiver, struct d2c_buffer *archive,
-			 struct d2c_result *result, struct d2c_error *err)
+bool d2c_archiver_finish(struct d2c_archiver *archiver, const struct d2c_losses *losses,
+			 struct d2c_buffer *archive, struct d2c_result *result,
+			 struct d2c_error *err)
 {
 	struct d2c_archived *list = calloc(archiver->count, sizeof(*list));
-	bool ok = list || d2c_fail_memory(err);
+	bool ok = (list &&
+		   d2c_losses_append(&result->formats[archiver->format].losses, losses, NULL)) ||
+		  d2c_fail_memory(err);
 	size_t count = 0;
 
 	for (size_t i = 0; ok && i < archiver->count; i++) {

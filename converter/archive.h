@@ -27,8 +27,9 @@ const struct d2c_names *d2c_archiver_names(const struct d2c_archiver *archiver);
 /* Threads may add modules at once, each under an index of its own. */
 bool d2c_archiver_add_module(struct d2c_archiver *archiver, size_t index, const char *path,
 			     const struct d2c_types *types, bool big_endian, struct d2c_error *err);
-/* Fills the empty `archive`, and adds the members' counts and losses to `result`. */
-bool d2c_archiver_finish(struct d2c_archiver *archiver, struct d2c_buffer *archive,
-			 struct d2c_result *result, struct d2c_error *err);
+/* Fills the empty `archive`, and adds `losses` and the members' counts and losses to `result`. */
+bool d2c_archiver_finish(struct d2c_archiver *archiver, const struct d2c_losses *losses,
+			 struct d2c_buffer *archive, struct d2c_result *result,
+			 struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_archiver_free(struct d2c_archiver *archiver);

@@ -140,8 +140,11 @@ static bool read_stored(struct conversion *conversion, struct d2c_error *err)
 		return false;
 	conversion->graph = conversion->stored->graph;
 	conversion->result->stored_types = container->type_count;
-	for (size_t i = 0; i < conversion->emission_count; i++)
+	for (size_t i = 0; i < conversion->emission_count; i++) {
 		conversion->emissions[i].target.big_endian = container->big_endian;
+		d2c_account_for_nameless(source, conversion->stored,
+					 &conversion->emissions[i].result->losses);
+	}
 	d2c_lap(&start, &conversion->result->seconds[D2C_STAGE_OPEN]);
 	return (container->parent || check_parent_has_formats(converter, err)) &&
 	       d2c_source_check(source, err);

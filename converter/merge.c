@@ -26,6 +26,12 @@ struct machine {
 	unsigned pointer_size; /* 0 if nothing tells */
 };
 
+/* A file, with all its members. */
+struct input {
+	struct machine machine;
+	struct d2c_losses losses; /* in reading it */
+};
+
 struct merger {
 	struct d2c_batch *batch;
 	const struct d2c_converter *converter;
@@ -33,7 +39,7 @@ struct merger {
 	struct d2c_result *result;
 	struct d2c_source parent;
 	const struct d2c_container *parent_container; /* NULL unless its types came from one */
-	struct machine *machines;		      /* by unit */
+	struct input *inputs;			      /* by unit */
 	struct d2c_archiver *archiver;		      /* NULL unless an archive is written */
 
 	/* The lock of `shapes` also guards `names` and `choice`. */
@@ -77,9 +83,9 @@ static struct machine machine_of(const struct d2c_source *source, const struct d
 				 .pointer_size = d2c_graph_implied_pointer_size(types->graph) };
 }
 
-/* Reads an open source, and makes it that unit of `shapes`. Its machine goes to `machine`. */
+/* Reads an open source of `from`, and makes it that unit of `shapes`. */
 static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_shapes *shapes,
-		       uint32_t unit, struct machine *machine, struct d2c_error *err)
+		       uint32_t unit, struct input *from, struct d2c_error *err)
 {
 	const struct d2c_convert_options *given = &m->converter->options;
 	struct d2c_load_options options = { given->from, .formats = given->formats,
@@ -101,8 +107,9 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 			/* Most names of the children then need not be looked up. */
 			d2c_names_init(&m->names, &source->names);
 		}
+		d2c_account_for_nameless(source, types, &from->losses);
 		pthread_mutex_lock(&m->shapes.lock);
-		ok = join_machines(machine, &own, err) &&
+		ok = join_machines(&from->machine, &own, err) &&
 		     (!d2c_writes_bare_file(given) ||
 		      (d2c_add_as_unit(shapes, unit, &input) &&
 		       (!is_parent || !m->options->shared ||
@@ -125,14 +132,14 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 
 /* `object` is NULL for a bare container. */
 static bool add_image(struct merger *m, const char *path, struct d2c_object *object,
-		      struct d2c_shapes *shapes, uint32_t unit, struct machine *machine,
+		      struct d2c_shapes *shapes, uint32_t unit, struct input *from,
 		      struct d2c_error *err)
 {
 	struct d2c_source source;
 	bool ok = d2c_source_open_on(
 			  &source, path, object, m->options->parent,
 			  m->archiver ? d2c_archiver_names(m->archiver) : &m->parent.names, err) &&
-		  add_source(m, &source, shapes, unit, machine, err);
+		  add_source(m, &source, shapes, unit, from, err);
 
 	d2c_source_close(&source);
 	return ok;
@@ -157,7 +164,7 @@ static bool add_archive(struct merger *m, const char *path, const struct d2c_fil
 	d2c_shapes_init(&members, &names, 0);
 	for (size_t i = 0; ok && i < d2c_file_image_count(file); i++)
 		ok = add_image(m, path, d2c_file_image(file, i), &members,
-			       (uint32_t)members.units.count, &m->machines[unit], err) ||
+			       (uint32_t)members.units.count, &m->inputs[unit], err) ||
 		     lacks_types(err) ||
 		     d2c_fail_within(err, "member %s", d2c_file_image(file, i)->member);
 	ok = ok && (members.units.count || d2c_fail(err, "no member has types")) &&
@@ -193,9 +200,9 @@ static bool add_file(struct merger *m, struct d2c_batch_file *entry, uint32_t un
 
 	if (!d2c_file_open(entry->path, &how, &file, err))
 		return err->code == D2C_ERROR_NOT_ELF &&
-		       add_image(m, entry->path, NULL, &m->shapes, unit, &m->machines[unit], err);
+		       add_image(m, entry->path, NULL, &m->shapes, unit, &m->inputs[unit], err);
 	if (!entry->named)
-		entry->skipped = d2c_reason_to_skip(file, m->machines[0].is_linux);
+		entry->skipped = d2c_reason_to_skip(file, m->inputs[0].machine.is_linux);
 	if (entry->skipped)
 		ok = true;
 	else if (d2c_file_is_archive(file) && m->archiver)
@@ -205,7 +212,7 @@ static bool add_file(struct merger *m, struct d2c_batch_file *entry, uint32_t un
 		ok = add_archive(m, entry->path, file, unit, err);
 	else
 		ok = add_image(m, entry->path, d2c_file_image(file, 0), &m->shapes, unit,
-			       &m->machines[unit], err);
+			       &m->inputs[unit], err);
 	ok = ok && d2c_file_check(file, err);
 	d2c_file_close(file);
 	return ok;
@@ -254,7 +261,7 @@ static bool add_parent(struct merger *m, struct d2c_error *err)
 	if (is_output(m, path))
 		return d2c_fail(err, "%s: it is an input; write to another file", path);
 	return (d2c_source_open(&m->parent, path, NULL, NULL, err) &&
-		add_source(m, &m->parent, &m->shapes, 0, &m->machines[0], err)) ||
+		add_source(m, &m->parent, &m->shapes, 0, &m->inputs[0], err)) ||
 	       d2c_fail_within(err, "parent %s", path);
 }
 
@@ -262,17 +269,21 @@ static bool add_inputs(struct merger *m, struct machine *machine, struct d2c_err
 {
 	size_t count = m->batch->files.count;
 
-	m->machines = calloc(FIRST_FILE_UNIT + count, sizeof(*m->machines));
-	if (!m->machines)
+	m->inputs = calloc(FIRST_FILE_UNIT + count, sizeof(*m->inputs));
+	if (!m->inputs)
 		return d2c_fail_memory(err);
 	if (!add_parent(m, err) ||
 	    !d2c_run_jobs(m->converter->options.threads, count, add_entry, m, err) ||
 	    !d2c_source_check(&m->parent, err))
 		return false;
 	for (size_t unit = 0; unit < FIRST_FILE_UNIT + count; unit++) {
-		if (!join_machines(machine, &m->machines[unit], err))
-			return d2c_fail_within(err, "%s", m->machines[unit].path);
-		m->result->objects += m->machines[unit].path != NULL;
+		const struct input *input = &m->inputs[unit];
+
+		if (!join_machines(machine, &input->machine, err))
+			return d2c_fail_within(err, "%s", input->machine.path);
+		if (!d2c_losses_append(&m->losses, &input->losses, input->machine.path))
+			return d2c_fail_memory(err);
+		m->result->objects += input->machine.path != NULL;
 	}
 	if (m->result->objects == 1 && m->options->shared)
 		return d2c_fail(err, "--shared needs two or more inputs that have types");
@@ -369,7 +380,7 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 	     d2c_choice_init(&m.choice, &converter->keep, err) &&
 	     d2c_archiver_new(&converter->options, batch->files.count, &m.archiver, err) &&
 	     add_inputs(&m, &machine, err) &&
-	     (!m.archiver || d2c_archiver_finish(m.archiver, &archive, result, err));
+	     (!m.archiver || d2c_archiver_finish(m.archiver, &m.losses, &archive, result, err));
 	d2c_archiver_free(m.archiver);
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	m.shapes.graph.pointer_size =
@@ -389,6 +400,8 @@ bool d2c_merge_batch(struct d2c_batch *batch, const struct d2c_converter *conver
 	d2c_choice_free(&m.choice);
 	d2c_names_free(&m.names);
 	d2c_source_close(&m.parent);
-	free(m.machines);
+	for (size_t unit = 0; m.inputs && unit < FIRST_FILE_UNIT + batch->files.count; unit++)
+		d2c_losses_free(&m.inputs[unit].losses);
+	free(m.inputs);
 	return ok;
 }

@@ -7,6 +7,7 @@
 #include "format/ctf_family/raise.h"
 #include "support/texts.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #define DEFAULT_LABEL "dwarf2ctf"
@@ -143,6 +144,20 @@ static bool fits_symtab(const struct d2c_container *container)
 	return view->symtab.count && d2c_ctf_check_symbols(view, &stale);
 }
 
+static void account_for_nameless(const struct d2c_container *container, struct d2c_losses *losses)
+{
+	const struct d2c_ctf_view *view = d2c_ctf_view_of(container);
+
+	if (fits_symtab(container))
+		return;
+	for (uint32_t i = 0; i < view->object_count; i++)
+		if (d2c_ctf_object_at(view, i))
+			d2c_losses_add(losses, D2C_NAMELESS, "object %" PRIu32, i);
+	for (uint32_t i = 0; i < view->function_count; i++)
+		if (d2c_ctf_function_at(view, i).kind != D2C_CTF_UNKNOWN)
+			d2c_losses_add(losses, D2C_NAMELESS, "function %" PRIu32, i);
+}
+
 static const char *find_conflict(const void *given, const struct d2c_request *request,
 				 bool is_written)
 {
@@ -184,6 +199,7 @@ const struct d2c_format d2c_ctf_format = {
 	.encode = encode,
 	.choose_symtab = choose_symtab,
 	.fits_symtab = fits_symtab,
+	.account_for_nameless = account_for_nameless,
 	.find_conflict = find_conflict,
 	.check_parent = check_parent,
 };

@@ -15,6 +15,7 @@
 
 #define D2C_WHY_NEWER_SIZE 192
 #define D2C_WARNING_SIZE 128
+#define D2C_NAMELESS "functions and variables left out for want of a name"
 
 struct d2c_format;
 
@@ -140,6 +141,9 @@ struct d2c_format {
 	 * own graph becomes the neutral one, with the same ids. NULL on failure.
 	 */
 	struct d2c_graph *(*raise_in_place)(struct d2c_container *container, struct d2c_error *err);
+	/* Counts the entries that have a type, but no symbol table to give them a name. */
+	void (*account_for_nameless)(const struct d2c_container *container,
+				     struct d2c_losses *losses);
 	/* For a format that Linux loads with itself: its container in a kernel's memory, or empty.
 	 */
 	struct d2c_bytes (*find_embedded)(struct d2c_bytes memory);

@@ -9,6 +9,8 @@
 #include "graph/arrays.h"
 #include "object/data_model.h"
 
+#include <inttypes.h>
+
 const struct d2c_option d2c_gnu_ctf_rows[] = {
 	{ "gnu-ctf-arrays", .takes = "plain|flagged|reversed", d2c_set_choice,
 	  offsetof(struct d2c_gnu_ctf_options, arrays),
@@ -89,6 +91,27 @@ static bool read_container(struct d2c_container *container, struct d2c_names *na
 	return true;
 }
 
+static void account_for_part(const struct d2c_gnu_dictionary *dictionary, enum d2c_gnu_part part,
+			     const char *noun, struct d2c_losses *losses)
+{
+	for (uint32_t i = 0; i < d2c_gnu_entry_count(dictionary, part); i++) {
+		struct d2c_gnu_entry entry = d2c_gnu_entry_at(dictionary, part, i);
+
+		if (entry.type && !entry.name)
+			d2c_losses_add(losses, D2C_NAMELESS, "%s %" PRIu32, noun, i);
+	}
+}
+
+static void account_for_nameless(const struct d2c_container *container, struct d2c_losses *losses)
+{
+	const struct d2c_gnu_view *view = d2c_gnu_view_of(container);
+
+	for (size_t i = 0; i < view->count; i++) {
+		account_for_part(&view->dictionaries[i], D2C_GNU_OBJECTS, "object", losses);
+		account_for_part(&view->dictionaries[i], D2C_GNU_FUNCTIONS, "function", losses);
+	}
+}
+
 static void close_container(struct d2c_container *container)
 {
 	struct state *state = container->state;
@@ -148,6 +171,7 @@ const struct d2c_format d2c_gnu_ctf_format = {
 	.raise = d2c_ctf_raise,
 	.lower = lower,
 	.encode = encode,
+	.account_for_nameless = account_for_nameless,
 	.is_foreign = is_foreign,
 	.check_parent = check_parent,
 	.archived_parent = "shared_ctf",

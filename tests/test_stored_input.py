@@ -113,3 +113,15 @@ def test_refusals(built, tmp_path):
                            "--ctf-file", out)
     assert "--parent" in refusal("--from=btf", "--ctf-file", out, built / "driver.btf")
     assert not out.exists()
+
+
+@pytest.mark.parametrize("command", ["convert", "merge"])
+@pytest.mark.parametrize("form", ["bare", "stripped", "whole"])
+def test_ctf_entries_without_names_are_counted(built, tmp_path, command, form):
+    path = shutil.copy(built / "kernel.ctf", tmp_path / "kernel")
+    if form == "bare":
+        path.write_bytes(harness.section(path, ".SUNW_ctf"))
+    elif form == "stripped":
+        harness.run("objcopy", "-N", "secret", "-N", "first", path)
+    report = dwarf2ctf(command, "--from", "ctf", "--btf-file", tmp_path / "out", path).stdout
+    assert ("left out for want of a name: 4" in report) == (form != "whole")

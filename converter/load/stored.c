@@ -160,6 +160,15 @@ bool d2c_own_types_of_source(struct d2c_source *source, const struct d2c_load_op
 	       prune(*out, &options->records, err) && flag_signatures((*out)->graph, err);
 }
 
+void d2c_account_for_nameless(const struct d2c_source *source, const struct d2c_types *types,
+			      struct d2c_losses *losses)
+{
+	const struct d2c_format *format = types->format;
+
+	if (format->account_for_nameless)
+		format->account_for_nameless(&source->containers[d2c_format_index(format)], losses);
+}
+
 /* Gives each address the type of the symbols there, which an alias then shares. */
 static bool map_places(const struct d2c_symtab *table, const d2c_id *by_symbol,
 		       struct d2c_map *places)

@@ -13,6 +13,10 @@
 bool d2c_own_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			     struct d2c_types **out, struct d2c_error *err);
 
+/* Counts the functions and variables that `types` lacks, since nothing in the source names them. */
+void d2c_account_for_nameless(const struct d2c_source *source, const struct d2c_types *types,
+			      struct d2c_losses *losses);
+
 /* Fills `symbols`, of which only the table is set: any symbol table of the object, or none. */
 bool d2c_stored_types_of_slots(const struct d2c_types *types, struct d2c_symbol_types *symbols,
 			       struct d2c_accounts accounts, struct d2c_error *err);
