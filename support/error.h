@@ -18,6 +18,7 @@ enum d2c_error_code {
 	D2C_ERROR_NO_CONTAINER,
 	D2C_ERROR_BAD_VALUE, /* of an option; see options.h */
 	D2C_ERROR_WRONG_PARENT,
+	D2C_ERROR_OTHER_ABI,
 	D2C_ERROR_NO_MEMORY, /* says nothing of the input */
 };
 

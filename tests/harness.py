@@ -79,6 +79,14 @@ def refusal(*arguments, status=1, name="dwarf2ctf", **options):
     return lines[0]
 
 
+def times_opened(paths, *arguments, **options):
+    """Run dwarf2ctf, and return how often it opened each of the paths."""
+    # LeakSanitizer cannot work in a process that is traced.
+    calls = run("strace", "-f", "-e", "trace=open,openat", program(), *arguments,
+                env={"ASAN_OPTIONS": "detect_leaks=0"}, **options).stderr
+    return [calls.count(f'"{path}"') for path in paths]
+
+
 def screen_of(write):
     """Call `write` with a terminal's descriptor, and return all the bytes that it was sent."""
     leader, follower = pty.openpty()

@@ -296,3 +296,21 @@ def test_names_as_people_type_them(tmp_path, names, of_directories):
         paths.append(path.parent if of_directories else path)
     assert [line.split(": ")[-2] for line in diff(*paths, *names.split())] == [
         "struct a", "struct c"]
+
+
+@pytest.mark.parametrize("format", harness.FORMATS)
+def test_directories_read_each_parent_once(tmp_path, format):
+    parents, directories = [], []
+    for type in ("int", "unsigned"):
+        shared = f"struct s {{ {type} x; }};"
+        directories.append(tmp_path / type)
+        directories[-1].mkdir()
+        parents.append(compile_c(tmp_path / f"{type}.o", shared + "struct s s;"))
+        children = [compile_c(directories[-1] / f"{name}.o", f"{shared} struct s {name};")
+                    for name in "abc"]
+        dwarf2ctf(parents[-1])
+        dwarf2ctf("--parent", parents[-1], *children)
+    arguments = f"--{format}", "--parent", parents[0], "--parent", parents[1], *directories
+    assert diff(*arguments) == [
+        f"{name}.o: struct s: member x changed type from int to unsigned int" for name in "abc"]
+    assert harness.times_opened(parents, "diff", *arguments, status=1) == [1, 1]

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from abi_files import ARM, address_of, broken_rules, change_section
-from harness import TESTDATA, check, compile_c, dwarf2ctf, refusal, run
+from harness import TESTDATA, check, compile_c, dwarf2ctf, refusal, run, times_opened
 from objects import elf_of, patch
 
 SOURCES = TESTDATA / "fdpic"
@@ -237,6 +237,12 @@ def test_show_agrees_with_readelf(built):
     assert found >= {("local", SUBTRACT), ("official", ADD), ("lazy", SCALE),
                      ("lazy", NEVER_CALLED)}
     assert f"lazy      imported    {SCALE}\n" in dwarf2ctf("fdpic", "show", path).stdout
+
+
+def test_each_file_is_opened_once(built, tmp_path):
+    paths = shutil.copy(built / "dynamic", tmp_path), built / "libscale.so"
+    assert times_opened(paths, "fdpic", "check", paths[0]) == [1, 0]
+    assert times_opened(paths, "fdpic", "show", "--library", paths[1], paths[0]) == [1, 1]
 
 
 def test_import_without_its_library_has_the_declared_prototype(built, tmp_path):

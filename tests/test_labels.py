@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 from abi_files import ARM, INCLUDE
-from harness import CLANG, GCC, ROOT, TESTDATA, compile_c, dwarf2ctf, program, refusal, run
+from harness import (CLANG, GCC, ROOT, TESTDATA, compile_c, dwarf2ctf, program, refusal, run,
+                     times_opened)
 
 SOURCES = TESTDATA / "labels"
 INDEPENDENT, HOST = SOURCES / "independent.c", SOURCES / "host.c"
@@ -85,6 +86,10 @@ def threads(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
     return independent_host(tmp_path_factory.mktemp("labels"), "executable")
+
+
+def test_check_opens_its_file_once(host):
+    assert times_opened([host], "labels", "check", host) == [1]
 
 
 def test_many_threads(threads):

@@ -145,6 +145,7 @@ def test_names_as_people_type_them(program, command):
 
     assert output("struct", "node") == output("struct node") != output("node")
     assert output("queue,pop") == output("queue,", "pop") == output("queue", "pop")
+    assert output("queue,,pop") == output("queue, ,pop,") == output("queue", "pop")
     assert "variable" in output("variable", "pop")
 
 

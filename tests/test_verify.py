@@ -78,10 +78,7 @@ def test_each_file_is_opened_once(built, driver, tmp_path, bare):
         parent = tmp_path / "kernel.btf"
         parent.write_bytes(section(built / "kernel", ".BTF"))
     dwarf2ctf(*formats, "--parent", parent, driver)
-    # LeakSanitizer cannot work in a process that is traced.
-    calls = run("strace", "-f", "-e", "trace=open,openat", harness.program(), "verify",
-                "--parent", parent, driver, env={"ASAN_OPTIONS": "detect_leaks=0"}).stderr
-    assert (calls.count(f'"{driver}"'), calls.count(f'"{parent}"')) == (1, 1)
+    assert harness.times_opened([driver, parent], "verify", "--parent", parent, driver) == [1, 1]
 
 
 @pytest.mark.parametrize(

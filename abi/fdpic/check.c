@@ -560,20 +560,13 @@ bool d2c_fdpic_check(const char *path, struct d2c_findings *findings, struct d2c
 		     struct d2c_error *err)
 {
 	struct d2c_fdpic_module *module;
-	struct d2c_object *object;
-	bool is_marked;
 
-	if (!d2c_object_open(path, &object, err))
-		return false;
-	is_marked = d2c_fdpic_check_marks(object, err);
-	d2c_object_close(object);
-	if (!is_marked) {
+	if (d2c_fdpic_open(path, &module, err))
+		check_module(module, findings, warnings);
+	else if (err->code == D2C_ERROR_OTHER_ABI)
 		d2c_findings_add(findings, "abi", "%s", err->text);
-		return d2c_findings_ok(findings, err);
-	}
-	if (!d2c_fdpic_open(path, &module, err))
+	else
 		return false;
-	check_module(module, findings, warnings);
 	d2c_fdpic_close(module);
 	return d2c_findings_ok(findings, err) && d2c_findings_ok(warnings, err);
 }

@@ -268,13 +268,14 @@ const struct d2c_descriptor *d2c_fdpic_descriptor_at(const struct d2c_fdpic_modu
 	return found && found->kind != D2C_DESCRIPTOR_OFFICIAL ? found : NULL;
 }
 
-bool d2c_fdpic_check_marks(const struct d2c_object *object, struct d2c_error *err)
+static bool check_marks(const struct d2c_object *object, struct d2c_error *err)
 {
 	if (object->machine != EM_ARM || object->is_64_bit)
-		return d2c_fail(err, "not ARM FDPIC: the file is not for 32-bit ARM");
+		return d2c_fail_as(err, D2C_ERROR_OTHER_ABI,
+				   "not ARM FDPIC: the file is not for 32-bit ARM");
 	if (object->osabi != D2C_OSABI_ARM_FDPIC)
-		return d2c_fail(
-			err,
+		return d2c_fail_as(
+			err, D2C_ERROR_OTHER_ABI,
 			"not ARM FDPIC: EI_OSABI is %u, not %d; compile with -mfdpic -Wa,--fdpic",
 			object->osabi, D2C_OSABI_ARM_FDPIC);
 	return true;
@@ -284,8 +285,7 @@ static bool read_module(struct d2c_fdpic_module *module, struct d2c_error *err)
 {
 	const struct d2c_object *object = module->object;
 
-	if (!d2c_fdpic_check_marks(object, err) ||
-	    !d2c_fdpic_symbols_open(object, &module->symbols, err) || !read_fixups(module, err) ||
+	if (!d2c_fdpic_symbols_open(object, &module->symbols, err) || !read_fixups(module, err) ||
 	    !read_dynamic(module, false, err) || !read_dynamic(module, true, err))
 		return false;
 	for (uint32_t i = 1; i < object->section_count; i++)
@@ -302,7 +302,8 @@ bool d2c_fdpic_open(const char *path, struct d2c_fdpic_module **out, struct d2c_
 	*out = NULL;
 	if (!module)
 		return d2c_fail_memory(err);
-	if (d2c_object_open(path, &module->object, err) && read_module(module, err))
+	if (d2c_object_open(path, &module->object, err) && check_marks(module->object, err) &&
+	    read_module(module, err))
 		*out = module;
 	else
 		d2c_fdpic_close(module);

@@ -70,9 +70,7 @@ struct d2c_fdpic_module {
 	D2C_ARRAY(struct d2c_descriptor) descriptors; /* by address */
 };
 
-/* Fails unless the object is marked as ARM FDPIC. */
-bool d2c_fdpic_check_marks(const struct d2c_object *object, struct d2c_error *err);
-/* On failure *out is NULL. */
+/* Fails with D2C_ERROR_OTHER_ABI unless it is marked as ARM FDPIC. On failure *out is NULL. */
 bool d2c_fdpic_open(const char *path, struct d2c_fdpic_module **out, struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_fdpic_close(struct d2c_fdpic_module *module);

@@ -95,7 +95,7 @@ static bool complete_from_file(struct d2c_process *process, struct d2c_loaded_mo
 					  d2c_image_bytes(file->object, loaded->file_address), err))
 			return false;
 	}
-	if (!d2c_fdpic_symbols_load_types(&file->symbols, module->name, &fault))
+	if (!d2c_fdpic_symbols_load_types(&file->symbols, file->object, &fault))
 		d2c_findings_add(&process->warnings, "types", "%s: no types: %s", module->name,
 				 fault.text);
 	return true;

@@ -53,7 +53,7 @@ bool d2c_fdpic_symbols_open(const struct d2c_object *object, struct d2c_fdpic_sy
 	return true;
 }
 
-bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, const char *path,
+bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, struct d2c_object *object,
 				  struct d2c_error *err)
 {
 	/* Only DWARF has the types of imports. */
@@ -62,7 +62,7 @@ bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, const char 
 	for (size_t i = 0; i < D2C_COUNT_OF(formats); i++) {
 		struct d2c_load_options options = { formats[i], .scan.declared_functions = true };
 
-		if (d2c_types_of_file(path, &options, &symbols->loaded, err))
+		if (d2c_types_of_object(object, &options, &symbols->loaded, err))
 			return d2c_types_by_symbol(symbols->loaded, &symbols->types, err);
 		if (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER)
 			return false;

@@ -26,7 +26,7 @@ struct d2c_fdpic_symbols {
 bool d2c_fdpic_symbols_open(const struct d2c_object *object, struct d2c_fdpic_symbols *symbols,
 			    struct d2c_error *err);
 /* A file without types is no error. */
-bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, const char *path,
+bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, struct d2c_object *object,
 				  struct d2c_error *err);
 void d2c_fdpic_symbols_free(struct d2c_fdpic_symbols *symbols);
 

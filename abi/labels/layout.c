@@ -145,7 +145,7 @@ static d2c_id find_only(const struct d2c_graph *graph, enum d2c_kind kind, const
 	return found;
 }
 
-bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
+bool d2c_labels_check_layout(struct d2c_object *object, const struct d2c_labels_abi *abi,
 			     struct d2c_labels_sources *checked, struct d2c_findings *findings,
 			     struct d2c_error *err)
 {
@@ -157,7 +157,7 @@ bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
 
 		if (i && !options.format->by_default)
 			continue;
-		if (!d2c_types_of_file(path, &options, &types, err)) {
+		if (!d2c_types_of_object(object, &options, &types, err)) {
 			if (err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER)
 				continue;
 			return false;

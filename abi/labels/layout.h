@@ -11,6 +11,6 @@ struct d2c_labels_sources {
 };
 
 /* Checks each description that the file has. Having none is no fault. */
-bool d2c_labels_check_layout(const char *path, const struct d2c_labels_abi *abi,
+bool d2c_labels_check_layout(struct d2c_object *object, const struct d2c_labels_abi *abi,
 			     struct d2c_labels_sources *checked, struct d2c_findings *findings,
 			     struct d2c_error *err);

@@ -73,6 +73,13 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
+/* The --parent of one directory's files, which is read once for each format. */
+struct shared_parent {
+	struct d2c_names names;
+	struct d2c_parents parents;
+	bool is_tried[D2C_FORMAT_COUNT], is_read[D2C_FORMAT_COUNT];
+};
+
 struct job {
 	struct arguments *arguments;
 	bool is_of_trees;
@@ -82,6 +89,7 @@ struct job {
 	struct d2c_patterns patterns;
 	size_t operand_count; /* the first patterns, which come from no list */
 	struct d2c_load_options loads[2];
+	struct shared_parent shared[2];
 	struct d2c_diff_options options;
 	struct d2c_changes changes;
 	char formats[2][32];
@@ -89,7 +97,7 @@ struct job {
 
 /* One side of a comparison. */
 struct file {
-	const struct job *job;
+	struct job *job;
 	const char *path;
 	struct d2c_load_options load;
 	struct d2c_source source;
@@ -137,11 +145,31 @@ static bool will_be_scanned(struct file *file)
 	return file->is_open && d2c_choose_format(&file->source, &file->load) == &d2c_dwarf_format;
 }
 
-/* Likewise. A file may do without types, since it still has exports, and a directory has others. */
+/* Where the parent cannot be shared, a child reads it for itself, and reports what is wrong. */
+static void share_parent(struct file *file, struct shared_parent *shared)
+{
+	const struct d2c_format *format = d2c_choose_format(&file->source, &file->load);
+	struct d2c_error ignored;
+	size_t index;
+
+	if (format == &d2c_dwarf_format)
+		return;
+	index = d2c_format_index(format);
+	if (!shared->is_tried[index])
+		shared->is_read[index] = d2c_parents_read(
+			&shared->parents, format, file->load.parent, &shared->names, &ignored);
+	shared->is_tried[index] = true;
+	if (!shared->is_read[index])
+		return;
+	file->source.known_parent = &shared->parents.containers[index];
+	d2c_names_init(&file->source.names, &shared->names);
+}
+
+/* Never fails either. A file may do without types, since it has exports, or neighbours. */
 static bool read_file(void *files, unsigned worker, size_t s, struct d2c_error *unused)
 {
 	struct file *file = (struct file *)files + s;
-	const struct job *job = file->job;
+	struct job *job = file->job;
 	const struct d2c_load_options *load = &file->load;
 	struct d2c_error *err = &file->error;
 	struct d2c_types *untyped = &file->untyped;
@@ -150,6 +178,8 @@ static bool read_file(void *files, unsigned worker, size_t s, struct d2c_error *
 	(void)unused;
 	if (!file->is_open)
 		return true;
+	if (job->is_of_trees && load->parent)
+		share_parent(file, &job->shared[s]);
 	file->is_read = d2c_types_of_source(&file->source, load, &file->types, err);
 	if (file->is_read || !file->source.input.object ||
 	    !(job->is_of_trees || (job->options.abi && !load->format)) ||
@@ -310,8 +340,16 @@ static bool compare_trees(struct job *job, const char *const directories[2])
 		ok = false;
 	}
 	for (unsigned s = 0; s < 2; s++)
+		d2c_names_init(&job->shared[s].names, NULL);
+	for (unsigned s = 0; s < 2; s++)
 		for (size_t i = 0; ok && i < trees.files[s].count; i++)
 			ok = compare_tree_file(job, s, &trees.files[s].at[i]);
+	for (unsigned s = 0; s < 2; s++) {
+		ok = ok &&
+		     (d2c_parents_check(&job->shared[s].parents, &err) || complain(NULL, &err));
+		d2c_parents_close(&job->shared[s].parents);
+		d2c_names_free(&job->shared[s].names);
+	}
 	d2c_trees_free(&trees);
 	return ok && check_names(job, &no_graphs);
 }

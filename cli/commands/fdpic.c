@@ -105,15 +105,35 @@ static const struct d2c_option_group groups[] = {
 	{ 0 },
 };
 
+typedef D2C_ARRAY(struct d2c_fdpic_module *) module_list;
+
+/* Takes the module, which may be NULL. */
+static bool add_module(module_list *list, struct d2c_fdpic_module *module, struct d2c_error *err)
+{
+	if (!module || D2C_PUSH(list, module))
+		return true;
+	d2c_fdpic_close(module);
+	return d2c_fail_memory(err);
+}
+
+static void close_modules(module_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		d2c_fdpic_close(list->at[i]);
+	free((void *)list->at);
+}
+
 /* The search passes over what it cannot use, but a file that is named must do. */
-static bool check_libraries(const struct d2c_module_search *search, struct d2c_error *err)
+static bool open_named_libraries(const struct d2c_module_search *search, module_list *libraries,
+				 struct d2c_error *err)
 {
 	for (size_t i = 0; i < search->libraries.count; i++) {
 		struct d2c_fdpic_module *library;
 
 		if (!d2c_fdpic_open(search->libraries.at[i], &library, err))
 			return d2c_fail_within(err, "--library %s", search->libraries.at[i]);
-		d2c_fdpic_close(library);
+		if (!add_module(libraries, library, err))
+			return false;
 	}
 	return true;
 }
@@ -122,7 +142,7 @@ static bool check_libraries(const struct d2c_module_search *search, struct d2c_e
 struct show {
 	const struct d2c_fdpic_module *module;
 	struct d2c_json *json;
-	D2C_ARRAY(struct d2c_fdpic_module *) libraries; /* which define what it imports */
+	module_list libraries; /* which define what it imports */
 	struct d2c_buffer text;
 };
 
@@ -360,45 +380,29 @@ static void load_types(struct d2c_fdpic_module *module)
 {
 	struct d2c_error err;
 
-	if (!d2c_fdpic_symbols_load_types(&module->symbols, module->object->path, &err))
+	if (!d2c_fdpic_symbols_load_types(&module->symbols, module->object, &err))
 		d2c_print_warning(module->object->path, "no prototypes: %s", err.text);
 }
 
-static bool add_library(struct show *show, struct d2c_fdpic_module *library, struct d2c_error *err)
-{
-	if (library && !D2C_PUSH(&show->libraries, library)) {
-		d2c_fdpic_close(library);
-		return d2c_fail_memory(err);
-	}
-	if (library)
-		load_types(library);
-	return true;
-}
-
-/* Those that were named, then those that the file needs and that can be found. */
-static bool open_libraries(struct show *show, const struct d2c_module_search *search,
-			   struct d2c_error *err)
+/* Adds those that the file needs and that can be found. */
+static bool open_needed_libraries(struct show *show, const struct d2c_module_search *search,
+				  struct d2c_error *err)
 {
 	enum {
 		MOST_NEEDED = 1024
 	};
 	const struct d2c_object *object = show->module->object;
 	struct d2c_module_search elsewhere = { .sysroot = search->sysroot };
-	struct d2c_fdpic_module *library;
 	uint32_t strings = 0, offset;
 
-	for (size_t i = 0; i < search->libraries.count; i++)
-		if (!d2c_fdpic_open(search->libraries.at[i], &library, err) ||
-		    !add_library(show, library, err))
-			return false;
 	d2c_dynamic_word(object, DT_STRTAB, &strings);
 	for (size_t i = 0; d2c_dynamic_entry(object, DT_NEEDED, &i, &offset) && i < MOST_NEEDED;
 	     i++) {
 		const char *name = d2c_string_at(d2c_image_bytes(object, strings), offset);
 
 		if (name &&
-		    !add_library(show, d2c_find_module_file(&elsewhere, object->path, name, NULL),
-				 err))
+		    !add_module(&show->libraries,
+				d2c_find_module_file(&elsewhere, object->path, name, NULL), err))
 			return false;
 	}
 	return true;
@@ -433,17 +437,18 @@ static int run_show(const struct d2c_call *call)
 	struct d2c_fdpic_module *module = NULL;
 	struct show show = { .json = call->json };
 	struct d2c_error err;
-	bool ok = check_libraries(search, &err) && d2c_fdpic_open(path, &module, &err);
+	bool ok = open_named_libraries(search, &show.libraries, &err) &&
+		  d2c_fdpic_open(path, &module, &err);
 
 	show.module = module;
 	if (ok && module->descriptors.count) {
 		load_types(module);
-		ok = open_libraries(&show, search, &err);
+		ok = open_needed_libraries(&show, search, &err);
+		for (size_t i = 0; ok && i < show.libraries.count; i++)
+			load_types(show.libraries.at[i]);
 	}
 	ok = ok && show_all(&show, path, &err);
-	for (size_t i = 0; i < show.libraries.count; i++)
-		d2c_fdpic_close(show.libraries.at[i]);
-	free(show.libraries.at);
+	close_modules(&show.libraries);
 	d2c_buffer_free(&show.text);
 	d2c_fdpic_close(module);
 	return ok ? D2C_EXIT_DONE : d2c_print_error(path, &err);
@@ -646,6 +651,7 @@ static int run_resolve(const struct d2c_call *call)
 	const struct d2c_process_options *options = &arguments->process;
 	const char *path = call->operands[0];
 	struct d2c_process process = { 0 };
+	module_list named = { 0 };
 	struct d2c_error err;
 	uint32_t address;
 	int status;
@@ -656,12 +662,13 @@ static int run_resolve(const struct d2c_call *call)
 	if (!!options->segments + !!options->load_map_file + !!options->load_map > 1)
 		return d2c_usage_error(
 			"fdpic", "give only one of --segments, --load-map and --load-map-file");
-	if (check_libraries(&options->search, &err) &&
+	if (open_named_libraries(&options->search, &named, &err) &&
 	    d2c_process_open(path, options, &process, &err))
 		status = report(call, &process);
 	else
 		status = d2c_print_error(path, &err);
 	d2c_process_close(&process);
+	close_modules(&named);
 	return status;
 }
 

@@ -193,7 +193,7 @@ static int run_check(const struct d2c_call *call)
 	    d2c_labels_examine(object, &provider, &findings, &err) &&
 	    d2c_labels_check_name(path, &provider, &findings, &err) &&
 	    (!provider.has_data ||
-	     d2c_labels_check_layout(path, provider.abi, &sources, &findings, &err))) {
+	     d2c_labels_check_layout(object, provider.abi, &sources, &findings, &err))) {
 		d2c_begin_report(call->json, path);
 		if (call->json)
 			write_provider(call->json, &provider, &sources);

@@ -128,15 +128,17 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 	return false;
 }
 
-bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
-		       struct d2c_types **out, struct d2c_error *err)
+static bool types_with_source(const char *path, struct d2c_object *object,
+			      const struct d2c_load_options *options, struct d2c_types **out,
+			      struct d2c_error *err)
 {
 	struct d2c_source *source = malloc(sizeof(*source));
 
 	*out = NULL;
 	if (!source)
 		return d2c_fail_memory(err);
-	if (d2c_source_open(source, path, options->parent, options->grandparent, err) &&
+	if ((object ? d2c_source_open_on(source, path, object, options->parent, NULL, err)
+		    : d2c_source_open(source, path, options->parent, options->grandparent, err)) &&
 	    d2c_types_of_source(source, options, out, err) && d2c_source_check(source, err)) {
 		(*out)->own_source = source;
 		return true;
@@ -146,6 +148,18 @@ bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 	d2c_source_close(source);
 	free(source);
 	return false;
+}
+
+bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
+		       struct d2c_types **out, struct d2c_error *err)
+{
+	return types_with_source(path, NULL, options, out, err);
+}
+
+bool d2c_types_of_object(struct d2c_object *object, const struct d2c_load_options *options,
+			 struct d2c_types **out, struct d2c_error *err)
+{
+	return types_with_source(object->path, object, options, out, err);
 }
 
 void d2c_types_free(struct d2c_types *types)

@@ -43,6 +43,9 @@ struct d2c_types {
  */
 bool d2c_types_of_file(const char *path, const struct d2c_load_options *options,
 		       struct d2c_types **out, struct d2c_error *err);
+/* The same for an object that is open, and outlives *out. */
+bool d2c_types_of_object(struct d2c_object *object, const struct d2c_load_options *options,
+			 struct d2c_types **out, struct d2c_error *err);
 /* The format to read: the one that is named, else the file's default. Gives the source the options.
  */
 const struct d2c_format *d2c_choose_format(struct d2c_source *source,
