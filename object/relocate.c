@@ -404,10 +404,14 @@ static size_t count_spans_up_to(const struct d2c_derived *index, bool by_end, ui
 static void apply_clipped(const struct target *target, const Elf64_Rela *record)
 {
 	uint64_t place = record->r_offset - target->start;
-	unsigned size = plain_size(target, record->r_info);
 	uint8_t bytes[sizeof(uint64_t)];
+	unsigned size;
 
-	if (!size || (place >= target->size && place + size > place))
+	/* A place before the range has wrapped around. */
+	if (place + sizeof(bytes) >= target->size + sizeof(bytes))
+		return;
+	size = plain_size(target, record->r_info);
+	if (!size)
 		return;
 	d2c_store(bytes, size,
 		  target->addresses[ELF64_R_SYM(record->r_info)] + (uint64_t)record->r_addend,

@@ -8,7 +8,7 @@ enum {
 	/* A cache that has grown past this starts afresh. */
 	MAX_WORDS = 2 * 1024 * 1024,
 	SHORT_TEXT = 32,
-	PREFETCH_DISTANCE = 24,
+	ITEMS_PER_SAMPLE = 16,
 	PREFETCH_BYTES = 512,
 };
 
@@ -167,15 +167,23 @@ static inline bool is_offset(struct d2c_bytes strings, d2c_key key)
 	return key - 1 < strings.size;
 }
 
-static inline size_t ahead_of(size_t position, size_t count)
+/*
+ * A unit's strings lie together, but in no order, so they are first read from end to end. A
+ * prefetch would pass over the pages that are not mapped yet.
+ */
+static void warm_strings(struct d2c_bytes strings, const struct d2c_tree *tree)
 {
-	return D2C_MIN(position + PREFETCH_DISTANCE, count - 1);
-}
+	size_t start = SIZE_MAX, end = 0;
 
-/* A unit's strings lie together, but in no order. */
-static inline void prefetch_text(struct d2c_bytes strings, d2c_key key)
-{
-	d2c_prefetch_ends(strings.data + D2C_MIN(key - 1, strings.size), SHORT_TEXT);
+	for (size_t i = 0; i < tree->items.count; i += ITEMS_PER_SAMPLE) {
+		d2c_key key = tree->items.at[i].name;
+
+		start = D2C_MIN(start, key - 1);
+		end = D2C_MAX(end, is_offset(strings, key) ? key : 0);
+	}
+	if (start < end && (end - start) / D2C_CACHE_LINE < tree->items.count)
+		for (; start < end; start += D2C_CACHE_LINE)
+			(void)((const volatile uint8_t *)strings.data)[start];
 }
 
 bool d2c_pool_tree_names(struct d2c_name_cache *cache, const struct d2c_keys *keys,
@@ -192,18 +200,17 @@ bool d2c_pool_tree_names(struct d2c_name_cache *cache, const struct d2c_keys *ke
 		d2c_name_cache_free(cache);
 	if (!cache->entries.count)
 		add_entry(&batch, "", 1);
+	warm_strings(strings, tree);
 	for (size_t i = 0; i < tree->nodes.count && !batch.failed; i++) {
 		struct d2c_type *type = &tree->nodes.at[i].type;
 		const struct d2c_type *opened = type;
 
-		prefetch_text(strings, tree->nodes.at[ahead_of(i, tree->nodes.count)].type.name);
 		if (is_offset(strings, type->name)) {
 			last = replace(&batch, strings, &type->name, last, opened);
 			opened = NULL;
 		}
 		for (size_t item = type->first_item, end = item + type->item_count; item < end;
 		     item++) {
-			prefetch_text(strings, items[ahead_of(item, tree->items.count)].name);
 			if (is_offset(strings, items[item].name)) {
 				last = replace(&batch, strings, &items[item].name, last, opened);
 				opened = NULL;
