@@ -186,37 +186,54 @@ static void warm_strings(struct d2c_bytes strings, const struct d2c_tree *tree)
 			(void)((const volatile uint8_t *)strings.data)[start];
 }
 
+/* Gives the entry of the last name. */
+static uint32_t replace_in_class(struct batch *batch, struct d2c_tree *tree,
+				 enum d2c_node_class class, uint32_t last)
+{
+	const struct d2c_bytes strings = batch->keys->strings;
+	const d2c_node_list list = tree->classes[class];
+
+	for (size_t i = 0; i < list.count; i++) {
+		struct d2c_type *type = &tree->nodes.at[list.at[i]].type;
+		const struct d2c_type *opened = type;
+
+		/* Only a function's own prototype names its parameters, and that seldom repeats. */
+		if (type->kind == D2C_PROTO)
+			continue;
+		if (is_offset(strings, type->name)) {
+			last = replace(batch, strings, &type->name, last, opened);
+			opened = NULL;
+		}
+		for (size_t item = type->first_item, end = item + type->item_count; item < end;
+		     item++) {
+			d2c_key *place = &tree->items.at[item].name;
+
+			if (is_offset(strings, *place)) {
+				last = replace(batch, strings, place, last, opened);
+				opened = NULL;
+			}
+		}
+	}
+	return last;
+}
+
 bool d2c_pool_tree_names(struct d2c_name_cache *cache, const struct d2c_keys *keys,
 			 struct d2c_tree *tree)
 {
-	const struct d2c_bytes strings = keys->strings;
 	struct batch batch = { .cache = cache, .keys = keys };
-	struct d2c_item *items = tree->items.at;
-	uint32_t last = 0;
+	uint32_t last;
 
-	if (!strings.size)
+	if (!keys->strings.size)
 		return true;
 	if (cache->entries.count > MAX_WORDS)
 		d2c_name_cache_free(cache);
 	if (!cache->entries.count)
 		add_entry(&batch, "", 1);
-	warm_strings(strings, tree);
-	for (size_t i = 0; i < tree->nodes.count && !batch.failed; i++) {
-		struct d2c_type *type = &tree->nodes.at[i].type;
-		const struct d2c_type *opened = type;
-
-		if (is_offset(strings, type->name)) {
-			last = replace(&batch, strings, &type->name, last, opened);
-			opened = NULL;
-		}
-		for (size_t item = type->first_item, end = item + type->item_count; item < end;
-		     item++) {
-			if (is_offset(strings, items[item].name)) {
-				last = replace(&batch, strings, &items[item].name, last, opened);
-				opened = NULL;
-			}
-		}
-	}
+	if (batch.failed)
+		return false;
+	warm_strings(keys->strings, tree);
+	last = replace_in_class(&batch, tree, D2C_NAMED_NODES, 0);
+	replace_in_class(&batch, tree, D2C_OTHER_NODES, last);
 	flush(&batch);
 	return !batch.failed;
 }
