@@ -36,6 +36,7 @@ const struct d2c_option d2c_btf_rows[] = {
 
 struct state {
 	struct d2c_btf btf, distilled_base;
+	struct d2c_btf_survey survey; /* of a parent that is read by excerpts */
 	struct d2c_graph relocated;
 	struct d2c_buffer joined;
 	bool nests_arrays; /* known only for one that may be a parent */
@@ -155,17 +156,17 @@ static bool survey(struct d2c_container *parent, struct d2c_error *err)
 {
 	struct state *state = parent->state;
 
-	return d2c_btf_survey(&state->btf, err);
+	return d2c_btf_survey(&state->survey, &state->btf.view) || d2c_fail_memory(err);
 }
 
-static bool read_excerpt(const struct d2c_container *parent, struct d2c_names *names,
+static bool read_excerpt(const struct d2c_container *parent, const struct d2c_graph *child,
 			 struct d2c_container *excerpt, struct d2c_error *err)
 {
 	struct state *state = excerpt->state;
 
 	excerpt->graph = &state->btf.graph;
-	return d2c_btf_read_excerpt(&state->btf, &state_of(parent)->btf, names,
-				    known_pointer_size(parent), err);
+	return d2c_btf_read_excerpt(&state->btf, d2c_btf_view_of(parent), &state_of(parent)->survey,
+				    child, known_pointer_size(parent), err);
 }
 
 static void close_container(struct d2c_container *container)
@@ -175,6 +176,7 @@ static void close_container(struct d2c_container *container)
 	d2c_graph_free(&state->relocated);
 	d2c_btf_free(&state->btf);
 	d2c_btf_free(&state->distilled_base);
+	d2c_btf_survey_free(&state->survey);
 	d2c_buffer_free(&state->joined);
 }
 

@@ -1,4 +1,5 @@
 core_sources += files(
+  'choose.c',
   'distill.c',
   'embedded.c',
   'encode.c',

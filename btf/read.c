@@ -400,244 +400,117 @@ void d2c_btf_free(struct d2c_btf *btf)
 	d2c_graph_free(&btf->graph);
 	free(btf->strings.offsets);
 	free(btf->base_ids.at);
-	d2c_btf_string_index_free(&btf->survey.strings);
-	free(btf->survey.names);
-	free(btf->survey.edges);
 	*btf = (struct d2c_btf){ 0 };
 }
 
-/*
- * An excerpt is what is left of the base after a few filters, each of which drops only what no
- * child with the pool's names can share. Kinds come in no order, so what is done for every record
- * is done without branches.
- */
-
-/* By kind. One without a row is never shared. */
-static const struct sharing {
-	bool is_shared;
-	bool by_any_name;
-	uint8_t edge_word;  /* in the whole record; 0 if it has none but in items */
-	uint8_t item_words; /* 0 unless each item starts with a name */
-	bool items_have_types;
-} sharing[UINT8_MAX + 1] = {
-	[D2C_BTF_INT] = { true, .by_any_name = true }, /* which tells the size of a pointer */
-	[D2C_BTF_PTR] = { true, .edge_word = 2 },
-	[D2C_BTF_ARRAY] = { true, .edge_word = 3 },
-	[D2C_BTF_STRUCT] = { true, .item_words = 3, .items_have_types = true },
-	[D2C_BTF_UNION] = { true, .item_words = 3, .items_have_types = true },
-	[D2C_BTF_ENUM] = { true, .item_words = 2 },
-	[D2C_BTF_FWD] = { .is_shared = true },
-	[D2C_BTF_TYPEDEF] = { true, .edge_word = 2 },
-	[D2C_BTF_VOLATILE] = { true, .edge_word = 2 },
-	[D2C_BTF_CONST] = { true, .edge_word = 2 },
-	[D2C_BTF_RESTRICT] = { true, .edge_word = 2 },
-	[D2C_BTF_FUNC] = { true, .edge_word = 2 },
-	[D2C_BTF_FUNC_PROTO] = { true, .edge_word = 2, .item_words = 2, .items_have_types = true },
-	[D2C_BTF_FLOAT] = { .is_shared = true },
-	[D2C_BTF_DECL_TAG] = { true, .edge_word = 2 },
-	[D2C_BTF_TYPE_TAG] = { true, .edge_word = 2 },
-	[D2C_BTF_ENUM64] = { true, .item_words = 3 },
-	[D2C_BTF_LOC_PARAM] = { .is_shared = true },
-	[D2C_BTF_LOC_PROTO] = { .is_shared = true },
-};
-
-static uint32_t value_if(bool condition, uint32_t value)
-{
-	return value & -(uint32_t)condition;
-}
-
-bool d2c_btf_survey(struct d2c_btf *base, struct d2c_error *err)
-{
-	const struct d2c_btf_view view = base->view;
-	const uint32_t end = d2c_btf_end(&view);
-	uint32_t *names = base->survey.names = malloc(end * sizeof(*names));
-	uint32_t *edges = base->survey.edges = malloc(end * sizeof(*edges));
-
-	if (!names || !edges)
-		return d2c_fail_memory(err);
-	for (uint32_t id = 1; id < end; id++) {
-		const uint8_t *head = view.types.data + view.offsets[id - 1];
-		const struct sharing *rule = &sharing[view.kinds[id - 1]];
-		uint32_t words =
-			D2C_BTF_INFO_VLEN(d2c_load32(head + 4, view.big_endian)) * rule->item_words;
-		bool by_item = (words != 0) & (d2c_load32(head, view.big_endian) == 0);
-		size_t name_at =
-			value_if(by_item, D2C_BTF_HEAD_SIZE + 4 * (words - rule->item_words));
-		uint32_t edge = d2c_load32(head + (size_t)4 * rule->edge_word, view.big_endian);
-
-		names[id] =
-			value_if(!rule->by_any_name, d2c_load32(head + name_at, view.big_endian));
-		edges[id] = D2C_MIN(value_if(rule->edge_word, edge), end);
-	}
-	return d2c_btf_index_strings(&base->survey.strings, view.strings) || d2c_fail_memory(err);
-}
-
-struct chooser {
+struct excerpt_reader {
 	struct reader reader;
-	uint32_t end;
-	/* By the base's id. Edges past the end lead to `end`, and stay for the graph's check. */
-	bool *stays;
-	d2c_id *new_ids; /* 0 for a type that has neither a record nor a stand-in yet */
+	uint32_t end;	 /* of the base's ids */
+	d2c_id *new_ids; /* by those; 0 for a type that has neither a record nor a stand-in yet */
 };
 
-static void filter_by_name(bool *restrict stays, const struct d2c_btf *base,
-			   const struct d2c_btf_string_map *strings)
+/* Its edges are still the base's. */
+static void add_to_excerpt(struct excerpt_reader *e, uint32_t id)
 {
-	for (uint32_t id = 1; id < d2c_btf_end(&base->view); id++)
-		stays[id] = sharing[base->view.kinds[id - 1]].is_shared &
-			    !d2c_btf_is_unknown(strings, base->survey.names[id]);
-}
-
-/* Most edges of a chain lead to higher ids. What is left of others makes the excerpt larger. */
-static void filter_by_edge(bool *stays, const uint32_t *edges, uint32_t end)
-{
-	for (uint32_t id = end - 1; id > 0; id--)
-		stays[id] &= stays[edges[id]];
-}
-
-/* The next id that stays. */
-static uint32_t next_left(const struct chooser *c, uint32_t id)
-{
-	return (uint32_t)((const bool *)memchr(c->stays + id + 1, true, c->end - id) - c->stays);
-}
-
-static bool may_share_items(const struct chooser *c, const struct d2c_btf_record *record)
-{
-	const struct sharing *rule = &sharing[record->kind];
-
-	for (size_t i = 0; i < (size_t)record->vlen * rule->item_words; i += rule->item_words)
-		if ((rule->items_have_types &&
-		     !c->stays[D2C_MIN(d2c_btf_word(record, i + 1), c->end)]) ||
-		    d2c_btf_is_unknown(&c->reader.strings, d2c_btf_word(record, i)))
-			return false;
-	return true;
-}
-
-/*
- * A named definition stays in any case, since a child's forward may mean it. Makes room for the
- * records that stay.
- */
-static void filter_by_items(const struct chooser *c)
-{
-	const struct d2c_btf_view *view = &c->reader.btf->view;
-	size_t types = 0, items = 0;
-
-	for (uint32_t id = 0; (id = next_left(c, id)) < c->end;) {
-		struct d2c_btf_record record = d2c_btf_record(view, id);
-
-		c->stays[id] = record.name || may_share_items(c, &record);
-		types += c->stays[id];
-		items += value_if(c->stays[id], record.vlen + (record.kind == D2C_BTF_ARRAY));
-	}
-	d2c_graph_reserve(&c->reader.btf->graph, types, items);
-}
-
-static void filter(const struct chooser *c, const struct d2c_btf *base)
-{
-	c->stays[0] = c->stays[c->end] = true;
-	filter_by_name(c->stays, base, &c->reader.strings);
-	filter_by_edge(c->stays, base->survey.edges, c->end);
-	filter_by_items(c);
-	filter_by_edge(c->stays, base->survey.edges, c->end);
-}
-
-/* Its edges are still the base's. False without memory. */
-static bool add_to_excerpt(struct chooser *c, uint32_t id)
-{
-	struct d2c_btf *btf = c->reader.btf;
+	struct d2c_btf *btf = e->reader.btf;
 	struct d2c_btf_record record = d2c_btf_record(&btf->view, id);
 	struct d2c_graph *graph = &btf->graph;
-	struct d2c_item *items;
+	struct d2c_item *items = graph->items.at + graph->items.count;
 	struct d2c_type type;
 	bool known = true;
 
-	if (!d2c_graph_reserve(graph, 1, (size_t)d2c_btf_item_count(&record) + 1))
-		return false;
-	items = graph->items.at + graph->items.count;
-	read_record(&c->reader, &record, &type, items);
+	read_record(&e->reader, &record, &type, items);
 	if (type.name == D2C_BTF_UNKNOWN_NAME)
-		type.name = name_by_text(&c->reader, record.name);
+		type.name = name_by_text(&e->reader, record.name);
 	for (uint32_t i = 0; i < type.item_count; i++)
 		known &= items[i].name != D2C_BTF_UNKNOWN_NAME;
-	/* It is then unlike any other. */
+	/* Only a child's forward can mean it. It stays, unlike any other. */
 	if (!known)
 		type = (struct d2c_type){ type.kind, type.flags | D2C_PARTIAL, type.name,
 					  .detail = id, .size = type.size };
 	type.first_item = (uint32_t)graph->items.count;
 	graph->items.count += type.item_count;
-	c->new_ids[id] = d2c_graph_end(graph);
+	e->new_ids[id] = d2c_graph_end(graph);
 	graph->types.at[graph->types.count++] = type;
-	return D2C_PUSH(&btf->base_ids, id);
+	graph->failed |= !D2C_PUSH(&btf->base_ids, id);
 }
 
-static bool read_what_is_left(struct chooser *c, struct d2c_error *err)
+static bool read_chosen(struct excerpt_reader *e, const uint32_t *ids, struct d2c_error *err)
 {
-	for (uint32_t id = 0; (id = next_left(c, id)) < c->end;) {
-		if (!add_to_excerpt(c, id))
-			return d2c_fail_memory(err);
-		if (c->reader.bad_name)
-			return fail_at_name(id, err);
+	struct d2c_btf *btf = e->reader.btf;
+	size_t types = 0, items = 0;
+
+	for (; ids[types]; types++) {
+		struct d2c_btf_record record = d2c_btf_record(&btf->view, ids[types]);
+
+		items += d2c_btf_item_count(&record);
+	}
+	if (!d2c_graph_reserve(&btf->graph, types + SPARE, items + 1) ||
+	    !D2C_PUSH(&btf->base_ids, 0))
+		return d2c_fail_memory(err);
+	for (; *ids; ids++) {
+		add_to_excerpt(e, *ids);
+		if (e->reader.bad_name)
+			return fail_at_name(*ids, err);
 	}
 	return true;
 }
 
-/* Each type that is left out gets a stand-in of its own, so that its users stay distinct. */
-static d2c_id id_in_excerpt(struct chooser *c, uint32_t id)
+/*
+ * Each type that is left out gets a stand-in of its own, so that its users stay distinct. An edge
+ * past the end stays one, for the graph's check to find.
+ */
+static d2c_id id_in_excerpt(struct excerpt_reader *e, uint32_t id)
 {
-	struct d2c_btf *btf = c->reader.btf;
+	struct d2c_btf *btf = e->reader.btf;
 
-	if (id >= c->end)
+	if (id >= e->end)
 		return UINT32_MAX;
-	if (id && !c->new_ids[id]) {
-		c->new_ids[id] = d2c_graph_add(&btf->graph,
+	if (id && !e->new_ids[id]) {
+		e->new_ids[id] = d2c_graph_add(&btf->graph,
 					       &(struct d2c_type){ D2C_VAR, .detail = id }, NULL);
 		btf->graph.failed |= !D2C_PUSH(&btf->base_ids, id);
 	}
-	return c->new_ids[id];
+	return e->new_ids[id];
 }
 
-static void renumber_edges(struct chooser *c)
+/* A stand-in may move the records, so each edge is looked up before it is stored. */
+static void renumber_edges(struct excerpt_reader *e)
 {
-	struct d2c_graph *graph = &c->reader.btf->graph;
+	struct d2c_graph *graph = &e->reader.btf->graph;
 
 	for (size_t i = 0; i < graph->types.count; i++) {
-		d2c_id ref = id_in_excerpt(c, graph->types.at[i].ref);
+		d2c_id ref = id_in_excerpt(e, graph->types.at[i].ref);
 
 		graph->types.at[i].ref = ref;
 	}
 	for (size_t i = 0; i < graph->items.count; i++) {
-		d2c_id type = id_in_excerpt(c, graph->items.at[i].type);
+		d2c_id type = id_in_excerpt(e, graph->items.at[i].type);
 
 		graph->items.at[i].type = type;
 	}
+	graph->failed |= !D2C_PUSH(&e->reader.btf->base_ids, e->end);
 }
 
-bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf *base, struct d2c_names *names,
+bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
+			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,
 			  unsigned pointer_size, struct d2c_error *err)
 {
-	uint32_t end = d2c_btf_end(&base->view);
-	struct chooser c = { .reader.btf = btf,
-			     .end = end,
-			     .stays = malloc((end + 1) * sizeof(*c.stays)),
-			     .new_ids = calloc(end, sizeof(*c.new_ids)) };
+	uint32_t end = d2c_btf_end(base), *ids = NULL;
+	struct excerpt_reader e = { { .btf = btf }, end, calloc(end, sizeof(*e.new_ids)) };
 	bool ok;
 
-	*btf = (struct d2c_btf){ .view = base->view };
-	d2c_graph_init(&btf->graph, names, pointer_size);
-	ok = (c.stays && c.new_ids && D2C_PUSH(&btf->base_ids, 0) &&
-	      d2c_btf_look_up_strings(&c.reader.strings, &base->survey.strings, names,
-				      &btf->strings)) ||
-	     d2c_fail_memory(err);
+	*btf = (struct d2c_btf){ .view = *base };
+	d2c_graph_init(&btf->graph, child->names, pointer_size);
+	if (e.new_ids && d2c_btf_look_up_strings(&e.reader.strings, &survey->strings, child->names,
+						 &btf->strings))
+		ids = d2c_btf_choose(base, survey, &e.reader.strings, child);
+	ok = ids ? read_chosen(&e, ids, err) : d2c_fail_memory(err);
 	if (ok)
-		filter(&c, base);
-	ok = ok && read_what_is_left(&c, err);
-	if (ok) {
-		renumber_edges(&c);
-		btf->graph.failed |= !D2C_PUSH(&btf->base_ids, end);
-	}
-	free(c.stays);
-	free(c.new_ids);
-	d2c_btf_string_map_free(&c.reader.strings);
+		renumber_edges(&e);
+	free(ids);
+	free(e.new_ids);
+	d2c_btf_string_map_free(&e.reader.strings);
 	btf->view = (struct d2c_btf_view){ 0 };
 	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
 }

@@ -8,22 +8,12 @@
  */
 #pragma once
 
-#include "btf/string_map.h"
-#include "btf/view.h"
-#include "graph/graph.h"
-
-/* What decides, by id, whether a child can share a type of a base. */
-struct d2c_btf_survey {
-	struct d2c_btf_string_index strings;
-	uint32_t *names; /* the offset of a name that it needs: its own, or else its last item's */
-	uint32_t *edges; /* a type that it needs, or void; at most d2c_btf_end() */
-};
+#include "btf/choose.h"
 
 struct d2c_btf {
 	struct d2c_btf_view view;
 	struct d2c_graph graph;
 	struct d2c_btf_strings strings; /* empty for split BTF */
-	struct d2c_btf_survey survey;	/* only for excerpts of it */
 	D2C_ARRAY(uint32_t) base_ids;	/* in an excerpt: by id, and for its end, the base's */
 };
 
@@ -44,15 +34,11 @@ bool d2c_btf_read_distilled(struct d2c_btf *btf, struct d2c_names *names, unsign
 void d2c_btf_free(struct d2c_btf *btf);
 
 /*
- * A build converts one module at a time, and reading its kernel would be most of each run. So the
- * base, which has only its view, is surveyed; that needs nothing of a child.
+ * Reads of a base, into the child's pool, only what d2c_btf_choose() gives. A nameless variable
+ * stands for each other type that this part refers to. The result has no view.
  */
-bool d2c_btf_survey(struct d2c_btf *base, struct d2c_error *err);
-/*
- * Reads of a surveyed base only what a child whose names are all in `names` could share. A nameless
- * variable stands for each other type that this part refers to. The result has no view.
- */
-bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf *base, struct d2c_names *names,
+bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
+			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,
 			  unsigned pointer_size, struct d2c_error *err);
 /* Gives a child of an excerpt the ids of a child of the base. It is then fit only for encoding. */
 void d2c_btf_rebase(const struct d2c_btf *excerpt, struct d2c_graph *child);

@@ -53,7 +53,7 @@ static const struct d2c_parent_index *index_parent(const struct d2c_emission *em
 {
 	if (lowered->target.parent->graph)
 		return d2c_converter_parent_index(emission->converter, emission->format, err);
-	if (!d2c_container_excerpt(lowered->target.parent, &lowered->names, &lowered->excerpt, err))
+	if (!d2c_container_excerpt(lowered->target.parent, &lowered->graph, &lowered->excerpt, err))
 		return NULL;
 	lowered->target.parent = &lowered->excerpt;
 	return d2c_parent_index_new(lowered->excerpt.graph, own, err) ? *own : NULL;

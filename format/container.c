@@ -76,13 +76,13 @@ bool d2c_container_survey(struct d2c_container *parent, struct d2c_error *err)
 	       d2c_fail_within(err, "parent %s", parent->input->path);
 }
 
-bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names *names,
+bool d2c_container_excerpt(const struct d2c_container *parent, const struct d2c_graph *child,
 			   struct d2c_container *excerpt, struct d2c_error *err)
 {
 	*excerpt = *parent;
 	excerpt->copy = (struct d2c_buffer){ 0 };
 	return (add_state(excerpt, err) &&
-		parent->format->read_excerpt(parent, names, excerpt, err)) ||
+		parent->format->read_excerpt(parent, child, excerpt, err)) ||
 	       d2c_fail_within(err, "parent %s", parent->input->path);
 }
 

@@ -23,7 +23,7 @@ bool d2c_container_read(struct d2c_container *container, struct d2c_names *names
 /* For a format with read_excerpt(): indexes a parent, and makes it ready for excerpts. */
 bool d2c_container_survey(struct d2c_container *parent, struct d2c_error *err);
 /* The excerpt then stands in for the parent. */
-bool d2c_container_excerpt(const struct d2c_container *parent, struct d2c_names *names,
+bool d2c_container_excerpt(const struct d2c_container *parent, const struct d2c_graph *child,
 			   struct d2c_container *excerpt, struct d2c_error *err);
 void d2c_container_close(struct d2c_container *container);
 

@@ -167,7 +167,7 @@ struct d2c_format {
 	bool (*has_second_way)(const struct d2c_target *target, const struct d2c_graph *neutral);
 	/* For an indexed parent: the part of read_excerpt() that needs no child. */
 	bool (*survey)(struct d2c_container *parent, struct d2c_error *err);
-	/* Reads of a surveyed parent only what a child with these names could share. */
-	bool (*read_excerpt)(const struct d2c_container *parent, struct d2c_names *names,
+	/* Reads of a surveyed parent only what the lowered child could share, into its pool. */
+	bool (*read_excerpt)(const struct d2c_container *parent, const struct d2c_graph *child,
 			     struct d2c_container *excerpt, struct d2c_error *err);
 };

@@ -1,0 +1,247 @@
+/* Kinds come in no order, so what is done for every record is done without branches. */
+#include "btf/choose.h"
+
+#include "support/hash.h"
+
+#include <stdlib.h>
+
+enum {
+	SIEVE_BITS = 16,
+	/* So many edges are followed to a name. */
+	MAX_LINKS = 4,
+};
+
+/* By kind. One without a row is never shared. */
+static const struct sharing {
+	bool is_shared;
+	bool by_any_name;
+	uint8_t edge_word;  /* in the whole record; 0 if it has none but in items */
+	uint8_t item_words; /* 0 unless each item starts with a name */
+	bool items_have_types;
+} sharing[UINT8_MAX + 1] = {
+	[D2C_BTF_INT] = { true, .by_any_name = true }, /* which tells the size of a pointer */
+	[D2C_BTF_PTR] = { true, .edge_word = 2 },
+	[D2C_BTF_ARRAY] = { true, .edge_word = 3 },
+	[D2C_BTF_STRUCT] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_UNION] = { true, .item_words = 3, .items_have_types = true },
+	[D2C_BTF_ENUM] = { true, .item_words = 2 },
+	[D2C_BTF_FWD] = { .is_shared = true },
+	[D2C_BTF_TYPEDEF] = { true, .edge_word = 2 },
+	[D2C_BTF_VOLATILE] = { true, .edge_word = 2 },
+	[D2C_BTF_CONST] = { true, .edge_word = 2 },
+	[D2C_BTF_RESTRICT] = { true, .edge_word = 2 },
+	[D2C_BTF_FUNC] = { true, .edge_word = 2 },
+	[D2C_BTF_FUNC_PROTO] = { true, .edge_word = 2, .item_words = 2, .items_have_types = true },
+	[D2C_BTF_FLOAT] = { .is_shared = true },
+	[D2C_BTF_DECL_TAG] = { true, .edge_word = 2 },
+	[D2C_BTF_TYPE_TAG] = { true, .edge_word = 2 },
+	[D2C_BTF_ENUM64] = { true, .item_words = 3 },
+	[D2C_BTF_LOC_PARAM] = { .is_shared = true },
+	[D2C_BTF_LOC_PROTO] = { .is_shared = true },
+};
+
+static uint32_t value_if(bool condition, uint32_t value)
+{
+	return value & -(uint32_t)condition;
+}
+
+bool d2c_btf_survey(struct d2c_btf_survey *survey, const struct d2c_btf_view *base)
+{
+	const struct d2c_btf_view view = *base;
+	const uint32_t end = d2c_btf_end(base);
+	uint32_t *names = malloc(end * sizeof(*names)), *edges = malloc(end * sizeof(*edges));
+
+	*survey = (struct d2c_btf_survey){ .names = names, .edges = edges };
+	if (!names || !edges)
+		return false;
+	names[0] = edges[0] = 0;
+	for (uint32_t id = 1; id < end; id++) {
+		const uint8_t *head = view.types.data + view.offsets[id - 1];
+		const struct sharing *rule = &sharing[view.kinds[id - 1]];
+		uint32_t vlen = D2C_BTF_INFO_VLEN(d2c_load32(head + 4, view.big_endian));
+		uint32_t words = vlen * rule->item_words;
+		uint32_t last_item = D2C_BTF_HEAD_SIZE + 4 * (words - rule->item_words);
+		bool by_item = (words != 0) & (d2c_load32(head, view.big_endian) == 0);
+		uint32_t edge =
+			d2c_load32(head + sizeof(uint32_t) * rule->edge_word, view.big_endian);
+
+		names[id] = d2c_load32(head + value_if(by_item, last_item), view.big_endian);
+		edges[id] = D2C_MIN(value_if(rule->edge_word, edge), end);
+	}
+	return d2c_btf_index_strings(&survey->strings, view.strings);
+}
+
+void d2c_btf_survey_free(struct d2c_btf_survey *survey)
+{
+	d2c_btf_string_index_free(&survey->strings);
+	free(survey->names);
+	free(survey->edges);
+}
+
+struct chooser {
+	const struct d2c_btf_view *base;
+	const struct d2c_btf_survey *survey;
+	const struct d2c_btf_string_map *strings;
+	uint32_t end;
+	bool *stays; /* by id, and for `end`: an edge past that is for the reader to find */
+	uint8_t sieve[(1 << SIEVE_BITS) / 8]; /* of the child's prototypes and arrays */
+	bool is_unsure;			      /* of the sketch that is being made */
+};
+
+/*
+ * A kernel has thousands of prototypes and arrays that are made only of what any child has. So
+ * each is sketched by its length, and by labels: the names that its edges lead to. A forward has
+ * the name of its definition, so types that match have one sketch.
+ */
+
+/* As in a survey. */
+static d2c_name name_in_child(const struct d2c_graph *child, d2c_id id)
+{
+	const struct d2c_type *type = d2c_graph_type(child, id);
+
+	if (type->name || !type->item_count)
+		return type->name;
+	return d2c_graph_items(child, id)[type->item_count - 1].name;
+}
+
+static d2c_name label_in_child(const struct d2c_graph *child, d2c_id id)
+{
+	for (unsigned n = 0; n < MAX_LINKS && !name_in_child(child, id); n++)
+		id = d2c_graph_type(child, id)->ref;
+	return name_in_child(child, id);
+}
+
+static void sketch_child(struct chooser *c, const struct d2c_graph *child)
+{
+	for (d2c_id id = 1; id < d2c_graph_end(child); id++) {
+		const struct d2c_type *type = d2c_graph_type(child, id);
+		const struct d2c_item *items = d2c_graph_items(child, id);
+		uint32_t position;
+		uint64_t state;
+
+		if (type->kind != D2C_PROTO && type->kind != D2C_ARRAY)
+			continue;
+		state = d2c_hash_step(0, type->size << 32 | label_in_child(child, type->ref));
+		for (uint32_t i = 0; type->kind == D2C_PROTO && i < type->item_count; i++)
+			state = d2c_hash_step(state + 1,
+					      (uint64_t)items[i].name << 32 |
+						      label_in_child(child, items[i].type));
+		position = d2c_hash_finish(state) >> (32 - SIEVE_BITS);
+		c->sieve[position / 8] |= 1 << position % 8;
+	}
+}
+
+/* Producers point at the start of a string, and have one empty string. */
+static inline d2c_name name_in_base(struct chooser *c, uint32_t offset)
+{
+	uint32_t number;
+	d2c_name name =
+		d2c_btf_string_number(c->strings, offset, &number) ? c->strings->names[number] : 0;
+
+	c->is_unsure |= offset && !name;
+	return name;
+}
+
+static d2c_name label_in_base(struct chooser *c, uint32_t id)
+{
+	const struct d2c_btf_survey *survey = c->survey;
+
+	for (unsigned n = 0; n < MAX_LINKS && id && id < c->end && !survey->names[id]; n++)
+		id = survey->edges[id];
+	return name_in_base(c, id < c->end ? survey->names[id] : UINT32_MAX);
+}
+
+static bool is_like_a_childs(struct chooser *c, uint32_t id, const struct d2c_btf_record *record)
+{
+	uint64_t length = record->kind == D2C_BTF_ARRAY ? d2c_btf_array(record).length : 0, state;
+	uint32_t position;
+
+	c->is_unsure = false;
+	state = d2c_hash_step(0, length << 32 | label_in_base(c, c->survey->edges[id]));
+	for (size_t i = 0; record->kind == D2C_BTF_FUNC_PROTO && i < record->vlen; i++) {
+		struct d2c_btf_parameter parameter = d2c_btf_parameter(record, i);
+
+		state = d2c_hash_step(state + 1, (uint64_t)name_in_base(c, parameter.name) << 32 |
+							 label_in_base(c, parameter.type));
+	}
+	position = d2c_hash_finish(state) >> (32 - SIEVE_BITS);
+	return c->is_unsure || c->sieve[position / 8] >> position % 8 & 1;
+}
+
+static void filter_by_name(const struct chooser *c, bool *restrict stays)
+{
+	for (uint32_t id = 1; id < c->end; id++) {
+		const struct sharing *rule = &sharing[c->base->kinds[id - 1]];
+
+		stays[id] =
+			rule->by_any_name |
+			(rule->is_shared & !d2c_btf_is_unknown(c->strings, c->survey->names[id]));
+	}
+}
+
+/* Most edges of a chain lead to higher ids. What is left of others makes the choice larger. */
+static void filter_by_edge(const struct chooser *c, bool *restrict stays)
+{
+	for (uint32_t id = c->end - 1; id > 0; id--)
+		stays[id] &= stays[c->survey->edges[id]];
+}
+
+/* `end` after the last. */
+static uint32_t next_that_stays(const struct chooser *c, uint32_t id)
+{
+	return (uint32_t)((const bool *)memchr(c->stays + id + 1, true, c->end - id) - c->stays);
+}
+
+static bool may_share_items(const struct chooser *c, const struct d2c_btf_record *record)
+{
+	const struct sharing *rule = &sharing[record->kind];
+
+	for (size_t i = 0; i < (size_t)record->vlen * rule->item_words; i += rule->item_words)
+		if ((rule->items_have_types &&
+		     !c->stays[D2C_MIN(d2c_btf_word(record, i + 1), c->end)]) ||
+		    d2c_btf_is_unknown(c->strings, d2c_btf_word(record, i)))
+			return false;
+	return true;
+}
+
+/* A named definition stays in any case, since a forward may mean it. Gives how many were seen. */
+static size_t filter_by_contents(struct chooser *c)
+{
+	size_t count = 0;
+
+	for (uint32_t id = 0; (id = next_that_stays(c, id)) < c->end; count++) {
+		unsigned kind = c->base->kinds[id - 1];
+		struct d2c_btf_record record;
+
+		if (!sharing[kind].item_words && kind != D2C_BTF_ARRAY)
+			continue;
+		record = d2c_btf_record(c->base, id);
+		if (kind == D2C_BTF_FUNC_PROTO || kind == D2C_BTF_ARRAY)
+			c->stays[id] =
+				may_share_items(c, &record) && is_like_a_childs(c, id, &record);
+		else if (!record.name)
+			c->stays[id] = may_share_items(c, &record);
+	}
+	return count;
+}
+
+uint32_t *d2c_btf_choose(const struct d2c_btf_view *base, const struct d2c_btf_survey *survey,
+			 const struct d2c_btf_string_map *strings, const struct d2c_graph *child)
+{
+	uint32_t end = d2c_btf_end(base), *ids;
+	struct chooser c = { base, survey, strings, end, .stays = malloc(end + 1) };
+	size_t count = 0;
+
+	if (!c.stays)
+		return NULL;
+	c.stays[0] = c.stays[end] = true;
+	sketch_child(&c, child);
+	filter_by_name(&c, c.stays);
+	filter_by_edge(&c, c.stays);
+	ids = calloc(filter_by_contents(&c) + 1, sizeof(*ids));
+	filter_by_edge(&c, c.stays);
+	for (uint32_t id = 0; ids && (id = next_that_stays(&c, id)) < end;)
+		ids[count++] = id;
+	free(c.stays);
+	return ids;
+}
