@@ -82,7 +82,7 @@ static uint32_t chain_start(struct d2c_builder *builder, const struct d2c_die *d
 {
 	uint32_t offset;
 
-	if (d2c_value_target(builder, die, value, &offset) == builder->tree->unit)
+	if (d2c_value_target(builder, die->offset, value, &offset) == builder->tree->unit)
 		return offset;
 	d2c_builder_fail(builder, die->offset, "the entry's annotation lies in another unit");
 	return 0;

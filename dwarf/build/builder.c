@@ -31,6 +31,7 @@ void d2c_builder_start(struct d2c_builder *builder, struct d2c_tree *tree, bool 
 		       struct d2c_error *err)
 {
 	builder->tree = tree;
+	builder->tree_serial++;
 	builder->err = err;
 	builder->for_others = for_others;
 	builder->wants_sites = builder->options->inline_sites && !for_others;
@@ -666,7 +667,7 @@ static void note_imported_unit(struct d2c_builder *builder, const struct d2c_die
 
 	if (builder->for_others || !d2c_die_has(die, D2C_FIELD_IMPORT))
 		return;
-	unit = d2c_value_target(builder, die, &die->values[D2C_FIELD_IMPORT], &offset);
+	unit = d2c_value_target(builder, die->offset, &die->values[D2C_FIELD_IMPORT], &offset);
 	if (unit && !D2C_PUSH(&builder->tree->imported_units, unit))
 		builder->tree->failed = true;
 }

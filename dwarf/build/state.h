@@ -90,6 +90,16 @@ enum d2c_placement_seen {
 	D2C_SEEN_UNDER_OTHER_TYPE = 1 << 1,
 };
 
+/* A reference into another unit that was followed lately. */
+struct d2c_followed_reference {
+	uint64_t number;
+	uint64_t tree_serial;
+	enum d2c_value_class class;
+	d2c_handle handle;
+};
+
+#define D2C_FOLLOWED_REFERENCES 512
+
 /* A zeroed builder needs only its first two fields set. */
 struct d2c_builder {
 	const struct d2c_scan_options *options;
@@ -111,6 +121,8 @@ struct d2c_builder {
 	uint64_t repeated_bytes; /* of scopes, in all the unit's names */
 	D2C_ARRAY(struct d2c_method) methods;
 	struct d2c_annotations annotations;
+	uint64_t tree_serial; /* counts the trees that were started */
+	struct d2c_followed_reference followed[D2C_FOLLOWED_REFERENCES];
 };
 
 /* (builder, offset in the unit, format, ...) */

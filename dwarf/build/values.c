@@ -1,5 +1,7 @@
 #include "dwarf/build/values.h"
 
+#include "support/hash.h"
+
 #include <inttypes.h>
 
 bool d2c_table_entry(const struct d2c_unit *unit, struct d2c_bytes section, uint64_t base,
@@ -26,13 +28,12 @@ static uint64_t string_offset(const struct d2c_tree *tree, const struct d2c_valu
 	return offset;
 }
 
-static const struct d2c_dwarf_file *shared_file(struct d2c_builder *builder,
-						const struct d2c_die *die)
+static const struct d2c_dwarf_file *shared_file(struct d2c_builder *builder, uint32_t offset)
 {
 	const struct d2c_dwarf_file *shared = builder->tree->unit->file->shared;
 
 	if (!shared)
-		d2c_builder_fail(builder, die->offset,
+		d2c_builder_fail(builder, offset,
 				 "the entry refers to a shared debug file, but none is named");
 	return shared;
 }
@@ -55,7 +56,7 @@ const char *d2c_value_text(struct d2c_builder *builder, const struct d2c_die *di
 		text = d2c_string_at(file->sections[D2C_DEBUG_LINE_STR], value->number);
 		break;
 	case D2C_VALUE_SHARED_STRING_OFFSET:
-		file = shared_file(builder, die);
+		file = shared_file(builder, die->offset);
 		if (file)
 			text = d2c_string_at(file->sections[D2C_DEBUG_STR], value->number);
 		break;
@@ -118,7 +119,7 @@ static struct d2c_unit *unit_in_info(const struct d2c_dwarf_file *file, const st
 	return d2c_unit_at(file, section, offset);
 }
 
-struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_die *die,
+struct d2c_unit *d2c_value_target(struct d2c_builder *builder, uint32_t die_offset,
 				  const struct d2c_value *value, uint32_t *offset)
 {
 	struct d2c_unit *from = builder->tree->unit, *unit = NULL;
@@ -132,17 +133,17 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 	case D2C_VALUE_SIGNATURE:
 		unit = d2c_unit_by_signature(file, &file->type_units, value->number);
 		if (!unit)
-			d2c_builder_fail(builder, die->offset,
+			d2c_builder_fail(builder, die_offset,
 					 "no type unit has the signature %#" PRIx64, value->number);
 		place = unit ? unit->type_offset : 0;
 		break;
 	case D2C_VALUE_SHARED_REFERENCE:
 	case D2C_VALUE_SECTION_REFERENCE:
 		if (value->class == D2C_VALUE_SHARED_REFERENCE)
-			file = shared_file(builder, die);
+			file = shared_file(builder, die_offset);
 		else if (file->has_lto_dwarf)
 			d2c_builder_fail(
-				builder, die->offset,
+				builder, die_offset,
 				"its types are still in gcc's LTO sections; convert the linked "
 				"file, or link it with -flinker-output=nolto-rel");
 		unit = file ? unit_in_info(file, from, place) : NULL;
@@ -155,21 +156,42 @@ struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_
 		break;
 	}
 	if (!unit)
-		d2c_builder_fail(builder, die->offset, "a reference leads outside the DWARF");
+		d2c_builder_fail(builder, die_offset, "a reference leads outside the DWARF");
 	*offset = (uint32_t)place;
 	return unit;
+}
+
+/* A unit refers to a few foreign types very often, and finding one takes two searches. */
+d2c_handle d2c_follow_reference(struct d2c_builder *builder, uint32_t offset,
+				enum d2c_value_class class, uint64_t number)
+{
+	struct d2c_followed_reference *followed =
+		&builder->followed[(d2c_hash_step(0, number) >> 32) % D2C_FOLLOWED_REFERENCES];
+	struct d2c_unit *unit;
+	uint32_t there;
+
+	if (followed->number == number && followed->tree_serial == builder->tree_serial &&
+	    followed->class == class)
+		return followed->handle;
+	unit = d2c_value_target(builder, offset,
+				&(struct d2c_value){ .class = class, .number = number }, &there);
+	*followed =
+		(struct d2c_followed_reference){ number, builder->tree_serial, class,
+						 unit ? d2c_tree_refer(builder->tree, unit, there)
+						      : 0 };
+	return followed->handle;
 }
 
 d2c_handle d2c_field_handle(struct d2c_builder *builder, const struct d2c_die *die,
 			    enum d2c_field field)
 {
-	struct d2c_unit *unit;
-	uint32_t offset;
+	const struct d2c_value *value = &die->values[field];
 
 	if (!d2c_die_has(die, field))
 		return 0;
-	unit = d2c_value_target(builder, die, &die->values[field], &offset);
-	return unit ? d2c_tree_refer(builder->tree, unit, offset) : 0;
+	if (value->class == D2C_VALUE_UNIT_REFERENCE && value->number < builder->tree->unit->size)
+		return (d2c_handle)value->number;
+	return d2c_follow_reference(builder, die->offset, value->class, value->number);
 }
 
 static bool address_at(const struct d2c_tree *tree, uint64_t index, uint64_t *address)

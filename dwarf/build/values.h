@@ -17,8 +17,11 @@ uint64_t d2c_field_address(struct d2c_builder *builder, const struct d2c_die *di
 			   enum d2c_field field);
 
 /* The unit that a reference leads into, and its offset there. NULL on failure. */
-struct d2c_unit *d2c_value_target(struct d2c_builder *builder, const struct d2c_die *die,
+struct d2c_unit *d2c_value_target(struct d2c_builder *builder, uint32_t die_offset,
 				  const struct d2c_value *value, uint32_t *offset);
+/* The handle of what a reference in the DIE at `offset` leads to. 0 on failure. */
+d2c_handle d2c_follow_reference(struct d2c_builder *builder, uint32_t offset,
+				enum d2c_value_class class, uint64_t number);
 uint64_t d2c_indexed_address(struct d2c_builder *builder, const struct d2c_die *die,
 			     uint64_t index);
 /* The address whose index comes next. One that the file lacks is no fault, but D2C_DISCARDED. */

@@ -7,6 +7,7 @@
 #include "dwarf/decode/native.h"
 
 #include "dwarf/build/scopes.h"
+#include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
 #include "dwarf/unit/languages.h"
 
@@ -16,7 +17,6 @@
 
 enum {
 	CHUNK_SIZE = 4 * 1024,
-	MAX_FAST_NAME = 64,
 	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 };
 
@@ -27,6 +27,12 @@ enum record_kind {
 	RECORD_KINDS,
 };
 
+/* The keys of a .debug_str. */
+struct key_range {
+	d2c_key first;
+	uint32_t count;
+};
+
 struct walk {
 	struct d2c_native_reader *reader;
 	struct d2c_builder *builder;
@@ -35,6 +41,7 @@ struct walk {
 	const uint8_t *limit;	    /* of the chunk */
 	const uint8_t *string_offsets;
 	size_t string_count;
+	struct key_range own_keys, shared_keys;
 	size_t node_room; /* how many nodes there is room for in all */
 	/* The highest of each lane of all that was gathered, by what it was gathered for. */
 	d2c_lanes highest[RECORD_KINDS];
@@ -73,7 +80,7 @@ ALWAYS_INLINE void end_chunk_if_full(struct walk *walk, const uint8_t *at)
 /* Gives where the fixed fields start, or NULL if the name is too long for a fast path. */
 static const uint8_t *read_long_name(const struct d2c_keys *keys, const uint8_t *at, d2c_key *name)
 {
-	const uint8_t *nul = memchr(at, 0, MAX_FAST_NAME);
+	const uint8_t *nul = memchr(at, 0, D2C_LONGEST_FAST_NAME);
 
 	if (!nul)
 		return NULL;
@@ -108,6 +115,13 @@ ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const str
 	memcpy(record, &lanes, sizeof(lanes));
 }
 
+ALWAYS_INLINE d2c_lanes shuffle(const struct d2c_plan *plan, const uint8_t *fields,
+				enum record_kind kind)
+{
+	return kind == DECLARATION ? d2c_shuffle_wide(fields, plan->record.from)
+				   : d2c_shuffle(fields, plan->record.from);
+}
+
 /* Replaces a string's index by its offset. */
 ALWAYS_INLINE bool look_up_string(const struct walk *walk, d2c_lanes *lanes, enum d2c_lane lane)
 {
@@ -117,23 +131,108 @@ ALWAYS_INLINE bool look_up_string(const struct walk *walk, d2c_lanes *lanes, enu
 	return true;
 }
 
+static inline uint32_t extra_number(const struct d2c_plan *plan, const uint8_t *fields)
+{
+	return (d2c_load32(fields + plan->extra_at, false) & plan->extra_mask) + plan->extra_base;
+}
+
+/* The size of the number in the low bytes of `word`; more than 4 if it does not end in them. */
+static inline unsigned leb_size(uint32_t word)
+{
+	return (unsigned)__builtin_ctzll((~word & 0x80808080) | UINT64_C(1) << 32) / 8 + 1;
+}
+
+static inline uint32_t low_bytes(uint32_t word, unsigned size)
+{
+	return word & (uint32_t)((UINT64_C(1) << 8 * size) - 1);
+}
+
 /*
- * Gathers the record of a DIE whose attributes start at `at`. Gives where its fixed fields start,
- * or NULL if the fast path cannot be taken after all. `kind` is a constant at each use.
+ * dwz gives references the fewest bytes, and takes names and types from other units and files. So
+ * such a DIE's fields are first copied out as constants, handles and keys less one, with every
+ * check. Gives the DIE's end, or NULL if it needs the slow path.
+ */
+ALWAYS_INLINE const uint8_t *unpack(const struct walk *walk, const struct d2c_plan *plan,
+				    const uint8_t *die, const uint8_t *at, uint32_t *field)
+{
+	const struct d2c_step *step =
+		walk->reader->plans.steps.at + plan->first_step + plan->step_count;
+
+	for (at += step->skip_before; step->unpacking != D2C_UNPACK_END;
+	     at += (++step)->skip_before) {
+		uint32_t word = d2c_load32(at, false);
+		unsigned size = step->form.storage;
+		bool ok = true;
+
+		if (size == D2C_STORED_ULEB || size == D2C_STORED_SLEB) {
+			size = leb_size(word);
+			word = low_bytes(word, size);
+			*field = (word & 0x7f) | (word >> 1 & 0x7f << 7) |
+				 (word >> 2 & 0x7f << 14) | (word >> 3 & 0x7f << 21);
+			ok = size <= D2C_LONGEST_UNPACKED_LEB &&
+			     (!step->field || *field < offset_of(walk, walk->end));
+		} else if (step->unpacking == D2C_UNPACK_SHARED_STRING ||
+			   step->unpacking == D2C_UNPACK_STRING) {
+			struct key_range keys = step->unpacking == D2C_UNPACK_STRING
+							? walk->own_keys
+							: walk->shared_keys;
+
+			*field = keys.first + word - 1;
+			ok = word < keys.count;
+		} else if (step->unpacking == D2C_UNPACK_FOREIGN_REFERENCE) {
+			*field = d2c_follow_reference(walk->builder, offset_of(walk, die),
+						      step->form.class,
+						      size == 4 ? word : d2c_load(at, size, false));
+			ok = *field;
+		} else if (step->unpacking == D2C_UNPACK_TEXT) {
+			const uint8_t *end = *at ? read_inline_name(walk, at, field) : NULL;
+
+			if (!end)
+				return NULL;
+			size = (unsigned)(end - at);
+			--*field;
+		} else if (step->unpacking == D2C_UNPACK_IGNORED_BLOCK) {
+			size = 1U + *at;
+			ok = size <= D2C_LONGEST_UNPACKED_BLOCK;
+		} else {
+			*field = low_bytes(word, size);
+			ok = step->unpacking == D2C_UNPACK_CONSTANT ||
+			     *field < offset_of(walk, walk->end);
+		}
+		if (!ok)
+			return NULL;
+		field += step->field != D2C_FIELD_NONE;
+		at += size;
+	}
+	return at;
+}
+
+/*
+ * Gathers the record and the extra number of a DIE whose attributes start at `at`. Gives the DIE's
+ * end, or NULL if the fast path cannot be taken after all. `kind` is a constant at each use.
  */
 ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
-				    const uint8_t *at, enum record_kind kind, void *record)
+				    const uint8_t *die, const uint8_t *at, enum record_kind kind,
+				    void *record, uint32_t *extra)
 {
 	enum d2c_lane name = kind == ITEM ? D2C_ITEM_NAME : D2C_RECORD_NAME;
 	d2c_key inline_name = 0;
 	d2c_lanes lanes;
 
+	if (plan->is_unpacked) {
+		const uint8_t *fields = (const uint8_t *)walk->reader->unpacked;
+
+		at = unpack(walk, plan, die, at, walk->reader->unpacked);
+		lanes = shuffle(plan, fields, kind) + d2c_load_lanes(plan->record.add);
+		memcpy(record, &lanes, sizeof(lanes));
+		*extra = extra_number(plan, fields);
+		return at;
+	}
 	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
 		return NULL;
 	if (at[plan->leb_at] & plan->leb_mask)
 		return NULL;
-	lanes = kind == DECLARATION ? d2c_shuffle_wide(at, plan->record.from)
-				    : d2c_shuffle(at, plan->record.from);
+	lanes = shuffle(plan, at, kind);
 	if (plan->name_form == D2C_NAME_BY_INDEX && !look_up_string(walk, &lanes, name))
 		return NULL;
 	if (kind == DECLARATION && plan->has_indexed_linkage_name &&
@@ -142,27 +241,26 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 	store_gathered(&walk->highest[kind], lanes, plan, record);
 	if (plan->name_form == D2C_NAME_INLINE)
 		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
-	return at;
-}
-
-static inline uint32_t extra_number(const struct d2c_plan *plan, const uint8_t *fields)
-{
-	return (d2c_load32(fields + plan->extra_at, false) & plan->extra_mask) + plan->extra_base;
+	*extra = extra_number(plan, at);
+	return at + plan->size +
+	       (kind == DECLARATION && plan->ignores_block ? at[plan->leb_at] : 0);
 }
 
 /* An item whose name or value needs more than gathering. Gives the next DIE, or NULL. */
 ALWAYS_INLINE const uint8_t *read_irregular_item(struct walk *walk, const struct d2c_plan *plan,
-						 const uint8_t *at, struct d2c_item *item)
+						 const uint8_t *die, const uint8_t *at,
+						 struct d2c_item *item)
 {
-	const uint8_t *fields = gather(walk, plan, at, ITEM, item);
 	struct d2c_cursor in;
+	uint32_t unused;
 
-	if (!fields || !plan->trailing_leb)
-		return fields ? fields + plan->size : NULL;
-	in = (struct d2c_cursor){ .at = fields + plan->size, .end = fields + plan->size + 16 };
+	at = gather(walk, plan, die, at, ITEM, item, &unused);
+	if (!at || !plan->trailing_leb)
+		return at;
+	in = (struct d2c_cursor){ .at = at, .end = at + 16 };
 	item->value = d2c_take_leb128(&in, plan->trailing_leb == D2C_STORED_SLEB);
 	/* The builder notes the sign of a value that fills 64 bits. */
-	return in.overrun || in.at - (fields + plan->size) > 9 ? NULL : in.at;
+	return in.overrun || in.at - at > 9 ? NULL : in.at;
 }
 
 /* Appends the run of fast-path items at `at`, and gives the first DIE that is not one. */
@@ -180,7 +278,7 @@ ALWAYS_INLINE const uint8_t *read_items(struct walk *walk, enum d2c_item_class c
 		if (__builtin_expect(plan->is_plain, 1)) {
 			store_gathered(&walk->highest[ITEM], d2c_shuffle(at + 1, plan->record.from),
 				       plan, item);
-		} else if (!(next = read_irregular_item(walk, plan, at + 1, item))) {
+		} else if (!(next = read_irregular_item(walk, plan, at, at + 1, item))) {
 			break;
 		}
 		/* Only a declaration's parameters have values. */
@@ -223,8 +321,8 @@ ALWAYS_INLINE bool qualify(struct walk *walk, const struct d2c_plan *plan, struc
 {
 	struct d2c_builder *builder = walk->builder;
 
-	if (builder->top.late_scope ||
-	    (plan->name_form != D2C_NAME_INLINE && node->type.name > builder->keys->strings.size))
+	if (builder->top.late_scope || (plan->name_form != D2C_NAME_INLINE && !plan->is_unpacked &&
+					node->type.name > builder->keys->strings.size))
 		return false;
 	node->type.name = d2c_name_in_scope(builder, node->type.name, node->handle);
 	return node->type.name;
@@ -248,12 +346,12 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	struct d2c_tree *tree = walk->tree;
 	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
 	d2c_node_list *class = &tree->classes[plan->node_class];
-	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die);
+	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die), size;
 	unsigned marks =
 		walk->builder->open_functions || walk->builder->top.is_private ? D2C_MARK_LOCAL : 0;
 
 	if (!walk->fast_types || (!walk->fast_arrays && plan->item_class == D2C_DIMENSIONS) ||
-	    !(at = gather(walk, plan, at, TYPE, node)))
+	    !(at = gather(walk, plan, die, at, TYPE, node, &size)))
 		return NULL;
 	node->handle = handle;
 	if (walk->has_scopes && plan->is_qualified && !qualify(walk, plan, node))
@@ -262,7 +360,7 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 		marks |= node->type.detail == DW_CC_pass_by_reference ? D2C_MARK_NONTRIVIAL : 0;
 		node->type.detail = 0;
 	}
-	node->type.size = extra_number(plan, at);
+	node->type.size = size;
 	node->type.item_count = 0;
 	node->type.first_item = (uint32_t)tree->items.count;
 	node->marks = marks;
@@ -270,7 +368,6 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	tree->nodes.count++;
 	tree->index.at[handle] = D2C_INDEX_NODE | position;
 	class->at[class->count++] = position;
-	at += plan->size;
 	if (!plan->has_children)
 		return at;
 	if (!(walk->has_scopes || plan->states_passing) || plan->item_class != D2C_MEMBERS)
@@ -288,17 +385,12 @@ ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2
 
 	*declaration = (struct d2c_declaration){ .offset = offset_of(walk, die),
 						 .first_item = (uint32_t)tree->items.count };
-	if (!(at = gather(walk, plan, at, DECLARATION, declaration)))
-		return NULL;
-	declaration->origin = extra_number(plan, at);
-	if (declaration->origin >= offset_of(walk, walk->end))
+	at = gather(walk, plan, die, at, DECLARATION, declaration, &declaration->origin);
+	if (!at || declaration->origin >= offset_of(walk, walk->end))
 		return NULL;
 	tree->declarations.count++;
 	if (plan->may_be_destructor)
 		d2c_builder_note_method(walk->builder, declaration->name);
-	if (plan->ignores_block)
-		at += at[plan->leb_at];
-	at += plan->size;
 	if (!plan->has_children)
 		return at;
 	at = read_items(walk, D2C_PARAMETERS, true, at);
@@ -313,7 +405,7 @@ ALWAYS_INLINE const uint8_t *resume_run(struct walk *walk, const struct d2c_plan
 	struct d2c_tree *tree = walk->tree;
 	size_t first = tree->items.count;
 
-	at = read_irregular_item(walk, plan, at, &tree->items.at[first]);
+	at = read_irregular_item(walk, plan, die, at, &tree->items.at[first]);
 	if (!at)
 		return NULL;
 	tree->items.at[tree->items.count++].value |= of_declaration ? offset_of(walk, die) : 0;
@@ -334,10 +426,10 @@ ALWAYS_INLINE const uint8_t *skip_steps(const struct walk *walk, const struct d2
 		size += step->skip_before;
 		if (d2c_form_is_fixed(step->form))
 			size += step->form.storage;
-		else if (size + 1 >= left)
+		else if (size + 4 > left)
 			return NULL;
-		else if (d2c_form_is_leb(step->form) && at[size + (at[size] >> 7)] < 0x80)
-			size += 1 + (at[size] >> 7);
+		else if (d2c_form_is_leb(step->form) && leb_size(d2c_load32(at + size, false)) <= 4)
+			size += leb_size(d2c_load32(at + size, false));
 		else if (step->form.storage == D2C_STORED_BLOCK_ULEB && at[size] < 0x80)
 			size += 1 + (size_t)at[size];
 		else if (step->form.storage == D2C_STORED_TEXT)
@@ -535,6 +627,21 @@ static void find_string_offsets(struct walk *walk)
 	}
 }
 
+static void find_key_ranges(struct walk *walk)
+{
+	const struct d2c_dwarf_file *file = walk->tree->unit->file;
+	const struct d2c_keys *keys = walk->builder->keys;
+	struct key_range shared = { d2c_first_shared_key(keys),
+				    (uint32_t)keys->shared_strings.size };
+
+	if (file->role == D2C_DWARF_MAIN)
+		walk->own_keys = (struct key_range){ 1, (uint32_t)keys->strings.size };
+	else if (file->role == D2C_DWARF_SHARED)
+		walk->own_keys = shared;
+	if (file->shared)
+		walk->shared_keys = shared;
+}
+
 static bool compile_plans(struct d2c_native_reader *reader, const struct d2c_builder *builder)
 {
 	const struct d2c_unit *unit = builder->tree->unit;
@@ -561,6 +668,7 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	if (at < walk.end)
 		at = take_slow_path(reader, builder, walk.start, at, walk.end);
 	find_string_offsets(&walk);
+	find_key_ranges(&walk);
 	walk.has_scopes = !d2c_language_is_c(tree->root.language);
 	walk.fast_types = !d2c_has_short_addresses(builder);
 	walk.fast_arrays = tree->root.language && !d2c_language_lower_bound(tree->root.language) &&

@@ -13,12 +13,19 @@ enum {
 	MAX_ATTRIBUTES = 1024,
 	/* The last unit has pushed the known plans out of the cache, so their misses overlap. */
 	BATCH_SIZE = 32,
+	MAX_LISTED = 256 * 1024,
 };
 
 struct known_plan {
 	struct d2c_plan plan;
 	uint64_t word_count;
 	uint64_t words[]; /* its abbreviation */
+};
+
+/* A table's list ends at code 0. */
+struct d2c_listed_plan {
+	uint64_t code;
+	uint32_t position; /* in `known` */
 };
 
 struct abbreviation {
@@ -37,6 +44,7 @@ struct compiler {
 	struct d2c_abbrev_layout layout;
 	struct d2c_error *err;
 	size_t installed;
+	bool is_listing;
 };
 
 static bool fail(const struct compiler *compiler, const char *cause)
@@ -75,6 +83,111 @@ static void place_field(struct d2c_abbrev_layout *layout, struct d2c_step step)
 	}
 }
 
+static void start_layout(struct d2c_abbrev_layout *layout)
+{
+	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
+	layout->has_trailing_leb = layout->ignores_block = false;
+	layout->is_regular = layout->is_fixed = true;
+}
+
+/* Only a type may be foreign, so that handles are given out in the builder's order. */
+static enum d2c_unpacking unpacking_of(struct d2c_step step, uint32_t tag)
+{
+	bool is_small = step.form.storage <= 4;
+	bool is_edge = step.field == D2C_FIELD_TYPE &&
+		       (!d2c_traits_of_tag(tag).kind || d2c_traits_of_tag(tag).refers);
+
+	if (!step.field && step.form.storage == D2C_STORED_BLOCK_ULEB)
+		return D2C_UNPACK_IGNORED_BLOCK;
+	if (!step.field)
+		return d2c_form_is_leb(step.form) ? D2C_UNPACK_IGNORED_LEB : D2C_UNPACK_NOTHING;
+	switch (step.form.class) {
+	case D2C_VALUE_UNSIGNED:
+	case D2C_VALUE_SIGNED:
+		return is_small ? D2C_UNPACK_CONSTANT : D2C_UNPACK_NOTHING;
+	case D2C_VALUE_UNIT_REFERENCE:
+		if (step.form.storage == D2C_STORED_ULEB)
+			return D2C_UNPACK_LEB_REFERENCE;
+		return is_small ? D2C_UNPACK_REFERENCE : D2C_UNPACK_NOTHING;
+	case D2C_VALUE_SECTION_REFERENCE:
+	case D2C_VALUE_SHARED_REFERENCE:
+	case D2C_VALUE_SIGNATURE:
+		return is_edge ? D2C_UNPACK_FOREIGN_REFERENCE : D2C_UNPACK_NOTHING;
+	case D2C_VALUE_STRING_OFFSET:
+		return is_small ? D2C_UNPACK_STRING : D2C_UNPACK_NOTHING;
+	case D2C_VALUE_SHARED_STRING_OFFSET:
+		return is_small ? D2C_UNPACK_SHARED_STRING : D2C_UNPACK_NOTHING;
+	case D2C_VALUE_TEXT:
+		return D2C_UNPACK_TEXT;
+	default:
+		return D2C_UNPACK_NOTHING;
+	}
+}
+
+static size_t longest_unpacked(struct d2c_step step)
+{
+	if (d2c_form_is_fixed(step.form))
+		return step.form.storage;
+	if (d2c_form_is_leb(step.form))
+		return D2C_LONGEST_UNPACKED_LEB;
+	return step.form.storage == D2C_STORED_TEXT ? D2C_LONGEST_FAST_NAME
+						    : D2C_LONGEST_UNPACKED_BLOCK;
+}
+
+/* In the copy a field fills 4 bytes, as a constant, a handle, or a key less one. */
+static void place_unpacked(struct d2c_abbrev_layout *layout, struct d2c_step step)
+{
+	if (step.unpacking >= D2C_UNPACK_STRING)
+		step.form = (struct d2c_form){ 4, D2C_VALUE_STRING_OFFSET };
+	else if (step.unpacking >= D2C_UNPACK_REFERENCE)
+		step.form = (struct d2c_form){ 4, D2C_VALUE_UNIT_REFERENCE };
+	place_field(layout, step);
+	layout->fixed_size = (uint32_t)d2c_align_up(layout->fixed_size, 4);
+}
+
+/* Gives the plan a fast path if its DIEs have one once unpacked. The steps have room for that. */
+static void try_unpacking(struct d2c_plans *plans, struct d2c_plan *plan)
+{
+	struct d2c_abbrev_layout layout = { .string_keys = true, .can_gather = true };
+	struct d2c_step *next = plans->steps.at + plans->steps.count;
+	struct d2c_plan unpacked = { .tag = plan->tag,
+				     .has_children = plan->has_children,
+				     .first_step = plan->first_step,
+				     .step_count = plan->step_count,
+				     .skip_after = plan->skip_after };
+	size_t reach = plan->skip_after;
+	uint32_t skipped = 0;
+
+	start_layout(&layout);
+	for (uint32_t i = 0; i < plan->step_count; i++) {
+		struct d2c_step step = plans->steps.at[plan->first_step + i];
+
+		step.unpacking = unpacking_of(step, plan->tag);
+		if (!step.unpacking)
+			return;
+		reach += step.skip_before + longest_unpacked(step);
+		skipped = step.skip_before += skipped;
+		if (step.field)
+			place_unpacked(&layout, step);
+		if (step.form.storage) {
+			*next++ = step;
+			skipped = 0;
+		}
+	}
+	*next++ = (struct d2c_step){ .skip_before = skipped + plan->skip_after,
+				     .unpacking = D2C_UNPACK_END };
+	d2c_choose_action(&unpacked, &layout);
+	if (unpacked.action < D2C_FAST_ITEM || reach + 16 > D2C_FAST_REACH ||
+	    layout.fixed_size > 4 * D2C_MAX_UNPACKED_FIELDS || plan->tag == DW_TAG_subrange_type)
+		return;
+	unpacked.is_unpacked = true;
+	unpacked.is_plain = false;
+	unpacked.is_fixed = plan->is_fixed;
+	unpacked.size = plan->is_fixed ? plan->size : 0;
+	*plan = unpacked;
+	plans->steps.count = (size_t)(next - plans->steps.at);
+}
+
 /* `words` are as read_abbreviation() gives them. False without memory. */
 static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_t count,
 			 struct d2c_plan *plan)
@@ -82,17 +195,16 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 	struct d2c_abbrev_layout *layout = &compiler->layout;
 	struct d2c_plans *plans = compiler->plans;
 
-	layout->present = layout->fixed_size = layout->ignored_leb_end = 0;
-	layout->has_trailing_leb = layout->ignores_block = false;
-	layout->is_regular = layout->is_fixed = true;
+	start_layout(layout);
 	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
-				   .has_children = words[0] >> 32,
+				   .has_children = words[0] >> 32 & 1,
 				   .first_step = (uint32_t)plans->steps.count };
 	for (size_t i = 1; i < count; i++) {
 		uint32_t form = (uint32_t)words[i];
 		struct d2c_step step = { form == DW_FORM_flag_present, plan->skip_after,
 					 d2c_describe_form(form, compiler->unit),
-					 d2c_field_of_attribute(words[i] >> 32) };
+					 d2c_field_of_attribute(words[i] >> 32),
+					 D2C_UNPACK_NOTHING };
 
 		if (form == DW_FORM_implicit_const && step.field)
 			step.implicit = words[++i];
@@ -107,6 +219,10 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 		plan->skip_after = 0;
 	}
 	d2c_choose_action(plan, layout);
+	if (!D2C_RESERVE(&plans->steps, plans->steps.count + plan->step_count + 1))
+		return false;
+	if (plan->action < D2C_FAST_ITEM && plan->action != D2C_SKIP && layout->can_gather)
+		try_unpacking(plans, plan);
 	return true;
 }
 
@@ -126,16 +242,19 @@ static inline uint64_t take_pair(struct d2c_cursor *in)
 }
 
 /*
- * Gives a word for the tag and one for each attribute, with its implicit constant after it unless
- * that is of no use to us, as a file's number is. 0 if there are too many.
+ * Gives a word for the tag and for whether strings have keys, and one for each attribute, with its
+ * implicit constant after it unless that is of no use to us, as a file's number is. 0 if there are
+ * too many.
  */
-static inline uint32_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
+static inline uint32_t read_abbreviation(struct d2c_cursor *in, bool string_keys, uint64_t *words,
+					 uint32_t *hash)
 {
 	uint64_t tag = d2c_take_uleb128(in), state, word;
 	uint32_t count = 1;
 
-	state = words[0] =
-		(uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 | D2C_MIN(tag, UINT32_MAX);
+	state = words[0] = (uint64_t)string_keys << 33 |
+			   (uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 |
+			   D2C_MIN(tag, UINT32_MAX);
 	while ((word = take_pair(in))) {
 		if (count > MAX_ATTRIBUTES)
 			return 0;
@@ -156,8 +275,8 @@ static struct known_plan *known_at(const struct d2c_plans *plans, size_t positio
 }
 
 /* NULL without memory. */
-static const struct d2c_plan *find_or_compile(struct compiler *compiler,
-					      const struct abbreviation *abbreviation)
+static const struct known_plan *find_or_compile(struct compiler *compiler,
+						const struct abbreviation *abbreviation)
 {
 	struct d2c_plans *plans = compiler->plans;
 	const uint64_t *words = plans->words.at + abbreviation->first_word;
@@ -171,7 +290,7 @@ static const struct d2c_plan *find_or_compile(struct compiler *compiler,
 		known = known_at(plans, position - 1);
 		if (known->word_count == count &&
 		    memcmp(known->words, words, count * sizeof(*words)) == 0)
-			return &known->plan;
+			return known;
 	}
 	if (end >= UINT32_MAX || !D2C_RESERVE(&plans->known, end))
 		return NULL;
@@ -183,7 +302,7 @@ static const struct d2c_plan *find_or_compile(struct compiler *compiler,
 			   (uint32_t)plans->known.count + 1))
 		return NULL;
 	plans->known.count = end;
-	return &known->plan;
+	return known;
 }
 
 /* Where the plan for a code goes, zeroed. NULL without memory. */
@@ -213,7 +332,8 @@ static bool read_batch(const struct compiler *compiler, struct d2c_cursor *in, s
 		if (!D2C_RESERVE(&plans->words, (size_t)used + MAX_ATTRIBUTES + 2))
 			return d2c_fail_memory(compiler->err);
 		next->first_word = used;
-		next->word_count = read_abbreviation(in, plans->words.at + used, &next->hash);
+		next->word_count = read_abbreviation(in, compiler->layout.string_keys,
+						     plans->words.at + used, &next->hash);
 		if (!next->word_count)
 			return fail(compiler,
 				    "an abbreviation has more attributes than the limit of 1024");
@@ -233,25 +353,35 @@ static void prefetch_known(const struct d2c_plans *plans, const struct batch *ba
 	}
 }
 
-static bool install(struct compiler *compiler, const struct abbreviation *abbreviation)
+static inline bool install(struct compiler *compiler, uint64_t code, const struct known_plan *known)
 {
 	struct d2c_plans *plans = compiler->plans;
-	uint64_t code = abbreviation->code;
-	const struct d2c_plan *known;
-	struct d2c_plan *plan;
+	struct d2c_plan *plan = known ? new_plan(plans, code, compiler->installed++) : NULL;
 
-	if (d2c_plan_for(plans, code))
-		return fail(compiler, "two abbreviations have the same code");
-	known = find_or_compile(compiler, abbreviation);
-	plan = known ? new_plan(plans, code, compiler->installed++) : NULL;
 	if (!plan)
 		return d2c_fail_memory(compiler->err);
-	*plan = *known;
+	*plan = known->plan;
 	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
 	if (code < 0x80 && plan->is_fixed && d2c_is_skipped_in_code(plan))
 		plans->skips[code] = (struct d2c_skip){ 1 + plan->size, plan->has_children };
 	return true;
+}
+
+static bool add_abbreviation(struct compiler *compiler, const struct abbreviation *abbreviation)
+{
+	struct d2c_plans *plans = compiler->plans;
+	struct d2c_listed_plan listed = { .code = abbreviation->code };
+	const struct known_plan *known;
+
+	if (d2c_plan_for(plans, listed.code))
+		return fail(compiler, "two abbreviations have the same code");
+	known = find_or_compile(compiler, abbreviation);
+	if (!install(compiler, listed.code, known))
+		return false;
+	listed.position = (uint32_t)((const uint64_t *)known - plans->known.at);
+	return !compiler->is_listing || D2C_PUSH(&plans->lists, listed) ||
+	       d2c_fail_memory(compiler->err);
 }
 
 static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
@@ -263,10 +393,47 @@ static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 			return false;
 		prefetch_known(compiler->plans, &batch);
 		for (size_t i = 0; i < batch.count; i++)
-			if (!install(compiler, &batch.at[i]))
+			if (!add_abbreviation(compiler, &batch.at[i]))
 				return false;
 	} while (batch.count == BATCH_SIZE);
 	return true;
+}
+
+static bool install_list(struct compiler *compiler, const struct d2c_listed_plan *list)
+{
+	for (; list->code; list++)
+		if (!install(compiler, list->code, known_at(compiler->plans, list->position)))
+			return false;
+	return true;
+}
+
+static bool install_table(struct compiler *compiler, struct d2c_cursor in)
+{
+	struct d2c_plans *plans = compiler->plans;
+	uint32_t *state = d2c_map_slot(&plans->tables, (uintptr_t)in.at);
+	size_t start = plans->lists.count;
+
+	if (!state)
+		return d2c_fail_memory(compiler->err);
+	if (*state > 1 && !in.overrun)
+		return install_list(compiler, &plans->lists.at[*state - 2]);
+	compiler->is_listing = *state && start < MAX_LISTED;
+	if (!compile_table(compiler, in))
+		return false;
+	if (compiler->is_listing && !D2C_EXTEND(&plans->lists, plans->lists.count + 1))
+		return d2c_fail_memory(compiler->err);
+	*state = compiler->is_listing ? (uint32_t)start + 2 : 1;
+	return true;
+}
+
+static void forget_current(struct d2c_plans *plans)
+{
+	plans->compiled_from = NULL;
+	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
+	memset(plans->skips, 0, sizeof(plans->skips));
+	plans->skips[0] = (struct d2c_skip){ 1, -1 };
+	plans->by_code.count = plans->sparse.count = 0;
+	d2c_map_free(&plans->sparse_by_code);
 }
 
 bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, bool string_keys,
@@ -280,21 +447,21 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 				     .err = err };
 	struct d2c_cursor in =
 		d2c_cursor_at(unit->file->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
-	uint32_t unit_format = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
-			       (uint32_t)(unit->version == 2) << 16 |
+	uint32_t unit_format = (uint32_t)big_endian << 24 | (uint32_t)(unit->version == 2) << 16 |
 			       (uint32_t)unit->offset_size << 8 | unit->address_size;
 
 	if (in.at == plans->compiled_from && unit_format == plans->unit_format && !in.overrun)
 		return true;
-	d2c_plans_forget(plans);
+	forget_current(plans);
 	if (unit_format != plans->unit_format) {
+		d2c_plans_forget(plans);
 		plans->unit_format = unit_format;
 		plans->known.count = plans->steps.count = 0;
 		d2c_table_free(&plans->known_index);
 	}
 	if (!D2C_EXTEND(&plans->by_code, DIRECT_CODES))
 		return d2c_fail_memory(err);
-	if (!compile_table(&compiler, in))
+	if (!install_table(&compiler, in))
 		return false;
 	plans->compiled_from = in.at;
 	return true;
@@ -302,12 +469,9 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 
 void d2c_plans_forget(struct d2c_plans *plans)
 {
-	plans->compiled_from = NULL;
-	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
-	memset(plans->skips, 0, sizeof(plans->skips));
-	plans->skips[0] = (struct d2c_skip){ 1, -1 };
-	plans->by_code.count = plans->sparse.count = 0;
-	d2c_map_free(&plans->sparse_by_code);
+	forget_current(plans);
+	d2c_map_free(&plans->tables);
+	plans->lists.count = 0;
 }
 
 void d2c_plans_free(struct d2c_plans *plans)
@@ -319,4 +483,5 @@ void d2c_plans_free(struct d2c_plans *plans)
 	d2c_table_free(&plans->known_index);
 	free(plans->words.at);
 	free(plans->steps.at);
+	free(plans->lists.at);
 }

@@ -9,11 +9,36 @@
 
 #include "dwarf/decode/fast_paths.h"
 
+/* How a step is taken when a DIE is unpacked. */
+enum d2c_unpacking {
+	D2C_UNPACK_NOTHING, /* it cannot be */
+	D2C_UNPACK_END,
+	D2C_UNPACK_CONSTANT,
+	D2C_UNPACK_REFERENCE,
+	D2C_UNPACK_LEB_REFERENCE,
+	D2C_UNPACK_FOREIGN_REFERENCE,
+	D2C_UNPACK_STRING,
+	D2C_UNPACK_SHARED_STRING,
+	D2C_UNPACK_TEXT,
+	D2C_UNPACK_IGNORED_LEB,
+	D2C_UNPACK_IGNORED_BLOCK,
+};
+
+/* The most that unpacking takes of a DIE. */
+enum {
+	D2C_LONGEST_UNPACKED_LEB = 4,
+	D2C_LONGEST_UNPACKED_BLOCK = 16,
+	D2C_LONGEST_FAST_NAME = 64,
+	D2C_MAX_UNPACKED_FIELDS = 8, /* each of which fills 4 bytes of the copy */
+};
+
+/* A plan that is unpacked has a second run of steps behind its first, up to D2C_UNPACK_END. */
 struct d2c_step {
 	uint64_t implicit;
 	uint32_t skip_before;
 	struct d2c_form form;
 	uint8_t field; /* enum d2c_field */
+	uint8_t unpacking;
 };
 
 struct d2c_skip {
@@ -39,6 +64,10 @@ struct d2c_plans {
 	struct d2c_table known_index;
 	D2C_ARRAY(uint64_t) words; /* of the abbreviations being looked up */
 	D2C_ARRAY(struct d2c_step) steps;
+
+	/* dwz's units take turns with a few large tables, so those that come again are listed. */
+	struct d2c_map tables; /* by address: 1, or 2 more than where its list starts */
+	D2C_ARRAY(struct d2c_listed_plan) lists;
 };
 
 /* A zeroed struct is empty. `string_keys` says whether string offsets may serve as keys. */
