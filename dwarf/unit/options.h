@@ -37,7 +37,7 @@ struct d2c_scan_options {
 	struct d2c_scan_cache *cache;
 	/* Hears a low estimate of the memory that the scan is about to take. May be NULL. */
 	void (*expect_memory)(size_t bytes, unsigned threads);
-	/* Hears, from one thread, of units done; last with done == count. May be NULL. */
+	/* Hears, from one thread, of jobs done; last with done == count. May be NULL. */
 	void (*progress)(void *context, size_t done, size_t count);
 	void *progress_context;
 	/* Other work, or NULL. One of the threads finishes it before it takes a unit. */

@@ -154,7 +154,6 @@ static bool inflate_piece(struct inflater *inflater, uint64_t end, struct d2c_pi
 	/* The start of the next unit moves to a buffer of its own. */
 	used = inflater->next.offset - inflater->start;
 	left = inflater->bytes.size - used;
-
 	inflater->start = inflater->next.offset;
 	inflater->bytes = (struct d2c_buffer){ 0 };
 	d2c_put_bytes(&inflater->bytes, piece->bytes + used, left);
