@@ -204,44 +204,52 @@ static bool may_share_items(const struct chooser *c, const struct d2c_btf_record
 	return true;
 }
 
-/* A named definition stays in any case, since a forward may mean it. Gives how many were seen. */
-static size_t filter_by_contents(struct chooser *c)
+/* A named definition stays in any case, since a forward may mean it. */
+static bool may_share_contents(struct chooser *c, uint32_t id)
 {
-	size_t count = 0;
+	unsigned kind = c->base->kinds[id - 1];
+	struct d2c_btf_record record;
 
-	for (uint32_t id = 0; (id = next_that_stays(c, id)) < c->end; count++) {
-		unsigned kind = c->base->kinds[id - 1];
-		struct d2c_btf_record record;
+	if (!sharing[kind].item_words && kind != D2C_BTF_ARRAY)
+		return true;
+	record = d2c_btf_record(c->base, id);
+	if (kind == D2C_BTF_FUNC_PROTO || kind == D2C_BTF_ARRAY)
+		return may_share_items(c, &record) && is_like_a_childs(c, id, &record);
+	return record.name || may_share_items(c, &record);
+}
 
-		if (!sharing[kind].item_words && kind != D2C_BTF_ARRAY)
-			continue;
-		record = d2c_btf_record(c->base, id);
-		if (kind == D2C_BTF_FUNC_PROTO || kind == D2C_BTF_ARRAY)
-			c->stays[id] =
-				may_share_items(c, &record) && is_like_a_childs(c, id, &record);
-		else if (!record.name)
-			c->stays[id] = may_share_items(c, &record);
+/* Lists what stays, and then follows the edges of those again. */
+static void filter_by_contents(struct chooser *c, uint32_t *ids)
+{
+	size_t count = 0, kept = 0;
+
+	for (uint32_t id = 0; (id = next_that_stays(c, id)) < c->end;) {
+		c->stays[id] = c->stays[c->survey->edges[id]] && may_share_contents(c, id);
+		if (c->stays[id])
+			ids[count++] = id;
 	}
-	return count;
+	for (size_t i = count; i-- > 0;)
+		c->stays[ids[i]] &= c->stays[c->survey->edges[ids[i]]];
+	for (size_t i = 0; i < count; i++)
+		if (c->stays[ids[i]])
+			ids[kept++] = ids[i];
+	ids[kept] = 0;
 }
 
 uint32_t *d2c_btf_choose(const struct d2c_btf_view *base, const struct d2c_btf_survey *survey,
 			 const struct d2c_btf_string_map *strings, const struct d2c_graph *child)
 {
-	uint32_t end = d2c_btf_end(base), *ids;
+	uint32_t end = d2c_btf_end(base);
 	struct chooser c = { base, survey, strings, end, .stays = malloc(end + 1) };
-	size_t count = 0;
+	uint32_t *ids = c.stays ? malloc(end * sizeof(*ids)) : NULL;
 
-	if (!c.stays)
-		return NULL;
-	c.stays[0] = c.stays[end] = true;
-	sketch_child(&c, child);
-	filter_by_name(&c, c.stays);
-	filter_by_edge(&c, c.stays);
-	ids = calloc(filter_by_contents(&c) + 1, sizeof(*ids));
-	filter_by_edge(&c, c.stays);
-	for (uint32_t id = 0; ids && (id = next_that_stays(&c, id)) < end;)
-		ids[count++] = id;
+	if (ids) {
+		c.stays[0] = c.stays[end] = true;
+		sketch_child(&c, child);
+		filter_by_name(&c, c.stays);
+		filter_by_edge(&c, c.stays);
+		filter_by_contents(&c, ids);
+	}
 	free(c.stays);
 	return ids;
 }

@@ -210,3 +210,31 @@ def test_a_forward_is_not_bound_to_one_of_two_namesakes(tmp_path):
     dwarf2ctf("--btf", kernel)
     dwarf2ctf("--btf", "--parent", kernel, driver)
     assert harness.facts(driver, "btf", kernel, own=True, only="forward") == {"forward struct slot"}
+
+
+COMPOSITES = """
+struct hidden;
+enum { NAMELESS };
+typedef struct { int low, high; } pair;
+struct ops {
+    int (*open)(struct hidden *, const char *const *, ...);
+    void (*(*lookup)(pair, struct ops **))(volatile int *restrict);
+    long *****deep[3], map[2][5];
+    union { struct { char tag; }; __typeof__(NAMELESS) kind; } u[4];
+} ops;
+int (*hook)(struct ops *, pair (*)[7]);
+int call(struct ops *ops, int (*with)(void)) { return with(); }
+"""
+
+
+@pytest.mark.collisions
+@pytest.mark.parametrize("target", ["x86_64-linux-gnu", "s390x-linux-gnu"])
+def test_an_excerpt_has_every_nameless_type_that_is_shared(target, tmp_path):
+    flags = ("-c", f"--target={target}")
+    kernel = compile_c(tmp_path / "kernel", COMPOSITES + "struct hidden { int key; } hidden;",
+                       cc=CLANG, flags=flags)
+    driver = compile_c(tmp_path / "driver.o", COMPOSITES, cc=CLANG, flags=flags)
+    dwarf2ctf("--btf", kernel)
+    dwarf2ctf("--btf", "--parent", kernel, driver)
+    records = harness.run("bpftool", "-B", kernel, "btf", "dump", "file", driver).stdout
+    assert {line.split()[1] for line in records.splitlines() if line[0] == "["} == {"VAR", "DATASEC"}
