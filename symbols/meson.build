@@ -1,5 +1,6 @@
 core_sources += files(
   'abi_check.c',
+  'avr.c',
   'index.c',
   'kfuncs.c',
   'ledger.c',

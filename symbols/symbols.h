@@ -78,6 +78,9 @@ void d2c_symbols_free(struct d2c_symbols *symbols);
 /* False if no local function has that name. Threads may ask at once. */
 bool d2c_symbols_have_local_function(const struct d2c_symbols *symbols, const char *name);
 
+/* Before matching: in a linked AVR file, gives addresses of 16 bits the scale of the symbols. */
+bool d2c_symbols_widen_addresses(const struct d2c_symbols *symbols, d2c_definition_list *variables,
+				 const struct d2c_names *names, struct d2c_error *err);
 /*
  * Matches either the functions or the variables, without reading their types. Two threads may do
  * both at once.

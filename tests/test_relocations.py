@@ -75,6 +75,24 @@ def test_addresses_of_16_bits(target, tmp_path):
     check(convert_every_way(path), "ctf", "func other type fn(char) -> char")
 
 
+@pytest.mark.parametrize("data", ["0x800100", "0x800000"], ids=["apart", "same-low-bits"])
+def test_variables_of_a_linked_avr_program(tmp_path, data):
+    """The linker puts RAM at 0x800000, and clang's DWARF has only the low 16 bits."""
+    source = """
+        char first = 1;
+        long inner(void) { static long kept = 1; return ++kept; }
+        __attribute__((section(".progmem.data"), used)) static const char pad = 1, table[4] = "a";
+    """
+    unit = compile_c(tmp_path / "unit.o", source, cc=CLANG, flags=("-c", "-w", "--target=avr"))
+    (tmp_path / "script").write_text("SECTIONS { .text 0 : { *(.progmem.data) *(.text) }"
+                                     f" .data {data} : {{ *(.data) }} }}")
+    run("avr-ld", "-T", tmp_path / "script", unit, "-o", tmp_path / "program")
+    check(convert_every_way(tmp_path / "program"), "ctf", """
+        var inner.kept type long
+        var table type [4] const char
+    """)
+
+
 def test_object_beyond_16_bit_addresses_is_refused(tmp_path):
     source = "char a[30000] = {1}, b[30000] = {1}, c[30000] = {1}, d = 1;"
     path = compile_c(tmp_path / "big.o", source, cc=CLANG, flags=("-c", "-w", "--target=avr"))

@@ -86,9 +86,11 @@ bool d2c_dwarf_types_read(struct d2c_dwarf_types *dwarf, struct d2c_scan_options
 		options.threads = d2c_cpu_count();
 	d2c_names_init(&dwarf->names, base_names);
 	d2c_shapes_init(&reading.shapes, &dwarf->names, d2c_object_pointer_size(dwarf->object));
-	bool ok =
-		scan(&reading, options, err) &&
-		d2c_resolve_call_frames(dwarf->object, dwarf->debug_file, &dwarf->definitions, err);
+	bool ok = scan(&reading, options, err) &&
+		  d2c_resolve_call_frames(dwarf->object, dwarf->debug_file, &dwarf->definitions,
+					  err) &&
+		  d2c_symbols_widen_addresses(dwarf->symbols, &dwarf->definitions.variables,
+					      &dwarf->names, err);
 
 	dwarf->shape_count = reading.shapes.graph.types.count;
 	d2c_lap(&start, &dwarf->scan_seconds);
