@@ -288,3 +288,12 @@ def test_damage_is_named(output, offset, layout, value, cause, tmp_path):
     dwarf2ctf("merge", f"--gnu-ctf-{output}", path, "--parent", board, board)
     patch(path, offset, f"<{layout}", value)
     assert cause in refusal("show", path)
+
+
+def test_json_of_a_static_archive(tmp_path):
+    members = [compile_c(tmp_path / f"{name}.o", f"int {name};") for name in "ab"]
+    run("ar", "rc", tmp_path / "lib.a", *members)
+    dwarf2ctf("--gnu-ctf", tmp_path / "lib.a")
+    dump = json.loads(dwarf2ctf("dump", "--gnu-ctf", "--pretty", tmp_path / "lib.a").stdout)
+    assert [(member["member"], member["objects"][0]["name"]) for member in dump["members"]] == [
+        ("a.o", "a"), ("b.o", "b")]

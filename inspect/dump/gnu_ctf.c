@@ -31,15 +31,19 @@ static void list_header(struct d2c_listing *listing, const struct d2c_gnu_dictio
 	const char *const texts[] = { dictionary->member, dictionary->parent_name,
 				      *dictionary->unit ? dictionary->unit : NULL };
 
+	/* The object of a static archive's member is open already, and has its name. */
+	bool is_open = listing->json.depth && !dictionary->member;
+
 	if (listing->as_json) {
-		d2c_json_open_object(&listing->json, NULL);
+		if (!is_open)
+			d2c_json_open_object(&listing->json, NULL);
 		d2c_json_uint(&listing->json, "version", D2C_GNU_VERSION);
 		d2c_json_uint(&listing->json, "flags", dictionary->flags);
 	} else {
 		fprintf(listing->json.out, "dictionary version=%d flags=0x%x\n", D2C_GNU_VERSION,
 			dictionary->flags);
 	}
-	for (size_t i = 0; i < D2C_COUNT_OF(keys); i++) {
+	for (size_t i = is_open; i < D2C_COUNT_OF(keys); i++) {
 		if (listing->as_json) {
 			d2c_json_string(&listing->json, keys[i], texts[i]);
 		} else if (texts[i]) {
@@ -115,7 +119,8 @@ static void list_view(struct d2c_listing *listing, const struct d2c_gnu_view *vi
 	bool has_members = view->is_archive && listing->as_json;
 
 	if (has_members) {
-		d2c_json_open_object(&listing->json, NULL);
+		if (!listing->json.depth)
+			d2c_json_open_object(&listing->json, NULL);
 		d2c_json_open_array(&listing->json, "members");
 	}
 	for (size_t i = 0; i < view->count; i++) {
