@@ -180,7 +180,7 @@ def test_the_environment_adds_ctf(vmlinux, module, tmp_path, detached):
     output = tmp_path / "bare" if detached else module
     flags = [f"--btf_encode_detached={output}"] * detached
     pahole("-J", LINUX_6_12, *flags, "--btf_base", vmlinux, module,
-           env={"DWARF2CTF_FLAGS": " --ctf\t--label build-7 --vars=all "})
+           env={"DWARF2CTF_FLAGS": " --ctf\t--label build-7 --vars=all --keep * "})
     check(module, "ctf", "func module_function type fn(ptr struct own) -> int")
     check(output, "btf", "var own type struct own", vmlinux)
     assert any("build-7" in line for line in load(module, "ctf").header)

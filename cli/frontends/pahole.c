@@ -371,6 +371,7 @@ static int run(struct d2c_call *call)
 	int status = d2c_read_options(call, &arguments) ? encode(call, &arguments) : call->status;
 
 	d2c_buffer_free(&arguments.ignored);
+	d2c_convert_options_free(&arguments.convert.options);
 	return status;
 }
 
