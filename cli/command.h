@@ -38,8 +38,8 @@ struct d2c_call {
 	void *arguments; /* the struct that the command's groups set */
 	char **operands; /* a NULL follows the last */
 	int operand_count;
-	struct d2c_json *json,
-		json_writer; /* to standard output; NULL without a subcommand's --json */
+	struct d2c_json *json; /* NULL without a subcommand's --json; else the next field */
+	struct d2c_json json_writer;
 	bool is_over;
 	int status; /* once it is over */
 };
@@ -57,8 +57,7 @@ struct d2c_subcommand {
 int d2c_main(struct d2c_call call);
 /* Sets `arguments` and the operands. False if the call is over: answered, or refused. */
 bool d2c_read_options(struct d2c_call *call, void *arguments);
-/* Reads the options, and runs the subcommand that argv[1] names. The array ends with a zeroed one.
- */
+/* Reads the options, and runs the subcommand that argv[1] names. A zeroed one ends the array. */
 int d2c_run_subcommand(struct d2c_call *call, const struct d2c_subcommand *subcommands,
 		       void *arguments);
 

@@ -204,7 +204,7 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 		return ok;
 	if (err->code == D2C_ERROR_NOT_ELF)
 		entry->skipped = not_elf;
-	else if (d2c_lacks_types(&converter->options, err))
+	else if (d2c_lacks_wanted_types(&converter->options, err))
 		entry->skipped =
 			d2c_reads_container(&converter->options) ? "no such container" : "no DWARF";
 	return entry->skipped != NULL;

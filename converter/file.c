@@ -401,7 +401,7 @@ static bool convert_member(void *context, unsigned worker, size_t member, struct
 	(void)worker;
 	if (convert_image(&archive->job, member, result, err))
 		return true;
-	if (!d2c_lacks_types(&archive->job.converter->options, err))
+	if (!d2c_lacks_wanted_types(&archive->job.converter->options, err))
 		return d2c_fail_within(err, "member %s",
 				       d2c_file_image(archive->job.file, member)->member);
 	d2c_result_free(result);

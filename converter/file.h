@@ -45,8 +45,8 @@ bool d2c_convert_bare_file(const struct d2c_file_job *job, const char *path,
 			   struct d2c_result *result, struct d2c_error *err);
 
 /* Whether a conversion failed because the file has nothing of what the options ask to read. */
-static inline bool d2c_lacks_types(const struct d2c_convert_options *options,
-				   const struct d2c_error *err)
+static inline bool d2c_lacks_wanted_types(const struct d2c_convert_options *options,
+					  const struct d2c_error *err)
 {
 	return err->code ==
 	       (d2c_reads_container(options) ? D2C_ERROR_NO_CONTAINER : D2C_ERROR_NO_DWARF);

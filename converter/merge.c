@@ -145,11 +145,6 @@ static bool add_image(struct merger *m, const char *path, struct d2c_object *obj
 	return ok;
 }
 
-static bool lacks_types(const struct d2c_error *err)
-{
-	return err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER;
-}
-
 /* The members are merged first, so that the archive counts as one input. */
 static bool add_archive(struct merger *m, const char *path, const struct d2c_file *file,
 			uint32_t unit, struct d2c_error *err)
@@ -165,7 +160,7 @@ static bool add_archive(struct merger *m, const char *path, const struct d2c_fil
 	for (size_t i = 0; ok && i < d2c_file_image_count(file); i++)
 		ok = add_image(m, path, d2c_file_image(file, i), &members,
 			       (uint32_t)members.units.count, &m->inputs[unit], err) ||
-		     lacks_types(err) ||
+		     d2c_lacks_types(err) ||
 		     d2c_fail_within(err, "member %s", d2c_file_image(file, i)->member);
 	ok = ok && (members.units.count || d2c_fail(err, "no member has types")) &&
 	     d2c_dedup(&members, &none, &graph, err);
@@ -233,9 +228,9 @@ static bool try_entry(struct merger *m, struct d2c_batch_file *entry, uint32_t u
 		entry->skipped = "the parent";
 	if (entry->skipped || add_file(m, entry, unit, err))
 		return true;
-	if (entry->named || (err->code != D2C_ERROR_NOT_ELF && !lacks_types(err)))
+	if (entry->named || (err->code != D2C_ERROR_NOT_ELF && !d2c_lacks_types(err)))
 		return false;
-	entry->skipped = lacks_types(err) ? "no types" : "not an ELF file or a container";
+	entry->skipped = d2c_lacks_types(err) ? "no types" : "not an ELF file or a container";
 	return true;
 }
 

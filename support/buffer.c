@@ -66,3 +66,15 @@ void d2c_put_text(struct d2c_buffer *buffer, const char *text)
 	if (at)
 		memcpy(at, text, length + 1);
 }
+
+void d2c_put_shell_word(struct d2c_buffer *buffer, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/";
+	const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+
+	d2c_put_format(buffer, " %s", quote);
+	for (; *word; word++)
+		d2c_put_format(buffer, *word == '\'' ? "'\\%c'" : "%c", *word);
+	d2c_put_text(buffer, quote);
+}

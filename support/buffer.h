@@ -49,3 +49,5 @@ void d2c_put_zeros(struct d2c_buffer *buffer, size_t size);
 void d2c_put_format(struct d2c_buffer *buffer, const char *format, ...) D2C_PRINTF(2);
 /* The same for text that needs no formatting. */
 void d2c_put_text(struct d2c_buffer *buffer, const char *text);
+/* Appends a space and the word, quoted if a shell would not take it as it is. */
+void d2c_put_shell_word(struct d2c_buffer *buffer, const char *word);

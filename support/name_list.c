@@ -2,12 +2,12 @@
 
 #include "support/files.h"
 #include "support/texts.h"
+#include "support/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #define SPACES " \t\r\v\f"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool add(d2c_name_list *list, const char *name, size_t length, struct d2c_error *err)
 {
@@ -67,7 +67,7 @@ static void squeeze(char *line)
 /* A line of Module.symvers starts with a checksum, and the name comes next. */
 static const char *name_in(char *line)
 {
-	const char *after_mark = d2c_after_prefix(line, BYTE_ORDER_MARK);
+	const char *after_mark = d2c_after_prefix(line, D2C_UTF8_BOM);
 	char *space;
 
 	if (after_mark)

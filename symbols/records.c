@@ -134,7 +134,7 @@ static void add_function(const struct writer *writer, const struct d2c_definitio
 	if (kfunc & D2C_KFUNC)
 		add_tag(writer->graph, id, D2C_KFUNC_TAG);
 	if (kfunc & D2C_KFUNC_FASTCALL)
-		add_tag(writer->graph, id, "bpf_fastcall");
+		add_tag(writer->graph, id, D2C_FASTCALL_TAG);
 	if (kfunc & D2C_KFUNC_FLAGS_LOST)
 		d2c_losses_add(writer->ledger->accounts.losses,
 			       "kfuncs whose flags are unknown because .BTF_ids is already sorted",

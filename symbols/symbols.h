@@ -21,6 +21,7 @@
 
 #define D2C_PERCPU_SECTION ".data..percpu"
 #define D2C_KFUNC_TAG "bpf_kfunc"
+#define D2C_FASTCALL_TAG "bpf_fastcall"
 
 struct d2c_symbols;
 

@@ -64,7 +64,7 @@ bool d2c_fdpic_symbols_load_types(struct d2c_fdpic_symbols *symbols, struct d2c_
 
 		if (d2c_types_of_object(object, &options, &symbols->loaded, err))
 			return d2c_types_by_symbol(symbols->loaded, &symbols->types, err);
-		if (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER)
+		if (!d2c_lacks_types(err))
 			return false;
 	}
 	return true;

@@ -158,7 +158,7 @@ bool d2c_labels_check_layout(struct d2c_object *object, const struct d2c_labels_
 		if (i && !options.format->by_default)
 			continue;
 		if (!d2c_types_of_object(object, &options, &types, err)) {
-			if (err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER)
+			if (d2c_lacks_types(err))
 				continue;
 			return false;
 		}

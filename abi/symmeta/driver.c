@@ -36,14 +36,6 @@ static const char *last_value(const struct d2c_words *words, const char *prefix)
 	return value;
 }
 
-static void put_shell_word(struct d2c_buffer *script, const char *word)
-{
-	d2c_put_text(script, " '");
-	for (; *word; word++)
-		d2c_put_format(script, *word == '\'' ? "'\\'%c" : "%c", *word);
-	d2c_put_text(script, "'");
-}
-
 static bool write_wrapper(struct driver *driver, const char *name, const char *linker,
 			  struct d2c_error *err)
 {
@@ -51,14 +43,14 @@ static bool write_wrapper(struct driver *driver, const char *name, const char *l
 	struct d2c_buffer script = { .failed = driver->wrapper->failed };
 
 	d2c_put_text(&script, "#!/bin/sh\n: >");
-	put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
+	d2c_put_shell_word(&script, d2c_scratch_path(&driver->scratch, "linked"));
 	d2c_put_text(&script, "\nexec");
 	for (size_t i = 0; i < driver->wrapper->list.count; i++)
-		put_shell_word(&script, driver->wrapper->list.at[i]);
+		d2c_put_shell_word(&script, driver->wrapper->list.at[i]);
 	if (driver->unasked_pie)
-		put_shell_word(&script, driver->unasked_pie);
-	put_shell_word(&script, "--");
-	put_shell_word(&script, linker);
+		d2c_put_shell_word(&script, driver->unasked_pie);
+	d2c_put_shell_word(&script, "--");
+	d2c_put_shell_word(&script, linker);
 	d2c_put_text(&script, " \"$@\"\n");
 	if (!d2c_scratch_write(&driver->scratch, path, &script, err))
 		return false;

@@ -48,8 +48,7 @@ enum {
 struct d2c_meta_entry {
 	uint32_t symbol, kind;
 	uint64_t value;
-	/* Never NULL for SMT_PRINTF_FMT and TI's forward, and else always. `value` is its offset.
-	 */
+	/* Set for SMT_PRINTF_FMT and TI's forward, and else NULL. `value` is its offset. */
 	const char *text;
 };
 
@@ -73,8 +72,7 @@ struct d2c_meta_table {
 
 /* "SMT_RETAIN", or the number for a kind that has no name, in which case `room` holds it. */
 const char *d2c_meta_kind_name(uint32_t kind, char room[static 16]);
-/* A name, with SMT_, MSP430's SMK_ or neither, in either case, or the number of a kind that may be
- * used. */
+/* A name in either case, after SMT_, MSP430's SMK_ or neither; or a number that may be used. */
 bool d2c_meta_parse_kind(const char *text, uint32_t *kind, struct d2c_error *err);
 
 /* Whether the image has a table, or staged entries. */

@@ -182,8 +182,7 @@ static bool read_file(void *files, unsigned worker, size_t s, struct d2c_error *
 		share_parent(file, &job->shared[s]);
 	file->is_read = d2c_types_of_source(&file->source, load, &file->types, err);
 	if (file->is_read || !file->source.input.object ||
-	    !(job->is_of_trees || (job->options.abi && !load->format)) ||
-	    (err->code != D2C_ERROR_NO_DWARF && err->code != D2C_ERROR_NO_CONTAINER))
+	    !(job->is_of_trees || (job->options.abi && !load->format)) || !d2c_lacks_types(err))
 		return true;
 	*untyped = (struct d2c_types){ &d2c_dwarf_format, file->source.input.object,
 				       &untyped->raised, .first_own = 1 };

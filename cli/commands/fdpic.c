@@ -56,15 +56,14 @@ static bool add_dump(const struct d2c_setting *s)
 		return d2c_fail_as(s->err, D2C_ERROR_BAD_VALUE, "takes ADDRESS=FILE, not '%s'",
 				   s->value);
 	return D2C_PUSH(&process->dumps, (struct d2c_memory_dump){ (uint32_t)address, rest + 1 }) ||
-	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+	       d2c_fail_memory(s->err);
 }
 
 static bool add_library_path(const struct d2c_setting *s)
 {
 	struct d2c_module_search *search = s->field;
 
-	return D2C_PUSH(&search->libraries, s->value) ||
-	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+	return D2C_PUSH(&search->libraries, s->value) || d2c_fail_memory(s->err);
 }
 
 static const struct d2c_option search_rows[] = {

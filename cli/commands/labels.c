@@ -26,11 +26,11 @@ static const char usage[] =
 /* How many bytes at `at` make one printable character. */
 static size_t printable_length(const uint8_t *at, size_t left)
 {
-	bool is_c1_control = at[0] == 0xc2 && left > 1 && at[1] < 0xa0;
+	size_t length = d2c_utf8_length(at, left);
 
-	if (*at >= 0x80)
-		return is_c1_control ? 0 : d2c_utf8_length(at, left);
-	return *at >= ' ' && *at != 0x7f;
+	if (d2c_is_control(at, length))
+		return 0;
+	return *at < 0x80 ? 1 : length;
 }
 
 /* Gives text from which the bytes can be recovered, valid until the buffer is next used. */

@@ -25,8 +25,7 @@ struct arguments {
 static const struct d2c_option merge_rows[] = {
 	{ "shared", .set = d2c_set_flag, AT(merge.shared),
 	  "Write only the types that two or more inputs have, and no function or variable: a "
-	  "parent "
-	  "for 'convert --parent' to make them all small." },
+	  "parent for 'convert --parent' to make them all small." },
 	{ 0 },
 };
 
@@ -48,7 +47,7 @@ static const struct d2c_option_group groups[] = {
 	  .offset = AT(convert.options.formats),
 	  .without = "dynsym|replace-btf|distill-base" },
 	{ "Input", .rows = input_rows },
-	{ .rows = d2c_scan_rows, AT(convert.options.scan), .without = "inline-sites" },
+	{ .rows = d2c_scan_rows, AT(convert.options.scan) },
 	{ "General", .rows = d2c_general_rows, AT(convert.options) },
 	{ .rows = d2c_summary_rows, AT(convert), .without = "version" },
 	{ 0 },
@@ -96,6 +95,7 @@ static int parse_and_merge(struct d2c_call *call, struct arguments *arguments)
 	struct d2c_convert_arguments *convert = &arguments->convert;
 	struct d2c_summary summary = { .verb = "merged" };
 	struct d2c_batch batch = { 0 };
+	const char *conflict;
 	struct d2c_error err;
 	bool ok;
 
@@ -105,8 +105,9 @@ static int parse_and_merge(struct d2c_call *call, struct arguments *arguments)
 		return d2c_print_help(call->command);
 	convert->paths = call->operands;
 	convert->path_count = (size_t)call->operand_count;
-	if (find_conflict(convert, &arguments->merge))
-		return d2c_usage_error(call->name, "%s", find_conflict(convert, &arguments->merge));
+	conflict = find_conflict(convert, &arguments->merge);
+	if (conflict)
+		return d2c_usage_error(call->name, "%s", conflict);
 	summary.verbose = convert->verbose;
 	summary.threads = d2c_jobserver_take(convert->options.threads);
 	ok = merge_all(arguments, &batch, &summary, &err);

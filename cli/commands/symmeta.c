@@ -54,8 +54,7 @@ static bool add_printf(const struct d2c_setting *s)
 {
 	struct arguments *arguments = s->options;
 
-	return D2C_PUSH(&arguments->printfs, (char *)s->value) ||
-	       d2c_end_call(s, d2c_print_failure(NULL, "out of memory"));
+	return D2C_PUSH(&arguments->printfs, (char *)s->value) || d2c_fail_memory(s->err);
 }
 
 static const struct d2c_option rows[] = {

@@ -111,8 +111,11 @@ static bool verify_file(struct run *run, const char *path)
 		struct d2c_source *source = &sources.at[i];
 		struct d2c_verdict verdicts[D2C_FORMAT_COUNT];
 
-		snprintf(run->path, sizeof(run->path), sources.is_archive ? "%s(%s)" : "%s%.0s",
-			 path, sources.is_archive ? d2c_member_name(source) : "");
+		if (sources.is_archive)
+			snprintf(run->path, sizeof(run->path), "%s(%s)", path,
+				 d2c_member_name(source));
+		else
+			snprintf(run->path, sizeof(run->path), "%s", path);
 		if (d2c_verify(source, &options, verdicts, &err)) {
 			ok &= print_verdicts(run, verdicts);
 			any = true;

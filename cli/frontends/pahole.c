@@ -270,21 +270,6 @@ static int refuse(const char *why)
 	return EXIT_MISUSE;
 }
 
-/* So that a shell takes it as one word, and as text. */
-static void put_word(struct d2c_buffer *line, const char *word)
-{
-	bool is_plain =
-		*word &&
-		!word[strspn(
-			word,
-			"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/")];
-
-	d2c_put_text(line, is_plain ? " " : " '");
-	for (; *word; word++)
-		d2c_put_format(line, *word == '\'' ? "'\\%c'" : "%c", *word);
-	d2c_put_text(line, is_plain ? "" : "'");
-}
-
 static int refer_to_show(const struct d2c_call *call, const struct arguments *arguments)
 {
 	const char *base = arguments->convert.options.formats.requests[D2C_FORMAT_BTF].parent;
@@ -293,10 +278,10 @@ static int refer_to_show(const struct d2c_call *call, const struct arguments *ar
 	d2c_put_format(&line, "-C is not supported; use: dwarf2ctf show%s",
 		       base ? " --parent" : "");
 	if (base)
-		put_word(&line, base);
+		d2c_put_shell_word(&line, base);
 	if (call->operand_count)
-		put_word(&line, call->operands[0]);
-	put_word(&line, arguments->class_names);
+		d2c_put_shell_word(&line, call->operands[0]);
+	d2c_put_shell_word(&line, arguments->class_names);
 	refuse(line.failed ? "out of memory" : d2c_buffer_text(&line));
 	d2c_buffer_free(&line);
 	return EXIT_MISUSE;

@@ -33,11 +33,5 @@ static inline const char *d2c_member_name(const struct d2c_source *source)
 	return source->input.object ? source->input.object->member : NULL;
 }
 
-/* Whether the error says only that a source has no types, as a member need not. */
-static inline bool d2c_lacks_types(const struct d2c_error *err)
-{
-	return err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER;
-}
-
 /* Makes an error name the member, if the source is one. Gives false. */
 bool d2c_fail_in_source(const struct d2c_source *source, struct d2c_error *err);

@@ -65,7 +65,7 @@ static bool read_types(struct d2c_source *source, const struct d2c_load_options 
 
 static bool is_kfunc_tag(const char *text)
 {
-	return strcmp(text, D2C_KFUNC_TAG) == 0 || strcmp(text, "bpf_fastcall") == 0;
+	return strcmp(text, D2C_KFUNC_TAG) == 0 || strcmp(text, D2C_FASTCALL_TAG) == 0;
 }
 
 static void unmark_unwanted(struct d2c_graph *graph, const struct d2c_record_options *options,

@@ -61,3 +61,9 @@ bool d2c_types_of_container(struct d2c_container *container, struct d2c_names *n
 			    struct d2c_types **out, struct d2c_error *err);
 /* Accepts NULL. */
 void d2c_types_free(struct d2c_types *types);
+
+/* Whether the error says only that a file has no types. */
+static inline bool d2c_lacks_types(const struct d2c_error *err)
+{
+	return err->code == D2C_ERROR_NO_DWARF || err->code == D2C_ERROR_NO_CONTAINER;
+}

@@ -714,7 +714,7 @@ static void put_kfunc(struct writer *writer, d2c_id id)
 		return;
 	writer->parameter_scope = D2C_SCOPE_MEMBERS + writer->scope_count++;
 	d2c_put_text(declarer->out, "extern ");
-	if (function_has_tag(writer, id, "bpf_fastcall"))
+	if (function_has_tag(writer, id, D2C_FASTCALL_TAG))
 		d2c_put_text(declarer->out, "__bpf_fastcall ");
 	d2c_declare(declarer, id, claim(writer, D2C_SCOPE_ORDINARY, type->name));
 	d2c_put_text(declarer->out, " __weak __ksym;\n");

@@ -74,8 +74,7 @@ void d2c_check_with_libbpf(struct d2c_check *check, const struct d2c_btf_view *v
 		d2c_report_finding(check, D2C_WARNING,
 				   "libbpf %s does not load it, but may be too old for it",
 				   libbpf_version_string());
-	else if (cause) /* libbpf calls all bad input invalid or unsupported; the rest is the host's
-			 */
+	else if (cause) /* bad input is invalid or unsupported; other causes lie with the host */
 		d2c_report_finding(check,
 				   cause == EINVAL || cause == ENOTSUP ? D2C_FAULT : D2C_WARNING,
 				   "libbpf does not load it: %s", strerror(cause));

@@ -104,10 +104,9 @@ static bool add_entry(struct d2c_meta_table *table, uint32_t index, const struct
 		      struct d2c_error *err)
 {
 	static const char every_specifier[] =
-		"%c%s%p%n%lc%ls%d%i%o%u%x%X%hhd%hhi%hho%hhu%hhx%hhX%hd%hi%ho%hu%hx%hX%ld%li%lo%lu%"
-		"lx%lX"
-		"%lld%lli%llo%llu%llx%llX%jd%ji%jo%ju%jx%jX%zd%zi%zo%zu%zx%zX%td%ti%to%tu%tx%tX"
-		"%a%A%e%E%f%F%g%G%La%LA%Le%LE%Lf%LF%Lg%LG";
+		"%c%s%p%n%lc%ls%d%i%o%u%x%X%hhd%hhi%hho%hhu%hhx%hhX%hd%hi%ho%hu%hx%hX"
+		"%ld%li%lo%lu%lx%lX%lld%lli%llo%llu%llx%llX%jd%ji%jo%ju%jx%jX%zd%zi%zo%zu%zx%zX"
+		"%td%ti%to%tu%tx%tX%a%A%e%E%f%F%g%G%La%LA%Le%LE%Lf%LF%Lg%LG";
 	struct d2c_symbol symbol = d2c_symtab_get(&table->symbols, index);
 	const struct facts *code = &facts[symbol.section ? symbol.section->index : 0];
 	struct d2c_meta_entry entry = { index, D2C_SMT_PRINTF_FMT, .text = every_specifier };
