@@ -1,5 +1,6 @@
 core_sources += files(
   'fdpic/check.c',
+  'fdpic/code.c',
   'fdpic/load_map.c',
   'fdpic/memory.c',
   'fdpic/module.c',
@@ -18,9 +19,11 @@ core_sources += files(
   'symmeta/link/copy_table.c',
   'symmeta/link/inputs.c',
   'symmeta/link/link.c',
+  'symmeta/link/noinit.c',
   'symmeta/link/output.c',
   'symmeta/link/placement.c',
   'symmeta/link/printf_calls.c',
+  'symmeta/link/script.c',
   'symmeta/rules.c',
   'symmeta/specifiers.c',
   'symmeta/table.c',

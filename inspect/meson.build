@@ -13,6 +13,7 @@ core_sources += files(
   'dump/ctf.c',
   'dump/ctf_dump.c',
   'dump/ctf_records.c',
+  'dump/ctf_statistics.c',
   'dump/dump.c',
   'dump/dumper.c',
   'dump/dwarf.c',

@@ -7,8 +7,10 @@
 #include "abi/symmeta/link/copy.h"
 #include "abi/symmeta/link/copy_table.h"
 #include "abi/symmeta/link/inputs.h"
+#include "abi/symmeta/link/noinit.h"
 #include "abi/symmeta/link/output.h"
 #include "abi/symmeta/link/placement.h"
+#include "abi/symmeta/link/script.h"
 #include "abi/symmeta/rules.h"
 #include "abi/symmeta/specifiers.h"
 
