@@ -65,13 +65,24 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pe
 	return d2c_names_text(keys->pool, key - D2C_KEY_POOLED);
 }
 
+/* Returns whether that was all, as it mostly is in a relocatable object. */
+static bool take_pooled(struct d2c_pending_name *names, size_t count)
+{
+	bool all = true;
+
+	for (struct d2c_pending_name *name = names; name < names + count; name++) {
+		name->pooled = D2C_MAX(name->key, D2C_KEY_POOLED) - D2C_KEY_POOLED;
+		all &= name->key - 1 >= D2C_KEY_POOLED - 1;
+	}
+	return all;
+}
+
 static void hash_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		d2c_prefetch(text_at_offset(keys, names[i].key));
 	for (struct d2c_pending_name *name = names; name < names + count; name++) {
 		name->length = 0;
-		name->pooled = name->key >= D2C_KEY_POOLED ? name->key - D2C_KEY_POOLED : 0;
 		if (!name->key || name->key >= D2C_KEY_POOLED)
 			continue;
 		name->text = d2c_key_text(keys, name->key, name);
@@ -85,6 +96,8 @@ void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *na
 {
 	bool has_new = false;
 
+	if (take_pooled(names, count))
+		return;
 	hash_names(keys, names, count);
 	for (struct d2c_pending_name *name = names; name < names + count; name++) {
 		if (!name->length)
