@@ -1,7 +1,13 @@
 #include "support/table.h"
 
+#include "support/array.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+	SMALL_TABLE = 4096, /* slots */
+};
 
 static void place(struct d2c_table *table, struct d2c_bucket slot)
 {
@@ -17,7 +23,8 @@ static void place(struct d2c_table *table, struct d2c_bucket slot)
 bool d2c_table_grow(struct d2c_table *table, size_t wanted, d2c_outgrown_list *outgrown)
 {
 	struct d2c_table grown = { 0 };
-	size_t size = 64;
+	/* While memory is no concern, larger steps move each id less often. */
+	size_t size = D2C_MIN(D2C_MAX(4 * ((size_t)table->mask + 1), 64), SMALL_TABLE);
 
 	if (wanted > UINT32_MAX / 4)
 		return false;
