@@ -137,6 +137,34 @@ def test_unknown_kind_of_relocations_is_refused(kind, flags, tmp_path):
     assert_refused(path, f"debug_info: unknown kind of relocations, of section type {kind:#x}")
 
 
+def make_large_object(directory):
+    """Units with 150,000 relocations in all, whose names begin alike and part ways."""
+    units = []
+    for number, last in enumerate(("tail", "tail_end", "t" * 31, "t" * 32, "t" * 32 + "s")):
+        members = "".join(f"int member_{i};" for i in range(3000))
+        source = f"static struct wide {{ {members} long {last}; }} used __attribute__((used));"
+        units.append(compile_c(directory / f"unit{number}.o", source))
+    run("ld", "-r", "-o", directory / "large.o", *units * 10)
+    return directory / "large.o"
+
+
+@pytest.mark.threads
+def test_large_object_has_the_types_that_the_linker_gives_it(tmp_path):
+    path, linked = make_large_object(tmp_path), tmp_path / "linked.so"
+    run("ld", "-shared", "-o", linked, path)
+    dwarf2ctf(linked)
+    ours, theirs = (facts(file, "btf", only="struct,member")
+                    for file in (convert_every_way(path), linked))
+    assert ours == theirs and len(ours) > 3000
+
+
+def test_last_relocation_of_a_large_object_is_checked(tmp_path):
+    path = make_large_object(tmp_path)
+    records = elf_of(path).find(".rela.debug_info")
+    patch(path, records.offset + records.size - 16, "<I", 200)
+    assert_refused(path, "unknown x86-64 relocation type 200")
+
+
 def grouped_assembly(directory, name, source):
     """gcc's output, with each debug section in a COMDAT group and labels of its own."""
     text = compile_c(directory / f"{name}.s", source, flags=("-S",)).read_text()
