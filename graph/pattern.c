@@ -49,12 +49,13 @@ static bool is_tag(unsigned kind)
 	return kind == D2C_TYPE_TAG || kind == D2C_DECL_TAG;
 }
 
-uint32_t d2c_choosing_name_count(const struct d2c_type *type)
+/* How many names choose the record. */
+static uint32_t choosing_name_count(const struct d2c_type *type)
 {
 	return type->kind == D2C_ENUM ? 1 + type->item_count : !is_tag(type->kind);
 }
 
-const char *d2c_choosing_name(const struct d2c_graph *graph, d2c_id id, uint32_t index)
+static const char *choosing_name(const struct d2c_graph *graph, d2c_id id, uint32_t index)
 {
 	return d2c_graph_text(graph, index ? d2c_graph_items(graph, id)[index - 1].name
 					   : d2c_graph_type(graph, id)->name);
@@ -65,9 +66,8 @@ bool d2c_pattern_takes_record(const struct d2c_pattern *pattern, const struct d2
 {
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 
-	for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
-		if (d2c_pattern_takes(pattern, d2c_chosen_kind(type),
-				      d2c_choosing_name(graph, id, i)))
+	for (uint32_t i = 0; i < choosing_name_count(type); i++)
+		if (d2c_pattern_takes(pattern, d2c_chosen_kind(type), choosing_name(graph, id, i)))
 			return true;
 	return false;
 }
@@ -140,9 +140,9 @@ bool d2c_patterns_take_record(const struct d2c_patterns *patterns, bool *is_matc
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 	bool any = false;
 
-	for (uint32_t i = 0; i < d2c_choosing_name_count(type); i++)
+	for (uint32_t i = 0; i < choosing_name_count(type); i++)
 		any |= d2c_patterns_take(patterns, is_matched, d2c_chosen_kind(type),
-					 d2c_choosing_name(graph, id, i));
+					 choosing_name(graph, id, i));
 	return any;
 }
 
@@ -172,8 +172,8 @@ static struct suggestions suggest(const struct d2c_graph *graph, const char *typ
 	struct suggestions best = { 0 };
 
 	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
-		for (uint32_t i = 0; i < d2c_choosing_name_count(d2c_graph_type(graph, id)); i++)
-			consider(&best, typed, d2c_choosing_name(graph, id, i));
+		for (uint32_t i = 0; i < choosing_name_count(d2c_graph_type(graph, id)); i++)
+			consider(&best, typed, choosing_name(graph, id, i));
 	return best;
 }
 

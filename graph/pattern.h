@@ -21,8 +21,7 @@ bool d2c_pattern_takes_record(const struct d2c_pattern *pattern, const struct d2
 bool d2c_fail_unmatched(const struct d2c_graph *graph, const struct d2c_pattern *pattern,
 			struct d2c_error *err);
 
-/* Many patterns, each once. Only those with wildcards cost a test for each name. Zeroed at first.
- */
+/* Many patterns, each once; zeroed at first. Only one with wildcards is tried on each name. */
 struct d2c_patterns {
 	D2C_ARRAY(struct d2c_pattern) list;
 	/* Private. */
@@ -45,7 +44,3 @@ static inline unsigned d2c_chosen_kind(const struct d2c_type *type)
 {
 	return type->kind == D2C_FORWARD ? type->detail : type->kind;
 }
-
-/* How many names choose the record, and each of them. */
-uint32_t d2c_choosing_name_count(const struct d2c_type *type);
-const char *d2c_choosing_name(const struct d2c_graph *graph, d2c_id id, uint32_t index);

@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name)
-{
-	struct d2c_pattern parsed = d2c_pattern_parse(pattern);
-
-	return d2c_pattern_takes(&parsed, kind, name);
-}
-
 /* By ids, which spares the reading of every name's text. */
 static bool has_name(const struct d2c_graph *graph, d2c_id id, d2c_name name)
 {

@@ -3,9 +3,6 @@
 
 #include "inspect/catalog.h"
 
-/* Whether the pattern takes a record of that kind and name. A forward has the kind it declares. */
-bool d2c_pattern_matches(const char *pattern, unsigned kind, const char *name);
-
 /*
  * Appends what each pattern takes, in the order of ids, and nothing twice. A forward is left out
  * if its name is also defined, unless `with_forwards`. A pattern that takes nothing is an error,

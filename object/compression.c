@@ -78,7 +78,8 @@ bool d2c_inflate(struct d2c_bytes stream, void *to, size_t size, size_t *used,
 	return result == LIBDEFLATE_SUCCESS || fail_damaged("zlib", size, err);
 }
 
-bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err)
+/* Appends a zlib stream. Fails if any write to `out` has. */
+static bool put_deflated(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err)
 {
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(DEFLATE_LEVEL);
 	size_t room = libdeflate_zlib_compress_bound(compressor, bytes.size);
@@ -99,7 +100,7 @@ bool d2c_deflate_behind(struct d2c_buffer *container, size_t header_size, struct
 
 	*container = (struct d2c_buffer){ .big_endian = plain.big_endian };
 	d2c_put_bytes(container, plain.data, header_size);
-	ok = d2c_deflate(body, container, err);
+	ok = put_deflated(body, container, err);
 	d2c_buffer_free(&plain);
 	return ok;
 }

@@ -35,9 +35,7 @@ bool d2c_stream_read(struct d2c_stream *stream, void *to, size_t size, struct d2
 /* Accepts NULL. */
 void d2c_stream_close(struct d2c_stream *stream);
 
-/* Appends a zlib stream, made quickly rather than small. Fails if any write to `out` has. */
-bool d2c_deflate(struct d2c_bytes bytes, struct d2c_buffer *out, struct d2c_error *err);
-/* Replaces all after the header with such a stream. */
+/* Replaces all after the header with a zlib stream, made quickly rather than small. */
 bool d2c_deflate_behind(struct d2c_buffer *container, size_t header_size, struct d2c_error *err);
 
 struct d2c_codec;

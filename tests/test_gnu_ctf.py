@@ -297,3 +297,12 @@ def test_json_of_a_static_archive(tmp_path):
     dump = json.loads(dwarf2ctf("dump", "--gnu-ctf", "--pretty", tmp_path / "lib.a").stdout)
     assert [(member["member"], member["objects"][0]["name"]) for member in dump["members"]] == [
         ("a.o", "a"), ("b.o", "b")]
+
+
+def test_entries_without_names_are_counted(tmp_path):
+    """ld lists the symbols by their place in .dynsym, which a bare dictionary lacks."""
+    source = "int a, b; int f(void) { return a; }"
+    path = compile_c(tmp_path / "lib.so", source, flags=(*SHARED, "-gctf"))
+    (tmp_path / "bare").write_bytes(harness.section(path, ".ctf"))
+    report = dwarf2ctf("--btf-file", tmp_path / "out", tmp_path / "bare").stdout
+    assert "left out for want of a name: 3" in report

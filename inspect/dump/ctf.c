@@ -106,14 +106,14 @@ static bool choose_types(struct d2c_dumper *d, bool *chosen, struct d2c_error *e
 	const struct d2c_ctf_records records = { view, string_of, item_of };
 
 	for (size_t n = 0; n < d->options->pattern_count; n++) {
-		const char *pattern = d->options->patterns[n];
+		struct d2c_pattern pattern = d2c_pattern_parse(d->options->patterns[n]);
 		bool found = false;
 
 		for (uint32_t i = 0; i < view->type_count; i++)
-			if (d2c_ctf_type_matches(&records, d2c_ctf_type_at(view, i), pattern))
+			if (d2c_ctf_type_matches(&records, d2c_ctf_type_at(view, i), &pattern))
 				found = chosen[i] = true;
 		if (!found)
-			return d2c_dumper_refuse(d, pattern, err);
+			return d2c_dumper_refuse(d, d->options->patterns[n], err);
 	}
 	return true;
 }

@@ -2,7 +2,6 @@
 
 #include "format/ctf_family/kinds.h"
 #include "inspect/dump/ctf_dump.h"
-#include "inspect/select.h"
 
 static const char *name_at(const struct d2c_ctf_records *records, uint32_t reference)
 {
@@ -79,7 +78,7 @@ void d2c_list_ctf_type(struct d2c_listing *listing, const struct d2c_ctf_records
 }
 
 bool d2c_ctf_type_matches(const struct d2c_ctf_records *records, struct d2c_ctf_type type,
-			  const char *pattern)
+			  const struct d2c_pattern *pattern)
 {
 	unsigned kind = d2c_ctf_fields_to_graph(&type).kind;
 
@@ -90,7 +89,7 @@ bool d2c_ctf_type_matches(const struct d2c_ctf_records *records, struct d2c_ctf_
 			records->view,
 			i ? records->item(records->view, &type, i - 1).name : type.name);
 
-		if (name && d2c_pattern_matches(pattern, kind, name))
+		if (name && d2c_pattern_takes(pattern, kind, name))
 			return true;
 	}
 	return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/ctf_family/records.h"
+#include "graph/pattern.h"
 #include "inspect/dump/listing.h"
 
 /* How a view gives its names, NULL for an invalid one, and its items. */
@@ -16,4 +17,4 @@ void d2c_list_ctf_type(struct d2c_listing *listing, const struct d2c_ctf_records
 		       uint32_t id, struct d2c_ctf_type type);
 /* As d2c_pattern_takes_record(). */
 bool d2c_ctf_type_matches(const struct d2c_ctf_records *records, struct d2c_ctf_type type,
-			  const char *pattern);
+			  const struct d2c_pattern *pattern);

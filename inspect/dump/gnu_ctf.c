@@ -98,8 +98,9 @@ static void list_dictionary(struct d2c_listing *listing,
 	d2c_listing_end(listing);
 }
 
-static bool mark_matches(const struct d2c_gnu_view *view, const char *pattern, bool *chosen)
+static bool mark_matches(const struct d2c_gnu_view *view, const char *text, bool *chosen)
 {
+	struct d2c_pattern pattern = d2c_pattern_parse(text);
 	bool found = false;
 
 	for (size_t n = 0; n < view->count; n++) {
@@ -107,7 +108,8 @@ static bool mark_matches(const struct d2c_gnu_view *view, const char *pattern, b
 		const struct d2c_ctf_records records = { dictionary, string_of, item_of };
 
 		for (uint32_t i = 0; i < dictionary->type_count; i++)
-			if (d2c_ctf_type_matches(&records, d2c_gnu_type_at(dictionary, i), pattern))
+			if (d2c_ctf_type_matches(&records, d2c_gnu_type_at(dictionary, i),
+						 &pattern))
 				found = chosen[dictionary->types_before + i] = true;
 	}
 	return found;
