@@ -224,6 +224,8 @@ static enum decoding step_zlib(struct decoder *decoder, size_t room)
 	stream->avail_in = (uint32_t)D2C_MIN(decoder->in.size, INT_MAX);
 	stream->next_out = decoder->out;
 	stream->avail_out = (uint32_t)D2C_MIN(room, INT_MAX);
+	/* Takes the lines from other CPUs' caches at once, where decoding would stall on each. */
+	memset(stream->next_out, 0, stream->avail_out);
 	if (isal_inflate(stream) != ISAL_DECOMP_OK)
 		return UNDECODABLE;
 	has_moved = stream->next_in != decoder->in.data || stream->next_out != decoder->out;
