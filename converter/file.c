@@ -110,6 +110,7 @@ static bool read_dwarf(struct conversion *conversion, struct d2c_error *err)
 	scan.threads = job->threads;
 	if (!d2c_dwarf_types_read(dwarf, scan, &job->converter->names, err))
 		return false;
+	d2c_object_drop_dwarf(dwarf->debug_file ? dwarf->debug_file : dwarf->object);
 	conversion->graph = &dwarf->graph;
 	result->scan = dwarf->report;
 	result->shapes = dwarf->shape_count;

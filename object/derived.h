@@ -1,7 +1,7 @@
 /*
  * Bytes that are made from an image on first use, such as a decompressed section.
  *
- * - Whoever makes them first publishes them, and they last as long as the object.
+ * - Whoever makes them first publishes them, and they last until the object drops them.
  * - All of them together stay within the object's expansion limit.
  */
 #pragma once

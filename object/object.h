@@ -151,6 +151,8 @@ struct d2c_bytes d2c_section_stored_bytes(const struct d2c_object *object,
 bool d2c_section_is_loaded(const struct d2c_object *object, const struct d2c_section *section);
 /* Takes contents that are part of the mapped file out of the resident set. They stay readable. */
 void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents);
+/* Frees the DWARF that was decompressed. Nothing may still point into it, or use the object. */
+void d2c_object_drop_dwarf(struct d2c_object *object);
 /* As much of the segment's contents as the image holds. */
 struct d2c_bytes d2c_segment_bytes(const struct d2c_object *object,
 				   const struct d2c_segment *segment);

@@ -115,3 +115,16 @@ void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes 
 	    (uintptr_t)contents.data - (uintptr_t)object->image.data < object->image.size)
 		d2c_os_release_pages(contents.data, contents.size);
 }
+
+void d2c_object_drop_dwarf(struct d2c_object *object)
+{
+	for (uint32_t i = 0; i < object->section_count; i++) {
+		struct d2c_derived *dropped;
+
+		if (!d2c_section_is_dwarf(&object->sections[i]))
+			continue;
+		dropped = atomic_exchange(&object->state->sections[i].decompressed, NULL);
+		object->state->derived_size -= dropped ? dropped->size : 0;
+		free(dropped);
+	}
+}
