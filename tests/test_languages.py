@@ -2,7 +2,8 @@
 
 import pytest
 from harness import (
-    CLANG, FORMATS, GCC, TESTDATA, check, compile_c, dwarf2ctf, facts, load, refusal, run, stats,
+    CLANG, FORMATS, GCC, SHARED, TESTDATA, check, compile_c, convert_every_way, dwarf2ctf, facts,
+    load, refusal, run, stats,
 )
 
 LANGUAGES = TESTDATA / "languages"
@@ -37,6 +38,23 @@ def test_classes(tmp_path, compiler):
         func _Z8first_ofIJcdEEiiDpT_ type fn(int, char, double) -> int
     """)
     assert "Shared" in summary, "a virtual base has no place, which must be said"
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_both_readers_agree_on_the_standard_library(tmp_path, cc):
+    """libdwarf takes no fast path. The second unit finds its names already put together."""
+    source = tmp_path / "table.cc"
+    source.write_text("""
+        #include <map>
+        #include <memory>
+        __attribute__((used)) static std::unique_ptr<int> take(std::map<int, int> table, int key)
+        { return std::make_unique<int>(table[key]); }
+    """)
+    unit = compile_c(tmp_path / "table.o", source, cc=cc, flags=("-c", "-O1", "-fPIC"))
+    library = tmp_path / "lib.so"
+    run(cc, *SHARED, unit, unit, "-o", library)
+    check(convert_every_way(library), "ctf", "member std::_Rb_tree_node_base._M_color at 0 "
+          "type enum std::_Rb_tree_color")
 
 
 def test_rust(tmp_path):

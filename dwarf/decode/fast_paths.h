@@ -65,7 +65,7 @@ struct d2c_plan {
 
 _Static_assert(sizeof(struct d2c_plan) == 64, "a plan is one cache line, and found by a shift");
 
-/* In a function, under a DIE that is itself skipped, when only the unit's own types are wanted. */
+/* In a function, when no sites are wanted. An item is skipped only if its parent was. */
 static inline bool d2c_is_skipped_in_code(const struct d2c_plan *plan)
 {
 	return plan->action != D2C_BUILD && plan->action != D2C_FAST_TYPE &&

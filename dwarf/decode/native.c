@@ -17,7 +17,6 @@
 
 enum {
 	CHUNK_SIZE = 4 * 1024,
-	/* A larger unit would not stay in the cache, so copying it gains nothing. */
 };
 
 enum record_kind {
@@ -444,12 +443,18 @@ ALWAYS_INLINE const uint8_t *skip_steps(const struct walk *walk, const struct d2
 /* Most of a function's body is passed with no branch on what each DIE is. */
 ALWAYS_INLINE const uint8_t *skip_code(struct walk *walk, const uint8_t *at)
 {
-	const struct d2c_skip *skips = walk->reader->plans.skips;
+	const struct d2c_plans *plans = &walk->reader->plans;
 	uint32_t depth = walk->builder->depth, frame_depth = walk->builder->top.child_depth;
 
-	for (struct d2c_skip skip;
-	     depth > frame_depth && at < walk->limit && (skip = skips[*at]).size;) {
-		at += skip.size;
+	while (at < walk->limit) {
+		struct d2c_skip skip = plans->skips[*at];
+		const uint8_t *next = at + skip.size;
+
+		if (!skip.is_skipped || depth - skip.only_nested < frame_depth)
+			break;
+		if (!skip.size && !(next = skip_steps(walk, &plans->by_code.at[*at], at + 1)))
+			break;
+		at = next;
 		depth += (uint32_t)skip.depth_change;
 	}
 	walk->builder->depth = depth;

@@ -363,8 +363,14 @@ static inline bool install(struct compiler *compiler, uint64_t code, const struc
 	*plan = known->plan;
 	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
-	if (code < 0x80 && plan->is_fixed && d2c_is_skipped_in_code(plan))
-		plans->skips[code] = (struct d2c_skip){ 1 + plan->size, plan->has_children };
+	if (code < 0x80 && d2c_is_skipped_in_code(plan))
+		plans->skips[code] = (struct d2c_skip){
+			.size = plan->is_fixed ? 1 + plan->size : 0,
+			.depth_change = plan->has_children,
+			.is_skipped = true,
+			.only_nested =
+				plan->action == D2C_FAST_ITEM || plan->action == D2C_BUILD_ITEM,
+		};
 	return true;
 }
 
@@ -431,7 +437,9 @@ static void forget_current(struct d2c_plans *plans)
 	plans->compiled_from = NULL;
 	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
 	memset(plans->skips, 0, sizeof(plans->skips));
-	plans->skips[0] = (struct d2c_skip){ 1, -1 };
+	plans->skips[0] = (struct d2c_skip){
+		.size = 1, .depth_change = -1, .is_skipped = true, .only_nested = true
+	};
 	plans->by_code.count = plans->sparse.count = 0;
 	d2c_map_free(&plans->sparse_by_code);
 }

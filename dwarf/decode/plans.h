@@ -41,9 +41,12 @@ struct d2c_step {
 	uint8_t unpacking;
 };
 
+/* How an entry is passed over in a function's code. Zeroed if it is not. */
 struct d2c_skip {
-	uint8_t size;
+	_Alignas(4) uint8_t size; /* with its code; 0 if it varies */
 	int8_t depth_change;
+	bool is_skipped;
+	bool only_nested; /* directly under the top frame, it is that frame's item or end */
 };
 
 struct d2c_plans {
@@ -53,7 +56,7 @@ struct d2c_plans {
 	struct d2c_map sparse_by_code;
 	/* By class and first byte: the whole size of a fast-path item of that class; else 0. */
 	uint8_t item_sizes[D2C_ITEM_CLASSES][256];
-	/* By first byte: for a null entry, and a DIE of fixed size that is skipped in code; else 0.
+	/* By first byte: that of a null entry or of a DIE.
 	 */
 	struct d2c_skip skips[256];
 	const uint8_t *compiled_from; /* units may share one table */
