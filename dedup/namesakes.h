@@ -23,7 +23,7 @@ static inline bool d2c_is_named_definition(const struct d2c_type *type)
 /* The same for a forward as for the definitions it may stand for; 0 for all other types. */
 static inline uint64_t d2c_declared_name(const struct d2c_type *type)
 {
-	uint64_t scope = type->flags & D2C_LOCAL;
+	uint64_t scope = type->flags & D2C_LOCAL ? type->flags & (D2C_LOCAL | D2C_PRIVATE) : 0;
 
 	if (d2c_is_named_definition(type))
 		return (scope | type->kind) << 32 | type->name;

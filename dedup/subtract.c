@@ -226,6 +226,7 @@ static bool examine(struct matches *matches, uint32_t number)
 
 	if (!d2c_outlines_equal(a, a_items, b, b_items, matches->parent->ignored_flags)) {
 		bool declared = (a->kind == D2C_FORWARD || b->kind == D2C_FORWARD) && a->name &&
+				!(a->flags & D2C_PRIVATE) &&
 				d2c_declared_name(a) == d2c_declared_name(b);
 
 		match->quality = declared ? COMPATIBLE : DIFFERENT;
@@ -402,7 +403,7 @@ static d2c_id match_forward(const struct d2c_parent_index *index, const struct d
 {
 	struct d2c_namesakes parents = d2c_namesakes_of(&index->classes.namesakes, forward);
 
-	if (parents.definition && !defined_in_child &&
+	if (parents.definition && !defined_in_child && !(forward->flags & D2C_PRIVATE) &&
 	    !d2c_map_get(&index->has_several_definitions, d2c_declared_name(forward)))
 		return parents.definition;
 	return parents.forward ? parents.forward : D2C_UNDECIDED;

@@ -66,6 +66,8 @@ enum d2c_type_flag {
 	D2C_LOCAL = 1 << 8,
 	/* A forward whose name a function defines for itself: it never becomes a definition. */
 	D2C_UNBOUND = 1 << 9,
+	/* A forward that only its own unit could have defined, so that no namesake is its type. */
+	D2C_PRIVATE = 1 << 10,
 };
 
 enum d2c_float_class {

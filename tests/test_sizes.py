@@ -249,6 +249,50 @@ def test_names_are_those_that_clang_spells_in_full(flags, tmp_path):
                       for file in (harness.convert_every_way(path), full)))
 
 
+PRIVATE_FORWARDS = """
+template <class> struct Box;
+namespace { struct S; struct T; struct Outer { struct In; struct Late; Late *late; }; }
+struct Outer::Late { char c; };
+extern "C" {
+__attribute__((used)) S *s asm("s");
+__attribute__((used)) T *t asm("t");
+__attribute__((used)) Outer::In *in asm("in");
+__attribute__((used)) Box<T> *box asm("box");
+__attribute__((used)) Outer::Late late, *to_late asm("to_late");
+void *f() { struct S; __attribute__((used)) static S *local asm("local"); return &local; }
+}
+"""
+NAMESAKES = """
+struct S { int a; } global_s;
+struct Outer { struct In { int b; }; struct Late; };
+Outer::In global_in;
+Outer::Late *to_global_late;
+template <class> struct Box { int c; };
+namespace { struct T { int d; }; __attribute__((used)) Box<T> other_box; __attribute__((used)) T u; }
+"""
+
+
+@pytest.mark.parametrize("with_parent", [False, True])
+@pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_a_private_forward_never_means_another_units_struct(cc, with_parent, tmp_path):
+    sources = [tmp_path / "a.cc", tmp_path / "b.cc"]
+    sources[0].write_text(PRIVATE_FORWARDS)
+    sources[1].write_text(NAMESAKES)
+    flags = ("-w", *harness.SHARED)
+    path = compile_c(tmp_path / "both", *sources, cc=cc, flags=flags)
+    if with_parent:
+        parent = compile_c(tmp_path / "parent", sources[1], cc=cc, flags=flags)
+        dwarf2ctf(parent)
+        dwarf2ctf("--parent", parent, path)
+        ctf = harness.load(path, "ctf", parent=parent)
+    else:
+        ctf = harness.load(harness.convert_every_way(path), "ctf")
+    pointees = {name: ctf.types[ctf.types[pointer].ref].kind for name, pointer in ctf.symbols
+                if name in "s t in box local to_late to_global_late".split()}
+    assert pointees == {"s": "fwd", "t": "fwd", "in": "fwd", "box": "fwd", "local": "fwd",
+                        "to_late": "struct", "to_global_late": "fwd"}
+
+
 def test_a_forward_never_means_a_struct_in_an_anonymous_namespace(tmp_path):
     (tmp_path / "a.cc").write_text("namespace { struct S { int a; } s; } void *f() { return &s; }")
     (tmp_path / "b.cc").write_text("struct S *handle;")

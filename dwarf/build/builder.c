@@ -374,6 +374,8 @@ static void refine(struct d2c_builder *builder, const struct d2c_die *die, struc
 		type->name = d2c_key_of_text(builder->keys, placeholder, strlen(placeholder));
 	} else if (is_forward(die, type->kind, size)) {
 		*type = (struct d2c_type){ D2C_FORWARD, .name = type->name, .detail = type->kind };
+		if (d2c_is_private_forward(builder, type->name))
+			type->flags = D2C_LOCAL | D2C_PRIVATE;
 	} else if (type->kind == D2C_NODE_BASE) {
 		uint64_t bits = d2c_die_constant(die, D2C_FIELD_BIT_SIZE);
 
@@ -432,10 +434,9 @@ static struct d2c_owner build_type(struct d2c_builder *builder, const struct d2c
 	node = d2c_tree_add_node(tree, handle, &type);
 	if (!node)
 		return NOTHING;
-	node->marks = builder->open_functions || builder->top.is_private ? D2C_MARK_LOCAL : 0;
 	if (d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION) == DW_CC_pass_by_reference)
 		node->marks |= D2C_MARK_NONTRIVIAL;
-	d2c_note_late_scope(builder, die, (uint32_t)(node - tree->nodes.at));
+	d2c_place_in_scope(builder, die, (uint32_t)(node - tree->nodes.at));
 	return (struct d2c_owner){ D2C_OWNER_NODE, (uint32_t)(node - tree->nodes.at), 0 };
 }
 

@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define ANONYMOUS "(anonymous namespace)::"
+
 /* Each name repeats its scope, so without these a unit could cost memory by its size squared. */
 enum {
 	MAX_SCOPE_LENGTH = 16 * 1024,
@@ -104,7 +106,7 @@ d2c_key d2c_name_in_scope(struct d2c_builder *builder, d2c_key own_name, uint32_
 }
 
 /* A class defined outside its scope takes the name of its declaration there. */
-static const struct d2c_node *declaration_of(struct d2c_builder *builder, const struct d2c_die *die)
+static struct d2c_node *declaration_of(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	if (!d2c_die_has(die, D2C_FIELD_SPECIFICATION))
 		return NULL;
@@ -141,9 +143,9 @@ static struct d2c_late_name *make_late(struct d2c_tree *tree, uint32_t position)
 	return d2c_tree_late_name(tree, position);
 }
 
-void d2c_note_late_scope(struct d2c_builder *builder, const struct d2c_die *die, uint32_t position)
+static void note_late_scope(struct d2c_builder *builder, const struct d2c_node *declaration,
+			    uint32_t position)
 {
-	const struct d2c_node *declaration = declaration_of(builder, die);
 	const struct d2c_type *type = &builder->tree->nodes.at[position].type;
 	struct d2c_late_name *late;
 
@@ -155,6 +157,38 @@ void d2c_note_late_scope(struct d2c_builder *builder, const struct d2c_die *die,
 		late->scope = declaration ? declaration->handle : builder->top.late_scope;
 		late->scope_length = declaration ? D2C_WHOLE_NAME : builder->top.late_scope_length;
 	}
+}
+
+/* In C, a struct of any scope is compatible with another unit's of the same name. */
+bool d2c_is_private_forward(const struct d2c_builder *builder, d2c_key name)
+{
+	uint32_t language = builder->tree->root.language;
+	struct d2c_pending_name scratch;
+
+	if (!name || d2c_language_is_c(language))
+		return false;
+	return builder->top.is_private ||
+	       (builder->open_functions && d2c_language_has_templates(language)) ||
+	       strstr(d2c_key_text(builder->keys, name, &scratch), ANONYMOUS);
+}
+
+/* The forward turns out to have a definition, which lies in its scope wherever its DIE does. */
+static void define_private_forward(struct d2c_node *forward, struct d2c_node *definition)
+{
+	definition->marks |= forward->marks & D2C_MARK_LOCAL;
+	forward->type.flags = definition->marks & D2C_MARK_LOCAL ? D2C_LOCAL : 0;
+}
+
+void d2c_place_in_scope(struct d2c_builder *builder, const struct d2c_die *die, uint32_t position)
+{
+	struct d2c_node *node = &builder->tree->nodes.at[position];
+	struct d2c_node *declaration = declaration_of(builder, die);
+
+	node->marks |= d2c_scope_marks(builder);
+	if (declaration && declaration->type.kind == D2C_FORWARD &&
+	    declaration->type.flags & D2C_PRIVATE && d2c_is_declarable(node->type.kind))
+		define_private_forward(declaration, node);
+	note_late_scope(builder, declaration, position);
 }
 
 /* The names inside the top frame will start with the whole name of its node. */
@@ -232,6 +266,7 @@ void d2c_enter_class(struct d2c_builder *builder, uint32_t offset)
 	if (!may_enter(builder, offset))
 		return;
 	node = &builder->tree->nodes.at[builder->top.owner.position];
+	builder->top.is_private |= node->marks & D2C_MARK_LOCAL && !builder->open_functions;
 	name = take_apart(builder, node->type.name);
 	builder->top.takes_arguments = may_lack_arguments(builder, name);
 	extend_scope(&builder->top.scope, name);

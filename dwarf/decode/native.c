@@ -320,11 +320,13 @@ ALWAYS_INLINE bool qualify(struct walk *walk, const struct d2c_plan *plan, struc
 {
 	struct d2c_builder *builder = walk->builder;
 
-	if (builder->top.late_scope || (plan->name_form != D2C_NAME_INLINE && !plan->is_unpacked &&
-					node->type.name > builder->keys->strings.size))
+	if (builder->top.late_scope || builder->top.is_private ||
+	    (plan->name_form != D2C_NAME_INLINE && !plan->is_unpacked &&
+	     node->type.name > builder->keys->strings.size))
 		return false;
 	node->type.name = d2c_name_in_scope(builder, node->type.name, node->handle);
-	return node->type.name;
+	return node->type.name && !(node->type.kind == D2C_FORWARD &&
+				    d2c_is_private_forward(builder, node->type.name));
 }
 
 /* Its members come between its functions and types, so there is no run to read. */
@@ -346,8 +348,7 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 	struct d2c_node *node = &tree->nodes.at[tree->nodes.count];
 	d2c_node_list *class = &tree->classes[plan->node_class];
 	uint32_t position = (uint32_t)tree->nodes.count, handle = offset_of(walk, die), size;
-	unsigned marks =
-		walk->builder->open_functions || walk->builder->top.is_private ? D2C_MARK_LOCAL : 0;
+	unsigned marks = d2c_scope_marks(walk->builder);
 
 	if (!walk->fast_types || (!walk->fast_arrays && plan->item_class == D2C_DIMENSIONS) ||
 	    !(at = gather(walk, plan, die, at, TYPE, node, &size)))

@@ -81,45 +81,6 @@ static inline const struct d2c_node *listed_node(const struct d2c_tree *tree,
 	return &tree->nodes.at[list->at[D2C_MIN(position, list->count - 1)]];
 }
 
-/* Gives each named definition and forward its stub, and lists the definitions. */
-static bool cut_at_names(struct d2c_interner *interner)
-{
-	const d2c_node_list named = interner->tree->classes[D2C_NAMED_NODES];
-	struct d2c_node *nodes = interner->tree->nodes.at;
-	size_t definitions = 0;
-
-	interner->uncut.count = 0;
-	if (!D2C_RESERVE(&interner->definitions, named.count) ||
-	    !D2C_RESERVE(&interner->uncut, named.count))
-		return d2c_fail_memory(interner->err);
-	for (size_t i = 0; i < named.count; i++) {
-		const struct d2c_type *ahead =
-			&listed_node(interner->tree, &named, i + PREFETCH_DISTANCE)->type;
-		struct d2c_node *node = &nodes[named.at[i]];
-		d2c_id stub;
-
-		if (node->marks & D2C_MARK_LOCAL && node->type.kind != D2C_FORWARD)
-			node->type.flags |= D2C_LOCAL;
-		d2c_table_prefetch(&interner->user.memo->stubs, d2c_scramble(ahead->name));
-		stub = stub_for(&interner->user, &node->type);
-		if (!stub)
-			return d2c_fail_memory(interner->err);
-		if (stub == D2C_NAMELESS || node->marks & D2C_MARK_APART) {
-			interner->uncut.at[interner->uncut.count++] = named.at[i];
-			continue;
-		}
-		d2c_prefetch(&interner->user.notes[stub]);
-		interner->has_namesakes |=
-			d2c_shape_set_has(&interner->set, stub) & (node->type.kind != D2C_FORWARD);
-		set_shape(interner, node, stub);
-		interner->definitions.at[definitions] =
-			(struct d2c_named_definition){ named.at[i], stub };
-		definitions += node->type.kind != D2C_FORWARD;
-	}
-	interner->definitions.count = definitions;
-	return true;
-}
-
 /* Compares in place, with no draft and no hash. An edge that is not yet a shape matches none. */
 ALWAYS_INLINE bool matches(const struct d2c_tree *tree, const struct d2c_type *type,
 			   const struct d2c_memo_record *record)
@@ -368,6 +329,51 @@ static bool descend(struct d2c_interner *interner, uint32_t position, bool itsel
 	while (interner->stack.count)
 		if (!step(interner, itself))
 			return false;
+	return true;
+}
+
+/* Gives each named definition and forward its stub, and lists the definitions. */
+static bool cut_at_names(struct d2c_interner *interner)
+{
+	const d2c_node_list named = interner->tree->classes[D2C_NAMED_NODES];
+	struct d2c_node *nodes = interner->tree->nodes.at;
+	size_t definitions = 0;
+
+	interner->uncut.count = 0;
+	if (!D2C_RESERVE(&interner->definitions, named.count) ||
+	    !D2C_RESERVE(&interner->uncut, named.count))
+		return d2c_fail_memory(interner->err);
+	for (size_t i = 0; i < named.count; i++) {
+		const struct d2c_type *ahead =
+			&listed_node(interner->tree, &named, i + PREFETCH_DISTANCE)->type;
+		struct d2c_node *node = &nodes[named.at[i]];
+		d2c_id stub;
+
+		/* Its record is not the stub that its name's definitions have. */
+		if (node->type.kind == D2C_FORWARD && node->type.flags & D2C_PRIVATE) {
+			if (try_record(interner, node) != DONE)
+				return false;
+			continue;
+		}
+		if (node->marks & D2C_MARK_LOCAL && node->type.kind != D2C_FORWARD)
+			node->type.flags |= D2C_LOCAL;
+		d2c_table_prefetch(&interner->user.memo->stubs, d2c_scramble(ahead->name));
+		stub = stub_for(&interner->user, &node->type);
+		if (!stub)
+			return d2c_fail_memory(interner->err);
+		if (stub == D2C_NAMELESS || node->marks & D2C_MARK_APART) {
+			interner->uncut.at[interner->uncut.count++] = named.at[i];
+			continue;
+		}
+		d2c_prefetch(&interner->user.notes[stub]);
+		interner->has_namesakes |=
+			d2c_shape_set_has(&interner->set, stub) & (node->type.kind != D2C_FORWARD);
+		set_shape(interner, node, stub);
+		interner->definitions.at[definitions] =
+			(struct d2c_named_definition){ named.at[i], stub };
+		definitions += node->type.kind != D2C_FORWARD;
+	}
+	interner->definitions.count = definitions;
 	return true;
 }
 

@@ -40,7 +40,8 @@ static void place_in_storage_unit(const struct d2c_tree *tree, struct d2c_item *
 	const struct d2c_node *unit = d2c_tree_node(tree, member->type);
 	uint64_t size, offset;
 
-	if (!unit || !(unit->type.flags & D2C_NODE_STORAGE_UNIT))
+	if (!unit || unit->type.kind != D2C_NODE_ALIAS ||
+	    !(unit->type.flags & D2C_NODE_STORAGE_UNIT))
 		return;
 	size = bare_type(tree, member->type, NULL)->size;
 	size = size ? size : integer_of(tree, member->type)->size;

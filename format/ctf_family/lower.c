@@ -234,7 +234,7 @@ static struct d2c_type lower_fields(struct lowering *l, d2c_id id)
 	struct d2c_type type = *d2c_graph_type(l->neutral, id);
 	unsigned flags = type.flags;
 
-	type.flags &= D2C_UNBOUND;
+	type.flags &= D2C_UNBOUND | D2C_PRIVATE;
 	switch (type.kind) {
 	case D2C_INT:
 		type.flags = flags & D2C_CTF_INTEGER_FLAGS;
