@@ -19,7 +19,7 @@ typedef uint32_t d2c_name;
 struct d2c_name_entry {
 	const char *text;
 	uint32_t length;
-};
+} __attribute__((packed, aligned(4)));
 
 struct d2c_names {
 	const struct d2c_names *base;

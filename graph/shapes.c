@@ -49,13 +49,27 @@ void d2c_shapes_see(struct d2c_shapes *shapes, d2c_id id, uint64_t seen)
 		D2C_PUBLISH(shapes->first_seen.at[id], seen);
 }
 
+/* Leaves the graph no reason to move what other threads may be reading. */
+static d2c_id add_record(struct d2c_shapes *shapes, const struct d2c_type *type,
+			 const struct d2c_item *items)
+{
+	struct d2c_graph *graph = &shapes->graph;
+
+	if (D2C_RESERVE_PEEKED(&graph->types, graph->types.count + 1, shapes->outgrown) &&
+	    D2C_RESERVE_PEEKED(&graph->items, graph->items.count + type->item_count,
+			       shapes->outgrown))
+		return d2c_graph_add(graph, type, items);
+	graph->failed = true;
+	return 0;
+}
+
 static d2c_id append(struct d2c_shapes *shapes, const struct d2c_type *type,
 		     const struct d2c_item *items, uint64_t seen)
 {
 	d2c_id id = d2c_graph_end(&shapes->graph);
 
 	if (!D2C_RESERVE_PEEKED(&shapes->first_seen, (size_t)id + 1, shapes->outgrown) ||
-	    !d2c_graph_add(&shapes->graph, type, items))
+	    !add_record(shapes, type, items))
 		return 0;
 	shapes->first_seen.at[0] = 0;
 	shapes->first_seen.at[id] = seen;
@@ -69,28 +83,37 @@ d2c_id d2c_shapes_intern(struct d2c_shapes *shapes, const struct d2c_type *type,
 	return d2c_shapes_intern_hashed(shapes, type, items, d2c_record_hash(type, items), seen);
 }
 
+d2c_id d2c_shapes_find(const struct d2c_shapes *shapes, const struct d2c_type *type,
+		       const struct d2c_item *items, uint32_t hash)
+{
+	struct d2c_probe probe = d2c_table_probe(&shapes->index, hash);
+	d2c_id id;
+
+	while ((id = d2c_probe_next(&probe))) {
+		const struct d2c_type *held = d2c_shapes_type(shapes, id);
+		const struct d2c_item *all_items = D2C_PEEK(shapes->graph.items.at);
+
+		if (d2c_records_equal(type, items, held,
+				      held->item_count ? all_items + held->first_item : items))
+			break;
+	}
+	return id;
+}
+
 d2c_id d2c_shapes_intern_hashed(struct d2c_shapes *shapes, const struct d2c_type *type,
 				const struct d2c_item *items, uint32_t hash, uint64_t seen)
 {
-	const struct d2c_graph *graph = &shapes->graph;
-	struct d2c_probe probe;
-	d2c_id id;
+	struct d2c_table *index = &shapes->index;
+	d2c_id id = d2c_shapes_find(shapes, type, items, hash);
 
-	if (!d2c_table_reserve_peeked(&shapes->index, (size_t)shapes->index.count + 1,
-				      shapes->outgrown))
-		return 0;
-	probe = d2c_table_probe(&shapes->index, hash);
-	while ((id = d2c_probe_next(&probe))) {
-		if (d2c_records_equal(type, items, d2c_graph_type(graph, id),
-				      d2c_graph_items(graph, id))) {
-			d2c_shapes_see(shapes, id, seen);
-			return id;
-		}
+	if (id) {
+		d2c_shapes_see(shapes, id, seen);
+		return id;
 	}
+	if (!d2c_table_reserve_peeked(index, (size_t)index->count + 1, shapes->outgrown))
+		return 0;
 	id = append(shapes, type, items, seen);
-	if (id)
-		d2c_table_insert(&shapes->index, &probe, id);
-	return id;
+	return id && d2c_table_add(index, hash, id) ? id : 0;
 }
 
 d2c_id d2c_shapes_open_knot(struct d2c_shapes *shapes, uint64_t seen)
@@ -104,7 +127,7 @@ d2c_id d2c_shapes_tie_knot(struct d2c_shapes *shapes, d2c_id knot, const struct 
 {
 	struct d2c_graph *graph = &shapes->graph;
 
-	if (!d2c_graph_add(graph, type, items))
+	if (!add_record(shapes, type, items))
 		return 0;
 	graph->types.at[knot - graph->first] = graph->types.at[--graph->types.count];
 	return knot;

@@ -47,9 +47,9 @@ struct d2c_shapes {
 	 */
 	bool has_knots;
 
-	pthread_mutex_t lock; /* guards all of this, and the graph's names, while units are added */
+	pthread_mutex_t lock; /* held to change any of this, or the names, while units are added */
 	struct d2c_table index;
-	/* While this is set, threads may peek at `index` and `first_seen`. */
+	/* While this is set, threads may peek at the records, `index` and `first_seen`. */
 	d2c_outgrown_list *outgrown;
 	bool is_timed; /* d2c_shapes_lock() adds up for how long the lock is held */
 	double locked_at, locked_seconds;
@@ -63,6 +63,16 @@ void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count);
 /* For work that takes less time than to sleep and wake. */
 void d2c_shapes_lock(struct d2c_shapes *shapes);
 void d2c_shapes_unlock(struct d2c_shapes *shapes);
+
+/* Needs no lock, unless the shape is a knot that another thread has yet to tie. */
+static inline const struct d2c_type *d2c_shapes_type(const struct d2c_shapes *shapes, d2c_id id)
+{
+	return id ? &D2C_PEEK(shapes->graph.types.at)[id - 1] : d2c_graph_type(&shapes->graph, 0);
+}
+
+/* The record's shape, or 0. Without the lock, it may miss one that was just added. */
+d2c_id d2c_shapes_find(const struct d2c_shapes *shapes, const struct d2c_type *type,
+		       const struct d2c_item *items, uint32_t hash);
 
 /* Without the lock, this may give a number that has since been lowered. */
 static inline uint64_t d2c_shapes_first_seen(const struct d2c_shapes *shapes, d2c_id id)

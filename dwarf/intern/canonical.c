@@ -7,17 +7,12 @@ enum {
 	MAX_ALIASES_FOLLOWED = 64,
 };
 
-static struct d2c_type under_aliases(struct d2c_shapes *shapes, d2c_id id)
+static const struct d2c_type *under_aliases(const struct d2c_shapes *shapes, d2c_id id)
 {
-	struct d2c_type type = { D2C_VOID };
+	const struct d2c_type *type = d2c_shapes_type(shapes, id);
 
-	if (!id)
-		return type;
-	d2c_shapes_lock(shapes);
-	type = *d2c_graph_type(&shapes->graph, id);
-	for (int i = 0; i < MAX_ALIASES_FOLLOWED && d2c_is_alias(type.kind); i++)
-		type = *d2c_graph_type(&shapes->graph, type.ref);
-	d2c_shapes_unlock(shapes);
+	for (int i = 0; i < MAX_ALIASES_FOLLOWED && d2c_is_alias(type->kind); i++)
+		type = d2c_shapes_type(shapes, type->ref);
 	return type;
 }
 
@@ -63,15 +58,16 @@ static void leave_out_high_values(struct d2c_type *type, struct d2c_item *items)
 }
 
 /* The data forms carry no sign, so a value is read at the width of its enum. */
-static void make_enum(struct d2c_shapes *shapes, struct d2c_type *type, struct d2c_item *items)
+static void make_enum(const struct d2c_shapes *shapes, struct d2c_type *type,
+		      struct d2c_item *items)
 {
-	struct d2c_type underlying = under_aliases(shapes, type->ref);
+	const struct d2c_type *underlying = under_aliases(shapes, type->ref);
 	bool is_signed = type->flags & D2C_SIGNED;
 	unsigned spare_bits;
 
-	if (underlying.kind == D2C_INT) {
-		is_signed = underlying.flags & D2C_SIGNED;
-		type->size = type->size ? type->size : underlying.size;
+	if (underlying->kind == D2C_INT) {
+		is_signed = underlying->flags & D2C_SIGNED;
+		type->size = type->size ? type->size : underlying->size;
 	} else if (!(type->flags & (D2C_NODE_STATED | D2C_NODE_HIGH_VALUE))) {
 		for (uint32_t i = 0; i < type->item_count; i++)
 			is_signed |= items[i].value > INT64_MAX;
@@ -90,14 +86,16 @@ static void make_enum(struct d2c_shapes *shapes, struct d2c_type *type, struct d
 	type->ref = 0;
 }
 
-static bool takes_room(struct d2c_shapes *shapes, const struct d2c_item *member)
+static bool takes_room(const struct d2c_shapes *shapes, const struct d2c_item *member)
 {
-	struct d2c_type type = under_aliases(shapes, member->type);
+	const struct d2c_type *type = under_aliases(shapes, member->type);
 
-	return member->value || (type.size && type.kind != D2C_ARRAY) || type.kind == D2C_POINTER;
+	return member->value || (type->size && type->kind != D2C_ARRAY) ||
+	       type->kind == D2C_POINTER;
 }
 
-static void make_members(struct d2c_shapes *shapes, struct d2c_type *type, struct d2c_item *members)
+static void make_members(const struct d2c_shapes *shapes, struct d2c_type *type,
+			 struct d2c_item *members)
 {
 	for (struct d2c_item *member = members; member < members + type->item_count; member++)
 		if (member->value & D2C_OFFSET_IN_BYTES)
@@ -112,18 +110,19 @@ static void make_members(struct d2c_shapes *shapes, struct d2c_type *type, struc
 	}
 }
 
-static void make_array(struct d2c_shapes *shapes, struct d2c_type *type,
+static void make_array(const struct d2c_shapes *shapes, struct d2c_type *type,
 		       const struct d2c_item *index)
 {
-	struct d2c_type element = under_aliases(shapes, type->detail ? type->ref : 0);
-	bool is_number = element.kind == D2C_INT || element.kind == D2C_FLOAT;
+	const struct d2c_type *element = under_aliases(shapes, type->ref);
+	bool is_number = element->kind == D2C_INT || element->kind == D2C_FLOAT;
 
 	/* An index is kept only if no language is stated. C's is unsigned; Fortran's is from 1. */
-	if (type->item_count && type->size && under_aliases(shapes, index->type).flags & D2C_SIGNED)
+	if (type->item_count && type->size &&
+	    under_aliases(shapes, index->type)->flags & D2C_SIGNED)
 		type->size--;
 	/* A vector of three may take the room of four. */
-	if (type->detail && is_number && type->detail % element.size == 0)
-		type->size = type->detail / element.size;
+	if (type->detail && is_number && type->detail % element->size == 0)
+		type->size = type->detail / element->size;
 	type->detail = type->item_count = type->flags = 0;
 }
 
@@ -140,7 +139,7 @@ static void make_pointer(struct d2c_shapes *shapes, struct d2c_type *type)
 
 static void make_member_pointer(struct d2c_shapes *shapes, struct d2c_type *type)
 {
-	bool to_function = under_aliases(shapes, type->ref).kind == D2C_PROTO;
+	bool to_function = under_aliases(shapes, type->ref)->kind == D2C_PROTO;
 	const char *name = to_function ? "member_function_pointer" : "member_pointer";
 	uint64_t usual = (to_function ? 2 : 1) * (uint64_t)shapes->graph.pointer_size;
 

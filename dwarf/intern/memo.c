@@ -54,7 +54,7 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 		return false;
 	*d2c_memo_at(memo, 0) = (struct d2c_memo_record){ 0 };
 	return replace_notes(memo, D2C_MAX(expected, LEAST_NOTES)) &&
-	       d2c_table_reserve(&memo->index, expected);
+	       d2c_table_reserve(&memo->index, expected / 2);
 }
 
 void d2c_memo_free(struct d2c_memo *memo)
@@ -149,48 +149,54 @@ static bool translate(struct d2c_memo_user *user)
 	return true;
 }
 
-/* Gives the translated draft's shape with the lock held, also after a failure. */
-static d2c_id lock_and_intern(struct d2c_memo_user *user)
+/* The translated draft's shape. Even a search in vain brings the bucket into the cache. */
+static d2c_id intern_draft(const struct d2c_memo_user *user)
 {
 	const struct d2c_memo_record *draft = draft_of(user);
 	struct d2c_shapes *shapes = user->memo->keys->shapes;
 	uint32_t hash = d2c_record_hash(&draft->type, draft->items);
+	d2c_id shape = d2c_shapes_find(shapes, &draft->type, draft->items, hash);
 
-	/* The bucket is seldom in the cache, and no other thread need wait for it. */
-	d2c_table_guess(&shapes->index, hash);
+	if (shape)
+		return shape;
 	d2c_shapes_lock(shapes);
-	return d2c_shapes_intern_hashed(shapes, &draft->type, draft->items, hash, user->seen);
+	shape = d2c_shapes_intern_hashed(shapes, &draft->type, draft->items, hash, user->seen);
+	d2c_shapes_unlock(shapes);
+	return shape;
 }
 
 d2c_id d2c_memo_share(struct d2c_memo_user *user, d2c_id knot)
 {
 	const struct d2c_memo_record *draft = draft_of(user);
 	struct d2c_shapes *shapes = user->memo->keys->shapes;
-	d2c_id shape;
 
 	if (!translate(user))
 		return 0;
-	if (knot) {
-		d2c_shapes_lock(shapes);
-		shape = d2c_shapes_tie_knot(shapes, knot, &draft->type, draft->items);
-	} else {
-		shape = lock_and_intern(user);
-	}
+	if (!knot)
+		return intern_draft(user);
+	d2c_shapes_lock(shapes);
+	knot = d2c_shapes_tie_knot(shapes, knot, &draft->type, draft->items);
 	d2c_shapes_unlock(shapes);
-	return shape;
+	return knot;
 }
 
-static bool add_to(struct d2c_memo *memo, struct d2c_table *table, uint32_t hash, uint32_t id)
+static bool publish(struct d2c_memo *memo, struct d2c_table *table, uint32_t hash, uint32_t id)
 {
-	return d2c_table_reserve_peeked(table, (size_t)table->count + 1, &memo->outgrown) &&
-	       d2c_table_add(table, hash, id);
+	bool ok;
+
+	d2c_shapes_lock(memo->keys->shapes);
+	ok = d2c_table_reserve_peeked(table, (size_t)table->count + 1, &memo->outgrown) &&
+	     d2c_table_add(table, hash, id);
+	d2c_shapes_unlock(memo->keys->shapes);
+	return ok;
 }
 
 d2c_id d2c_memo_add_stub(struct d2c_memo_user *user, const struct d2c_type *type)
 {
 	struct d2c_memo_record *draft = d2c_memo_draft(user, 0);
 	struct d2c_memo *memo = user->memo;
-	d2c_id stub = D2C_NAMELESS;
+	uint32_t entry;
+	d2c_id stub;
 
 	if (!draft)
 		return 0;
@@ -198,15 +204,9 @@ d2c_id d2c_memo_add_stub(struct d2c_memo_user *user, const struct d2c_type *type
 					 .name = type->name, .detail = d2c_declared_kind(type) };
 	if (!translate(user))
 		return 0;
-	if (draft->type.name)
-		stub = lock_and_intern(user);
-	else
-		d2c_shapes_lock(memo->keys->shapes);
-	if (stub && !add_to(memo, &memo->stubs, d2c_scramble(type->name),
-			    stub << D2C_NAME_SPACE_BITS | d2c_name_space(type)))
-		stub = 0;
-	d2c_shapes_unlock(memo->keys->shapes);
-	return stub;
+	stub = draft->type.name ? intern_draft(user) : D2C_NAMELESS;
+	entry = stub << D2C_NAME_SPACE_BITS | d2c_name_space(type);
+	return stub && publish(memo, &memo->stubs, d2c_scramble(type->name), entry) ? stub : 0;
 }
 
 /* Where this thread may write a record of that size; UINT32_MAX without memory. */
@@ -232,18 +232,13 @@ static uint32_t keep_draft(struct d2c_memo_user *user, uint32_t hash)
 	uint32_t position = take_words(user, words);
 	struct d2c_memo *memo = user->memo;
 	struct d2c_memo_record *record;
-	bool ok;
 
 	if (position == UINT32_MAX)
 		return 0;
 	record = memcpy(d2c_memo_at(memo, position), user->draft.at, words * sizeof(uint64_t));
 	record->successor = 0;
-	if (!translate(user))
-		return 0;
-	record->shape = lock_and_intern(user);
-	ok = record->shape && add_to(memo, &memo->index, hash, position);
-	d2c_shapes_unlock(memo->keys->shapes);
-	return ok ? position : 0;
+	record->shape = d2c_memo_share(user, 0);
+	return record->shape && publish(memo, &memo->index, hash, position) ? position : 0;
 }
 
 uint32_t d2c_memo_find(struct d2c_memo_user *user)
