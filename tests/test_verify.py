@@ -141,7 +141,7 @@ def test_other_rules_do_not_excuse_a_missing_function(tmp_path):
     new = compile_c(tmp_path / "new.o", "int counted; int added(void) { return 0; }")
     dwarf2ctf("--btf", old, new)
     replace_section(new, ".BTF", section(old, ".BTF"))
-    assert "function added: only in the DWARF" in faults("--whole", new)
+    assert "function added: only in the DWARF" in faults(new)
 
 
 @pytest.mark.parametrize("options", [
@@ -153,8 +153,9 @@ def test_a_pruned_container_passes_as_a_subset(tmp_path, options):
     path = compile_c(tmp_path / "program", KERNEL, TAGGED, unreached, cc=CLANG,
                      flags=("-rdynamic", "-w"))
     dwarf2ctf("--ctf", "--btf", "--gnu-ctf", *options.split(), path)
-    assert verify(path).count("a subset of the DWARF") == 3
-    assert "struct own: only in the DWARF" in faults("--whole", path)
+    assert verify("--subset", path).count("in agreement with the DWARF") == 3
+    assert "struct own: only in the DWARF" in faults(path)
+    assert "pass --subset" in faults("--ctf", path)
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -163,18 +164,7 @@ def test_a_stale_subset_fails(tmp_path, format):
     new = compile_c(tmp_path / "new.o", DRIVER.replace("int id;", "unsigned id;"))
     dwarf2ctf("--keep=task", old, new)
     replace_section(new, SECTIONS[format], section(old, SECTIONS[format]))
-    assert "struct task: member id changed type" in faults(f"--{format}", new)
-
-
-def test_what_pruning_would_not_leave_is_no_subset(tmp_path):
-    source = "int counted; int count(void) { int *at = &counted; return *at; }"
-    old = compile_c(tmp_path / "old.o", source)
-    new = compile_c(tmp_path / "new.o", source + "int more; int added(void) { return 0; }")
-    dwarf2ctf(old, new)
-    for name in SECTIONS.values():
-        replace_section(new, name, section(old, name))
-    assert "function added: only in the DWARF" in faults("--btf", new)
-    assert "CTF: " in faults("--ctf", new)
+    assert "struct task: member id changed type" in faults(f"--{format}", "--subset", new)
 
 
 @pytest.mark.parametrize("options", ["", "--btf-without=type-tag", "--btf-without=decl-tag"])
@@ -247,7 +237,7 @@ def test_a_stale_container_fails(built, tmp_path, format, old, new, cause):
     path = compile_c(tmp_path / "newer.o", KERNEL.replace(old, new))
     dwarf2ctf(path)
     replace_section(path, SECTIONS[format], section(built / "kernel", SECTIONS[format]))
-    report = faults(f"--{format}", "--whole", path)
+    report = faults(f"--{format}", path)
     assert cause in report and "stale" in report
 
 

@@ -18,7 +18,7 @@ static const char usage[] =
 struct run {
 	struct d2c_source_arguments source;
 	char path[2 * PATH_MAX]; /* for messages; a member's is ARCHIVE(MEMBER) */
-	bool quiet, needs_dwarf, whole;
+	bool quiet, needs_dwarf, subset;
 	struct d2c_progress_line line;
 };
 
@@ -28,8 +28,8 @@ static const struct d2c_option rows[] = {
 	{ "quiet", 'q', .set = d2c_set_flag, AT(quiet), "Print only faults." },
 	{ "dwarf", .set = d2c_set_flag, AT(needs_dwarf),
 	  "Count it as a fault if there is no DWARF to compare with." },
-	{ "whole", .set = d2c_set_flag, AT(whole),
-	  "Count it as a fault if a container has only a subset of the DWARF, as after --keep.",
+	{ "subset", .set = d2c_set_flag, AT(subset),
+	  "Let a container lack types and symbols of the DWARF, as it does after --keep.",
 	  .release = 1 },
 	{ 0 },
 };
@@ -64,13 +64,10 @@ static void show_progress(void *line, size_t done, size_t count)
 
 static void print_verdict(const char *path, size_t format, const struct d2c_verdict *verdict)
 {
-	const char *finding =
-		verdict->is_subset ? "a subset of the DWARF" : "in agreement with the DWARF";
-
 	d2c_print_text(stdout, path);
 	printf(": %s ok: %" PRIu64 " type%s, %s", d2c_formats[format]->name, verdict->types,
 	       d2c_plural(verdict->types),
-	       verdict->has_dwarf ? finding : "no DWARF to compare with");
+	       verdict->has_dwarf ? "in agreement with the DWARF" : "no DWARF to compare with");
 	if (verdict->warnings)
 		printf("; %" PRIu64 " warning%s", verdict->warnings, d2c_plural(verdict->warnings));
 	putchar('\n');
@@ -101,7 +98,7 @@ static bool print_verdicts(const struct run *run, const struct d2c_verdict *verd
 static bool verify_file(struct run *run, const char *path)
 {
 	struct d2c_verify_options options = { run->source.load, print_finding, run,
-					      run->source.named, run->whole };
+					      run->source.named, run->subset };
 	struct d2c_sources sources;
 	struct d2c_error err;
 	bool is_open = d2c_sources_open(&sources, path, &options.load, &err), ok = true,

@@ -8,7 +8,6 @@
 #include "inspect/verify/libbpf.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static void complain(void *context, enum d2c_btf_check rule, const char *lifted, const char *text)
 {
@@ -158,31 +157,6 @@ static struct d2c_inferred_options infer_options(const struct d2c_graph *stored,
 	};
 }
 
-/*
- * Pruning leaves no pointer that nothing uses, such as the type of a local variable, unless that is
- * the type of a variable whose record was left out.
- */
-static bool infer_pruning(struct d2c_check *check, struct d2c_error *err)
-{
-	const struct d2c_graph *graph = check->types->graph;
-	bool *is_used;
-
-	if (check->inferred.diff.formats.records.variables != D2C_VARIABLES_ALL)
-		return true;
-	is_used = calloc(d2c_graph_end(graph), sizeof(*is_used));
-	if (!is_used)
-		return d2c_fail_memory(err);
-	for (size_t i = 0; i < graph->types.count; i++)
-		is_used[graph->types.at[i].ref] = true;
-	for (size_t i = 0; i < graph->items.count; i++)
-		is_used[graph->items.at[i].type] = true;
-	for (d2c_id id = check->types->first_own; id < d2c_graph_end(graph); id++)
-		check->inferred.is_unpruned |=
-			!is_used[id] && d2c_graph_type(graph, id)->kind == D2C_POINTER;
-	free(is_used);
-	return true;
-}
-
 bool d2c_check_btf(struct d2c_check *check, struct d2c_error *err)
 {
 	const struct d2c_container *container = check->container;
@@ -199,10 +173,7 @@ bool d2c_check_btf(struct d2c_check *check, struct d2c_error *err)
 		return false;
 	d2c_end_step(check);
 	d2c_check_with_libbpf(check, view);
-	if (container->input->object) {
+	if (container->input->object)
 		check->inferred = infer_options(container->graph, container->input->object);
-		if (!infer_pruning(check, err))
-			return false;
-	}
 	return !container->is_child || d2c_check_members_fit(check, err);
 }

@@ -15,13 +15,12 @@ struct d2c_verify_options {
 	void (*report)(void *context, enum d2c_severity severity, const char *text);
 	void *context;
 	unsigned named; /* a bit for the index of each format that the user named */
-	bool whole;	/* a subset of the DWARF is a fault */
+	bool subset;	/* it is no fault that a container lacks part of the DWARF */
 };
 
 struct d2c_verdict {
 	bool is_present;
 	bool has_dwarf; /* to compare with; without it the other checks are made all the same */
-	bool is_subset; /* it lacks part of the DWARF, as after --keep, and agrees with the rest */
 	uint64_t faults, warnings;
 	uint64_t types;
 };
@@ -49,7 +48,6 @@ struct d2c_site_differences {
 struct d2c_inferred_options {
 	struct d2c_diff_options diff;
 	bool has_type_tags;
-	bool is_unpruned; /* it holds something that --keep would have left out */
 	unsigned ambiguities;
 	/* NULL unless it has inline sites. */
 	bool (*compare_sites)(const struct d2c_graph *dwarf, const struct d2c_graph *stored,

@@ -98,7 +98,7 @@ static enum weight weigh(const struct d2c_check *check, const struct d2c_change 
 			       : WRONG;
 	/* A compiler's BTF has only what is used, and a distilled base hides most of a parent. */
 	if (change->only_in == D2C_IN_FIRST &&
-	    (check->verdict->is_subset || d2c_is_bpf_object(check) ||
+	    (check->options->subset || d2c_is_bpf_object(check) ||
 	     (check->container->is_distilled && change->kind != D2C_VAR)))
 		return EXPECTED;
 	if (!d2c_is_symbol(change->kind))
@@ -209,23 +209,7 @@ static void try_other_readings(struct d2c_check *check, struct d2c_scan_options 
 		agrees_if(check, &scan, changes);
 }
 
-/* Nor does --keep leave a mark, but for what the container lacks. */
-static void try_as_subset(struct d2c_check *check, struct d2c_scan_options scan,
-			  struct d2c_changes *changes)
-{
-	struct d2c_verdict *verdict = check->verdict;
-
-	if (check->options->whole || check->inferred.is_unpruned || verdict->faults ||
-	    worst_in(check, changes, D2C_IN_FIRST) != WRONG)
-		return;
-	verdict->is_subset = true;
-	if (worst(check, changes) == EXPECTED || agrees_if(check, &scan, changes))
-		return;
-	scan.pointer_tags = D2C_TAGS_ON_SELF;
-	verdict->is_subset = check->inferred.has_type_tags && agrees_if(check, &scan, changes);
-}
-
-static void report_cause(struct d2c_check *check)
+static void report_cause(struct d2c_check *check, const struct d2c_changes *changes)
 {
 	if (check->container->is_child)
 		d2c_report_finding(
@@ -238,6 +222,11 @@ static void report_cause(struct d2c_check *check)
 			check, D2C_FAULT,
 			"it does not agree with the DWARF: the container is stale or damaged; "
 			"convert the file again");
+	if (worst_in(check, changes, D2C_IN_FIRST) == WRONG &&
+	    worst_in(check, changes, D2C_IN_BOTH) != WRONG &&
+	    worst_in(check, changes, D2C_IN_SECOND) != WRONG)
+		d2c_report_finding(check, D2C_WARNING,
+				   "it only lacks things: if --keep wrote it, pass --subset");
 }
 
 /* pahole takes a site's address and arguments by other rules than ours. */
@@ -246,7 +235,7 @@ static void report_sites(struct d2c_check *check)
 	const struct d2c_site_differences *sites = &check->sites;
 	bool like_pahole = check->inferred.diff.formats.records.rules == D2C_RULES_KERNEL;
 
-	if ((sites->missing && !check->verdict->is_subset) || sites->unfounded)
+	if ((sites->missing && !check->options->subset) || sites->unfounded)
 		d2c_report_finding(check, like_pahole ? D2C_WARNING : D2C_FAULT,
 				   "inline sites differ: %" PRIu64 " only in the DWARF and %" PRIu64
 				   " only in the container, first %s",
@@ -278,7 +267,7 @@ static bool report_changes(struct d2c_check *check, const struct d2c_changes *ch
 	report_sites(check);
 	d2c_end_step(check);
 	if (check->verdict->faults > faults)
-		report_cause(check);
+		report_cause(check, changes);
 	failed = line.failed;
 	d2c_buffer_free(&line);
 	return !failed || d2c_fail_memory(err);
@@ -299,10 +288,8 @@ bool d2c_check_against_dwarf(struct d2c_check *check, struct d2c_error *err)
 		       d2c_fail_within(err, "cannot compare it with the DWARF");
 	check->verdict->has_dwarf = true;
 	ok = compare_by_best_fit(check, &changes, err);
-	if (ok) {
+	if (ok)
 		try_other_readings(check, scan, &changes);
-		try_as_subset(check, scan, &changes);
-	}
 	ok = ok && report_changes(check, &changes, err);
 	d2c_changes_free(&changes);
 	return ok;

@@ -42,7 +42,7 @@ _dwarf2ctf_options() {
 	diff) echo '--abi --names -a --all --json -q --quiet --color --dwarf --ctf --btf
 		--gnu-ctf --parent --gnu-ctf-arrays -h --help --debug-file --debug-dir
 		--root --lang --lang-exclude --pointer-tags --reader' ;;
-	verify) echo '-q --quiet --dwarf --whole --ctf --btf --gnu-ctf --parent --gnu-ctf-arrays
+	verify) echo '-q --quiet --dwarf --subset --ctf --btf --gnu-ctf --parent --gnu-ctf-arrays
 		-h --help --debug-file --debug-dir --root --lang --lang-exclude
 		--pointer-tags --reader' ;;
 	symmeta) echo '-o --output --table-version --all --printf --find-printf --copy-table
