@@ -6,6 +6,9 @@
 
 enum {
 	SPARE_HANDLES = 4096,
+	/* A tree with room for so many handles is let go after so many units that needed little. */
+	MANY_HANDLES = 512 * 1024,
+	MOST_SMALL_UNITS = 16,
 };
 
 /* The old one goes first, so that the new one can have its memory. */
@@ -28,10 +31,20 @@ static bool grow_index(struct d2c_tree *tree)
 	return true;
 }
 
+/* Else each thread would keep, to the end, the memory of the largest unit that it has met. */
+static void shrink_if_oversized(struct d2c_tree *tree, size_t handles)
+{
+	if (tree->index.capacity < MANY_HANDLES || handles > tree->index.capacity / 4)
+		tree->small_units = 0;
+	else if (++tree->small_units > MOST_SMALL_UNITS)
+		d2c_tree_free(tree);
+}
+
 bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 {
 	size_t handles = unit ? unit->size : 1;
 
+	shrink_if_oversized(tree, handles);
 	for (size_t i = 0; i < tree->nodes.count; i++)
 		tree->index.at[tree->nodes.at[i].handle] = 0;
 	for (size_t i = 0; i < tree->foreign.count; i++)

@@ -228,9 +228,10 @@ struct d2c_tree {
 	uint32_t frozen_handles;   /* how many a frozen tree has; 0 in any other */
 	/* It was read for the unit's own scan, and then most declarations were dropped. */
 	bool is_abridged;
-	bool has_types;	     /* the unit describes types, or would if its source had any */
-	bool has_open_sizes; /* for d2c_settle_sizes() */
-	bool failed;	     /* for want of memory; stays set until the next start */
+	unsigned small_units; /* in a row, which needed little of the index */
+	bool has_types;	      /* the unit describes types, or would if its source had any */
+	bool has_open_sizes;  /* for d2c_settle_sizes() */
+	bool failed;	      /* for want of memory; stays set until the next start */
 };
 
 /* Empties the tree for another unit, which may be NULL. False without memory. */
