@@ -3,7 +3,7 @@
  * records, such as the tags at a type's uses, are extras: they are numbered after the kept ones.
  *
  * A lower_KIND() function is given a copy of the neutral record, and rewrites it. It has room at
- * `items` for as many as the neutral record has, and SPARE_ITEMS more.
+ * `items` for as many as the neutral record has, and most_added_items() more.
  */
 #include "btf/lower.h"
 
@@ -22,7 +22,6 @@
 #define MAX_TAGS 32
 /* In bits, for an enum that is only declared. */
 #define WIDEST_ENUM 64
-#define SPARE_ITEMS 2
 
 enum role {
 	USED = 1 << 0,	  /* by any edge but that from an array to its element */
@@ -58,6 +57,7 @@ struct lowering {
 	struct d2c_map renamed;	     /* name to identifier */
 	struct d2c_map moved; /* a rearranged type and a member's number, to its new number */
 	d2c_id index_type;
+	size_t spare_items; /* that the kept records may need beyond their own */
 };
 
 static inline uint64_t moved_key(d2c_id id, uint32_t member_number)
@@ -172,6 +172,15 @@ static bool is_kept(const struct lowering *lowering, d2c_id id)
 	}
 }
 
+/* An array gets its index type, and the others may become structs: of bytes, or of two parts. */
+static unsigned most_added_items(unsigned kind)
+{
+	return kind == D2C_ARRAY || kind == D2C_INT || kind == D2C_FLOAT || kind == D2C_OPAQUE ||
+			       kind == D2C_ENUM
+		       ? 2
+		       : 0;
+}
+
 static bool is_written_tag(const struct lowering *lowering, const struct d2c_type *type)
 {
 	return type->kind == D2C_TYPE_TAG && type->name &&
@@ -253,6 +262,8 @@ static bool plan(struct lowering *lowering)
 		if (is_kept(lowering, id)) {
 			lowering->roles[id] |= KEPT;
 			lowering->untagged[id] = next++;
+			lowering->spare_items +=
+				most_added_items(d2c_graph_type(neutral, id)->kind);
 		}
 	}
 	lowering->extras.first = next;
@@ -879,6 +890,7 @@ bool d2c_btf_lower(const struct d2c_graph *neutral, const struct d2c_btf_options
 		.options = options,
 		.lowered = lowered,
 		.losses = losses,
+		.spare_items = neutral->types.count / 8 + 1, /* for the extras */
 		.name_is_identifier = calloc(d2c_names_end(neutral->names), 1),
 	};
 	size_t types = neutral->types.count + 1;
@@ -887,7 +899,7 @@ bool d2c_btf_lower(const struct d2c_graph *neutral, const struct d2c_btf_options
 	d2c_graph_init(&lowering.extras, lowered->names, neutral->pointer_size);
 	ok = lowering.name_is_identifier && plan(&lowering) &&
 	     d2c_graph_reserve(lowered, types + types / 8,
-			       neutral->items.count + SPARE_ITEMS * types);
+			       neutral->items.count + lowering.spare_items);
 	if (ok)
 		lower_types(&lowering);
 	ok = (ok || d2c_fail_memory(err)) && d2c_graph_ok(&lowering.extras, err) &&

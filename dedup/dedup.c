@@ -9,7 +9,6 @@
 #include <string.h>
 
 struct work {
-	size_t spare_types; /* to leave room for, so that the graph need not move as it grows */
 	struct d2c_id_map new_ids; /* from the scan's ids to the ordered shapes */
 	struct d2c_clashes clashes;
 	struct d2c_instances instances;
@@ -41,10 +40,11 @@ static bool list_held_shapes(const struct d2c_shapes *shapes, shape_list *list)
 }
 
 /* The items stay where they are, and change hands. */
-static bool move_shapes(struct d2c_graph *from, const shape_list *list, size_t spare,
-			struct d2c_graph *to, struct d2c_id_map *new_ids)
+static bool move_shapes(struct d2c_graph *from, const shape_list *list, struct d2c_graph *to,
+			struct d2c_id_map *new_ids)
 {
-	if (!d2c_graph_reserve(to, list->count + spare, 0))
+	/* A few shapes will have several instances. */
+	if (!d2c_graph_reserve(to, list->count + list->count / 16, 0))
 		return false;
 	memset(new_ids->to, 0, from->types.count * sizeof(*new_ids->to));
 	for (size_t i = 0; i < list->count; i++) {
@@ -75,14 +75,14 @@ static bool merge_knots(struct d2c_graph *graph, struct d2c_id_map *new_ids)
  * Moves the shapes that some unit holds into the empty `graph`, with equal knots merged, in an
  * order that does not depend on how threads were timed. `new_ids` gives 0 for the other shapes.
  */
-static bool order_shapes(struct d2c_shapes *shapes, size_t spare, struct d2c_graph *graph,
+static bool order_shapes(struct d2c_shapes *shapes, struct d2c_graph *graph,
 			 struct d2c_id_map *new_ids)
 {
 	d2c_id end = d2c_graph_end(&shapes->graph);
 	shape_list list = { 0 };
 	bool ok = d2c_id_map_init(new_ids, 1, end) && D2C_RESERVE(&list, end) &&
 		  list_held_shapes(shapes, &list) && d2c_sort_keyed(list.at, list.count) &&
-		  move_shapes(&shapes->graph, &list, spare, graph, new_ids);
+		  move_shapes(&shapes->graph, &list, graph, new_ids);
 
 	free(list.at);
 	return ok && (!shapes->has_knots || merge_knots(graph, new_ids));
@@ -156,7 +156,7 @@ static void retype(struct work *work, d2c_definition_list *definitions)
 
 static bool run_steps(struct work *work, struct d2c_shapes *shapes, struct d2c_graph *graph)
 {
-	return order_shapes(shapes, work->spare_types, graph, &work->new_ids) &&
+	return order_shapes(shapes, graph, &work->new_ids) &&
 	       d2c_clashes_resolve(&work->clashes, shapes, &work->new_ids, graph) &&
 	       d2c_instantiate(&work->instances, &work->clashes) &&
 	       minimise_instances(work, graph) && join_scopes(graph);
@@ -174,10 +174,7 @@ static bool end_work(struct work *work, bool ok, struct d2c_error *err)
 bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	       struct d2c_graph *graph, struct d2c_error *err)
 {
-	/* Each definition may get a record, and a few shapes have several instances. */
-	struct work work = { .spare_types = definitions->functions.count +
-					    definitions->variables.count +
-					    shapes->graph.types.count / 16 };
+	struct work work = { 0 };
 	bool ok;
 
 	d2c_graph_init(graph, shapes->graph.names, shapes->graph.pointer_size);

@@ -244,6 +244,8 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 			D2C_MIN(names * memory_per_name, file->units.at[0].section_size),
 			scan->threads);
 	d2c_names_reserve(shapes->graph.names, names);
+	/* The texts outlive the scan. In many blocks they would cut up the memory that it frees. */
+	d2c_arena_reserve(&shapes->graph.names->copies, names * bytes_per_name / 8 * 7);
 	d2c_shapes_reserve(shapes, names / 2);
 }
 

@@ -215,12 +215,14 @@ void d2c_symtab_prefetch_name(const struct d2c_symtab *table, uint32_t index)
 		d2c_prefetch(table->strings.data + offset);
 }
 
-void d2c_symtab_release_entries(const struct d2c_symtab *table)
+void d2c_symtab_release_pages(const struct d2c_symtab *table)
 {
 	size_t size = table->count ? table->count * D2C_ELF_SIZE(table->object, Sym) : 0;
 
-	if (size >= LEAST_RELEASED)
-		d2c_object_release_pages(table->object, (struct d2c_bytes){ table->entries, size });
+	if (size < LEAST_RELEASED)
+		return;
+	d2c_object_release_pages(table->object, (struct d2c_bytes){ table->entries, size });
+	d2c_object_release_pages(table->object, table->strings);
 }
 
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name)

@@ -47,8 +47,8 @@ struct d2c_symbol d2c_symtab_get(const struct d2c_symtab *table, uint32_t index)
 /* These start to load a symbol, and a loaded one's name. Any index will do. */
 void d2c_symtab_prefetch(const struct d2c_symtab *table, uint32_t index);
 void d2c_symtab_prefetch_name(const struct d2c_symtab *table, uint32_t index);
-/* Takes the symbols, but not their names, out of the resident set until they are read again. */
-void d2c_symtab_release_entries(const struct d2c_symtab *table);
+/* Takes the table out of the resident set, until it is read again. */
+void d2c_symtab_release_pages(const struct d2c_symtab *table);
 /* The index of a defined symbol of that name, a global one if there is one; or 0. Linear. */
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name);
 

@@ -12,7 +12,7 @@ enum {
 	 * since each malloc() may wait for another thread's page fault.
 	 */
 	SMALLEST_BLOCK = 512,
-	LARGEST_BLOCK = 1024 * 1024,
+	LARGEST_BLOCK = 256 * 1024,
 	ALIGNMENT = 8,
 };
 
@@ -42,6 +42,14 @@ static char *take(struct d2c_arena *arena, size_t size, size_t padding)
 	arena->next = start + size;
 	arena->left -= size + padding;
 	return start;
+}
+
+void d2c_arena_reserve(struct d2c_arena *arena, size_t size)
+{
+	if (take(arena, size, 0)) {
+		arena->next -= size;
+		arena->left += size;
+	}
 }
 
 void *d2c_arena_alloc(struct d2c_arena *arena, size_t size)

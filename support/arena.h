@@ -16,4 +16,6 @@ char *d2c_arena_copy_text(struct d2c_arena *arena, const char *text, size_t leng
 /* Makes all that `other` gave out the arena's, and leaves `other` empty. */
 void d2c_arena_absorb(struct d2c_arena *arena, struct d2c_arena *other);
 /* Leaves the arena empty and usable. */
+/* Makes room for so many bytes in one block, if there is the memory. */
+void d2c_arena_reserve(struct d2c_arena *arena, size_t size);
 void d2c_arena_free(struct d2c_arena *arena);

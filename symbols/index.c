@@ -229,6 +229,18 @@ static uint32_t base_name_offset(const struct d2c_symbol *file)
 			   : 0;
 }
 
+/* Gives back the room of the symbols that got no entry. */
+static void trim_entries(struct d2c_symbols *symbols)
+{
+	size_t count = symbols->entries.count;
+	void *trimmed = reallocarray(symbols->entries.at, count, sizeof(*symbols->entries.at));
+
+	if (trimmed) {
+		symbols->entries.at = trimmed;
+		symbols->entries.capacity = count;
+	}
+}
+
 /* Also lists the symbols that lie in `id_section`, to save another pass over the table. */
 static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *id_section,
 			d2c_symbol_list *id_symbols)
@@ -260,7 +272,10 @@ static bool add_symbols(struct d2c_symbols *symbols, const struct d2c_section *i
 			return false;
 		}
 	}
-	return add_batch(symbols, &batch) && index_by_file(symbols);
+	if (!add_batch(symbols, &batch))
+		return false;
+	trim_entries(symbols);
+	return index_by_file(symbols);
 }
 
 static bool mark_kfuncs(struct d2c_symbols *symbols, const d2c_kfunc_list *kfuncs)
@@ -303,7 +318,7 @@ static bool build(struct d2c_symbols *symbols, const struct d2c_object *debug_fi
 	     (mark_kfuncs(symbols, &kfuncs) || d2c_fail_memory(err));
 	free(id_symbols.at);
 	free(kfuncs.at);
-	d2c_symtab_release_entries(&symbols->table);
+	d2c_symtab_release_pages(&symbols->table);
 	return ok;
 }
 
@@ -325,7 +340,7 @@ void d2c_symbols_free(struct d2c_symbols *symbols)
 {
 	if (!symbols)
 		return;
-	d2c_symtab_release_entries(&symbols->table);
+	d2c_symtab_release_pages(&symbols->table);
 	free(symbols->entries.at);
 	free(symbols->entry_of_symbol);
 	d2c_table_free(&symbols->families);

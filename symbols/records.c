@@ -356,6 +356,9 @@ bool d2c_symbols_add_records(const struct d2c_symbols *symbols,
 	if (options->rules == D2C_RULES_AUTO)
 		writer.options.rules =
 			d2c_object_is_linux(symbols->object) ? D2C_RULES_KERNEL : D2C_RULES_EXACT;
+	d2c_graph_reserve(
+		graph,
+		symbols->definitions->functions.count + symbols->definitions->variables.count, 0);
 	add_functions(&writer);
 	if (options->variables != D2C_VARIABLES_NONE || accounts.lists_untyped)
 		ok = ok && add_variables(&writer);
