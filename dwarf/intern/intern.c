@@ -201,12 +201,29 @@ ALWAYS_INLINE enum outcome try_derived(struct d2c_interner *interner, const stru
 	return DONE;
 }
 
+/* Functions' signatures are many, and each comes only a few times, so the memo keeps none. */
+static enum outcome try_signature(struct d2c_interner *interner, const struct d2c_node *node)
+{
+	enum outcome outcome = draft_node(interner, node);
+	d2c_id shape;
+
+	if (outcome != DONE)
+		return outcome;
+	shape = d2c_memo_share(&interner->user, 0);
+	if (!shape || !d2c_memo_meet(&interner->user, shape))
+		return out_of_memory(interner);
+	set_shape(interner, node, shape);
+	return DONE;
+}
+
 ALWAYS_INLINE enum outcome try_node(struct d2c_interner *interner, const struct d2c_node *node)
 {
 	uint32_t *index = interner->tree->index.at;
 
 	if (node->type.kind == D2C_POINTER || node->type.kind == D2C_CONST)
 		return try_derived(interner, node);
+	if (node->type.flags & D2C_SIGNATURE)
+		return try_signature(interner, node);
 	if (node->type.kind != D2C_NODE_ALIAS)
 		return try_record(interner, node);
 	if (!(index[node->type.ref] & D2C_INDEX_SHAPE))
