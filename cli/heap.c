@@ -42,8 +42,7 @@ static void reserve_huge_pages(void)
 	size_t to_huge =
 		d2c_align_up((uintptr_t)start + IN_SMALL_PAGES, HUGE_PAGE) - (uintptr_t)start;
 
-	/* The heap starts anywhere, and 2 MiB of small pages cost several times as much as a huge
-	 * one. */
+	/* The heap starts anywhere, and small pages cost several times as much. */
 	sbrk((intptr_t)(to_huge - IN_SMALL_PAGES));
 	mallopt(M_TOP_PAD, RESERVED);
 	void *volatile growth = malloc(GROWTH);

@@ -237,4 +237,5 @@ def test_an_excerpt_has_every_nameless_type_that_is_shared(target, tmp_path):
     dwarf2ctf("--btf", kernel)
     dwarf2ctf("--btf", "--parent", kernel, driver)
     records = harness.run("bpftool", "-B", kernel, "btf", "dump", "file", driver).stdout
-    assert {line.split()[1] for line in records.splitlines() if line[0] == "["} == {"VAR", "DATASEC"}
+    kinds = {line.split()[1] for line in records.splitlines() if line[0] == "["}
+    assert kinds == {"VAR", "DATASEC"}
