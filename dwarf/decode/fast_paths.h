@@ -47,7 +47,7 @@ struct d2c_plan {
 	bool states_passing
 		: 1; /* a class, whose DW_AT_calling_convention is gathered as `detail` */
 	bool ignores_block : 1;
-	bool is_unpacked : 1; /* its fields are gathered from a copy with fixed sizes */
+	bool is_unpacked : 1; /* its record is filled step by step, not gathered */
 	/*
 	 * A number that we ignore, or the length of a block that we do, is taken to fill one byte.
 	 * So this byte must lack these bits.

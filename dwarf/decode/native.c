@@ -114,13 +114,6 @@ ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const str
 	memcpy(record, &lanes, sizeof(lanes));
 }
 
-ALWAYS_INLINE d2c_lanes shuffle(const struct d2c_plan *plan, const uint8_t *fields,
-				enum record_kind kind)
-{
-	return kind == DECLARATION ? d2c_shuffle_wide(fields, plan->record.from)
-				   : d2c_shuffle(fields, plan->record.from);
-}
-
 /* Replaces a string's index by its offset. */
 ALWAYS_INLINE bool look_up_string(const struct walk *walk, d2c_lanes *lanes, enum d2c_lane lane)
 {
@@ -146,64 +139,73 @@ static inline uint32_t low_bytes(uint32_t word, unsigned size)
 	return word & (uint32_t)((UINT64_C(1) << 8 * size) - 1);
 }
 
-/*
- * dwz gives references the fewest bytes, and takes names and types from other units and files. So
- * such a DIE's fields are first copied out as constants, handles and keys less one, with every
- * check. Gives the DIE's end, or NULL if it needs the slow path.
+/* Reads a step's value as a constant, a handle or a key less one. Gives its size; 0 if it cannot.
  */
+ALWAYS_INLINE unsigned unpack_value(const struct walk *walk, const struct d2c_step *step,
+				    const uint8_t *die, const uint8_t *at, uint32_t *value)
+{
+	uint32_t word = d2c_load32(at, false), unit_size = offset_of(walk, walk->end);
+	unsigned size = step->form.storage;
+	const uint8_t *end;
+
+	if (step->unpacking == D2C_UNPACK_LEB_REFERENCE) {
+		size = leb_size(word);
+		word = low_bytes(word, size);
+		*value = (word & 0x7f) | (word >> 1 & 0x7f << 7) | (word >> 2 & 0x7f << 14) |
+			 (word >> 3 & 0x7f << 21);
+		return size <= D2C_LONGEST_UNPACKED_LEB && *value < unit_size ? size : 0;
+	}
+	if (step->unpacking == D2C_UNPACK_SHARED_STRING || step->unpacking == D2C_UNPACK_STRING) {
+		struct key_range keys =
+			step->unpacking == D2C_UNPACK_STRING ? walk->own_keys : walk->shared_keys;
+
+		*value = keys.first + word - 1;
+		return word < keys.count ? size : 0;
+	}
+	*value = 0;
+	if (step->unpacking == D2C_UNPACK_IGNORED_LEB)
+		return leb_size(word) <= D2C_LONGEST_UNPACKED_LEB ? leb_size(word) : 0;
+	if (step->unpacking == D2C_UNPACK_FOREIGN_REFERENCE) {
+		*value = d2c_follow_reference(walk->builder, offset_of(walk, die), step->form.class,
+					      size == 4 ? word : d2c_load(at, size, false));
+		return *value ? size : 0;
+	}
+	if (step->unpacking == D2C_UNPACK_IGNORED_BLOCK)
+		return *at < D2C_LONGEST_UNPACKED_BLOCK ? 1U + *at : 0;
+	if (step->unpacking != D2C_UNPACK_TEXT) {
+		*value = low_bytes(word, size);
+		return step->unpacking == D2C_UNPACK_CONSTANT || *value < unit_size ? size : 0;
+	}
+	end = *at ? read_inline_name(walk, at, value) : NULL;
+	--*value;
+	return end ? (unsigned)(end - at) : 0;
+}
+
+/* As gather(), for a DIE whose fields lie at no fixed offsets, or lead out of the unit. */
 ALWAYS_INLINE const uint8_t *unpack(const struct walk *walk, const struct d2c_plan *plan,
-				    const uint8_t *die, const uint8_t *at, uint32_t *field)
+				    const uint8_t *die, const uint8_t *at, uint8_t *record,
+				    uint32_t *extra)
 {
 	const struct d2c_step *step =
 		walk->reader->plans.steps.at + plan->first_step + plan->step_count;
 
-	for (at += step->skip_before; step->unpacking != D2C_UNPACK_END;
-	     at += (++step)->skip_before) {
-		uint32_t word = d2c_load32(at, false);
-		unsigned size = step->form.storage;
-		bool ok = true;
+	memcpy(record, plan->record.add, sizeof(plan->record.add));
+	*extra = plan->extra_base;
+	for (; step->unpacking != D2C_UNPACK_END; step++) {
+		uint8_t *lane = record + (step->place & 12);
+		uint32_t value;
+		unsigned size = unpack_value(walk, step, die, at + step->skip_before, &value);
 
-		if (size == D2C_STORED_ULEB || size == D2C_STORED_SLEB) {
-			size = leb_size(word);
-			word = low_bytes(word, size);
-			*field = (word & 0x7f) | (word >> 1 & 0x7f << 7) |
-				 (word >> 2 & 0x7f << 14) | (word >> 3 & 0x7f << 21);
-			ok = size <= D2C_LONGEST_UNPACKED_LEB &&
-			     (!step->field || *field < offset_of(walk, walk->end));
-		} else if (step->unpacking == D2C_UNPACK_SHARED_STRING ||
-			   step->unpacking == D2C_UNPACK_STRING) {
-			struct key_range keys = step->unpacking == D2C_UNPACK_STRING
-							? walk->own_keys
-							: walk->shared_keys;
-
-			*field = keys.first + word - 1;
-			ok = word < keys.count;
-		} else if (step->unpacking == D2C_UNPACK_FOREIGN_REFERENCE) {
-			*field = d2c_follow_reference(walk->builder, offset_of(walk, die),
-						      step->form.class,
-						      size == 4 ? word : d2c_load(at, size, false));
-			ok = *field;
-		} else if (step->unpacking == D2C_UNPACK_TEXT) {
-			const uint8_t *end = *at ? read_inline_name(walk, at, field) : NULL;
-
-			if (!end)
-				return NULL;
-			size = (unsigned)(end - at);
-			--*field;
-		} else if (step->unpacking == D2C_UNPACK_IGNORED_BLOCK) {
-			size = 1U + *at;
-			ok = size <= D2C_LONGEST_UNPACKED_BLOCK;
-		} else {
-			*field = low_bytes(word, size);
-			ok = step->unpacking == D2C_UNPACK_CONSTANT ||
-			     *field < offset_of(walk, walk->end);
-		}
-		if (!ok)
+		if (!size)
 			return NULL;
-		field += step->field != D2C_FIELD_NONE;
-		at += size;
+		at += step->skip_before + size;
+		if (step->place == D2C_PLACE_OF_EXTRA)
+			*extra = value;
+		else if (step->place != D2C_NO_PLACE)
+			d2c_store32(lane, d2c_load32(lane, false) + (value << step->place % 4 * 8),
+				    false);
 	}
-	return at;
+	return at + step->skip_before;
 }
 
 /*
@@ -218,20 +220,14 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 	d2c_key inline_name = 0;
 	d2c_lanes lanes;
 
-	if (plan->is_unpacked) {
-		const uint8_t *fields = (const uint8_t *)walk->reader->unpacked;
-
-		at = unpack(walk, plan, die, at, walk->reader->unpacked);
-		lanes = shuffle(plan, fields, kind) + d2c_load_lanes(plan->record.add);
-		memcpy(record, &lanes, sizeof(lanes));
-		*extra = extra_number(plan, fields);
-		return at;
-	}
+	if (plan->is_unpacked)
+		return unpack(walk, plan, die, at, record, extra);
 	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
 		return NULL;
 	if (at[plan->leb_at] & plan->leb_mask)
 		return NULL;
-	lanes = shuffle(plan, at, kind);
+	lanes = kind == DECLARATION ? d2c_shuffle_wide(at, plan->record.from)
+				    : d2c_shuffle(at, plan->record.from);
 	if (plan->name_form == D2C_NAME_BY_INDEX && !look_up_string(walk, &lanes, name))
 		return NULL;
 	if (kind == DECLARATION && plan->has_indexed_linkage_name &&

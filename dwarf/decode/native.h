@@ -8,7 +8,6 @@ struct d2c_native_reader {
 	struct d2c_die die;
 	struct d2c_plans plans;
 	struct d2c_buffer unit_copy;
-	uint32_t unpacked[D2C_MAX_UNPACKED_FIELDS + 1];
 };
 
 /* Feeds the started builder, and leaves any failure in it. */

@@ -22,7 +22,7 @@ struct known_plan {
 	uint64_t words[]; /* its abbreviation */
 };
 
-/* A table's list ends at code 0. */
+/* A table's list starts with the size of its `by_code`, in `code`, and ends at code 0. */
 struct d2c_listed_plan {
 	uint64_t code;
 	uint32_t position; /* in `known` */
@@ -134,7 +134,7 @@ static size_t longest_unpacked(struct d2c_step step)
 						    : D2C_LONGEST_UNPACKED_BLOCK;
 }
 
-/* In the copy a field fills 4 bytes, as a constant, a handle, or a key less one. */
+/* The fast path is planned as if each field had 4 bytes, and none led out of the unit. */
 static void place_unpacked(struct d2c_abbrev_layout *layout, struct d2c_step step)
 {
 	if (step.unpacking >= D2C_UNPACK_STRING)
@@ -143,6 +143,16 @@ static void place_unpacked(struct d2c_abbrev_layout *layout, struct d2c_step ste
 		step.form = (struct d2c_form){ 4, D2C_VALUE_UNIT_REFERENCE };
 	place_field(layout, step);
 	layout->fixed_size = (uint32_t)d2c_align_up(layout->fixed_size, 4);
+}
+
+/* Where the plan would gather the field to. */
+static uint8_t place_of(const struct d2c_plan *plan, const struct d2c_field_place *field)
+{
+	const uint8_t *from = memchr(plan->record.from, (int)field->at, sizeof(plan->record.from));
+
+	if (from)
+		return (uint8_t)(from - plan->record.from);
+	return plan->extra_mask && plan->extra_at == field->at ? D2C_PLACE_OF_EXTRA : D2C_NO_PLACE;
 }
 
 /* Gives the plan a fast path if its DIEs have one once unpacked. The steps have room for that. */
@@ -156,7 +166,7 @@ static void try_unpacking(struct d2c_plans *plans, struct d2c_plan *plan)
 				     .step_count = plan->step_count,
 				     .skip_after = plan->skip_after };
 	size_t reach = plan->skip_after;
-	uint32_t skipped = 0;
+	uint16_t skipped = 0;
 
 	start_layout(&layout);
 	for (uint32_t i = 0; i < plan->step_count; i++) {
@@ -178,8 +188,11 @@ static void try_unpacking(struct d2c_plans *plans, struct d2c_plan *plan)
 				     .unpacking = D2C_UNPACK_END };
 	d2c_choose_action(&unpacked, &layout);
 	if (unpacked.action < D2C_FAST_ITEM || reach + 16 > D2C_FAST_REACH ||
-	    layout.fixed_size > 4 * D2C_MAX_UNPACKED_FIELDS || plan->tag == DW_TAG_subrange_type)
+	    plan->tag == DW_TAG_subrange_type)
 		return;
+	for (struct d2c_step *step = plans->steps.at + plans->steps.count; step < next; step++)
+		step->place = step->field ? place_of(&unpacked, &layout.places[step->field])
+					  : D2C_NO_PLACE;
 	unpacked.is_unpacked = true;
 	unpacked.is_plain = false;
 	unpacked.is_fixed = plan->is_fixed;
@@ -201,10 +214,12 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 				   .first_step = (uint32_t)plans->steps.count };
 	for (size_t i = 1; i < count; i++) {
 		uint32_t form = (uint32_t)words[i];
-		struct d2c_step step = { form == DW_FORM_flag_present, plan->skip_after,
+		struct d2c_step step = { form == DW_FORM_flag_present,
+					 plan->skip_after,
 					 d2c_describe_form(form, compiler->unit),
 					 d2c_field_of_attribute(words[i] >> 32),
-					 D2C_UNPACK_NOTHING };
+					 D2C_UNPACK_NOTHING,
+					 0 };
 
 		if (form == DW_FORM_implicit_const && step.field)
 			step.implicit = words[++i];
@@ -407,7 +422,9 @@ static bool compile_table(struct compiler *compiler, struct d2c_cursor in)
 
 static bool install_list(struct compiler *compiler, const struct d2c_listed_plan *list)
 {
-	for (; list->code; list++)
+	if (!D2C_EXTEND(&compiler->plans->by_code, list->code))
+		return d2c_fail_memory(compiler->err);
+	for (list++; list->code; list++)
 		if (!install(compiler, list->code, known_at(compiler->plans, list->position)))
 			return false;
 	return true;
@@ -424,11 +441,17 @@ static bool install_table(struct compiler *compiler, struct d2c_cursor in)
 	if (*state > 1 && !in.overrun)
 		return install_list(compiler, &plans->lists.at[*state - 2]);
 	compiler->is_listing = *state && start < MAX_LISTED;
+	*state = 1;
+	if (!compiler->is_listing)
+		return compile_table(compiler, in);
+	if (!D2C_EXTEND(&plans->lists, start + 1))
+		return d2c_fail_memory(compiler->err);
 	if (!compile_table(compiler, in))
 		return false;
-	if (compiler->is_listing && !D2C_EXTEND(&plans->lists, plans->lists.count + 1))
+	if (!D2C_EXTEND(&plans->lists, plans->lists.count + 1))
 		return d2c_fail_memory(compiler->err);
-	*state = compiler->is_listing ? (uint32_t)start + 2 : 1;
+	plans->lists.at[start].code = plans->by_code.count;
+	*state = (uint32_t)start + 2;
 	return true;
 }
 

@@ -9,7 +9,10 @@
 
 #include "dwarf/decode/fast_paths.h"
 
-/* How a step is taken when a DIE is unpacked. */
+/*
+ * dwz gives references the fewest bytes, and takes names and types from other units and files.
+ * Such a DIE is unpacked: each step is taken in one of these ways, with every check.
+ */
 enum d2c_unpacking {
 	D2C_UNPACK_NOTHING, /* it cannot be */
 	D2C_UNPACK_END,
@@ -29,16 +32,21 @@ enum {
 	D2C_LONGEST_UNPACKED_LEB = 4,
 	D2C_LONGEST_UNPACKED_BLOCK = 16,
 	D2C_LONGEST_FAST_NAME = 64,
-	D2C_MAX_UNPACKED_FIELDS = 8, /* each of which fills 4 bytes of the copy */
+};
+
+/* Where an unpacked value goes, if not to one of the record's 16 bytes. */
+enum {
+	D2C_PLACE_OF_EXTRA = 16,
+	D2C_NO_PLACE,
 };
 
 /* A plan that is unpacked has a second run of steps behind its first, up to D2C_UNPACK_END. */
 struct d2c_step {
 	uint64_t implicit;
-	uint32_t skip_before;
+	uint16_t skip_before;
 	struct d2c_form form;
 	uint8_t field; /* enum d2c_field */
-	uint8_t unpacking;
+	uint8_t unpacking, place;
 };
 
 /* How an entry is passed over in a function's code. Zeroed if it is not. */
