@@ -187,6 +187,8 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 			return false;
 		if (scan->stream)
 			scan->streamed_units = d2c_unit_stream_count(scan->stream);
+		/* The other files do not refer to the main one. */
+		d2c_free_shared_trees(&context->main);
 	}
 }
 

@@ -3,7 +3,7 @@
 #include "dwarf/decode/late_names.h"
 
 static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
-		      const struct d2c_node *original, d2c_key name, d2c_handle here)
+		      const struct d2c_node *original, d2c_handle here)
 {
 	struct d2c_type type = original->type;
 	struct d2c_node *copy;
@@ -14,7 +14,6 @@ static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
 		return;
 	}
 	tree->has_open_sizes |= from->has_open_sizes;
-	type.name = name;
 	type.ref = d2c_import_handle(tree, from, type.ref);
 	type.first_item = (uint32_t)tree->items.count;
 	for (uint32_t i = 0; i < type.item_count; i++) {
@@ -34,14 +33,16 @@ bool d2c_import_types(struct d2c_reader *reader, struct d2c_tree *tree, struct d
 	for (size_t i = 0; i < tree->foreign.count && !tree->failed; i++) {
 		struct d2c_foreign foreign = tree->foreign.at[i];
 		const struct d2c_tree *from = d2c_shared_tree(reader, foreign.unit, err);
-		const struct d2c_node *original = from ? d2c_tree_node(from, foreign.there) : NULL;
-		d2c_key name = original ? original->type.name : 0;
+		struct d2c_node original;
 
-		if (!from || (original && original->marks & D2C_MARK_LATE_NAME &&
-			      !d2c_whole_name(reader, from, original, &name, err)))
+		if (!from)
 			return false;
-		if (original)
-			copy_node(tree, from, original, name, foreign.here);
+		d2c_tree_copy_node(from, foreign.there, &original);
+		if (original.marks & D2C_MARK_LATE_NAME &&
+		    !d2c_whole_name(reader, from, foreign.there, &original.type.name, err))
+			return false;
+		if (original.type.kind)
+			copy_node(tree, from, &original, foreign.here);
 	}
 	return !tree->failed || d2c_fail_memory(err);
 }

@@ -24,8 +24,17 @@ struct speller {
 
 struct place {
 	const struct d2c_tree *tree;
-	const struct d2c_node *node; /* NULL for void */
+	struct d2c_node node; /* of kind 0 for void */
+	uint32_t position;
 };
+
+static struct place place_of(const struct d2c_tree *tree, d2c_handle handle)
+{
+	struct place place = { .tree = tree };
+
+	place.position = d2c_tree_copy_node(tree, handle, &place.node);
+	return place;
+}
 
 static d2c_key name_of(struct speller *s, struct place place);
 static void put_type(struct speller *s, struct place place);
@@ -47,7 +56,7 @@ static struct place place_at(struct speller *s, const struct d2c_tree *tree, d2c
 {
 	for (int i = 0; i < MAX_DEPTH && !s->failed; i++) {
 		const struct d2c_foreign *foreign = d2c_tree_foreign(tree, handle);
-		const struct d2c_node *node = d2c_tree_node(tree, handle);
+		struct place place = place_of(tree, handle);
 
 		if (foreign) {
 			const struct d2c_tree *other =
@@ -56,14 +65,14 @@ static struct place place_at(struct speller *s, const struct d2c_tree *tree, d2c
 			s->failed = !other;
 			tree = other ? other : tree;
 			handle = foreign->there;
-		} else if (node &&
-			   (node->type.kind == D2C_NODE_ALIAS || node->type.kind == D2C_TYPE_TAG)) {
-			handle = node->type.ref;
+		} else if (place.node.type.kind == D2C_NODE_ALIAS ||
+			   place.node.type.kind == D2C_TYPE_TAG) {
+			handle = place.node.type.ref;
 		} else {
-			return (struct place){ tree, node };
+			return place;
 		}
 	}
-	return (struct place){ tree, NULL };
+	return (struct place){ .tree = tree };
 }
 
 static void put_key(struct speller *s, d2c_key key, size_t skipped)
@@ -86,7 +95,7 @@ static bool has_room(const struct speller *s)
 
 static void put_parameters(struct speller *s, struct place prototype)
 {
-	const struct d2c_type *type = &prototype.node->type;
+	const struct d2c_type *type = &prototype.node.type;
 
 	d2c_put_text(&s->text, " (");
 	for (uint32_t i = 0; i < type->item_count && has_room(s); i++) {
@@ -111,10 +120,10 @@ static const char *pointer_sign(unsigned flags)
 /* Each step of a declarator follows what it is made from, which needs no parentheses. */
 static void put_derived_type(struct speller *s, struct place place)
 {
-	const struct d2c_type *type = &place.node->type;
+	const struct d2c_type *type = &place.node.type;
 	struct place under = place_at(s, place.tree, type->ref);
 	bool qualifies = d2c_is_qualifier(type->kind);
-	bool leads = qualifies && (!under.node || under.node->type.name);
+	bool leads = qualifies && (!under.node.type.kind || under.node.type.name);
 
 	if (leads)
 		d2c_put_format(&s->text, "%s ", d2c_kind_name(type->kind));
@@ -134,9 +143,9 @@ static void put_type(struct speller *s, struct place place)
 {
 	if (!has_room(s) || !descend(s, place.tree))
 		return;
-	if (!place.node)
+	if (!place.node.type.kind)
 		d2c_put_text(&s->text, "void");
-	else if (place.node->type.name || d2c_is_declarable(place.node->type.kind))
+	else if (place.node.type.name || d2c_is_declarable(place.node.type.kind))
 		put_key(s, name_of(s, place), 0);
 	else
 		put_derived_type(s, place);
@@ -153,7 +162,7 @@ static void put_value(struct speller *s, struct place type,
 		{ "long", "L" }, { "unsigned long", "UL" }, { "unsigned long long", "ULL" },
 	};
 	struct d2c_pending_name scratch;
-	const char *name = d2c_key_text(s->keys, type.node ? type.node->type.name : 0, &scratch);
+	const char *name = d2c_key_text(s->keys, type.node.type.name, &scratch);
 	const char *suffix = NULL;
 
 	if (strcmp(name, "bool") == 0) {
@@ -202,7 +211,7 @@ static void put_name(struct speller *s, struct place place, const struct d2c_lat
 	put_key(s, scope, 0);
 	if (scope && late->scope_length != D2C_WHOLE_NAME)
 		d2c_put_text(&s->text, "::");
-	put_key(s, place.node->type.name, scope ? late->scope_length : 0);
+	put_key(s, place.node.type.name, scope ? late->scope_length : 0);
 	if (late->first_argument)
 		put_arguments(s, place.tree, late->first_argument);
 	if (s->text.size - s->start > MAX_LENGTH) {
@@ -219,9 +228,9 @@ static d2c_key name_of(struct speller *s, struct place place)
 	struct d2c_late_name *late;
 	d2c_key name;
 
-	if (!place.node || !(place.node->marks & D2C_MARK_LATE_NAME))
-		return place.node ? place.node->type.name : 0;
-	late = d2c_tree_late_name(place.tree, (uint32_t)(place.node - place.tree->nodes.at));
+	if (!(place.node.marks & D2C_MARK_LATE_NAME))
+		return place.node.type.name;
+	late = d2c_tree_late_name(place.tree, place.position);
 	name = atomic_load(&late->whole);
 	if (name || !descend(s, place.tree))
 		return name;
@@ -240,12 +249,12 @@ static d2c_key name_of(struct speller *s, struct place place)
 	return name;
 }
 
-bool d2c_whole_name(struct d2c_reader *reader, const struct d2c_tree *tree,
-		    const struct d2c_node *node, d2c_key *name, struct d2c_error *err)
+bool d2c_whole_name(struct d2c_reader *reader, const struct d2c_tree *tree, d2c_handle handle,
+		    d2c_key *name, struct d2c_error *err)
 {
 	struct speller s = { reader, reader->builder.keys, .err = err };
 
-	*name = name_of(&s, (struct place){ tree, node });
+	*name = name_of(&s, place_of(tree, handle));
 	d2c_buffer_free(&s.text);
 	return !s.failed;
 }
@@ -255,7 +264,7 @@ bool d2c_complete_names(struct d2c_reader *reader, struct d2c_tree *tree, struct
 	for (size_t i = 0; i < tree->late_names.count; i++) {
 		struct d2c_node *node = &tree->nodes.at[tree->late_names.at[i].node];
 
-		if (!d2c_whole_name(reader, tree, node, &node->type.name, err))
+		if (!d2c_whole_name(reader, tree, node->handle, &node->type.name, err))
 			return false;
 	}
 	return true;

@@ -10,7 +10,7 @@
 #include "dwarf/decode/reader.h"
 
 /* The whole name of a node, in any tree that is not yet interned. */
-bool d2c_whole_name(struct d2c_reader *reader, const struct d2c_tree *tree,
-		    const struct d2c_node *node, d2c_key *name, struct d2c_error *err);
+bool d2c_whole_name(struct d2c_reader *reader, const struct d2c_tree *tree, d2c_handle handle,
+		    d2c_key *name, struct d2c_error *err);
 /* Gives each of the tree's own nodes its whole name. Call before anything is imported. */
 bool d2c_complete_names(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_error *err);

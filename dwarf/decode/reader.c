@@ -82,28 +82,31 @@ static bool may_get_instance(const struct d2c_builder *builder, uint32_t flags)
 	       builder->options->declared_functions;
 }
 
-/* The items of an abridged tree gather behind the others. */
-static void keep_items(struct d2c_tree *tree, size_t start, uint32_t *first, uint32_t count)
-{
-	struct d2c_item *items = tree->items.at;
+typedef D2C_ARRAY(struct d2c_item) item_list;
 
+static bool keep_items(item_list *kept, const struct d2c_tree *tree, uint32_t *first,
+		       uint32_t count)
+{
+	if (!D2C_RESERVE(kept, kept->count + count))
+		return false;
 	for (uint32_t i = 0; i < count; i++)
-		items[tree->items.count + i] = items[*first + i];
-	*first = (uint32_t)(tree->items.count - start);
-	tree->items.count += count;
+		kept->at[kept->count + i] = tree->items.at[*first + i];
+	*first = (uint32_t)kept->count;
+	kept->count += count;
+	return true;
 }
 
 static bool abridge(const struct d2c_builder *builder, struct d2c_tree *tree)
 {
-	size_t start = tree->items.count, next_instance = 0;
+	item_list items = { 0 };
+	size_t next_instance = 0;
 	uint32_t kept = 0;
+	bool ok = true;
 
-	if (!D2C_RESERVE(&tree->items, 2 * start + 1))
-		return false;
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		keep_items(tree, start, &tree->nodes.at[i].type.first_item,
-			   tree->nodes.at[i].type.item_count);
-	for (size_t i = 0; i < tree->declarations.count; i++) {
+	for (size_t i = 0; ok && i < tree->nodes.count; i++)
+		ok = keep_items(&items, tree, &tree->nodes.at[i].type.first_item,
+				tree->nodes.at[i].type.item_count);
+	for (size_t i = 0; ok && i < tree->declarations.count; i++) {
 		struct d2c_declaration *declaration = &tree->declarations.at[i];
 
 		if (next_instance < tree->instances.count &&
@@ -111,15 +114,16 @@ static bool abridge(const struct d2c_builder *builder, struct d2c_tree *tree)
 			tree->instances.at[next_instance++].declaration = kept;
 		else if (!may_get_instance(builder, declaration->flags))
 			continue;
-		keep_items(tree, start, &declaration->first_item, declaration->item_count);
+		ok = keep_items(&items, tree, &declaration->first_item, declaration->item_count);
 		tree->declarations.at[kept++] = *declaration;
 	}
+	for (size_t i = 0; i < items.count; i++)
+		tree->items.at[i] = items.at[i];
+	tree->items.count = items.count;
 	tree->declarations.count = kept;
-	tree->items.count -= start;
-	memmove(tree->items.at, tree->items.at + start,
-		tree->items.count * sizeof(*tree->items.at));
 	tree->is_abridged = true;
-	return true;
+	free(items.at);
+	return ok;
 }
 
 /* What a unit's `shared_tree` points to, from when a thread first sets out to fill it. */
@@ -342,7 +346,7 @@ bool d2c_find_declaration(struct d2c_reader *reader, const struct d2c_tree *tree
 	*number = *number ? *number : (uint32_t)recalled->list.count;
 	declaration = recalled->list.at[*number - 1];
 	/* A unit's own scan does not see the variables of functions. */
-	if (declaration && (tree->frozen_handles || declaration->flags & D2C_DECLARES_FUNCTION))
+	if (declaration && (tree->first_indexed || declaration->flags & D2C_DECLARES_FUNCTION))
 		*found = (struct d2c_link){ tree, &recalled->tree, declaration };
 	return true;
 }

@@ -9,6 +9,8 @@ enum {
 	/* A tree with room for so many handles is let go after so many units that needed little. */
 	MANY_HANDLES = 512 * 1024,
 	MOST_SMALL_UNITS = 16,
+	BLOCK_SIZE = 128,
+	RECENT_RESTS = 256,
 };
 
 /* The old one goes first, so that the new one can have its memory. */
@@ -86,6 +88,9 @@ void d2c_tree_free(struct d2c_tree *tree)
 	free(tree->site_arguments.at);
 	free(tree->foreign.at);
 	free(tree->index.at);
+	free(tree->packed.at);
+	free(tree->block_starts.at);
+	d2c_map_free(&tree->strays);
 	d2c_table_free(&tree->foreign_positions);
 	free((void *)tree->imported_units.at);
 	*tree = (struct d2c_tree){ 0 };
@@ -217,67 +222,154 @@ static bool copy_late_names(struct d2c_tree *to, const struct d2c_tree *from)
 	return true;
 }
 
-static bool copy_all_but_indexes(struct d2c_tree *to, const struct d2c_tree *from)
+static bool copy_all_but_nodes(struct d2c_tree *to, const struct d2c_tree *from)
 {
 	to->unit = from->unit;
 	to->root = from->root;
 	to->is_abridged = from->is_abridged;
 	to->has_types = from->has_types;
 	to->has_open_sizes = from->has_open_sizes;
-	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
-		if (!COPY(to, from, classes[i]))
-			return false;
-	return COPY(to, from, nodes) && COPY(to, from, items) && COPY(to, from, declarations) &&
-	       COPY(to, from, instances) && COPY(to, from, tags) && COPY(to, from, arguments) &&
-	       COPY(to, from, hosts) && COPY(to, from, sites) && COPY(to, from, site_arguments) &&
-	       COPY(to, from, foreign) && COPY(to, from, imported_units) &&
-	       copy_late_names(to, from);
+	return COPY(to, from, items) && COPY(to, from, declarations) && COPY(to, from, instances) &&
+	       COPY(to, from, tags) && COPY(to, from, arguments) && COPY(to, from, hosts) &&
+	       COPY(to, from, sites) && COPY(to, from, site_arguments) && COPY(to, from, foreign) &&
+	       COPY(to, from, imported_units) && copy_late_names(to, from);
 }
 
-static d2c_handle handle_of_entry(const struct d2c_tree *tree, uint32_t entry)
+static inline void unpack_node(const struct d2c_tree *frozen, uint32_t position,
+			       struct d2c_node *node)
 {
-	return entry & D2C_INDEX_NODE ? tree->nodes.at[D2C_INDEX_NUMBER(entry)].handle
-				      : tree->foreign.at[D2C_INDEX_NUMBER(entry)].here;
+	struct d2c_packed_node packed = frozen->packed.at[position];
+
+	*node = frozen->nodes.at[packed.rest];
+	node->handle = packed.handle;
+	node->type.ref = packed.ref;
+	node->type.name = packed.name;
+	node->type.first_item = packed.first_item;
 }
 
-static size_t first_slot(const struct d2c_tree *frozen, d2c_handle handle)
+static uint32_t frozen_entry(const struct d2c_tree *frozen, d2c_handle handle)
 {
-	return (size_t)((uint64_t)d2c_hash_finish(handle) * frozen->index.count >> 32);
+	const uint32_t *start;
+
+	if (handle >= frozen->first_indexed)
+		return frozen->index.at[handle - frozen->first_indexed];
+	start = &frozen->block_starts.at[handle / BLOCK_SIZE];
+	for (uint32_t i = start[0]; i < start[1]; i++)
+		if (frozen->packed.at[i].handle == handle)
+			return D2C_INDEX_NODE | i;
+	return d2c_map_get(&frozen->strays, handle);
 }
 
-static size_t next_slot(const struct d2c_tree *frozen, size_t slot)
+uint32_t d2c_tree_copy_node(const struct d2c_tree *tree, d2c_handle handle, struct d2c_node *node)
 {
-	return slot + 1 < frozen->index.count ? slot + 1 : 0;
+	uint32_t entry = tree->first_indexed ? frozen_entry(tree, handle) : tree->index.at[handle];
+
+	if (!(entry & D2C_INDEX_NODE))
+		*node = (struct d2c_node){ 0 };
+	else if (tree->first_indexed)
+		unpack_node(tree, D2C_INDEX_NUMBER(entry), node);
+	else
+		*node = tree->nodes.at[D2C_INDEX_NUMBER(entry)];
+	return D2C_INDEX_NUMBER(entry);
 }
 
-uint32_t d2c_frozen_entry(const struct d2c_tree *frozen, d2c_handle handle)
+/* `recent` has positions from 1, by hash. UINT32_MAX without memory. */
+static uint32_t add_rest(struct d2c_tree *frozen, uint32_t *recent, const struct d2c_node *node,
+			 unsigned class)
 {
-	size_t slot = first_slot(frozen, handle);
+	const struct d2c_type *type = &node->type;
+	uint64_t hash =
+		d2c_hash_step(0, type->kind ^ type->flags << 4 ^ node->marks << 20 ^
+					 type->size << 25 ^ (uint64_t)type->item_count << 40);
+	uint32_t *known = &recent[(hash >> 48) % RECENT_RESTS];
+	struct d2c_node *rest = *known ? &frozen->nodes.at[*known - 1] : NULL;
 
-	while (frozen->index.at[slot] && handle_of_entry(frozen, frozen->index.at[slot]) != handle)
-		slot = next_slot(frozen, slot);
-	return frozen->index.at[slot];
+	if (rest && rest->type.kind == type->kind && rest->type.flags == type->flags &&
+	    rest->type.detail == type->detail && rest->type.size == type->size &&
+	    rest->type.item_count == type->item_count && rest->marks == node->marks &&
+	    rest->open_depth == class)
+		return *known - 1;
+	if (!D2C_PUSH(&frozen->nodes, *node))
+		return UINT32_MAX;
+	*known = (uint32_t)frozen->nodes.count;
+	frozen->nodes.at[*known - 1].open_depth = class;
+	return *known - 1;
 }
 
-static void add_frozen_entry(struct d2c_tree *frozen, uint32_t entry)
+static bool pack_nodes(struct d2c_tree *frozen, const struct d2c_tree *tree)
 {
-	size_t slot = first_slot(frozen, handle_of_entry(frozen, entry));
+	uint32_t recent[RECENT_RESTS] = { 0 };
 
-	while (frozen->index.at[slot])
-		slot = next_slot(frozen, slot);
-	frozen->index.at[slot] = entry;
+	if (!D2C_RESERVE(&frozen->packed, tree->nodes.count))
+		return false;
+	for (unsigned class = 0; class < D2C_NODE_CLASSES; class++) {
+		for (size_t i = 0; i < tree->classes[class].count; i++) {
+			uint32_t position = tree->classes[class].at[i];
+			const struct d2c_node *node = &tree->nodes.at[position];
+			uint32_t rest = add_rest(frozen, recent, node, class);
+
+			if (rest == UINT32_MAX)
+				return false;
+			frozen->packed.at[position] =
+				(struct d2c_packed_node){ node->handle, node->type.ref,
+							  node->type.name, node->type.first_item,
+							  rest };
+		}
+	}
+	frozen->packed.count = tree->nodes.count;
+	return true;
+}
+
+static bool index_blocks(struct d2c_tree *frozen)
+{
+	size_t blocks = frozen->first_indexed / BLOCK_SIZE + 2, next_block = 0;
+	uint32_t end = 0;
+
+	if (!D2C_EXTEND(&frozen->block_starts, blocks))
+		return false;
+	for (uint32_t i = 0; i < frozen->packed.count; i++) {
+		d2c_handle handle = frozen->packed.at[i].handle;
+
+		if (handle >= frozen->first_indexed)
+			continue;
+		if (handle / BLOCK_SIZE + 1 < next_block) {
+			if (!d2c_map_set(&frozen->strays, handle, D2C_INDEX_NODE | i))
+				return false;
+			continue;
+		}
+		while (next_block <= handle / BLOCK_SIZE)
+			frozen->block_starts.at[next_block++] = i;
+		end = i + 1;
+	}
+	while (next_block < blocks)
+		frozen->block_starts.at[next_block++] = end;
+	return true;
 }
 
 bool d2c_tree_freeze(struct d2c_tree *frozen, const struct d2c_tree *tree)
 {
-	if (!copy_all_but_indexes(frozen, tree) ||
-	    !D2C_EXTEND(&frozen->index, 2 * (tree->nodes.count + tree->foreign.count) + 1))
+	frozen->first_indexed = tree->unit->size;
+	frozen->index.count = tree->index.count - frozen->first_indexed;
+	return copy_array((void *)&frozen->index.at, &frozen->index.capacity,
+			  tree->index.at + frozen->first_indexed, frozen->index.count,
+			  sizeof(*tree->index.at)) &&
+	       copy_all_but_nodes(frozen, tree) && pack_nodes(frozen, tree) && index_blocks(frozen);
+}
+
+static bool unpack_nodes(struct d2c_tree *tree, const struct d2c_tree *frozen)
+{
+	if (!D2C_RESERVE(&tree->nodes, frozen->packed.count))
 		return false;
-	frozen->frozen_handles = (uint32_t)tree->index.count;
-	for (uint32_t i = 0; i < tree->nodes.count; i++)
-		add_frozen_entry(frozen, D2C_INDEX_NODE | i);
-	for (uint32_t i = 0; i < tree->foreign.count; i++)
-		add_frozen_entry(frozen, D2C_INDEX_FOREIGN | i);
+	for (uint32_t i = 0; i < frozen->packed.count; i++) {
+		struct d2c_node *node = &tree->nodes.at[i];
+
+		unpack_node(frozen, i, node);
+		if (!D2C_PUSH(&tree->classes[node->open_depth], i))
+			return false;
+		node->open_depth = 0;
+		tree->index.at[node->handle] = D2C_INDEX_NODE | i;
+		tree->nodes.count++;
+	}
 	return true;
 }
 
@@ -285,11 +377,9 @@ bool d2c_tree_thaw(struct d2c_tree *tree, const struct d2c_tree *frozen)
 {
 	bool ok = true;
 
-	while (ok && tree->index.count < frozen->frozen_handles)
+	while (ok && tree->index.count < frozen->first_indexed + frozen->index.count)
 		ok = d2c_tree_new_handle(tree);
-	ok = ok && copy_all_but_indexes(tree, frozen);
-	for (uint32_t i = 0; ok && i < tree->nodes.count; i++)
-		tree->index.at[tree->nodes.at[i].handle] = D2C_INDEX_NODE | i;
+	ok = ok && copy_all_but_nodes(tree, frozen) && unpack_nodes(tree, frozen);
 	for (uint32_t i = 0; ok && i < tree->foreign.count; i++) {
 		struct d2c_foreign foreign = tree->foreign.at[i];
 

@@ -5,7 +5,8 @@
  * - A handle below the unit's size is the offset of a DIE, and 0 is void. The higher ones are
  *   given out for nodes that have no DIE and for references into other units.
  * - Every handle in a record is a valid position in `index`, which says what lies there.
- * - A frozen tree is a copy for all threads to read. Its `index` is a hash table of the entries.
+ * - A frozen tree is a small copy for all threads to read. Its nodes are packed, and its `index`
+ *   has only the handles from the unit's size on.
  */
 #pragma once
 
@@ -206,6 +207,14 @@ struct d2c_unit_root {
 	const struct d2c_dwarf_file *addresses; /* the file with .debug_addr and .debug_ranges */
 };
 
+/* Most nodes differ from many others only in these fields. */
+struct d2c_packed_node {
+	d2c_handle handle, ref;
+	d2c_key name;
+	uint32_t first_item;
+	uint32_t rest; /* position among the tree's `nodes`, where `open_depth` is the class */
+};
+
 struct d2c_tree {
 	struct d2c_unit *unit; /* NULL in a tree that holds only what it imports */
 	struct d2c_unit_root root;
@@ -225,7 +234,12 @@ struct d2c_tree {
 	struct d2c_table foreign_positions; /* from 1 */
 	D2C_ARRAY(struct d2c_unit *) imported_units;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
-	uint32_t frozen_handles;   /* how many a frozen tree has; 0 in any other */
+	/* Only a frozen tree has these four. */
+	uint32_t first_indexed;
+	D2C_ARRAY(struct d2c_packed_node) packed;
+	D2C_ARRAY(uint32_t)
+	block_starts;	       /* where in `packed` the DIEs of each block of bytes start */
+	struct d2c_map strays; /* the entries of the DIEs' nodes that are out of that order */
 	/* It was read for the unit's own scan, and then most declarations were dropped. */
 	bool is_abridged;
 	unsigned small_units; /* in a row, which needed little of the index */
@@ -252,17 +266,13 @@ d2c_handle d2c_tree_synthesise(struct d2c_tree *tree, const struct d2c_type *typ
 /* The handle here of what has the handle `there` in the unit. */
 d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_handle there);
 
-uint32_t d2c_frozen_entry(const struct d2c_tree *frozen, d2c_handle handle);
+/* Serves a frozen tree too, and gives the node's position. Where there is none, the kind is 0. */
+uint32_t d2c_tree_copy_node(const struct d2c_tree *tree, d2c_handle handle, struct d2c_node *node);
 
-static inline uint32_t d2c_tree_entry(const struct d2c_tree *tree, d2c_handle handle)
-{
-	return tree->frozen_handles ? d2c_frozen_entry(tree, handle) : tree->index.at[handle];
-}
-
-/* Until the tree is interned: what lies at the handle, or NULL. */
+/* Until the tree is interned: what lies at the handle, or NULL. Only the second may be frozen. */
 static inline struct d2c_node *d2c_tree_node(const struct d2c_tree *tree, d2c_handle handle)
 {
-	uint32_t entry = d2c_tree_entry(tree, handle);
+	uint32_t entry = tree->index.at[handle];
 
 	return entry & D2C_INDEX_NODE ? &tree->nodes.at[D2C_INDEX_NUMBER(entry)] : NULL;
 }
@@ -270,7 +280,8 @@ static inline struct d2c_node *d2c_tree_node(const struct d2c_tree *tree, d2c_ha
 static inline const struct d2c_foreign *d2c_tree_foreign(const struct d2c_tree *tree,
 							 d2c_handle handle)
 {
-	uint32_t entry = tree->unit && handle < tree->unit->size ? 0 : d2c_tree_entry(tree, handle);
+	uint32_t entry =
+		handle < tree->first_indexed ? 0 : tree->index.at[handle - tree->first_indexed];
 
 	return entry & D2C_INDEX_FOREIGN ? &tree->foreign.at[D2C_INDEX_NUMBER(entry)] : NULL;
 }
