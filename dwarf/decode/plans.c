@@ -210,7 +210,7 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 
 	start_layout(layout);
 	*plan = (struct d2c_plan){ .tag = (uint32_t)words[0],
-				   .has_children = words[0] >> 32 & 1,
+				   .has_children = words[0] >> 32,
 				   .first_step = (uint32_t)plans->steps.count };
 	for (size_t i = 1; i < count; i++) {
 		uint32_t form = (uint32_t)words[i];
@@ -257,19 +257,16 @@ static inline uint64_t take_pair(struct d2c_cursor *in)
 }
 
 /*
- * Gives a word for the tag and for whether strings have keys, and one for each attribute, with its
- * implicit constant after it unless that is of no use to us, as a file's number is. 0 if there are
- * too many.
+ * Gives a word for the tag and one for each attribute, with its implicit constant after it unless
+ * that is of no use to us, as a file's number is. 0 if there are too many.
  */
-static inline uint32_t read_abbreviation(struct d2c_cursor *in, bool string_keys, uint64_t *words,
-					 uint32_t *hash)
+static inline uint32_t read_abbreviation(struct d2c_cursor *in, uint64_t *words, uint32_t *hash)
 {
 	uint64_t tag = d2c_take_uleb128(in), state, word;
 	uint32_t count = 1;
 
-	state = words[0] = (uint64_t)string_keys << 33 |
-			   (uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 |
-			   D2C_MIN(tag, UINT32_MAX);
+	state = words[0] =
+		(uint64_t)(d2c_take8(in) != DW_CHILDREN_no) << 32 | D2C_MIN(tag, UINT32_MAX);
 	while ((word = take_pair(in))) {
 		if (count > MAX_ATTRIBUTES)
 			return 0;
@@ -347,8 +344,7 @@ static bool read_batch(const struct compiler *compiler, struct d2c_cursor *in, s
 		if (!D2C_RESERVE(&plans->words, (size_t)used + MAX_ATTRIBUTES + 2))
 			return d2c_fail_memory(compiler->err);
 		next->first_word = used;
-		next->word_count = read_abbreviation(in, compiler->layout.string_keys,
-						     plans->words.at + used, &next->hash);
+		next->word_count = read_abbreviation(in, plans->words.at + used, &next->hash);
 		if (!next->word_count)
 			return fail(compiler,
 				    "an abbreviation has more attributes than the limit of 1024");
@@ -478,7 +474,8 @@ bool d2c_plans_compile(struct d2c_plans *plans, const struct d2c_unit *unit, boo
 				     .err = err };
 	struct d2c_cursor in =
 		d2c_cursor_at(unit->file->sections[D2C_DEBUG_ABBREV], unit->abbrev_start, false);
-	uint32_t unit_format = (uint32_t)big_endian << 24 | (uint32_t)(unit->version == 2) << 16 |
+	uint32_t unit_format = (uint32_t)string_keys << 25 | (uint32_t)big_endian << 24 |
+			       (uint32_t)(unit->version == 2) << 16 |
 			       (uint32_t)unit->offset_size << 8 | unit->address_size;
 
 	if (in.at == plans->compiled_from && unit_format == plans->unit_format && !in.overrun)

@@ -25,8 +25,10 @@ void d2c_reader_free(struct d2c_reader *reader)
 {
 	d2c_reader_forget(reader);
 	d2c_builder_free(&reader->builder);
-	d2c_plans_free(&reader->native.plans);
-	d2c_buffer_free(&reader->native.unit_copy);
+	for (size_t role = 0; role < D2C_DWARF_ROLES; role++) {
+		d2c_plans_free(&reader->native[role].plans);
+		d2c_buffer_free(&reader->native[role].unit_copy);
+	}
 	d2c_tree_free(&reader->scratch);
 	forget_recalled(&reader->recalled);
 	d2c_tree_free(&reader->recalled.tree);
@@ -35,8 +37,8 @@ void d2c_reader_free(struct d2c_reader *reader)
 
 void d2c_reader_forget(struct d2c_reader *reader)
 {
-	d2c_plans_forget(&reader->native.plans);
 	for (size_t role = 0; role < D2C_DWARF_ROLES; role++) {
+		d2c_plans_forget(&reader->native[role].plans);
 		d2c_libdwarf_free(reader->libdwarf[role]);
 		reader->libdwarf[role] = NULL;
 	}
@@ -46,13 +48,14 @@ void d2c_reader_forget(struct d2c_reader *reader)
 static bool decode_from(struct d2c_reader *reader, uint32_t offset)
 {
 	struct d2c_builder *builder = &reader->builder;
+	struct d2c_native_reader *native = &reader->native[builder->tree->unit->file->role];
 
 	if (builder->options->reader == D2C_READER_LIBDWARF)
 		d2c_read_with_libdwarf(reader->libdwarf, builder, offset);
 	else if (offset == builder->tree->unit->header_size)
-		d2c_read_natively(&reader->native, builder);
+		d2c_read_natively(native, builder);
 	else
-		d2c_read_entry_natively(&reader->native, builder, offset);
+		d2c_read_entry_natively(native, builder, offset);
 	return d2c_builder_finish(builder);
 }
 

@@ -21,7 +21,7 @@ struct d2c_recalled {
 
 struct d2c_reader {
 	struct d2c_builder builder;
-	struct d2c_native_reader native;
+	struct d2c_native_reader native[D2C_DWARF_ROLES]; /* each keeps its file's plans */
 	struct d2c_libdwarf *libdwarf[D2C_DWARF_ROLES];
 	struct d2c_tree scratch; /* for what is read of other units */
 	struct d2c_recalled recalled;

@@ -53,6 +53,9 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 		tree->index.at[tree->foreign.at[i].here] = 0;
 	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
 		tree->classes[i].count = 0;
+	/* One DIE may be read after a whole unit, and must not pay for clearing its table. */
+	if (tree->foreign.count && tree->foreign.count < tree->foreign_positions.limit / 16)
+		d2c_table_free(&tree->foreign_positions);
 	d2c_table_clear(&tree->foreign_positions);
 	d2c_map_free(&tree->late_name_numbers);
 	tree->late_names.count = tree->arguments.count = tree->imported_units.count = 0;
@@ -191,9 +194,11 @@ static bool copy_array(void *pointer, size_t *capacity, const void *from, size_t
 
 	memcpy((void *)&elements, pointer, sizeof(elements));
 	if (count > *capacity) {
-		elements = realloc(elements, count * size);
-		if (!elements)
+		void *larger = realloc(elements, count * size);
+
+		if (!larger)
 			return false;
+		elements = larger;
 		memcpy(pointer, (void *)&elements, sizeof(elements));
 		*capacity = count;
 	}
