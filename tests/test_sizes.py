@@ -249,6 +249,39 @@ def test_names_are_those_that_clang_spells_in_full(flags, tmp_path):
                       for file in (harness.convert_every_way(path), full)))
 
 
+TYPE_ARGUMENTS = """
+int A::*; int C::*; int n::D::*; int B<int>::*; int A::*const; int *A::*; int (A::*)[3];
+int A::*C::*; void (A::*)(); void (C::*)(A *); void (A::*)() const volatile; void (A::*)() &;
+void (A::*)(int, ...) &&; decltype(nullptr); const decltype(nullptr) *; void *; void (); void () &;
+void () const; void (&)(...); int *(int, char); int (*(*const)(char))(long); void (*[2])();
+void __attribute__((ms_abi)) (); int[]; int[0]; int[][2]; int[2][3]; int *const[2];
+const char (&)[2]; const volatile int *; int *__restrict; int *const &; _Complex float;
+_Complex double; _Complex int; P; n::P; n::Hidden; n::m::Deep<int>::In; int n::Hidden::*
+"""
+VALUE_ARGUMENTS = r"""
+'a'; '\n'; '\''; '\x80'; '\0'; (unsigned char)200; (signed char)97; L'a'; u'\u20ac'; U'\U0001f600';
+u8'a'; (short)-1; n::e; &A::m; nullptr
+"""
+
+
+def test_every_kind_of_argument_is_spelled_as_clang_does(tmp_path):
+    instances = [f"B<{argument}>" for argument in TYPE_ARGUMENTS.split(";")]
+    instances += [f"V<{argument}>" for argument in VALUE_ARGUMENTS.split(";")]
+    source = tmp_path / "a.cc"
+    source.write_text("""
+        template <class> struct B { int x; }; template <auto> struct V { int x; };
+        struct A { int m; }; struct C {}; namespace { struct P {}; }
+        namespace n { struct D {}; struct P {}; enum E { e }; namespace { struct Hidden {};
+        namespace m { namespace { template <class> struct Deep { struct In {}; }; } } } }
+    """ + "".join(f"__attribute__((used)) {name} v{i};" for i, name in enumerate(instances)))
+    full = compile_c(tmp_path / "full.o", source, cc=CLANG, flags=("-c", "-std=c++20"))
+    dwarf2ctf(full)
+    path = compile_c(tmp_path / "late.o", source, cc=CLANG,
+                     flags=("-c", "-std=c++20", "-gsimple-template-names"))
+    harness.compare(*(facts(file, "ctf", only="var")
+                      for file in (harness.convert_every_way(path), full)))
+
+
 PRIVATE_FORWARDS = """
 template <class> struct Box;
 namespace { struct S; struct T; struct Outer { struct In; struct Late; Late *late; }; }

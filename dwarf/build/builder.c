@@ -66,6 +66,8 @@ void d2c_builder_open(struct d2c_builder *builder, struct d2c_owner owner,
 					   .scope = builder->top.scope,
 					   .late_scope = builder->top.late_scope,
 					   .late_scope_length = builder->top.late_scope_length,
+					   .private_prefix = builder->top.private_prefix,
+					   .private_length = builder->top.private_length,
 					   .is_private = builder->top.is_private };
 	builder->open_functions += is_function(builder, &builder->top);
 }
@@ -584,7 +586,8 @@ static struct d2c_owner build_dimension(struct d2c_builder *builder, const struc
 	if (!builder->tree->root.language && d2c_die_has_constant(die, D2C_FIELD_UPPER_BOUND) &&
 	    !d2c_die_has(die, D2C_FIELD_LOWER_BOUND))
 		dimension.type = d2c_field_handle(builder, die, D2C_FIELD_TYPE);
-	add_item(builder, &dimension);
+	if (add_item(builder, &dimension).component == 1)
+		d2c_note_bound(builder, die);
 	return NOTHING;
 }
 

@@ -159,6 +159,45 @@ static void note_late_scope(struct d2c_builder *builder, const struct d2c_node *
 	}
 }
 
+static void add_spelling(struct d2c_tree *tree, struct d2c_spelling spelling)
+{
+	/* dwz's units state no language. */
+	if (!tree->root.language || d2c_language_has_templates(tree->root.language))
+		tree->failed |= !D2C_PUSH(&tree->spellings, spelling);
+}
+
+static void note_spelling(struct d2c_builder *builder, const struct d2c_die *die,
+			  const struct d2c_node *node)
+{
+	struct d2c_spelling spelling = { .handle = node->handle };
+
+	if (node->type.kind == D2C_PROTO) {
+		spelling.convention = (uint8_t)d2c_die_constant(die, D2C_FIELD_CALLING_CONVENTION);
+		spelling.ampersands = d2c_die_constant(die, D2C_FIELD_RVALUE_REFERENCE)
+					      ? 2
+					      : !!d2c_die_constant(die, D2C_FIELD_REFERENCE);
+	} else if (d2c_die_has(die, D2C_FIELD_CONTAINING_TYPE)) {
+		spelling.class_unit = d2c_value_target(builder, die->offset,
+						       &die->values[D2C_FIELD_CONTAINING_TYPE],
+						       &spelling.class_offset);
+	} else if (node->type.name && node->type.kind != D2C_NODE_BASE) {
+		spelling.prefix = builder->top.private_prefix;
+		spelling.prefix_length = builder->top.private_length;
+	}
+	spelling.is_nullptr = die->tag == DW_TAG_unspecified_type && node->type.kind == D2C_POINTER;
+	if (spelling.convention || spelling.ampersands || spelling.class_unit || spelling.prefix ||
+	    spelling.is_nullptr)
+		add_spelling(builder->tree, spelling);
+}
+
+void d2c_note_bound(struct d2c_builder *builder, const struct d2c_die *die)
+{
+	d2c_handle array = builder->tree->nodes.at[builder->top.owner.position].handle;
+
+	if (!d2c_die_has(die, D2C_FIELD_COUNT) && !d2c_die_has(die, D2C_FIELD_UPPER_BOUND))
+		add_spelling(builder->tree, (struct d2c_spelling){ array, .is_unbounded = true });
+}
+
 /* In C, a struct of any scope is compatible with another unit's of the same name. */
 bool d2c_is_private_forward(const struct d2c_builder *builder, d2c_key name)
 {
@@ -189,6 +228,7 @@ void d2c_place_in_scope(struct d2c_builder *builder, const struct d2c_die *die, 
 	    declaration->type.flags & D2C_PRIVATE && d2c_is_declarable(node->type.kind))
 		define_private_forward(declaration, node);
 	note_late_scope(builder, declaration, position);
+	note_spelling(builder, die, node);
 }
 
 /* The names inside the top frame will start with the whole name of its node. */
@@ -214,6 +254,30 @@ static bool may_enter(struct d2c_builder *builder, uint32_t offset)
 	return !builder->stopped;
 }
 
+static void enter_anonymous_namespace(struct d2c_builder *builder)
+{
+	struct d2c_frame *top = &builder->top;
+	struct d2c_buffer *text = &builder->names.text;
+	struct d2c_pending_name scratch;
+
+	top->is_private = true;
+	text->size = 0;
+	d2c_put_text(text, d2c_key_text(builder->keys, top->private_prefix, &scratch));
+	if (text->size > MAX_SCOPE_LENGTH)
+		return;
+	if (top->scope.length > top->private_length)
+		d2c_put_format(text, "%s::",
+			       d2c_key_text(builder->keys, top->scope.name, &scratch) +
+				       top->private_length);
+	d2c_put_text(text, ANONYMOUS);
+	top->private_length = top->scope.length;
+	if (text->failed)
+		builder->tree->failed = true;
+	else
+		top->private_prefix =
+			d2c_key_of_text(builder->keys, (const char *)text->data, text->size);
+}
+
 void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die)
 {
 	if (!may_enter(builder, die->offset))
@@ -222,7 +286,7 @@ void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die)
 		extend_scope(&builder->top.scope,
 			     qualify(builder, d2c_field_key(builder, die, D2C_FIELD_NAME)));
 	else
-		builder->top.is_private = true;
+		enter_anonymous_namespace(builder);
 }
 
 /* Parts a class's name into the top frame's scope and the rest. Nearly always it was just joined.

@@ -18,8 +18,10 @@ static inline unsigned d2c_scope_marks(const struct d2c_builder *builder)
 
 /* Whether a forward here, of that whole name, is one that no other unit can define. */
 bool d2c_is_private_forward(const struct d2c_builder *builder, d2c_key name);
-/* Notes of the DIE's new node whose it is, and what its name still lacks. */
+/* Notes of the DIE's new node whose it is, what its name still lacks, and how others spell it. */
 void d2c_place_in_scope(struct d2c_builder *builder, const struct d2c_die *die, uint32_t position);
+/* The top frame is an array, and the DIE its first dimension. */
+void d2c_note_bound(struct d2c_builder *builder, const struct d2c_die *die);
 /* The DIE's frame has just been opened. */
 void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die);
 void d2c_enter_class(struct d2c_builder *builder, uint32_t offset);

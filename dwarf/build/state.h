@@ -66,6 +66,9 @@ struct d2c_frame {
 	/* The innermost class whose name is late, or 0, and how much of the scope is that name. */
 	d2c_handle late_scope;
 	uint32_t late_scope_length;
+	/* The scope as far as the innermost anonymous namespace, in a template argument's words. */
+	d2c_key private_prefix;
+	uint32_t private_length;
 	bool is_private;      /* inside an anonymous namespace */
 	bool takes_arguments; /* a class whose name has no template arguments */
 	uint32_t host, site;  /* positions among the tree's, from 1; or 0 */

@@ -154,7 +154,7 @@ static bool plan_dimension(struct d2c_plan *plan, const struct d2c_abbrev_layout
 	enum d2c_field length =
 		has(layout, D2C_FIELD_COUNT) ? D2C_FIELD_COUNT : D2C_FIELD_UPPER_BOUND;
 
-	if (!has_only(layout, FIELD(TYPE) | D2C_FIELD_BIT(length)) ||
+	if (!has(layout, length) || !has_only(layout, FIELD(TYPE) | D2C_FIELD_BIT(length)) ||
 	    !plan_constant(plan, layout, length, IN_ITEM(value), 2))
 		return false;
 	add_constant(plan, IN_ITEM(value), 4, has(layout, D2C_FIELD_UPPER_BOUND));

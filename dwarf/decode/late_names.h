@@ -3,7 +3,7 @@
  * that has a type unit, and under -gsimple-template-names the arguments off an instance's name.
  *
  * - Such a name is put together once its unit is decoded, so decoding never waits for another unit.
- * - Arguments are spelled as clang does in the usual cases, and unlike each other in the rest.
+ * - Arguments are spelled as clang does without that flag.
  */
 #pragma once
 

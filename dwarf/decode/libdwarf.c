@@ -324,7 +324,7 @@ static void read_attribute(struct walk *walk, Dwarf_Attribute attribute)
 
 	if (!found(walk, dwarf_whatattr(attribute, &code, &walk->error)))
 		return;
-	field = d2c_field_of_attribute(code);
+	field = d2c_field_of_attribute(walk->die->tag, code);
 	if (field &&
 	    !(found(walk, dwarf_whatform(attribute, &form, &walk->error)) &&
 	      found(walk, read_value(walk, attribute, form, d2c_die_slot(walk->die, field)))))

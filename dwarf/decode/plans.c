@@ -217,7 +217,7 @@ static bool compile_plan(struct compiler *compiler, const uint64_t *words, size_
 		struct d2c_step step = { form == DW_FORM_flag_present,
 					 plan->skip_after,
 					 d2c_describe_form(form, compiler->unit),
-					 d2c_field_of_attribute(words[i] >> 32),
+					 d2c_field_of_attribute(plan->tag, words[i] >> 32),
 					 D2C_UNPACK_NOTHING,
 					 0 };
 
@@ -274,7 +274,7 @@ static inline uint32_t read_abbreviation(struct d2c_cursor *in, uint64_t *words,
 		if ((uint32_t)word != DW_FORM_implicit_const)
 			continue;
 		words[count] = (uint64_t)d2c_take_sleb128(in);
-		if (d2c_field_of_attribute(word >> 32))
+		if (d2c_field_of_attribute((uint32_t)words[0], word >> 32))
 			state = d2c_hash_step(state, words[count++]);
 	}
 	*hash = d2c_hash_finish(state);

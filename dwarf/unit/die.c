@@ -49,8 +49,15 @@ static const uint8_t standard_fields[] = {
 	[0x8c] = D2C_FIELD_LOCLISTS_BASE,
 };
 
-enum d2c_field d2c_field_of_attribute(uint64_t attribute)
+enum d2c_field d2c_field_of_attribute(uint32_t tag, uint64_t attribute)
 {
+	/* Member functions have these too, where they mean nothing to us. */
+	if (tag == DW_TAG_ptr_to_member_type && attribute == DW_AT_containing_type)
+		return D2C_FIELD_CONTAINING_TYPE;
+	if (tag == DW_TAG_subroutine_type && attribute == DW_AT_reference)
+		return D2C_FIELD_REFERENCE;
+	if (tag == DW_TAG_subroutine_type && attribute == DW_AT_rvalue_reference)
+		return D2C_FIELD_RVALUE_REFERENCE;
 	if (attribute < D2C_COUNT_OF(standard_fields))
 		return standard_fields[attribute];
 	switch (attribute) {

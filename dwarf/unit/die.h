@@ -67,6 +67,9 @@ enum d2c_field {
 	D2C_FIELD_LOW_PC,
 	D2C_FIELD_RANGES,
 	D2C_FIELD_TEMPLATE_NAME,
+	D2C_FIELD_CONTAINING_TYPE,
+	D2C_FIELD_REFERENCE,
+	D2C_FIELD_RVALUE_REFERENCE,
 	D2C_FIELD_ENTRY_PC,
 	D2C_FIELD_ENTRY_VIEW,
 	D2C_FIELD_VIEWS,
@@ -108,7 +111,7 @@ struct d2c_die {
 	} annotations[D2C_MAX_ANNOTATION_ATTRIBUTES];
 };
 
-enum d2c_field d2c_field_of_attribute(uint64_t attribute);
+enum d2c_field d2c_field_of_attribute(uint32_t tag, uint64_t attribute);
 
 static inline void d2c_die_start(struct d2c_die *die, uint32_t offset, uint32_t tag,
 				 bool has_children)

@@ -64,6 +64,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	tree->root = (struct d2c_unit_root){ .addresses = unit ? unit->file : NULL };
 	tree->nodes.count = tree->items.count = tree->declarations.count = 0;
 	tree->instances.count = tree->tags.count = tree->foreign.count = tree->index.count = 0;
+	tree->spellings.count = 0;
 	tree->hosts.count = tree->sites.count = tree->site_arguments.count = 0;
 	tree->failed = handles + handles / 16 >= tree->index.capacity &&
 		       !replace_index(tree, handles + handles / 8 + (unit ? 16 : SPARE_HANDLES));
@@ -86,6 +87,7 @@ void d2c_tree_free(struct d2c_tree *tree)
 	free(tree->late_names.at);
 	d2c_map_free(&tree->late_name_numbers);
 	free(tree->arguments.at);
+	free(tree->spellings.at);
 	free(tree->hosts.at);
 	free(tree->sites.at);
 	free(tree->site_arguments.at);
@@ -167,6 +169,24 @@ d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_hand
 	return handle;
 }
 
+static int compare_with_spelling(const void *handle, const void *spelling)
+{
+	d2c_handle a = *(const d2c_handle *)handle;
+	d2c_handle b = ((const struct d2c_spelling *)spelling)->handle;
+
+	return (a > b) - (a < b);
+}
+
+struct d2c_spelling d2c_tree_spelling(const struct d2c_tree *tree, d2c_handle handle)
+{
+	const struct d2c_spelling *found =
+		tree->spellings.count ? bsearch(&handle, tree->spellings.at, tree->spellings.count,
+						sizeof(*found), compare_with_spelling)
+				      : NULL;
+
+	return found ? *found : (struct d2c_spelling){ 0 };
+}
+
 struct d2c_declaration *d2c_tree_declaration(const struct d2c_tree *tree, uint32_t offset)
 {
 	size_t low = 0, high = tree->declarations.count;
@@ -235,9 +255,10 @@ static bool copy_all_but_nodes(struct d2c_tree *to, const struct d2c_tree *from)
 	to->has_types = from->has_types;
 	to->has_open_sizes = from->has_open_sizes;
 	return COPY(to, from, items) && COPY(to, from, declarations) && COPY(to, from, instances) &&
-	       COPY(to, from, tags) && COPY(to, from, arguments) && COPY(to, from, hosts) &&
-	       COPY(to, from, sites) && COPY(to, from, site_arguments) && COPY(to, from, foreign) &&
-	       COPY(to, from, imported_units) && copy_late_names(to, from);
+	       COPY(to, from, tags) && COPY(to, from, arguments) && COPY(to, from, spellings) &&
+	       COPY(to, from, hosts) && COPY(to, from, sites) && COPY(to, from, site_arguments) &&
+	       COPY(to, from, foreign) && COPY(to, from, imported_units) &&
+	       copy_late_names(to, from);
 }
 
 static inline void unpack_node(const struct d2c_tree *frozen, uint32_t position,

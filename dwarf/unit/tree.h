@@ -169,6 +169,20 @@ struct d2c_late_name {
 	_Atomic d2c_key whole; /* once known: all that ever changes in a shared tree */
 };
 
+/* What a type's name as a template argument says, and its node does not. */
+struct d2c_spelling {
+	d2c_handle handle;
+	/* In an anonymous namespace: the text that stands for so much of the name. */
+	d2c_key prefix;
+	uint32_t prefix_length;
+	/* A member pointer's class. It is not a handle, since it must not be imported. */
+	uint32_t class_offset;
+	struct d2c_unit *class_unit;
+	uint8_t convention; /* a function type's DW_AT_calling_convention */
+	uint8_t ampersands; /* of its ref-qualifier */
+	bool is_nullptr, is_unbounded;
+};
+
 /* A function with code, into which others may have been inlined. */
 struct d2c_host {
 	struct d2c_argument frame_base;
@@ -227,6 +241,7 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_late_name) late_names;
 	struct d2c_map late_name_numbers; /* a node's position, to that among them; both from 1 */
 	D2C_ARRAY(struct d2c_template_argument) arguments;
+	D2C_ARRAY(struct d2c_spelling) spellings; /* in order of handle */
 	D2C_ARRAY(struct d2c_host) hosts;
 	D2C_ARRAY(struct d2c_site_entry) sites;
 	D2C_ARRAY(struct d2c_argument_entry) site_arguments;
@@ -293,4 +308,6 @@ static inline struct d2c_late_name *d2c_tree_late_name(const struct d2c_tree *tr
 	return &tree->late_names.at[d2c_map_get(&tree->late_name_numbers, position + 1) - 1];
 }
 
+/* Zeroed if the node has none. */
+struct d2c_spelling d2c_tree_spelling(const struct d2c_tree *tree, d2c_handle handle);
 struct d2c_declaration *d2c_tree_declaration(const struct d2c_tree *tree, uint32_t offset);
