@@ -8,7 +8,9 @@
 #include "format/container.h"
 #include "object/data_model.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define AT(field) offsetof(struct d2c_btf_options, field)
 
@@ -39,6 +41,7 @@ struct state {
 	struct d2c_btf_survey survey; /* of a parent that is read by excerpts */
 	struct d2c_graph relocated;
 	struct d2c_buffer joined;
+	_Atomic(struct d2c_btf_checked_names *) checked_names; /* of a parent that was read whole */
 	bool nests_arrays; /* known only for one that may be a parent */
 };
 
@@ -173,6 +176,7 @@ static void close_container(struct d2c_container *container)
 {
 	struct state *state = container->state;
 
+	free(state->checked_names);
 	d2c_graph_free(&state->relocated);
 	d2c_btf_free(&state->btf);
 	d2c_btf_free(&state->distilled_base);
@@ -256,6 +260,23 @@ static bool has_second_way(const struct d2c_target *target, const struct d2c_gra
 	return !is_certain && d2c_graph_nests_arrays(neutral, 1);
 }
 
+/* Most of a child's names are its parent's, so the first child checks those for all. */
+static const struct d2c_btf_checked_names *checked_names_of(const struct d2c_container *parent)
+{
+	struct d2c_btf_checked_names *made, *earlier = NULL;
+	struct state *state;
+
+	if (!parent || !parent->graph)
+		return NULL;
+	state = parent->state;
+	if (!state->checked_names) {
+		made = d2c_btf_check_names(parent->graph->names);
+		if (!atomic_compare_exchange_strong(&state->checked_names, &earlier, made))
+			free(made);
+	}
+	return state->checked_names;
+}
+
 static bool lower(const struct d2c_target *target, unsigned way, const struct d2c_graph *neutral,
 		  struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err)
 {
@@ -265,7 +286,8 @@ static bool lower(const struct d2c_target *target, unsigned way, const struct d2
 	if (!choose_flattening(target, &flattens, err))
 		return false;
 	options.flattening = flattens == !way ? D2C_FLATTEN_ALWAYS : D2C_FLATTEN_NEVER;
-	return d2c_btf_lower(neutral, &options, lowered, losses, err);
+	return d2c_btf_lower(neutral, &options, checked_names_of(target->parent), lowered, losses,
+			     err);
 }
 
 /* libbpf and bpftool read such BTF, so it is written all the same. The counts include a base's. */

@@ -53,9 +53,9 @@ struct lowering {
 	D2C_ARRAY(struct extent) extents;
 	struct d2c_map extent_numbers;
 
-	uint8_t *name_is_identifier; /* by name id, once known */
-	struct d2c_map renamed;	     /* name to identifier */
-	struct d2c_map moved; /* a rearranged type and a member's number, to its new number */
+	bool *name_is_identifier; /* by name id, once known */
+	struct d2c_map renamed;	  /* name to identifier */
+	struct d2c_map moved;	  /* a rearranged type and a member's number, to its new number */
 	d2c_id index_type;
 	size_t spare_items; /* that the kept records may need beyond their own */
 };
@@ -108,14 +108,23 @@ static inline d2c_name lower_name(struct lowering *lowering, d2c_name name)
 	return lowering->name_is_identifier[name] ? name : check_name(lowering, name);
 }
 
-/* Nearly all of the graph's own names are needed, and in order their texts lie together. */
-static void check_own_names(struct lowering *lowering)
+/* Nearly all of a pool's own names are needed, and in order their texts lie together. */
+static void check_own_names(const struct d2c_names *pool, bool *is_identifier)
 {
-	const struct d2c_names *pool = lowering->neutral->names;
-
 	for (size_t i = 0; i < pool->entries.count; i++)
-		lowering->name_is_identifier[pool->first + i] =
+		is_identifier[pool->first + i] =
 			d2c_btf_is_identifier(pool->entries.at[i].text, pool->entries.at[i].length);
+}
+
+struct d2c_btf_checked_names *d2c_btf_check_names(const struct d2c_names *pool)
+{
+	struct d2c_btf_checked_names *checked = calloc(1, sizeof(*checked) + d2c_names_end(pool));
+
+	if (checked) {
+		checked->end = d2c_names_end(pool);
+		check_own_names(pool, checked->is_identifier);
+	}
+	return checked;
 }
 
 static d2c_name add_name(struct lowering *lowering, const char *text)
@@ -871,7 +880,7 @@ static void lower_types(struct lowering *lowering)
 {
 	const struct d2c_graph *neutral = lowering->neutral, *extras = &lowering->extras;
 
-	check_own_names(lowering);
+	check_own_names(neutral->names, lowering->name_is_identifier);
 	lower_kept_types(lowering);
 	for (d2c_id id = 1; !lowering->options->no_decl_tags && id < d2c_graph_end(neutral); id++)
 		if (!(lowering->roles[id] & KEPT) &&
@@ -883,7 +892,8 @@ static void lower_types(struct lowering *lowering)
 }
 
 bool d2c_btf_lower(const struct d2c_graph *neutral, const struct d2c_btf_options *options,
-		   struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err)
+		   const struct d2c_btf_checked_names *checked, struct d2c_graph *lowered,
+		   struct d2c_losses *losses, struct d2c_error *err)
 {
 	struct lowering lowering = {
 		.neutral = neutral,
@@ -900,6 +910,8 @@ bool d2c_btf_lower(const struct d2c_graph *neutral, const struct d2c_btf_options
 	ok = lowering.name_is_identifier && plan(&lowering) &&
 	     d2c_graph_reserve(lowered, types + types / 8,
 			       neutral->items.count + lowering.spare_items);
+	if (ok && checked)
+		memcpy(lowering.name_is_identifier, checked->is_identifier, checked->end);
 	if (ok)
 		lower_types(&lowering);
 	ok = (ok || d2c_fail_memory(err)) && d2c_graph_ok(&lowering.extras, err) &&

@@ -33,9 +33,20 @@ struct d2c_btf_options {
 	bool for_linux; /* treat arrays as a kernel's, whatever the object is */
 };
 
+/* By id, whether each name of a pool is an identifier. */
+struct d2c_btf_checked_names {
+	d2c_name end;
+	bool is_identifier[];
+};
+
+/* For a pool that many graphs extend, and for free(). NULL without memory. */
+struct d2c_btf_checked_names *d2c_btf_check_names(const struct d2c_names *pool);
+
 /*
  * `neutral` has no parent, and is only read. `lowered` is initialised and empty, with a pool that
- * is the neutral graph's or extends it. `losses` may be NULL.
+ * is the neutral graph's or extends it. `checked` is of a base of that pool. It and `losses` may be
+ * NULL.
  */
 bool d2c_btf_lower(const struct d2c_graph *neutral, const struct d2c_btf_options *options,
-		   struct d2c_graph *lowered, struct d2c_losses *losses, struct d2c_error *err);
+		   const struct d2c_btf_checked_names *checked, struct d2c_graph *lowered,
+		   struct d2c_losses *losses, struct d2c_error *err);

@@ -109,7 +109,7 @@ static void lower(struct fixture *f, const char *losses)
 	struct d2c_buffer words = { 0 };
 	struct d2c_error err;
 
-	assert_true(d2c_btf_lower(&f->neutral, &f->options, &f->lowered, &f->losses, &err));
+	assert_true(d2c_btf_lower(&f->neutral, &f->options, NULL, &f->lowered, &f->losses, &err));
 	write_and_read(f, false);
 	write_and_read(f, true);
 	for (size_t i = 0; i < f->losses.list.count; i++) {
@@ -186,7 +186,7 @@ static void long_chains_are_followed(void **state)
 		refer(f, D2C_POINTER, "", array);
 		refer(f, D2C_POINTER, "", alias);
 	}
-	assert_true(d2c_btf_lower(&f->neutral, &f->options, &f->lowered, NULL, NULL));
+	assert_true(d2c_btf_lower(&f->neutral, &f->options, NULL, &f->lowered, NULL, NULL));
 	assert_int_equal(lowered(f, 2)->size, 6);
 	assert_int_equal(lowered(f, lowered(f, 80001)->ref)->kind, D2C_TYPE_TAG);
 }
