@@ -3,6 +3,7 @@ unit_test_dependencies = [core, cmocka]
 subdir('support')
 subdir('graph')
 subdir('object')
+subdir('dwarf')
 subdir('dedup')
 subdir('ctf')
 subdir('btf')
