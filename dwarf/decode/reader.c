@@ -66,6 +66,13 @@ static bool decode(struct d2c_reader *reader, struct d2c_tree *tree, bool for_ot
 	return decode_from(reader, tree->unit->header_size);
 }
 
+/* It goes back and forth among large and small units, so it keeps its memory. */
+static bool start_scratch(struct d2c_tree *scratch, struct d2c_unit *unit)
+{
+	scratch->small_units = 0;
+	return d2c_tree_start(scratch, unit);
+}
+
 /* Shared trees. */
 
 /*
@@ -189,11 +196,11 @@ static bool decode_and_fill(struct d2c_reader *reader, struct d2c_unit *unit, st
 
 	if (atomic_load(&shared->is_filled))
 		return true;
-	if (d2c_tree_start(tree, unit) && decode(reader, tree, false, &ignored) &&
+	if (start_scratch(tree, unit) && decode(reader, tree, false, &ignored) &&
 	    can_abridge(&reader->builder))
 		return (abridge(&reader->builder, tree) || d2c_fail_memory(err)) &&
 		       fill(shared, tree, err);
-	return (d2c_tree_start(tree, unit) || d2c_fail_memory(err)) &&
+	return (start_scratch(tree, unit) || d2c_fail_memory(err)) &&
 	       decode(reader, tree, true, err) && fill(shared, tree, err);
 }
 
@@ -315,7 +322,7 @@ static bool recall(struct d2c_reader *reader, const struct d2c_tree *abridged, u
 	struct d2c_error err;
 
 	if ((!recalled->list.count && !d2c_tree_start(&recalled->tree, NULL)) ||
-	    !d2c_tree_start(tree, abridged->unit))
+	    !start_scratch(tree, abridged->unit))
 		return false;
 	tree->root = abridged->root;
 	d2c_builder_start(&reader->builder, tree, true, &err);
