@@ -96,6 +96,7 @@ static bool add_source(struct merger *m, struct d2c_source *source, struct d2c_s
 	bool ok;
 
 	options.scan.threads = is_parent || m->batch->files.count == 1 ? given->threads : 1;
+	source->is_parent = is_parent;
 	source->known_parent = m->parent_container;
 	ok = d2c_own_types_of_source(source, &options, &types, err);
 	if (ok) {

@@ -82,6 +82,16 @@ def test_shared_includes_the_parent(built, tmp_path):
     assert structs(tmp_path / "out") == ["alone", "bus", "key", "task"]
 
 
+@pytest.mark.parametrize("variables", ["none", "percpu"])
+def test_what_is_left_out_of_the_parent_keeps_its_id_for_children(variables, built, tmp_path):
+    stored, whole, part = built / "stored", tmp_path / "whole", tmp_path / "part"
+    dwarf2ctf("merge", "--parent", stored / "kernel", "--btf-file", whole, stored)
+    dwarf2ctf("merge", "--parent", stored / "kernel", "--btf-file", part, stored,
+              "--vars", variables)
+    assert facts(part, only=LAYOUT_FACTS) == facts(whole, only=LAYOUT_FACTS)
+    assert not facts(part, only="var")
+
+
 def test_archives_bare_containers_and_keeping(built, tmp_path):
     members = [compile_c(tmp_path / f"{name}.o", SOURCES[name]) for name in ("disk", "net")]
     archive, bare, out = (tmp_path / name for name in ("drivers.a", "bare", "out"))

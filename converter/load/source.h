@@ -40,8 +40,8 @@ struct d2c_source {
 	const char *grandparent_path;		  /* likewise */
 	const struct d2c_format_options *options; /* may be set until its containers are read */
 	bool borrows_object;
-	/* May be set to a parent that was read into the base of `names`, to save reading it again.
-	 */
+	bool is_parent; /* may be set: children will be read against its container */
+	/* May be set to a parent that was read into the base of `names`, to save reading it. */
 	const struct d2c_container *known_parent;
 	char sysfs_parent[PATH_MAX];
 	struct d2c_names names; /* of all its containers and their parents */

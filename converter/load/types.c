@@ -118,7 +118,7 @@ bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_option
 		return d2c_source_container(source, format, &container, err) &&
 		       (!container->is_distilled || !source->parent_path ||
 			d2c_source_parent(source, format, &container->parent, err)) &&
-		       types_of_container(container, &source->names, false, out, err) &&
+		       types_of_container(container, &source->names, source->is_parent, out, err) &&
 		       (!(container->is_joined || container->is_archive) ||
 			merge_parts((*out)->graph, err));
 	if (types_of_dwarf(source, options, out, err))

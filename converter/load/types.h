@@ -51,8 +51,8 @@ bool d2c_types_of_object(struct d2c_object *object, const struct d2c_load_option
 const struct d2c_format *d2c_choose_format(struct d2c_source *source,
 					   const struct d2c_load_options *options);
 /*
- * For a file that is open, and outlives *out. The caller frees that, even on failure. The graph of
- * the source's container may have been raised in place.
+ * For a file that is open, and outlives *out. The caller frees that, even on failure. Unless the
+ * source is a parent, the graph of its container may have been raised in place.
  */
 bool d2c_types_of_source(struct d2c_source *source, const struct d2c_load_options *options,
 			 struct d2c_types **out, struct d2c_error *err);
