@@ -82,8 +82,11 @@ struct chooser {
 	const struct d2c_btf_view *base;
 	const struct d2c_btf_survey *survey;
 	const struct d2c_btf_string_map *strings;
+	const uint32_t *offsets; /* of the child's names in the base */
 	uint32_t end;
 	bool *stays; /* by id, and for `end`: an edge past that is for the reader to find */
+	uint32_t *ids;
+	size_t count;
 	uint8_t sieve[(1 << SIEVE_BITS) / 8]; /* of the child's prototypes and arrays */
 	bool is_unsure;			      /* of the sketch that is being made */
 };
@@ -91,7 +94,8 @@ struct chooser {
 /*
  * A kernel has thousands of prototypes and arrays that are made only of what any child has. So
  * each is sketched by its length, and by labels: the names that its edges lead to. A forward has
- * the name of its definition, so types that match have one sketch.
+ * the name of its definition, so types that match have one sketch. A name counts by its offset in
+ * the base, since its id depends on thread timing.
  */
 
 /* As in a survey. */
@@ -104,11 +108,11 @@ static d2c_name name_in_child(const struct d2c_graph *child, d2c_id id)
 	return d2c_graph_items(child, id)[type->item_count - 1].name;
 }
 
-static d2c_name label_in_child(const struct d2c_graph *child, d2c_id id)
+static uint32_t label_in_child(const struct chooser *c, const struct d2c_graph *child, d2c_id id)
 {
 	for (unsigned n = 0; n < MAX_LINKS && !name_in_child(child, id); n++)
 		id = d2c_graph_type(child, id)->ref;
-	return name_in_child(child, id);
+	return c->offsets[name_in_child(child, id)];
 }
 
 static void sketch_child(struct chooser *c, const struct d2c_graph *child)
@@ -121,28 +125,28 @@ static void sketch_child(struct chooser *c, const struct d2c_graph *child)
 
 		if (type->kind != D2C_PROTO && type->kind != D2C_ARRAY)
 			continue;
-		state = d2c_hash_step(0, type->size << 32 | label_in_child(child, type->ref));
+		state = d2c_hash_step(0, type->size << 32 | label_in_child(c, child, type->ref));
 		for (uint32_t i = 0; type->kind == D2C_PROTO && i < type->item_count; i++)
 			state = d2c_hash_step(state + 1,
-					      (uint64_t)items[i].name << 32 |
-						      label_in_child(child, items[i].type));
+					      (uint64_t)c->offsets[items[i].name] << 32 |
+						      label_in_child(c, child, items[i].type));
 		position = d2c_hash_finish(state) >> (32 - SIEVE_BITS);
 		c->sieve[position / 8] |= 1 << position % 8;
 	}
 }
 
 /* Producers point at the start of a string, and have one empty string. */
-static inline d2c_name name_in_base(struct chooser *c, uint32_t offset)
+static inline uint32_t name_in_base(struct chooser *c, uint32_t offset)
 {
 	uint32_t number;
 	d2c_name name =
 		d2c_btf_string_number(c->strings, offset, &number) ? c->strings->names[number] : 0;
 
 	c->is_unsure |= offset && !name;
-	return name;
+	return name == D2C_BTF_UNKNOWN_NAME ? name : c->offsets[name];
 }
 
-static d2c_name label_in_base(struct chooser *c, uint32_t id)
+static uint32_t label_in_base(struct chooser *c, uint32_t id)
 {
 	const struct d2c_btf_survey *survey = c->survey;
 
@@ -168,15 +172,18 @@ static bool is_like_a_childs(struct chooser *c, uint32_t id, const struct d2c_bt
 	return c->is_unsure || c->sieve[position / 8] >> position % 8 & 1;
 }
 
+static inline bool has_known_name(const struct chooser *c, uint32_t id)
+{
+	const struct sharing *rule = &sharing[c->base->kinds[id - 1]];
+
+	return rule->by_any_name |
+	       (rule->is_shared & !d2c_btf_is_unknown(c->strings, c->survey->names[id]));
+}
+
 static void filter_by_name(const struct chooser *c, bool *restrict stays)
 {
-	for (uint32_t id = 1; id < c->end; id++) {
-		const struct sharing *rule = &sharing[c->base->kinds[id - 1]];
-
-		stays[id] =
-			rule->by_any_name |
-			(rule->is_shared & !d2c_btf_is_unknown(c->strings, c->survey->names[id]));
-	}
+	for (uint32_t id = 1; id < c->end; id++)
+		stays[id] = has_known_name(c, id);
 }
 
 /* Most edges of a chain lead to higher ids. What is left of others makes the choice larger. */
@@ -192,14 +199,30 @@ static uint32_t next_that_stays(const struct chooser *c, uint32_t id)
 	return (uint32_t)((const bool *)memchr(c->stays + id + 1, true, c->end - id) - c->stays);
 }
 
-static bool may_share_items(const struct chooser *c, const struct d2c_btf_record *record)
+static bool knows_item_names(const struct chooser *c, const struct d2c_btf_record *record)
 {
-	const struct sharing *rule = &sharing[record->kind];
+	size_t step = sharing[record->kind].item_words;
 
-	for (size_t i = 0; i < (size_t)record->vlen * rule->item_words; i += rule->item_words)
-		if ((rule->items_have_types &&
-		     !c->stays[D2C_MIN(d2c_btf_word(record, i + 1), c->end)]) ||
-		    d2c_btf_is_unknown(c->strings, d2c_btf_word(record, i)))
+	for (size_t i = 0; i < record->vlen * step; i += step)
+		if (d2c_btf_is_unknown(c->strings, d2c_btf_word(record, i)))
+			return false;
+	return true;
+}
+
+static uint32_t count_typed_items(const struct d2c_btf_record *record)
+{
+	return value_if(sharing[record->kind].items_have_types, record->vlen);
+}
+
+static uint32_t type_of_item(const struct chooser *c, const struct d2c_btf_record *record, size_t i)
+{
+	return D2C_MIN(d2c_btf_word(record, i * sharing[record->kind].item_words + 1), c->end);
+}
+
+static bool item_types_stay(const struct chooser *c, const struct d2c_btf_record *record)
+{
+	for (uint32_t i = 0, count = count_typed_items(record); i < count; i++)
+		if (!c->stays[type_of_item(c, record, i)])
 			return false;
 	return true;
 }
@@ -214,42 +237,76 @@ static bool may_share_contents(struct chooser *c, uint32_t id)
 		return true;
 	record = d2c_btf_record(c->base, id);
 	if (kind == D2C_BTF_FUNC_PROTO || kind == D2C_BTF_ARRAY)
-		return may_share_items(c, &record) && is_like_a_childs(c, id, &record);
-	return record.name || may_share_items(c, &record);
+		return item_types_stay(c, &record) && knows_item_names(c, &record) &&
+		       is_like_a_childs(c, id, &record);
+	return record.name || knows_item_names(c, &record);
 }
 
 /* Lists what stays, and then follows the edges of those again. */
-static void filter_by_contents(struct chooser *c, uint32_t *ids)
+static void filter_by_contents(struct chooser *c)
 {
-	size_t count = 0, kept = 0;
-
 	for (uint32_t id = 0; (id = next_that_stays(c, id)) < c->end;) {
 		c->stays[id] = c->stays[c->survey->edges[id]] && may_share_contents(c, id);
 		if (c->stays[id])
-			ids[count++] = id;
+			c->ids[c->count++] = id;
 	}
-	for (size_t i = count; i-- > 0;)
-		c->stays[ids[i]] &= c->stays[c->survey->edges[ids[i]]];
-	for (size_t i = 0; i < count; i++)
-		if (c->stays[ids[i]])
-			ids[kept++] = ids[i];
-	ids[kept] = 0;
+	for (size_t i = c->count; i-- > 0;)
+		c->stays[c->ids[i]] &= c->stays[c->survey->edges[c->ids[i]]];
+}
+
+static void list_what_stays(struct chooser *c)
+{
+	c->count = 0;
+	for (uint32_t id = 0; (id = next_that_stays(c, id)) < c->end;)
+		c->ids[c->count++] = id;
+	c->ids[c->count] = 0;
+}
+
+static void take_back(struct chooser *c, uint32_t id)
+{
+	if (c->stays[id] || !has_known_name(c, id))
+		return;
+	c->stays[id] = true;
+	c->ids[c->count++] = id;
+}
+
+/*
+ * Two types are compared part by part even if one part differs, and an anonymous struct is matched
+ * where it is met on that way. So the way must be there, as far as its names are the child's.
+ */
+static void take_back_parts(struct chooser *c)
+{
+	for (size_t n = 0; n < c->count; n++) {
+		struct d2c_btf_record record = d2c_btf_record(c->base, c->ids[n]);
+
+		take_back(c, c->survey->edges[c->ids[n]]);
+		if (item_types_stay(c, &record) || !knows_item_names(c, &record))
+			continue;
+		for (uint32_t i = 0; i < record.vlen; i++)
+			take_back(c, type_of_item(c, &record, i));
+	}
 }
 
 uint32_t *d2c_btf_choose(const struct d2c_btf_view *base, const struct d2c_btf_survey *survey,
-			 const struct d2c_btf_string_map *strings, const struct d2c_graph *child)
+			 const struct d2c_btf_string_map *strings,
+			 const struct d2c_btf_strings *shared, const struct d2c_graph *child)
 {
 	uint32_t end = d2c_btf_end(base);
-	struct chooser c = { base, survey, strings, end, .stays = malloc(end + 1) };
-	uint32_t *ids = c.stays ? malloc(end * sizeof(*ids)) : NULL;
+	struct chooser c = {
+		base, survey, strings, shared->offsets, end, .stays = malloc(end + 1)
+	};
 
-	if (ids) {
+	c.ids = c.stays ? malloc(end * sizeof(*c.ids)) : NULL;
+	if (c.ids) {
 		c.stays[0] = c.stays[end] = true;
 		sketch_child(&c, child);
 		filter_by_name(&c, c.stays);
 		filter_by_edge(&c, c.stays);
-		filter_by_contents(&c, ids);
+		filter_by_contents(&c);
+		list_what_stays(&c);
+		take_back_parts(&c);
+		list_what_stays(&c);
 	}
 	free(c.stays);
-	return ids;
+	return c.ids;
 }

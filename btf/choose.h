@@ -3,6 +3,7 @@
  * and reading all of its kernel would be most of each run.
  *
  * - Every type that the child can share is chosen, and every definition of a name that it has.
+ * - So is every type that subtracting the base would compare with one of the child's.
  * - The choice is a small part of a kernel, but not the least: a hash may let a record through.
  * - The base's edges and names are not trusted, and not checked.
  */
@@ -25,8 +26,9 @@ bool d2c_btf_survey(struct d2c_btf_survey *survey, const struct d2c_btf_view *ba
 void d2c_btf_survey_free(struct d2c_btf_survey *survey);
 
 /*
- * `strings` are the survey's, looked up in the pool of the child, which is lowered and has no
- * parent. Gives the ids in ascending order, and then 0, for free(). NULL without memory.
+ * `strings` and `shared` are the survey's, looked up in the pool of the child, which is lowered and
+ * has no parent. Gives the ids in ascending order, and then 0, for free(). NULL without memory.
  */
 uint32_t *d2c_btf_choose(const struct d2c_btf_view *base, const struct d2c_btf_survey *survey,
-			 const struct d2c_btf_string_map *strings, const struct d2c_graph *child);
+			 const struct d2c_btf_string_map *strings,
+			 const struct d2c_btf_strings *shared, const struct d2c_graph *child);

@@ -504,7 +504,7 @@ bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 	d2c_graph_init(&btf->graph, child->names, pointer_size);
 	if (e.new_ids && d2c_btf_look_up_strings(&e.reader.strings, &survey->strings, child->names,
 						 &btf->strings))
-		ids = d2c_btf_choose(base, survey, &e.reader.strings, child);
+		ids = d2c_btf_choose(base, survey, &e.reader.strings, &btf->strings, child);
 	ok = ids ? read_chosen(&e, ids, err) : d2c_fail_memory(err);
 	if (ok)
 		renumber_edges(&e);
