@@ -46,6 +46,7 @@ struct walk {
 	d2c_lanes highest[RECORD_KINDS];
 	bool fast_types, fast_arrays;
 	bool has_scopes;
+	bool unpacks;	 /* else the few DIEs that would need it take the slow path */
 	bool skips_code; /* nothing is wanted of functions' bodies but their types and statics */
 };
 
@@ -221,7 +222,7 @@ ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *pl
 	d2c_lanes lanes;
 
 	if (plan->is_unpacked)
-		return unpack(walk, plan, die, at, record, extra);
+		return walk->unpacks ? unpack(walk, plan, die, at, record, extra) : NULL;
 	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
 		return NULL;
 	if (at[plan->leb_at] & plan->leb_mask)
@@ -588,11 +589,14 @@ ALWAYS_INLINE void check_chunk(const struct walk *walk, const uint8_t *from)
 }
 
 /* Takes the walk by value, so that its fields can live in registers. */
-D2C_GATHERS static const uint8_t *read_chunk(struct walk walk, const uint8_t *from)
+ALWAYS_INLINE const uint8_t *read_chunk_with(struct walk walk, const uint8_t *from, bool has_scopes,
+					     bool unpacks)
 {
 	struct d2c_builder *builder = walk.builder;
 	const uint8_t *at = from;
 
+	walk.has_scopes = has_scopes;
+	walk.unpacks = unpacks;
 	while (at < walk.limit) {
 		const uint8_t *next;
 
@@ -612,6 +616,20 @@ D2C_GATHERS static const uint8_t *read_chunk(struct walk walk, const uint8_t *fr
 	}
 	check_chunk(&walk, from);
 	return at;
+}
+
+/* C as compilers write it has a copy of the loop, without the code that it seldom needs. */
+D2C_GATHERS __attribute__((noinline)) static const uint8_t *
+read_plain_chunk(const struct walk *walk, const uint8_t *from)
+{
+	return read_chunk_with(*walk, from, false, false);
+}
+
+D2C_GATHERS static const uint8_t *read_chunk(const struct walk *walk, const uint8_t *from)
+{
+	if (!walk->unpacks)
+		return read_plain_chunk(walk, from);
+	return read_chunk_with(*walk, from, walk->has_scopes, true);
 }
 
 static void find_string_offsets(struct walk *walk)
@@ -672,6 +690,8 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 	find_string_offsets(&walk);
 	find_key_ranges(&walk);
 	walk.has_scopes = !d2c_language_is_c(tree->root.language);
+	walk.unpacks =
+		walk.has_scopes || 4 * reader->plans.unpacked_count > reader->plans.fast_count;
 	walk.fast_types = !d2c_has_short_addresses(builder);
 	walk.fast_arrays = tree->root.language && !d2c_language_lower_bound(tree->root.language) &&
 			   unit->address_size >= 4;
@@ -682,7 +702,7 @@ void d2c_read_natively(struct d2c_native_reader *reader, struct d2c_builder *bui
 		walk.limit = at + size;
 		walk.node_room = tree->nodes.count + size;
 		if (make_room(tree, size + 1))
-			at = read_chunk(walk, at);
+			at = read_chunk(&walk, at);
 		else
 			tree->failed = builder->stopped = true;
 	}

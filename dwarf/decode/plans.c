@@ -372,6 +372,8 @@ static inline bool install(struct compiler *compiler, uint64_t code, const struc
 	if (!plan)
 		return d2c_fail_memory(compiler->err);
 	*plan = known->plan;
+	plans->fast_count += plan->action >= D2C_FAST_ITEM;
+	plans->unpacked_count += plan->is_unpacked;
 	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
 	if (code < 0x80 && d2c_is_skipped_in_code(plan))
@@ -455,6 +457,7 @@ static void forget_current(struct d2c_plans *plans)
 {
 	plans->compiled_from = NULL;
 	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
+	plans->fast_count = plans->unpacked_count = 0;
 	memset(plans->skips, 0, sizeof(plans->skips));
 	plans->skips[0] = (struct d2c_skip){
 		.size = 1, .depth_change = -1, .is_skipped = true, .only_nested = true
