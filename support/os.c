@@ -38,6 +38,35 @@ unsigned d2c_cpu_count(void)
 	return count > 0 ? (unsigned)count : 1;
 }
 
+#ifdef __linux__
+/*
+ * Linux may queue a new thread behind its creator, and leave it there for many milliseconds while
+ * other CPUs idle. Taking the creator's CPU out of its set for a moment moves it.
+ */
+static void move_away(pthread_t thread)
+{
+	cpu_set_t allowed, others;
+	int own = sched_getcpu();
+
+	if (own < 0 || sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+		return;
+	others = allowed;
+	CPU_CLR(own, &others);
+	if (pthread_setaffinity_np(thread, sizeof(others), &others) == 0)
+		pthread_setaffinity_np(thread, sizeof(allowed), &allowed);
+}
+#endif
+
+bool d2c_os_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+	int code = pthread_create(thread, NULL, run, argument);
+
+	if (code)
+		return FAIL_WITH(code) == 0;
+	ON_LINUX(move_away(*thread), (void)0);
+	return true;
+}
+
 pid_t d2c_os_thread_id(void)
 {
 	return ON_LINUX(gettid(), getpid());

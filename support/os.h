@@ -6,12 +6,15 @@
 #pragma once
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 /* How many CPUs this process may use, or else how many are online; at least 1. */
 unsigned d2c_cpu_count(void);
+/* Starts a thread, on another CPU than the caller's if there is one. Elsewhere, on any. */
+bool d2c_os_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
 /* The calling thread's id, or else the process's. */
 pid_t d2c_os_thread_id(void);
 /* Keeps argv[0] for the next two. Only the first call counts. */

@@ -56,7 +56,7 @@ bool d2c_run_jobs(unsigned threads, size_t count, d2c_job *job, void *context,
 	/* A thread that cannot start only makes the work slower. */
 	for (; others && started + 1 < wanted; started++) {
 		others[started] = (struct worker){ .queue = &queue, .number = started + 1 };
-		if (pthread_create(&others[started].thread, NULL, work, &others[started]))
+		if (!d2c_os_start_thread(&others[started].thread, work, &others[started]))
 			break;
 	}
 	work(&caller);
@@ -85,8 +85,7 @@ void d2c_task_start(struct d2c_task *task, void (*run)(void *context), void *con
 		    bool in_background)
 {
 	*task = (struct d2c_task){ run, context, .lock = PTHREAD_MUTEX_INITIALIZER };
-	task->has_thread =
-		in_background && pthread_create(&task->thread, NULL, work_ahead, task) == 0;
+	task->has_thread = in_background && d2c_os_start_thread(&task->thread, work_ahead, task);
 }
 
 void d2c_task_end(struct d2c_task *task)
