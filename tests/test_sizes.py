@@ -301,7 +301,8 @@ struct Outer { struct In { int b; }; struct Late; };
 Outer::In global_in;
 Outer::Late *to_global_late;
 template <class> struct Box { int c; };
-namespace { struct T { int d; }; __attribute__((used)) Box<T> other_box; __attribute__((used)) T u; }
+namespace { struct T { int d; }; __attribute__((used)) Box<T> other_box;
+            __attribute__((used)) T u; }
 """
 
 
