@@ -424,7 +424,7 @@ static void add_to_excerpt(struct excerpt_reader *e, uint32_t id)
 		type.name = name_by_text(&e->reader, record.name);
 	for (uint32_t i = 0; i < type.item_count; i++)
 		known &= items[i].name != D2C_BTF_UNKNOWN_NAME;
-	/* Only a child's forward can mean it. It stays, unlike any other. */
+	/* It equals none of the child's, but a forward may mean it. The id keeps it distinct. */
 	if (!known)
 		type = (struct d2c_type){ type.kind, type.flags | D2C_PARTIAL, type.name,
 					  .detail = id, .size = type.size };
@@ -492,6 +492,21 @@ static void renumber_edges(struct excerpt_reader *e)
 	graph->failed |= !D2C_PUSH(&e->reader.btf->base_ids, e->end);
 }
 
+/* An excerpt's ids mean nothing to the user, so the damage is found again in the whole base. */
+static bool fail_as_whole(const struct d2c_btf_view *base, struct d2c_error *err)
+{
+	struct d2c_btf whole = { 0 };
+	struct d2c_names names;
+
+	d2c_names_init(&names, NULL);
+	if (err->code != D2C_ERROR_NO_MEMORY &&
+	    d2c_btf_view_open(&whole.view, base->bytes, NULL, err))
+		d2c_btf_read(&whole, NULL, &names, 0, err);
+	d2c_btf_free(&whole);
+	d2c_names_free(&names);
+	return false;
+}
+
 bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,
 			  unsigned pointer_size, struct d2c_error *err)
@@ -512,7 +527,8 @@ bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 	free(e.new_ids);
 	d2c_btf_string_map_free(&e.reader.strings);
 	btf->view = (struct d2c_btf_view){ 0 };
-	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
+	return (ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err)) ||
+	       fail_as_whole(base, err);
 }
 
 static d2c_id id_against_base(const void *context, d2c_id id)

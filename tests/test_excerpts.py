@@ -1,7 +1,9 @@
 """For one file, only an excerpt of a BTF base is read. The child must not show it."""
 
 import random
+import re
 import shutil
+import struct
 
 import pytest
 
@@ -76,3 +78,15 @@ def test_a_random_child_is_the_same_alone_and_among_others(seed, tmp_path):
         for child, copy in zip(children, copies):
             dwarf2ctf("--btf", *options, "--parent", base, child, "-o", tmp_path / "alone")
             assert section(tmp_path / "alone", ".BTF") == section(copy, ".BTF")
+
+
+def test_damage_is_told_by_the_ids_of_the_base(tmp_path):
+    base = compile_c(tmp_path / "base.o", "struct unused { int a; } u; typedef int word; word w;")
+    child, bare = compile_c(tmp_path / "child.o", "typedef int word; word w;"), tmp_path / "bare"
+    dwarf2ctf("--btf", base)
+    dump = harness.run("bpftool", "btf", "dump", "file", base).stdout
+    number, target = re.search(r"\[(\d+)\] TYPEDEF 'word' type_id=(\d+)", dump).groups()
+    typedef = struct.pack("<II", 8 << 24, int(target))
+    bare.write_bytes(section(base, ".BTF").replace(typedef, struct.pack("<II", 8 << 24, 999)))
+    harness.assert_refused(child, f"typedef {number} 'word' refers to type 999", "--btf",
+                           "--parent", bare)
