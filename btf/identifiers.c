@@ -74,13 +74,13 @@ bool d2c_btf_is_section_name(const char *text, size_t length)
 	return true;
 }
 
-d2c_name d2c_btf_add_identifier(struct d2c_names *names, const char *text, size_t length)
+size_t d2c_btf_spell_identifier(const char *text, size_t length,
+				char identifier[D2C_BTF_IDENTIFIER_ROOM])
 {
-	char identifier[D2C_BTF_MAX_NAME_LENGTH + sizeof(struct spelling)];
 	size_t used = 0, i = 0;
 
 	if (length && is_digit(text[0]))
-		used = (size_t)snprintf(identifier, sizeof(identifier), "_%02X", text[i++]);
+		used = (size_t)snprintf(identifier, D2C_BTF_IDENTIFIER_ROOM, "_%02X", text[i++]);
 	for (; i < length && used <= D2C_BTF_MAX_NAME_LENGTH; i++) {
 		const struct spelling *spelling = &spellings[(uint8_t)text[i]];
 
@@ -92,5 +92,13 @@ d2c_name d2c_btf_add_identifier(struct d2c_names *names, const char *text, size_
 		snprintf(identifier + used - DIGEST_LENGTH, DIGEST_LENGTH + 1, "_%016" PRIx64,
 			 (uint64_t)XXH3_64bits(text, length));
 	}
-	return d2c_names_add_bytes(names, identifier, used);
+	return used;
+}
+
+d2c_name d2c_btf_add_identifier(struct d2c_names *names, const char *text, size_t length)
+{
+	char identifier[D2C_BTF_IDENTIFIER_ROOM];
+
+	return d2c_names_add_bytes(names, identifier,
+				   d2c_btf_spell_identifier(text, length, identifier));
 }

@@ -138,6 +138,13 @@ def test_source_of_a_container_is_in_the_dwarf_beside_it(program, tmp_path):
     assert "needs DWARF" in refusal("show", "--source", tmp_path / "bare", "push")
 
 
+def test_source_of_a_name_that_btf_has_shortened(tmp_path):
+    path = compile_c(tmp_path / "long.o", f"\nstruct {'n' * 600} {{ int a; }} v;")
+    dwarf2ctf("--btf", path)
+    [answer] = answers("--source", "--btf", path, "nnn*")
+    assert [place["line"] for place in answer["places"]] == [2]
+
+
 @pytest.mark.parametrize("command", ["show", "dump"])
 def test_names_as_people_type_them(program, command):
     def output(*names):

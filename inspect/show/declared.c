@@ -1,9 +1,9 @@
 #include "inspect/show/declared.h"
 
+#include "btf/identifiers.h"
 #include "dwarf/declarations/declarations.h"
 #include "inspect/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -20,21 +20,12 @@ struct matcher {
 	struct d2c_buffer text;
 };
 
-/* A container may have escaped what is no identifier, so a key does that to every name. */
+/* A container may have its names in BTF's spelling, so a key has every name in that. */
 static void put_name(struct d2c_buffer *key, const char *name)
 {
-	for (size_t length; *name; name += length) {
-		for (length = 0;
-		     isalnum((uint8_t)name[length]) || name[length] == '_' || name[length] == '.';)
-			length++;
-		d2c_put_bytes(key, name, length);
-		if (!name[length])
-			break;
-		d2c_put_text(key, "_");
-		if (name[length] != ':' && name[length] != ' ')
-			d2c_put_format(key, "%02X", (uint8_t)name[length]);
-		length++;
-	}
+	char identifier[D2C_BTF_IDENTIFIER_ROOM];
+
+	d2c_put_bytes(key, identifier, d2c_btf_spell_identifier(name, strlen(name), identifier));
 	d2c_put_bytes(key, " ", 1);
 }
 
