@@ -69,8 +69,7 @@ uint32_t d2c_btf_item_count(const struct d2c_btf_record *record)
 
 bool d2c_btf_has_magic(struct d2c_bytes bytes)
 {
-	return bytes.size >= 2 && (d2c_load16(bytes.data, false) == D2C_BTF_MAGIC ||
-				   d2c_load16(bytes.data, true) == D2C_BTF_MAGIC);
+	return d2c_has_magic(bytes, D2C_BTF_MAGIC);
 }
 
 static bool find_part(const struct d2c_btf_view *view, const char *what, uint32_t offset,

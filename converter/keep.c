@@ -43,10 +43,7 @@ void d2c_choice_free(struct d2c_choice *choice)
 /* A bit for each type of symbol that can have a record: their addresses are on different scales. */
 static uint32_t sort_of(const struct d2c_symbol *symbol)
 {
-	if (symbol->raw_section == SHN_UNDEF ||
-	    (symbol->type != STT_FUNC && symbol->type != STT_OBJECT && symbol->type != STT_TLS))
-		return 0;
-	return 1U << symbol->type;
+	return d2c_is_function_or_variable(symbol) ? 1U << symbol->type : 0;
 }
 
 static bool is_at_chosen_place(const struct d2c_choice *choice, const struct d2c_symbol *symbol)

@@ -51,11 +51,6 @@ struct merger {
 	struct d2c_losses losses;
 };
 
-static const char *byte_order(const struct machine *machine)
-{
-	return machine->big_endian ? "big-endian" : "little-endian";
-}
-
 static bool join_machines(struct machine *all, const struct machine *one, struct d2c_error *err)
 {
 	if (!all->path)
@@ -63,8 +58,8 @@ static bool join_machines(struct machine *all, const struct machine *one, struct
 	if (!all->pointer_size)
 		all->pointer_size = one->pointer_size;
 	if (one->path && all->big_endian != one->big_endian)
-		return d2c_fail(err, "it is %s, but %s is %s", byte_order(one), all->path,
-				byte_order(all));
+		return d2c_fail(err, "it is %s, but %s is %s", d2c_byte_order_name(one->big_endian),
+				all->path, d2c_byte_order_name(all->big_endian));
 	if (one->pointer_size && all->pointer_size != one->pointer_size)
 		return d2c_fail(err, "it is %u-bit, but %s is %u-bit", 8 * one->pointer_size,
 				all->path, 8 * all->pointer_size);

@@ -216,7 +216,7 @@ struct d2c_ctf_item d2c_ctf_item_at(const struct d2c_ctf_view *view,
 
 bool d2c_is_ctf(struct d2c_bytes bytes)
 {
-	return d2c_ctf_has_magic(bytes, D2C_CTF_MAGIC);
+	return d2c_has_magic(bytes, D2C_CTF_MAGIC);
 }
 
 static bool check_offsets(const struct d2c_ctf_header *header, unsigned word_size,
@@ -241,7 +241,7 @@ static bool read_header(struct d2c_ctf_view *view, struct d2c_bytes bytes, struc
 				    &header->strings,	   &header->strings_size };
 	struct d2c_cursor cursor;
 
-	if (d2c_ctf_has_magic(bytes, GNU_CTF_MAGIC))
+	if (d2c_has_magic(bytes, GNU_CTF_MAGIC))
 		return d2c_fail(err, "this is GNU's CTF, another format; objdump --ctf reads it");
 	if (!d2c_is_ctf(bytes))
 		return d2c_fail(err, "not CTF: the magic number is missing");

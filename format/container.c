@@ -102,11 +102,6 @@ bool d2c_check_has_parent(const struct d2c_container *container, struct d2c_erro
 			container->format->name);
 }
 
-static const char *byte_order(bool big_endian)
-{
-	return big_endian ? "big-endian" : "little-endian";
-}
-
 bool d2c_check_parent_fits(const struct d2c_container *parent, const struct d2c_object *child,
 			   bool big_endian, struct d2c_error *err)
 {
@@ -116,8 +111,8 @@ bool d2c_check_parent_fits(const struct d2c_container *parent, const struct d2c_
 
 	if (parent->big_endian != big_endian)
 		return d2c_fail(err, "parent %s has another byte order: it is %s, this file %s",
-				input->path, byte_order(parent->big_endian),
-				byte_order(big_endian));
+				input->path, d2c_byte_order_name(parent->big_endian),
+				d2c_byte_order_name(big_endian));
 	if (child && word && word != d2c_object_pointer_size(child))
 		return d2c_fail(err,
 				"parent %s has another word size: it is %u-bit, this file %u-bit",

@@ -135,7 +135,7 @@ struct d2c_gnu_entry d2c_gnu_entry_at(const struct d2c_gnu_dictionary *dictionar
 
 bool d2c_is_gnu_ctf(struct d2c_bytes bytes)
 {
-	return d2c_ctf_has_magic(bytes, D2C_GNU_MAGIC) || d2c_is_gnu_archive(bytes);
+	return d2c_has_magic(bytes, D2C_GNU_MAGIC) || d2c_is_gnu_archive(bytes);
 }
 
 struct header {
@@ -149,7 +149,7 @@ static bool read_header(struct d2c_gnu_dictionary *dictionary, struct d2c_bytes 
 	struct d2c_cursor cursor;
 	unsigned version;
 
-	if (!d2c_ctf_has_magic(bytes, D2C_GNU_MAGIC))
+	if (!d2c_has_magic(bytes, D2C_GNU_MAGIC))
 		return d2c_fail(err, "not GNU CTF: the magic number is missing");
 	dictionary->big_endian = d2c_load16(bytes.data, true) == D2C_GNU_MAGIC;
 	cursor = d2c_cursor_at(bytes, 2, dictionary->big_endian);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "support/bytes.h"
 #include "support/map.h"
 
 struct d2c_catalog_entry {
@@ -60,6 +61,12 @@ static inline uint64_t d2c_member_bits(const struct d2c_catalog *catalog,
 	uint32_t width = d2c_member_width(member);
 
 	return width ? width : d2c_bits_of(catalog->entries[member->type].size);
+}
+
+/* An enumerator's value, cut to the size of its enum. */
+static inline uint64_t d2c_enumerator_bits(const struct d2c_type *type, uint64_t value)
+{
+	return type->size && type->size < 8 ? d2c_extend(value, type->size, false) : value;
 }
 
 /* Whether the type is an array of no stated length, or ends in one. */

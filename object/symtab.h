@@ -52,6 +52,13 @@ void d2c_symtab_release_pages(const struct d2c_symtab *table);
 /* The index of a defined symbol of that name, a global one if there is one; or 0. Linear. */
 uint32_t d2c_symtab_find(const struct d2c_symtab *table, const char *name);
 
+/* One that the file defines; an ifunc is neither. */
+static inline bool d2c_is_function_or_variable(const struct d2c_symbol *symbol)
+{
+	return symbol->raw_section != SHN_UNDEF &&
+	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS);
+}
+
 /* The length of a symbol's name without the "@VERSION" that a linker may add. */
 static inline size_t d2c_unversioned_length(const char *name)
 {

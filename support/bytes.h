@@ -128,3 +128,15 @@ static inline uint64_t d2c_extend(uint64_t number, size_t size, bool is_signed)
 	number &= sign | (sign - 1);
 	return is_signed ? (number ^ sign) - sign : number;
 }
+
+/* Whether the bytes start with that number, in either byte order. */
+static inline bool d2c_has_magic(struct d2c_bytes bytes, uint16_t magic)
+{
+	return bytes.size >= 2 &&
+	       (d2c_load16(bytes.data, false) == magic || d2c_load16(bytes.data, true) == magic);
+}
+
+static inline const char *d2c_byte_order_name(bool big_endian)
+{
+	return big_endian ? "big-endian" : "little-endian";
+}

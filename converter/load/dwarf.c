@@ -15,6 +15,8 @@ bool d2c_dwarf_types_open(struct d2c_dwarf_types *dwarf, struct d2c_object *obje
 	const struct d2c_debug_search search = { debug_file, options->debug_dir, options->root };
 
 	*dwarf = (struct d2c_dwarf_types){ .object = object };
+	if (!object)
+		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF: this is a bare container");
 	if (!debug_file && d2c_object_has_dwarf(object))
 		return true;
 	if (object->member)

@@ -21,7 +21,7 @@ struct d2c_dwarf_types {
 
 /*
  * Finds the object's DWARF: in `debug_file` unless that is NULL, else in the object, else by a
- * search. The caller frees the result, even on failure.
+ * search. Fails without an object. The caller frees the result, even on failure.
  */
 bool d2c_dwarf_types_open(struct d2c_dwarf_types *dwarf, struct d2c_object *object,
 			  const char *debug_file, const struct d2c_scan_options *options,

@@ -21,8 +21,6 @@ static bool types_of_dwarf(const struct d2c_source *source, const struct d2c_loa
 	const struct d2c_input *input = &source->input;
 	struct d2c_dwarf_types *dwarf;
 
-	if (!input->object)
-		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF: this is a bare container");
 	*out = new_types(&d2c_dwarf_format, input);
 	if (!*out)
 		return d2c_fail_memory(err);

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-bool d2c_ctf_has_magic(struct d2c_bytes bytes, uint16_t magic)
-{
-	return bytes.size >= 2 &&
-	       (d2c_load16(bytes.data, false) == magic || d2c_load16(bytes.data, true) == magic);
-}
-
 static bool inflate_body(struct d2c_ctf_body *body, struct d2c_bytes stored, size_t *used,
 			 struct d2c_error *err)
 {

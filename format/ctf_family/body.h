@@ -9,9 +9,6 @@ struct d2c_ctf_body {
 	uint8_t *inflated;     /* the caller frees it, even on failure */
 };
 
-/* Whether the bytes start with that number, in either byte order. */
-bool d2c_ctf_has_magic(struct d2c_bytes bytes, uint16_t magic);
-
 /* Borrows `stored`, which is all after the header. An error names `format`. */
 bool d2c_ctf_find_body(const char *format, struct d2c_bytes stored, size_t size, bool is_compressed,
 		       struct d2c_ctf_body *body, struct d2c_error *err);

@@ -40,6 +40,37 @@ enum d2c_kind d2c_ctf_declared_kind(uint32_t stored)
 								 : D2C_STRUCT;
 }
 
+/* By class, then single, double and long precision. */
+static const uint8_t float_encodings[][3] = {
+	[D2C_FLOAT_REAL] = { D2C_CTF_SINGLE, D2C_CTF_DOUBLE, D2C_CTF_LONG_DOUBLE },
+	[D2C_FLOAT_COMPLEX] = { D2C_CTF_COMPLEX, D2C_CTF_DOUBLE_COMPLEX, D2C_CTF_LONG_COMPLEX },
+	[D2C_FLOAT_IMAGINARY] = { D2C_CTF_IMAGINARY, D2C_CTF_DOUBLE_IMAGINARY,
+				  D2C_CTF_LONG_IMAGINARY },
+	[D2C_FLOAT_INTERVAL] = { D2C_CTF_INTERVAL, D2C_CTF_DOUBLE_INTERVAL, D2C_CTF_LONG_INTERVAL },
+};
+
+unsigned d2c_ctf_float_encoding(unsigned float_class, uint64_t size)
+{
+	uint64_t parts =
+		float_class == D2C_FLOAT_COMPLEX || float_class == D2C_FLOAT_INTERVAL ? 2 : 1;
+
+	if (float_class >= D2C_COUNT_OF(float_encodings))
+		return 0;
+	if (size == 4 * parts)
+		return float_encodings[float_class][0];
+	if (size == 8 * parts)
+		return float_encodings[float_class][1];
+	return size == 12 * parts || size == 16 * parts ? float_encodings[float_class][2] : 0;
+}
+
+static enum d2c_float_class class_of_float(unsigned encoding)
+{
+	for (unsigned i = 0; i < D2C_COUNT_OF(float_encodings); i++)
+		if (memchr(float_encodings[i], (int)encoding, sizeof(float_encodings[i])))
+			return i;
+	return D2C_FLOAT_REAL;
+}
+
 struct d2c_type d2c_ctf_fields_to_graph(const struct d2c_ctf_type *stored)
 {
 	uint32_t bits = D2C_INT_DETAIL(stored->bits, stored->bit_offset);
@@ -52,7 +83,7 @@ struct d2c_type d2c_ctf_fields_to_graph(const struct d2c_ctf_type *stored)
 		type.flags = stored->encoding & D2C_CTF_INTEGER_FLAGS;
 		type.detail = bits;
 	} else if (type.kind == D2C_FLOAT) {
-		type.detail = d2c_ctf_float_class(stored->encoding);
+		type.detail = class_of_float(stored->encoding);
 	} else if (type.kind == D2C_ENUM) {
 		type.flags = D2C_SIGNED;
 	} else if (type.kind == D2C_FORWARD) {
@@ -77,37 +108,6 @@ void d2c_ctf_recognise_declared_enum(struct d2c_type *type)
 		*type = (struct d2c_type){ .kind = D2C_FORWARD,
 					   .name = type->name,
 					   .detail = D2C_ENUM };
-}
-
-/* By class, then single, double and long precision. */
-static const uint8_t float_encodings[][3] = {
-	[D2C_FLOAT_REAL] = { D2C_CTF_SINGLE, D2C_CTF_DOUBLE, D2C_CTF_LONG_DOUBLE },
-	[D2C_FLOAT_COMPLEX] = { D2C_CTF_COMPLEX, D2C_CTF_DOUBLE_COMPLEX, D2C_CTF_LONG_COMPLEX },
-	[D2C_FLOAT_IMAGINARY] = { D2C_CTF_IMAGINARY, D2C_CTF_DOUBLE_IMAGINARY,
-				  D2C_CTF_LONG_IMAGINARY },
-	[D2C_FLOAT_INTERVAL] = { D2C_CTF_INTERVAL, D2C_CTF_DOUBLE_INTERVAL, D2C_CTF_LONG_INTERVAL },
-};
-
-unsigned d2c_ctf_float_encoding(unsigned float_class, uint64_t size)
-{
-	uint64_t parts =
-		float_class == D2C_FLOAT_COMPLEX || float_class == D2C_FLOAT_INTERVAL ? 2 : 1;
-
-	if (float_class >= D2C_COUNT_OF(float_encodings))
-		return 0;
-	if (size == 4 * parts)
-		return float_encodings[float_class][0];
-	if (size == 8 * parts)
-		return float_encodings[float_class][1];
-	return size == 12 * parts || size == 16 * parts ? float_encodings[float_class][2] : 0;
-}
-
-enum d2c_float_class d2c_ctf_float_class(unsigned encoding)
-{
-	for (unsigned i = 0; i < D2C_COUNT_OF(float_encodings); i++)
-		if (memchr(float_encodings[i], (int)encoding, sizeof(float_encodings[i])))
-			return i;
-	return D2C_FLOAT_REAL;
 }
 
 uint32_t d2c_ctf_pack_encoding(const struct d2c_type *type)

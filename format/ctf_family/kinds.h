@@ -35,7 +35,6 @@ void d2c_ctf_recognise_declared_enum(struct d2c_type *type);
 
 /* 0 if CTF has no float of that class and size. */
 unsigned d2c_ctf_float_encoding(unsigned float_class, uint64_t size);
-enum d2c_float_class d2c_ctf_float_class(unsigned encoding);
 /* The word that follows an integer or float. */
 uint32_t d2c_ctf_pack_encoding(const struct d2c_type *type);
 

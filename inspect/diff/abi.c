@@ -71,7 +71,7 @@ static void note_unseen(struct walk *w, enum d2c_blind_spot spot, const char *na
 /* Whether the pair is met for the first time. Either way, the current user leads to its node. */
 static bool link_to(struct walk *w, struct d2c_diff_pair pair, uint32_t *number)
 {
-	uint32_t *slot = d2c_map_slot(&w->numbers, (uint64_t)pair.ids[0] << 32 | pair.ids[1]);
+	uint32_t *slot = d2c_map_slot(&w->numbers, d2c_pair_key(pair));
 	bool is_new = slot && !*slot && D2C_PUSH(&w->nodes, (struct node){ .pair = pair });
 
 	if (is_new)
@@ -232,12 +232,7 @@ static bool has_virtual_table(const struct d2c_graph *graph, d2c_id id)
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 
 	return type->kind == D2C_STRUCT && type->item_count &&
-	       d2c_after_prefix(d2c_graph_text(graph, d2c_graph_items(graph, id)->name), "_vptr");
-}
-
-static bool is_anonymous(const struct d2c_type *type)
-{
-	return d2c_is_declarable(type->kind) && !type->name;
+	       d2c_is_vtable_pointer(graph, d2c_graph_items(graph, id));
 }
 
 static void compare_definitions(struct walk *w, const struct node *node)
@@ -248,7 +243,8 @@ static void compare_definitions(struct walk *w, const struct node *node)
 		pair = (struct d2c_diff_pair){ { type_at(w, pair, 0)->ref,
 						 type_at(w, pair, 1)->ref } };
 		/* Two typedefs may name one anonymous type, and each is to be told of. */
-		if (!is_anonymous(type_at(w, pair, 0)) || !is_anonymous(type_at(w, pair, 1))) {
+		if (!d2c_is_anonymous(type_at(w, pair, 0)) ||
+		    !d2c_is_anonymous(type_at(w, pair, 1))) {
 			d2c_compare_uses(&w->comparer, pair);
 			return;
 		}

@@ -23,11 +23,6 @@ static const struct d2c_type *paired_type(const struct d2c_comparer *c, struct d
 	return d2c_graph_type(c->sides[side].graph, pair.ids[side]);
 }
 
-static uint64_t pair_key(struct d2c_diff_pair pair)
-{
-	return (uint64_t)pair.ids[0] << 32 | pair.ids[1];
-}
-
 /* Moves the text into the changes' arena. NULL if it is empty. */
 static const char *keep(struct d2c_comparer *c, struct d2c_buffer *text)
 {
@@ -557,8 +552,8 @@ static void compare_enumerator(struct d2c_comparer *c, const struct entry *a, co
 
 	if (put_new_name(c, a, b))
 		note_change(c, D2C_VERB_RENAMED, name_of(c, 0, a));
-	if (a->item->value == b->item->value ||
-	    d2c_enumerator_bits(first, a->item) == d2c_enumerator_bits(second, b->item))
+	if (a->item->value == b->item->value || d2c_enumerator_bits(first, a->item->value) ==
+							d2c_enumerator_bits(second, b->item->value))
 		return;
 	if (b->in_order && counts_on(a) && counts_on(b)) {
 		c->shifted_enumerators++;
@@ -692,15 +687,10 @@ static void compare_namesakes(struct d2c_comparer *c, struct d2c_diff_pair leave
 	note_change(c, D2C_VERB_CHANGED_TYPE, NULL);
 }
 
-static bool is_anonymous(const struct d2c_type *type)
-{
-	return d2c_is_declarable(type->kind) && !type->name;
-}
-
 /* NULL without memory. */
 static struct d2c_diff_body *body_of(struct d2c_comparer *c, struct d2c_diff_pair pair)
 {
-	uint32_t *number = d2c_map_slot(&c->opened, pair_key(pair));
+	uint32_t *number = d2c_map_slot(&c->opened, d2c_pair_key(pair));
 
 	if (number && !*number) {
 		struct d2c_diff_body *body = calloc(1, sizeof(*body));
@@ -764,8 +754,8 @@ void d2c_compare_uses(struct d2c_comparer *c, struct d2c_diff_pair pair)
 			note_new_type(c, pair);
 	} else if (a == b) {
 		compare_namesakes(c, leaves);
-	} else if (c->depth < MAX_DEPTH && is_anonymous(paired_type(c, leaves, 0)) &&
-		   is_anonymous(paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
+	} else if (c->depth < MAX_DEPTH && d2c_is_anonymous(paired_type(c, leaves, 0)) &&
+		   d2c_is_anonymous(paired_type(c, leaves, 1)) && differ_only_in_body(c, a, b)) {
 		open_anonymous(c, leaves);
 	} else {
 		note_new_type(c, pair);
@@ -856,7 +846,7 @@ void d2c_compare_definitions(struct d2c_comparer *c, struct d2c_diff_pair pair)
 	size_t first = c->changes->list.count;
 
 	/* An anonymous enum may have been compared as part of its owner. */
-	if (d2c_map_get(&c->opened, pair_key(pair)) || !begin_definitions(c, pair))
+	if (d2c_map_get(&c->opened, d2c_pair_key(pair)) || !begin_definitions(c, pair))
 		return;
 	if (d2c_is_declarable(kind)) {
 		d2c_compare_layouts(c, pair);

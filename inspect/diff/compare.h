@@ -11,6 +11,16 @@ struct d2c_diff_pair {
 
 typedef D2C_ARRAY(struct d2c_diff_pair) d2c_diff_pair_list;
 
+static inline uint64_t d2c_pair_key(struct d2c_diff_pair pair)
+{
+	return (uint64_t)pair.ids[0] << 32 | pair.ids[1];
+}
+
+static inline bool d2c_is_anonymous(const struct d2c_type *type)
+{
+	return d2c_is_declarable(type->kind) && !type->name;
+}
+
 struct d2c_comparer {
 	struct d2c_comparison *comparison;
 	struct d2c_diff_side *sides; /* the comparison's */

@@ -33,12 +33,6 @@ d2c_name d2c_common_name(struct d2c_comparison *c, struct d2c_diff_side *side, d
 	return side->common_names[name];
 }
 
-uint64_t d2c_enumerator_bits(const struct d2c_type *type, const struct d2c_item *item)
-{
-	return type->size && type->size < 8 ? item->value & ((UINT64_C(1) << 8 * type->size) - 1)
-					    : item->value;
-}
-
 d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_diff_side *side,
 			   const struct d2c_item *member)
 {
@@ -116,7 +110,7 @@ static uint32_t translate_items(struct interner *in, d2c_id id, bool with_names)
 			d2c_is_aggregate(type->kind)
 				? d2c_member_shape(in->c, in->side, &items[i])
 				: d2c_unqualified(in->side->records[items[i].type].use),
-			type->kind == D2C_ENUM ? d2c_enumerator_bits(type, &items[i])
+			type->kind == D2C_ENUM ? d2c_enumerator_bits(type, items[i].value)
 					       : items[i].value,
 		};
 	return type->item_count;

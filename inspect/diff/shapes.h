@@ -67,8 +67,6 @@ d2c_name d2c_common_name(struct d2c_comparison *c, struct d2c_diff_side *side, d
 /* The shape of a member's type, as far as both formats keep it. */
 d2c_shape d2c_member_shape(const struct d2c_comparison *c, const struct d2c_diff_side *side,
 			   const struct d2c_item *member);
-/* An enumerator's value, cut to the size of its enum. */
-uint64_t d2c_enumerator_bits(const struct d2c_type *type, const struct d2c_item *item);
 
 static inline struct d2c_twins *d2c_twins_of(const struct d2c_comparison *c,
 					     const struct d2c_diff_side *side, d2c_id id)

@@ -29,12 +29,6 @@ struct index {
 	bool states_linkage[D2C_KIND_COUNT];
 };
 
-static bool is_code_or_data(const struct d2c_symbol *symbol)
-{
-	return symbol->raw_section != SHN_UNDEF &&
-	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS);
-}
-
 static uint64_t place_of(const struct d2c_symbol *symbol)
 {
 	return symbol->address << 4 | symbol->type;
@@ -76,7 +70,7 @@ static bool claim_places(struct index *index)
 	for (uint32_t i = 1; i < index->table.count; i++) {
 		struct d2c_symbol symbol = d2c_symtab_get(&index->table, i);
 
-		if (is_code_or_data(&symbol) && symbol.binding != STB_LOCAL)
+		if (d2c_is_function_or_variable(&symbol) && symbol.binding != STB_LOCAL)
 			claim_of(index, symbol.name, strlen(symbol.name))->global_symbols++;
 	}
 	for (uint32_t i = 1; i < index->table.count; i++) {
@@ -84,7 +78,7 @@ static bool claim_places(struct index *index)
 		d2c_id *type = &index->by_symbol[i];
 		uint32_t *holder;
 
-		if (!is_code_or_data(&symbol))
+		if (!d2c_is_function_or_variable(&symbol))
 			continue;
 		if (!*type && symbol.binding != STB_LOCAL) {
 			const struct claim *claim =

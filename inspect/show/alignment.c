@@ -4,12 +4,11 @@
 
 enum {
 	MAX_DEPTH = 256,
-	MAX_ALIGNMENT = 1 << 28,
 };
 
 static uint32_t lowest_bit(uint64_t number)
 {
-	return (uint32_t)((number | MAX_ALIGNMENT) & -(number | MAX_ALIGNMENT));
+	return (uint32_t)((number | D2C_MAX_ALIGNMENT) & -(number | D2C_MAX_ALIGNMENT));
 }
 
 static uint32_t largest_natural_alignment(const struct d2c_object *object, unsigned pointer_size)

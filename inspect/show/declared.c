@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-	MAX_ALIGNMENT = 1 << 28,
 	/* So many are kept for one key, which keeps the time linear. */
 	MAX_NAMESAKES = 256,
 };
@@ -66,7 +65,7 @@ static bool list_record(struct matcher *m, d2c_id id)
 
 static void raise_alignment(uint32_t *known, uint64_t stated)
 {
-	if (stated <= MAX_ALIGNMENT && !(stated & (stated - 1)))
+	if (stated <= D2C_MAX_ALIGNMENT && !(stated & (stated - 1)))
 		*known = D2C_MAX(*known, (uint32_t)stated);
 }
 
@@ -199,8 +198,6 @@ bool d2c_declared_read(struct d2c_declared *declared, const struct d2c_types *ty
 	struct d2c_dwarf_types dwarf;
 	bool ok;
 
-	if (!types->object)
-		return d2c_fail_as(err, D2C_ERROR_NO_DWARF, "no DWARF: this is a bare container");
 	d2c_names_init(&declared->paths, NULL);
 	d2c_names_init(&m.keys, NULL);
 	ok = d2c_dwarf_types_open(&dwarf, types->object, options->debug_file, &options->scan,

@@ -9,6 +9,8 @@
 #include "converter/load/types.h"
 #include "inspect/catalog.h"
 
+#define D2C_MAX_ALIGNMENT (1 << 28)
+
 struct d2c_declared_record {
 	bool wants_places; /* private */
 	bool is_found;

@@ -223,22 +223,16 @@ static bool descend(struct search *s, struct spot spot, unsigned depth, bool wit
 		       with_gaps);
 }
 
-/* A value that a register or a log shows may have either sign. */
-static uint64_t cut_to_size(const struct d2c_type *type, uint64_t value)
-{
-	return type->size && type->size < 8 ? value & ((UINT64_C(1) << 8 * type->size) - 1) : value;
-}
-
 struct choice {
 	const struct d2c_type *type;
 	const struct d2c_item *enumerators;
-	uint64_t value;
+	uint64_t value; /* as bits, since a register or a log may show it with either sign */
 	bool is_union_of_flags; /* no one enumerator has the value */
 };
 
 static bool is_chosen(const struct choice *choice, uint32_t index)
 {
-	uint64_t value = cut_to_size(choice->type, choice->enumerators[index].value);
+	uint64_t value = d2c_enumerator_bits(choice->type, choice->enumerators[index].value);
 
 	return choice->is_union_of_flags ? value & choice->value : value == choice->value;
 }
@@ -254,12 +248,12 @@ static bool choose(const struct d2c_catalog *catalog, d2c_id id, const char *tex
 	*choice = (struct choice){ .type = type, d2c_graph_items(catalog->graph, bare) };
 	if (type->kind != D2C_ENUM)
 		return d2c_fail(err, "%s is no enum", d2c_type_name(catalog->graph, id));
-	if (!d2c_is_number(text + is_negative, cut_to_size(type, UINT64_MAX), &number))
+	if (!d2c_is_number(text + is_negative, d2c_enumerator_bits(type, UINT64_MAX), &number))
 		return d2c_fail(err, "'%s' is no number that %s can hold", text,
 				d2c_type_name(catalog->graph, id));
-	choice->value = cut_to_size(type, is_negative ? -number : number);
+	choice->value = d2c_enumerator_bits(type, is_negative ? -number : number);
 	for (uint32_t i = 0; i < type->item_count; i++) {
-		uint64_t value = cut_to_size(type, choice->enumerators[i].value);
+		uint64_t value = d2c_enumerator_bits(type, choice->enumerators[i].value);
 
 		if (is_chosen(choice, i))
 			return true;

@@ -5,12 +5,6 @@
 
 #include <stdarg.h>
 
-enum {
-	/* A damaged struct may embed itself, or unfold to a text of exponential length. */
-	MAX_DEPTH = 32,
-	MAX_OPENED_MEMBERS = 1 << 15,
-};
-
 void d2c_print_line(struct d2c_report *report, enum d2c_colour colour, const char *format, ...)
 {
 	va_list arguments;
@@ -89,7 +83,7 @@ static void put_members(struct d2c_report *report, d2c_id id, uint64_t base, uns
 		d2c_json_place(report, member->type, offset, d2c_member_width(member));
 		if (d2c_is_aggregate(d2c_graph_type(graph, entry->bare)->kind) &&
 		    (report->options->expand || !d2c_graph_type(graph, entry->leaf)->name) &&
-		    depth < MAX_DEPTH && *opened < MAX_OPENED_MEMBERS)
+		    depth < D2C_MAX_OPENED_DEPTH && *opened < D2C_MAX_OPENED_MEMBERS)
 			put_members(report, entry->bare, offset, depth + 1, opened);
 		d2c_json_close_object(report->json);
 	}

@@ -13,9 +13,6 @@ enum {
 	MAX_NAME_COLUMN = 64,
 	NAME_WIDTH = 22,
 	MAX_NAME_WIDTH = 36,
-	/* A damaged struct may embed itself, or unfold to a text of exponential length. */
-	MAX_DEPTH = 32,
-	MAX_OPENED_MEMBERS = 1 << 15,
 };
 
 struct printer {
@@ -217,7 +214,8 @@ static d2c_id body_to_open(const struct printer *p, const struct spelling *spell
 	d2c_id bare = p->catalog->entries[spelling->specifier].bare;
 	unsigned kind = d2c_graph_type(p->graph, bare)->kind;
 
-	if (p->depth >= MAX_DEPTH || p->opened_members > MAX_OPENED_MEMBERS || spelling->derived)
+	if (p->depth >= D2C_MAX_OPENED_DEPTH || p->opened_members > D2C_MAX_OPENED_MEMBERS ||
+	    spelling->derived)
 		return 0;
 	if (!specifier->name)
 		return d2c_is_declarable(kind) ? bare : 0;

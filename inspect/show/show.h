@@ -8,6 +8,12 @@
 
 #include <stdio.h>
 
+/* A damaged struct may embed itself, or unfold to a text of exponential length. */
+enum {
+	D2C_MAX_OPENED_DEPTH = 32,
+	D2C_MAX_OPENED_MEMBERS = 1 << 15,
+};
+
 enum d2c_size_order {
 	D2C_BY_SIZE,
 	D2C_BY_WASTE,

@@ -5,8 +5,6 @@
 enum {
 	/* As far as a declarator is spelled out. */
 	MAX_CHAIN = 128,
-	MAX_DEPTH = 32,
-	MAX_OPENED_MEMBERS = 1 << 15,
 };
 
 enum use {
@@ -131,7 +129,7 @@ static void visit_members(struct survey *s, enum use use, d2c_id owner, unsigned
 		}
 		if (!(uses & OPENS))
 			print_use(s, use, member->type);
-		else if (depth < MAX_DEPTH && s->opened_members < MAX_OPENED_MEMBERS)
+		else if (depth < D2C_MAX_OPENED_DEPTH && s->opened_members < D2C_MAX_OPENED_MEMBERS)
 			visit_members(s, use, s->report->catalog->entries[member->type].core,
 				      depth + 1);
 		s->path.size = length;
