@@ -2,6 +2,7 @@
 
 #include "graph/sites.h"
 #include "support/hash.h"
+#include "support/map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -492,43 +493,60 @@ static void renumber_edges(struct excerpt_reader *e)
 	graph->failed |= !D2C_PUSH(&e->reader.btf->base_ids, e->end);
 }
 
-/* An excerpt's ids mean nothing to the user, so the damage is found again in the whole base. */
-static bool fail_as_whole(const struct d2c_btf_view *base, struct d2c_error *err)
+static bool read_part(struct d2c_btf *btf, const struct d2c_btf_survey *survey,
+		      const struct d2c_graph *child, struct d2c_error *err)
 {
-	struct d2c_btf whole = { 0 };
-	struct d2c_names names;
-
-	d2c_names_init(&names, NULL);
-	if (err->code != D2C_ERROR_NO_MEMORY &&
-	    d2c_btf_view_open(&whole.view, base->bytes, NULL, err))
-		d2c_btf_read(&whole, NULL, &names, 0, err);
-	d2c_btf_free(&whole);
-	d2c_names_free(&names);
-	return false;
-}
-
-bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
-			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,
-			  unsigned pointer_size, struct d2c_error *err)
-{
-	uint32_t end = d2c_btf_end(base), *ids = NULL;
+	uint32_t end = d2c_btf_end(&btf->view), *ids = NULL;
 	struct excerpt_reader e = { { .btf = btf }, end, calloc(end, sizeof(*e.new_ids)) };
 	bool ok;
 
-	*btf = (struct d2c_btf){ .view = *base };
-	d2c_graph_init(&btf->graph, child->names, pointer_size);
 	if (e.new_ids && d2c_btf_look_up_strings(&e.reader.strings, &survey->strings, child->names,
 						 &btf->strings))
-		ids = d2c_btf_choose(base, survey, &e.reader.strings, &btf->strings, child);
+		ids = d2c_btf_choose(&btf->view, survey, &e.reader.strings, &btf->strings, child);
 	ok = ids ? read_chosen(&e, ids, err) : d2c_fail_memory(err);
 	if (ok)
 		renumber_edges(&e);
 	free(ids);
 	free(e.new_ids);
 	d2c_btf_string_map_free(&e.reader.strings);
+	return ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err);
+}
+
+/* Whether two definitions have one name and size. Without memory they may. */
+static bool may_repeat_a_definition(const struct d2c_graph *graph)
+{
+	struct d2c_map seen = { 0 };
+	bool repeats = false;
+
+	for (size_t i = 0; !repeats && i < graph->types.count; i++) {
+		const struct d2c_type *type = &graph->types.at[i];
+		uint32_t *count;
+
+		if (!type->name || !d2c_is_declarable(type->kind))
+			continue;
+		count = d2c_map_slot(&seen, type->size << 32 | type->name);
+		repeats = !count || ++*count > 1;
+	}
+	d2c_map_free(&seen);
+	return repeats;
+}
+
+bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
+			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,
+			  unsigned pointer_size, struct d2c_error *err)
+{
+	bool ok;
+
+	*btf = (struct d2c_btf){ .view = *base };
+	d2c_graph_init(&btf->graph, child->names, pointer_size);
+	ok = read_part(btf, survey, child, err);
 	btf->view = (struct d2c_btf_view){ 0 };
-	return (ok && d2c_graph_ok(&btf->graph, err) && d2c_graph_check(&btf->graph, err)) ||
-	       fail_as_whole(base, err);
+	if (ok ? !may_repeat_a_definition(&btf->graph) : err->code == D2C_ERROR_NO_MEMORY)
+		return ok;
+	/* Only all of the base tells whether those are equal, or the true ids of damaged types. */
+	d2c_btf_free(btf);
+	return d2c_btf_view_open(&btf->view, base->bytes, NULL, err) &&
+	       d2c_btf_read(btf, NULL, child->names, pointer_size, err);
 }
 
 static d2c_id id_against_base(const void *context, d2c_id id)

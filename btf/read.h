@@ -35,7 +35,8 @@ void d2c_btf_free(struct d2c_btf *btf);
 
 /*
  * Reads of a base, into the child's pool, only what d2c_btf_choose() gives. A nameless variable
- * stands for each other type that this part refers to. The result has no view.
+ * stands for each other type that this part refers to. Where a part will not do, all is read, and
+ * `base_ids` stays empty.
  */
 bool d2c_btf_read_excerpt(struct d2c_btf *btf, const struct d2c_btf_view *base,
 			  const struct d2c_btf_survey *survey, const struct d2c_graph *child,

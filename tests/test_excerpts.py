@@ -80,6 +80,18 @@ def test_a_random_child_is_the_same_alone_and_among_others(seed, tmp_path):
             assert section(tmp_path / "alone", ".BTF") == section(copy, ".BTF")
 
 
+def test_a_forward_is_bound_to_a_definition_that_the_base_repeats(tmp_path):
+    """The child lacks a member's name, so its excerpt cannot tell that the two are equal."""
+    strings = b"\0int\0slot\0hidden\0"
+    integer, slot = [1, 1 << 24, 4, 1 << 24 | 32], [5, 4 << 24 | 1, 4, 10, 1, 0]
+    types = struct.pack("<16I", *integer, *slot, *slot)
+    base, child = tmp_path / "base", compile_c(tmp_path / "child.o", "struct slot *next;")
+    base.write_bytes(struct.pack("<HBB5I", 0xeb9f, 1, 0, 24, 0, len(types), len(types),
+                                 len(strings)) + types + strings)
+    dwarf2ctf("--btf", "--parent", base, child)
+    assert not harness.facts(child, "btf", base, own=True, only="forward")
+
+
 def test_damage_is_told_by_the_ids_of_the_base(tmp_path):
     base = compile_c(tmp_path / "base.o", "struct unused { int a; } u; typedef int word; word w;")
     child, bare = compile_c(tmp_path / "child.o", "typedef int word; word w;"), tmp_path / "bare"
