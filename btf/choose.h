@@ -3,7 +3,7 @@
  * and reading all of its kernel would be most of each run.
  *
  * - Every type that the child can share is chosen, and every definition of a name that it has.
- * - So is every type that subtracting the base would compare with one of the child's.
+ * - So are their parts, as far as the child has the names: subtraction compares them.
  * - The choice is a small part of a kernel, but not the least: a hash may let a record through.
  * - The base's edges and names are not trusted, and not checked.
  */

@@ -65,12 +65,15 @@ class Unit:
 
 
 @pytest.mark.collisions
-@pytest.mark.parametrize("seed", range(4))
-def test_a_random_child_is_the_same_alone_and_among_others(seed, tmp_path):
+@pytest.mark.parametrize("seed, writer", [(0, "ours"), (3, "ours"), (1, "pahole"), (10, "pahole")])
+def test_a_random_child_is_the_same_alone_and_among_others(seed, writer, tmp_path):
     base = tmp_path / "base"
     units = [Unit(seed, f"base{n}").compile(tmp_path) for n in range(1 + seed % 2)]
     harness.run("ld", "-r", "-o", base, *units)
-    dwarf2ctf("--btf", base)
+    if writer == "pahole":
+        harness.run("pahole", "-J", base)
+    else:
+        dwarf2ctf("--btf", base)
     children = [Unit(seed, f"child{n}").compile(tmp_path) for n in range(4)]
     for options in ((), ("--distill-base",)):
         copies = [shutil.copy(child, child.with_suffix(".copy")) for child in children]
