@@ -132,6 +132,24 @@ void d2c_os_release_pages(const void *start, size_t size)
 		 posix_madvise(first, size, POSIX_MADV_DONTNEED));
 }
 
+void *d2c_os_map_zeros(size_t count, size_t element_size)
+{
+	size_t size = count <= SIZE_MAX / element_size ? count * element_size : SIZE_MAX;
+	void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+
+	if (start == MAP_FAILED)
+		return NULL;
+#ifdef MADV_NOHUGEPAGE
+	madvise(start, size, MADV_NOHUGEPAGE);
+#endif
+	return start;
+}
+
+void d2c_os_unmap(void *start, size_t size)
+{
+	munmap(start, size);
+}
+
 bool d2c_os_mapped_path(const void *address, char path[static PATH_MAX])
 {
 	FILE *maps = fopen("/proc/self/maps", "re");

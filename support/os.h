@@ -26,6 +26,9 @@ bool d2c_os_own_path(char path[static PATH_MAX]);
 const char *d2c_os_error_text(int code, char *room, size_t size);
 /* Takes the whole pages in part of a mapped file out of the resident set. They stay readable. */
 void d2c_os_release_pages(const void *start, size_t size);
+/* Zeros that take memory only in the small pages that are written. NULL on failure. */
+void *d2c_os_map_zeros(size_t count, size_t element_size);
+void d2c_os_unmap(void *start, size_t size);
 /* The path of the file that is mapped at an address. Elsewhere this fails. */
 bool d2c_os_mapped_path(const void *address, char path[static PATH_MAX]);
 

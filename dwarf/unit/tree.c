@@ -1,6 +1,7 @@
 #include "dwarf/unit/tree.h"
 
 #include "support/hash.h"
+#include "support/os.h"
 
 #include <stdlib.h>
 
@@ -9,28 +10,68 @@ enum {
 	/* A tree with room for so many handles is let go after so many units that needed little. */
 	MANY_HANDLES = 512 * 1024,
 	MOST_SMALL_UNITS = 16,
+	/* A unit this large is mostly code, so most pages of its index are never written. */
+	SPARSE_HANDLES = 1536 * 1024,
 	BLOCK_SIZE = 128,
 	RECENT_RESTS = 256,
 };
 
+static bool is_sparse(const struct d2c_tree *tree)
+{
+	return tree->index.capacity >= SPARSE_HANDLES && !tree->first_indexed;
+}
+
+static uint32_t *new_index(size_t capacity)
+{
+	return capacity >= SPARSE_HANDLES ? d2c_os_map_zeros(capacity, sizeof(uint32_t))
+					  : calloc(capacity, sizeof(uint32_t));
+}
+
+static void free_index(struct d2c_tree *tree)
+{
+	if (is_sparse(tree))
+		d2c_os_unmap(tree->index.at, tree->index.capacity * sizeof(*tree->index.at));
+	else
+		free(tree->index.at);
+}
+
 /* The old one goes first, so that the new one can have its memory. */
 static bool replace_index(struct d2c_tree *tree, size_t capacity)
 {
-	free(tree->index.at);
-	tree->index.at = calloc(capacity, sizeof(*tree->index.at));
+	free_index(tree);
+	tree->index.at = new_index(capacity);
 	tree->index.capacity = tree->index.at ? capacity : 0;
 	return tree->index.at != NULL;
 }
 
 static bool grow_index(struct d2c_tree *tree)
 {
-	size_t count = tree->index.count;
+	size_t capacity = tree->index.count + tree->index.count / 2 + 16;
+	uint32_t *grown = new_index(capacity);
 
-	if (!D2C_EXTEND(&tree->index, 2 * count + 16))
+	if (!grown)
 		return false;
-	tree->index.capacity = tree->index.count;
-	tree->index.count = count;
+	for (size_t i = 0; i < tree->index.count; i++)
+		if (tree->index.at[i])
+			grown[i] = tree->index.at[i];
+	free_index(tree);
+	tree->index.at = grown;
+	tree->index.capacity = capacity;
 	return true;
+}
+
+/* The pages that one large unit wrote are not those that the next will. */
+static void clear_index(struct d2c_tree *tree)
+{
+	if (is_sparse(tree) && tree->index.count >= SPARSE_HANDLES / 2 &&
+	    tree->nodes.count > SPARE_HANDLES) {
+		replace_index(tree, tree->index.capacity);
+		return;
+	}
+	for (size_t i = 0; i < tree->nodes.count; i++)
+		tree->index.at[tree->nodes.at[i].handle] = 0;
+	for (size_t i = 0; i < tree->foreign.count; i++)
+		tree->index.at[tree->foreign.at[i].here] = 0;
 }
 
 /* Else each thread would keep, to the end, the memory of the largest unit that it has met. */
@@ -47,10 +88,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	size_t handles = unit ? unit->size : 1;
 
 	shrink_if_oversized(tree, handles);
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		tree->index.at[tree->nodes.at[i].handle] = 0;
-	for (size_t i = 0; i < tree->foreign.count; i++)
-		tree->index.at[tree->foreign.at[i].here] = 0;
+	clear_index(tree);
 	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
 		tree->classes[i].count = 0;
 	/* One DIE may be read after a whole unit, and must not pay for clearing its table. */
@@ -92,7 +130,7 @@ void d2c_tree_free(struct d2c_tree *tree)
 	free(tree->sites.at);
 	free(tree->site_arguments.at);
 	free(tree->foreign.at);
-	free(tree->index.at);
+	free_index(tree);
 	free(tree->packed.at);
 	free(tree->block_starts.at);
 	d2c_map_free(&tree->strays);
