@@ -236,9 +236,12 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 	const struct d2c_scan_options *options = scan->context.options;
 	const size_t bytes_per_name = 32, memory_per_name = 256;
 	const struct d2c_dwarf_file *file = &scan->context.main;
+	const struct d2c_keys *keys = &scan->context.keys;
+	size_t bytes = keys->strings.size + keys->shared_strings.size;
+	size_t mean = D2C_MAX(d2c_mean_string_size(keys), bytes_per_name);
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = file->object->type == ET_REL ? 5000 : 1 << 20;
-	size_t names = D2C_MIN(scan->context.keys.strings.size / bytes_per_name + 2000, most);
+	size_t names = D2C_MIN(bytes / mean + 2000, most);
 
 	/* A stream frees its first pieces in time for the tables to take their place. */
 	if (options->expect_memory && !scan->stream)
@@ -248,7 +251,8 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 	d2c_names_reserve(shapes->graph.names, names);
 	/* The texts outlive the scan. In many blocks they would cut up the memory that it frees. */
 	d2c_arena_reserve(&shapes->graph.names->copies, names * bytes_per_name / 8 * 7);
-	d2c_shapes_reserve(shapes, names / 2);
+	/* Long names are those of templates, which have more types for each. */
+	d2c_shapes_reserve(shapes, mean < 2 * bytes_per_name ? names / 2 : names);
 }
 
 static void release(struct scan *scan)
@@ -307,8 +311,9 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		     run_rounds(&scan, err);
 		d2c_memo_free(&scan.memo);
 		report->locked_seconds = shapes->locked_seconds;
-		ok = ok && (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err)) &&
-		     d2c_graph_ok(&shapes->graph, err) &&
+		ok = ok && (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err));
+		d2c_names_spell_all(shapes->graph.names);
+		ok = ok && d2c_graph_ok(&shapes->graph, err) &&
 		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	}
 	report_progress(&scan, scan.jobs.count);

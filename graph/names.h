@@ -7,6 +7,7 @@
  * - Ids made during a scan depend on thread timing: never sort or emit by them.
  * - An addition without memory gives id 0 and sets `failed`, which stays set.
  * - While `outgrown` is set, threads may find and read names as another adds: see peek.h.
+ * - A joined name, HEAD::TAIL, is held as its two parts. It has no text until it is spelled out.
  */
 #pragma once
 
@@ -21,6 +22,9 @@ struct d2c_name_entry {
 	uint32_t length;
 } __attribute__((packed, aligned(4)));
 
+/* In the `length` of a joined name's entry, whose `text` then leads to the parts. */
+#define D2C_NAME_JOINED (UINT32_C(1) << 31)
+
 struct d2c_names {
 	const struct d2c_names *base;
 	d2c_name first; /* the id of entries.at[0] */
@@ -28,6 +32,7 @@ struct d2c_names {
 	struct d2c_table index;
 	struct d2c_arena copies;
 	d2c_outgrown_list *outgrown;
+	bool has_joined;
 	bool failed;
 };
 
@@ -55,6 +60,18 @@ d2c_name d2c_names_find(const struct d2c_names *names, const char *text, size_t 
 d2c_name d2c_names_find_hashed(const struct d2c_names *names, const char *text, size_t length,
 			       uint32_t hash);
 
+/* Adds `text`, which is the head, "::" and the tail. Those two are borrowed, and it is not kept. */
+d2c_name d2c_names_join(struct d2c_names *names, struct d2c_name_entry text, uint32_t hash,
+			struct d2c_name_entry head, const char *tail);
+/* Writes a name, joined or not, with no NUL. */
+void d2c_name_write(struct d2c_name_entry name, char *to);
+/* A joined name's text, or NULL if it has not been spelled out. */
+const char *d2c_joined_text(struct d2c_name_entry name);
+/* Gives it one, which counts as an addition. "" without memory. */
+const char *d2c_names_spell(struct d2c_names *names, struct d2c_name_entry name);
+/* Makes all names plain ones, and so ends the borrowing. Not while other threads read the pool. */
+void d2c_names_spell_all(struct d2c_names *names);
+
 static inline void d2c_names_prefetch(const struct d2c_names *names, uint32_t hash)
 {
 	for (; names; names = names->base)
@@ -76,7 +93,7 @@ static inline struct d2c_name_entry d2c_names_entry(const struct d2c_names *name
 	return D2C_PEEK(names->entries.at)[name - names->first];
 }
 
-/* NUL-terminated, and valid as long as the pool. */
+/* Of a name that is not joined. NUL-terminated, and valid as long as the pool. */
 static inline const char *d2c_names_text(const struct d2c_names *names, d2c_name name)
 {
 	return d2c_names_entry(names, name).text;

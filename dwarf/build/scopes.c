@@ -20,8 +20,9 @@ enum {
 struct d2c_qualified_name {
 	d2c_key scope, own;
 	d2c_key whole;
-	uint32_t own_length : 31;
+	uint32_t own_length : 30;
 	bool own_has_arguments : 1;
+	bool names_anonymous : 1; /* one of its template arguments is in such a namespace */
 };
 
 void d2c_qualified_names_free(struct d2c_qualified_names *names)
@@ -36,20 +37,17 @@ static struct d2c_qualified_name put_together(struct d2c_builder *builder, d2c_k
 {
 	struct d2c_scope scope = builder->top.scope;
 	struct d2c_buffer *text = &builder->names.text;
-	struct d2c_pending_name scratch[2];
-	const char *own_text = d2c_key_text(builder->keys, own, &scratch[0]);
+	struct d2c_pending_name scratch;
+	const char *own_text = d2c_key_text(builder->keys, own, &scratch), *whole_text = own_text;
 	size_t length = strlen(own_text);
 	struct d2c_qualified_name name = { scope.name, own, length ? own : 0, (uint32_t)length,
-					   memchr(own_text, '<', length) != NULL };
+					   .own_has_arguments = memchr(own_text, '<', length) };
 
-	if (!scope.length || !length)
-		return name;
-	text->size = 0;
-	d2c_put_bytes(text, d2c_key_text(builder->keys, scope.name, &scratch[1]), scope.length - 2);
-	d2c_put_bytes(text, "::", 2);
-	d2c_put_bytes(text, own_text, length);
-	if (!text->failed)
-		name.whole = d2c_key_of_text(builder->keys, (const char *)text->data, text->size);
+	if (scope.length && length) {
+		name.whole = d2c_key_in_scope(builder->keys, scope.name, own, text);
+		whole_text = text->failed ? "" : (const char *)text->data;
+	}
+	name.names_anonymous = strstr(whole_text, ANONYMOUS);
 	return name;
 }
 
@@ -198,17 +196,30 @@ void d2c_note_bound(struct d2c_builder *builder, const struct d2c_die *die)
 		add_spelling(builder->tree, (struct d2c_spelling){ array, .is_unbounded = true });
 }
 
+/* The entry of the name that was last put behind the top frame's scope, if that gave `whole`. */
+static const struct d2c_qualified_name *just_joined(const struct d2c_builder *builder,
+						    d2c_key whole)
+{
+	const struct d2c_qualified_names *names = &builder->names;
+	const struct d2c_qualified_name *last =
+		names->last ? &names->list.at[names->last - 1] : NULL;
+
+	return last && last->whole == whole && last->scope == builder->top.scope.name ? last : NULL;
+}
+
 /* In C, a struct of any scope is compatible with another unit's of the same name. */
 bool d2c_is_private_forward(const struct d2c_builder *builder, d2c_key name)
 {
 	uint32_t language = builder->tree->root.language;
+	const struct d2c_qualified_name *joined = just_joined(builder, name);
 	struct d2c_pending_name scratch;
 
 	if (!name || d2c_language_is_c(language))
 		return false;
 	return builder->top.is_private ||
 	       (builder->open_functions && d2c_language_has_templates(language)) ||
-	       strstr(d2c_key_text(builder->keys, name, &scratch), ANONYMOUS);
+	       (joined ? joined->names_anonymous
+		       : strstr(d2c_key_text(builder->keys, name, &scratch), ANONYMOUS) != NULL);
 }
 
 /* The forward turns out to have a definition, which lies in its scope wherever its DIE does. */
@@ -265,10 +276,11 @@ static void enter_anonymous_namespace(struct d2c_builder *builder)
 	d2c_put_text(text, d2c_key_text(builder->keys, top->private_prefix, &scratch));
 	if (text->size > MAX_SCOPE_LENGTH)
 		return;
-	if (top->scope.length > top->private_length)
-		d2c_put_format(text, "%s::",
-			       d2c_key_text(builder->keys, top->scope.name, &scratch) +
-				       top->private_length);
+	if (top->scope.length > top->private_length) {
+		const char *scope = d2c_key_text(builder->keys, top->scope.name, &scratch);
+
+		d2c_put_format(text, "%s::", scope + strnlen(scope, top->private_length));
+	}
 	d2c_put_text(text, ANONYMOUS);
 	top->private_length = top->scope.length;
 	if (text->failed)
@@ -293,7 +305,7 @@ void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die)
  */
 static struct d2c_qualified_name take_apart(struct d2c_builder *builder, d2c_key name)
 {
-	const struct d2c_qualified_names *names = &builder->names;
+	const struct d2c_qualified_name *joined = just_joined(builder, name);
 	struct d2c_scope scope = builder->top.scope;
 	struct d2c_pending_name scratch[2];
 	const char *text, *prefix;
@@ -302,9 +314,8 @@ static struct d2c_qualified_name take_apart(struct d2c_builder *builder, d2c_key
 		return (struct d2c_qualified_name){ 0 };
 	if (!scope.length)
 		return qualify(builder, name);
-	if (names->last && names->list.at[names->last - 1].whole == name &&
-	    names->list.at[names->last - 1].scope == scope.name)
-		return names->list.at[names->last - 1];
+	if (joined)
+		return *joined;
 	text = d2c_key_text(builder->keys, name, &scratch[0]);
 	prefix = d2c_key_text(builder->keys, scope.name, &scratch[1]);
 	text = d2c_after_prefix(text, prefix);

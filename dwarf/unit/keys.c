@@ -2,6 +2,13 @@
 
 #include "support/hash.h"
 
+enum {
+	/* A shorter name takes no more room than its parts would. */
+	SHORTEST_JOINED = 64,
+	SAMPLES = 16,
+	SAMPLE_SIZE = 1024,
+};
+
 static struct d2c_bytes if_usable(struct d2c_bytes strings, size_t keys_taken)
 {
 	bool usable = strings.size > 0 && strings.size < D2C_KEY_OFFSET_LIMIT - 1 - keys_taken &&
@@ -18,6 +25,21 @@ void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_
 				   .strings = if_usable(strings, 0),
 				   .pointer_size = shapes->graph.pointer_size };
 	keys->shared_strings = if_usable(shared_strings, keys->strings.size);
+}
+
+size_t d2c_mean_string_size(const struct d2c_keys *keys)
+{
+	struct d2c_bytes strings = keys->strings.size > keys->shared_strings.size
+					   ? keys->strings
+					   : keys->shared_strings;
+	size_t step = strings.size / SAMPLES, ends = 0;
+
+	if (step < SAMPLES * SAMPLE_SIZE)
+		return 0;
+	for (size_t sample = 0; sample < SAMPLES; sample++)
+		for (size_t i = 0; i < SAMPLE_SIZE; i++)
+			ends += !strings.data[sample * step + i];
+	return SAMPLES * SAMPLE_SIZE / (ends + 1);
 }
 
 /* NULL unless the key is an offset. */
@@ -52,6 +74,62 @@ d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t le
 	return D2C_KEY_POOLED | name;
 }
 
+/* Its text lasts as long as the scan. */
+static struct d2c_name_entry lasting_entry(const struct d2c_keys *keys, d2c_key key)
+{
+	const char *text = text_at_offset(keys, key);
+	struct d2c_pending_name name = { .key = key };
+
+	if (text)
+		return (struct d2c_name_entry){ text, (uint32_t)strlen(text) };
+	d2c_pool_names_now(keys, &name, 1);
+	return d2c_names_entry(keys->pool, name.pooled);
+}
+
+/* In C++ such names can outweigh .debug_str, so they wait for the memory that the scan frees. */
+d2c_key d2c_key_in_scope(const struct d2c_keys *keys, d2c_key scope, d2c_key own,
+			 struct d2c_buffer *text)
+{
+	struct d2c_name_entry head = lasting_entry(keys, scope), whole;
+	struct d2c_pending_name scratch;
+	const char *tail = d2c_key_text(keys, own, &scratch);
+	uint32_t hash;
+	d2c_name name;
+
+	text->size = 0;
+	if (!d2c_buffer_extend(text, head.length & ~D2C_NAME_JOINED))
+		return D2C_KEY_POOLED;
+	d2c_name_write(head, (char *)text->data);
+	d2c_put_text(text, "::");
+	d2c_put_text(text, tail);
+	if (text->failed || text->size >= D2C_NAME_JOINED)
+		return D2C_KEY_POOLED;
+	whole = (struct d2c_name_entry){ (const char *)text->data, (uint32_t)text->size };
+	if (whole.length < SHORTEST_JOINED || tail == scratch.letters)
+		return d2c_key_of_text(keys, whole.text, whole.length);
+	hash = d2c_hash_bytes(whole.text, whole.length);
+	name = d2c_names_find_hashed(keys->pool, whole.text, whole.length, hash);
+	if (!name) {
+		d2c_shapes_lock(keys->shapes);
+		name = d2c_names_join(keys->pool, whole, hash, head, tail);
+		d2c_shapes_unlock(keys->shapes);
+	}
+	return D2C_KEY_POOLED | name;
+}
+
+static const char *pooled_text(const struct d2c_keys *keys, d2c_name name)
+{
+	struct d2c_name_entry entry = d2c_names_entry(keys->pool, name);
+	const char *text = entry.length & D2C_NAME_JOINED ? d2c_joined_text(entry) : entry.text;
+
+	if (text)
+		return text;
+	d2c_shapes_lock(keys->shapes);
+	text = d2c_names_spell(keys->pool, entry);
+	d2c_shapes_unlock(keys->shapes);
+	return text;
+}
+
 const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pending_name *scratch)
 {
 	const char *text = text_at_offset(keys, key);
@@ -62,7 +140,7 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key, struct d2c_pe
 		d2c_store32((uint8_t *)scratch->letters, key - D2C_KEY_SHORT, false);
 		return scratch->letters;
 	}
-	return d2c_names_text(keys->pool, key - D2C_KEY_POOLED);
+	return pooled_text(keys, key - D2C_KEY_POOLED);
 }
 
 /* Returns whether that was all, as it mostly is in a relocatable object. */

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "graph/shapes.h"
-#include "support/bytes.h"
+#include "support/buffer.h"
 
 typedef uint32_t d2c_key;
 
@@ -41,6 +41,9 @@ struct d2c_pending_name {
 void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings,
 		   struct d2c_bytes shared_strings);
 
+/* The mean size of the strings that offsets stand for, by a sample; 0 if they are few. */
+size_t d2c_mean_string_size(const struct d2c_keys *keys);
+
 /* The key of offset 0 in `shared_strings`. */
 static inline d2c_key d2c_first_shared_key(const struct d2c_keys *keys)
 {
@@ -49,7 +52,10 @@ static inline d2c_key d2c_first_shared_key(const struct d2c_keys *keys)
 
 /* Without memory the key has no text, and the pool says that it failed. */
 d2c_key d2c_key_of_text(const struct d2c_keys *keys, const char *text, size_t length);
-/* Valid as long as `scratch`. */
+/* The key of SCOPE::OWN, whose text it leaves in the buffer. As above without memory. */
+d2c_key d2c_key_in_scope(const struct d2c_keys *keys, d2c_key scope, d2c_key own,
+			 struct d2c_buffer *text);
+/* Valid as long as `scratch`. A joined name is spelled out for this, and stays so. */
 const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
 			 struct d2c_pending_name *scratch);
 
