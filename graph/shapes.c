@@ -5,6 +5,7 @@
 #include "support/threads.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigned pointer_size)
 {
@@ -29,9 +30,29 @@ void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count)
 		shapes->graph.failed = true;
 }
 
+void d2c_shapes_forget_units(struct d2c_shapes *shapes)
+{
+	d2c_arena_free(&shapes->unit_memory);
+	shapes->units.count = 0;
+	shapes->locked_seconds = 0;
+	if (shapes->first_seen.count)
+		memset(shapes->first_seen.at + 1, UINT8_MAX,
+		       (shapes->first_seen.count - 1) * sizeof(*shapes->first_seen.at));
+}
+
+size_t d2c_shapes_count_seen(const struct d2c_shapes *shapes)
+{
+	size_t count = 0;
+
+	for (size_t id = 1; id < shapes->first_seen.count; id++)
+		count += shapes->first_seen.at[id] != UINT64_MAX;
+	return count;
+}
+
 void d2c_shapes_lock(struct d2c_shapes *shapes)
 {
-	d2c_lock_briefly(&shapes->lock);
+	if (!shapes->has_one_thread)
+		d2c_lock_briefly(&shapes->lock);
 	if (shapes->is_timed)
 		shapes->locked_at = d2c_now();
 }
@@ -40,7 +61,8 @@ void d2c_shapes_unlock(struct d2c_shapes *shapes)
 {
 	if (shapes->is_timed)
 		d2c_lap(&shapes->locked_at, &shapes->locked_seconds);
-	pthread_mutex_unlock(&shapes->lock);
+	if (!shapes->has_one_thread)
+		pthread_mutex_unlock(&shapes->lock);
 }
 
 void d2c_shapes_see(struct d2c_shapes *shapes, d2c_id id, uint64_t seen)

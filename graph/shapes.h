@@ -46,12 +46,14 @@ struct d2c_shapes {
 	 * leads to a lower id.
 	 */
 	bool has_knots;
+	bool is_kept; /* for another file's scan, so deduplication must leave them as they are */
 
 	pthread_mutex_t lock; /* held to change any of this, or the names, while units are added */
 	struct d2c_table index;
 	/* While this is set, threads may peek at the records, `index` and `first_seen`. */
 	d2c_outgrown_list *outgrown;
-	bool is_timed; /* d2c_shapes_lock() adds up for how long the lock is held */
+	bool has_one_thread; /* which needs no lock */
+	bool is_timed;	     /* d2c_shapes_lock() adds up for how long the lock is held */
 	double locked_at, locked_seconds;
 };
 
@@ -59,6 +61,9 @@ void d2c_shapes_init(struct d2c_shapes *shapes, struct d2c_names *names, unsigne
 void d2c_shapes_free(struct d2c_shapes *shapes);
 /* Makes room for about that many shapes, to save growing step by step. */
 void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count);
+/* Leaves the shapes, as ones that no unit holds and that have not been seen. */
+void d2c_shapes_forget_units(struct d2c_shapes *shapes);
+size_t d2c_shapes_count_seen(const struct d2c_shapes *shapes);
 
 /* For work that takes less time than to sleep and wake. */
 void d2c_shapes_lock(struct d2c_shapes *shapes);

@@ -48,8 +48,10 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 	struct d2c_shapes *shapes = keys->shapes;
 	size_t expected = shapes->graph.types.capacity;
 
-	*memo = (struct d2c_memo){ .keys = keys };
+	memo->keys = keys;
 	shapes->outgrown = shapes->graph.names->outgrown = &memo->outgrown;
+	if (memo->blocks.count)
+		return true;
 	if (add_block(memo, d2c_memo_words(0)) != 0)
 		return false;
 	*d2c_memo_at(memo, 0) = (struct d2c_memo_record){ 0 };
@@ -57,16 +59,21 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 	       d2c_table_reserve(&memo->index, expected / 2);
 }
 
+void d2c_memo_stop(struct d2c_memo *memo)
+{
+	memo->keys->shapes->outgrown = memo->keys->shapes->graph.names->outgrown = NULL;
+	memo->keys = NULL;
+	d2c_outgrown_free(&memo->outgrown);
+}
+
 void d2c_memo_free(struct d2c_memo *memo)
 {
-	if (!memo->keys)
-		return;
-	memo->keys->shapes->outgrown = memo->keys->shapes->graph.names->outgrown = NULL;
+	if (memo->keys)
+		d2c_memo_stop(memo);
 	for (size_t i = 0; i < memo->blocks.count; i++)
 		free(memo->blocks.at[i]);
 	free((void *)memo->blocks.at);
 	free(memo->notes);
-	d2c_outgrown_free(&memo->outgrown);
 	d2c_table_free(&memo->index);
 	d2c_table_free(&memo->stubs);
 	*memo = (struct d2c_memo){ 0 };
@@ -79,12 +86,10 @@ static bool make_room_for(struct d2c_memo_user *user, d2c_id shape)
 
 	if (shape >= D2C_NAMELESS || !d2c_shape_set_reserve(user->set, shape))
 		return false;
-	if (shape < user->note_count)
-		return true;
 	d2c_shapes_lock(memo->keys->shapes);
 	ok = shape < memo->note_count || replace_notes(memo, 2 * (size_t)shape);
 	user->notes = memo->notes;
-	user->note_count = memo->note_count;
+	user->room = D2C_MIN(D2C_MIN(memo->note_count, 64 * user->set->bits.count), D2C_NAMELESS);
 	d2c_shapes_unlock(memo->keys->shapes);
 	return ok;
 }
@@ -107,7 +112,7 @@ bool d2c_memo_meet_unsettled(struct d2c_memo_user *user, d2c_id shape)
 {
 	struct d2c_shapes *shapes = user->memo->keys->shapes;
 
-	if (!make_room_for(user, shape))
+	if (shape >= user->room && !make_room_for(user, shape))
 		return false;
 	if (d2c_shapes_first_seen(shapes, shape) > user->seen) {
 		d2c_shapes_lock(shapes);
@@ -123,6 +128,19 @@ bool d2c_memo_meet_unsettled(struct d2c_memo_user *user, d2c_id shape)
 static struct d2c_memo_record *draft_of(const struct d2c_memo_user *user)
 {
 	return (struct d2c_memo_record *)user->draft.at;
+}
+
+/* An offset means something else in the next file, so a memo that has one cannot be kept. */
+static void note_offsets(const struct d2c_memo_user *user)
+{
+	const struct d2c_memo_record *draft = draft_of(user);
+	struct d2c_shapes *shapes = user->memo->keys->shapes;
+
+	for (size_t i = 0; shapes->is_kept && i <= draft->type.item_count; i++) {
+		d2c_key key = i ? draft->items[i - 1].name : draft->type.name;
+
+		shapes->is_kept = !key || key >= D2C_KEY_OFFSET_LIMIT;
+	}
 }
 
 /* Restates the draft in the graph's terms. */
@@ -202,6 +220,7 @@ d2c_id d2c_memo_add_stub(struct d2c_memo_user *user, const struct d2c_type *type
 		return 0;
 	draft->type = (struct d2c_type){ D2C_FORWARD, .flags = type->flags & D2C_LOCAL,
 					 .name = type->name, .detail = d2c_declared_kind(type) };
+	note_offsets(user);
 	if (!translate(user))
 		return 0;
 	stub = draft->type.name ? intern_draft(user) : D2C_NAMELESS;
@@ -237,6 +256,7 @@ static uint32_t keep_draft(struct d2c_memo_user *user, uint32_t hash)
 		return 0;
 	record = memcpy(d2c_memo_at(memo, position), user->draft.at, words * sizeof(uint64_t));
 	record->successor = 0;
+	note_offsets(user);
 	record->shape = d2c_memo_share(user, 0);
 	return record->shape && publish(memo, &memo->index, hash, position) ? position : 0;
 }

@@ -51,16 +51,20 @@ struct d2c_memo_user {
 	struct d2c_memo *memo;
 	struct d2c_shape_set *set;     /* is kept large enough for every shape that was met, */
 	struct d2c_shape_notes *notes; /* and so are these */
-	size_t note_count;
-	uint64_t seen;	/* the caller sets this for each job; it counts up */
-	d2c_id settled; /* the shapes below this were first seen before `seen` */
+	size_t room;		       /* the shapes below this fit in both */
+	uint64_t seen;		       /* the caller sets this for each job; it counts up */
+	d2c_id settled;		       /* the shapes below this were first seen before `seen` */
 	uint32_t next_position, words_left; /* in the block that this thread fills */
 	D2C_ARRAY(uint64_t) draft;
 	D2C_ARRAY(struct d2c_pending_name) names;
 };
 
-/* From now until it is freed, the keys' shapes and names may be peeked. False without memory. */
+/*
+ * Readies a zeroed memo for a scan, or a used one for another with the same shapes. Until it is
+ * stopped or freed, the keys' shapes and names may be peeked. False without memory.
+ */
 bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys);
+void d2c_memo_stop(struct d2c_memo *memo);
 /* Accepts a zeroed memo. */
 void d2c_memo_free(struct d2c_memo *memo);
 
