@@ -19,6 +19,8 @@
 enum {
 	/* A smaller file is over too soon to keep several threads busy. */
 	LARGE_FILE = 4 << 20,
+	/* A smaller one is scanned on one thread sooner than a kernel is indexed on another. */
+	SMALL_CHILD = 1 << 20,
 };
 
 static struct d2c_batch_file *add_file(struct d2c_batch *batch, const char *path,
@@ -175,6 +177,19 @@ const char *d2c_reason_to_skip(const struct d2c_file *file, bool parent_is_linux
 	return parent_is_linux ? "not a module, and the parent is a kernel" : NULL;
 }
 
+/* More threads would only keep the parent's from a processor, and be waited for if all are busy. */
+static bool is_small_child(const struct d2c_file_job *job)
+{
+	const struct d2c_object *object =
+		d2c_file_is_archive(job->file) ? NULL : d2c_file_image(job->file, 0);
+	bool has_parent = false;
+
+	for (size_t i = 0; i < D2C_FORMAT_COUNT; i++)
+		has_parent |= d2c_converter_parent(job->converter, i) != NULL;
+	return has_parent && object && object->type == ET_REL && object->image.size < SMALL_CHILD &&
+	       d2c_object_has_dwarf(object);
+}
+
 /* Succeeds for a file that turns out to be one to skip. */
 static bool try_file(const struct d2c_converter *converter, struct d2c_batch_file *entry,
 		     unsigned threads, struct d2c_result *result, struct d2c_error *err)
@@ -196,6 +211,8 @@ static bool try_file(const struct d2c_converter *converter, struct d2c_batch_fil
 	d2c_lap(&start, &result->seconds[D2C_STAGE_OPEN]);
 	if (!ok && entry->named)
 		return d2c_convert_bare_file(&job, entry->path, result, err);
+	if (ok && is_small_child(&job))
+		job.threads = 1;
 	if (ok && !entry->named)
 		entry->skipped = d2c_reason_to_skip(job.file, converter->parent_is_linux);
 	ok = ok && (entry->skipped || d2c_convert_open_file(&job, result, err));
