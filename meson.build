@@ -14,6 +14,9 @@ add_project_arguments(
 if get_option('constant_hash')
   add_project_arguments('-DD2C_CONSTANT_HASH', language: 'c')
 endif
+if get_option('fuzzers')
+  add_project_arguments('-DD2C_FUZZING', language: 'c')
+endif
 
 libraries = [
   dependency('threads'),

@@ -8,15 +8,17 @@
 #include "support/cursor.h"
 #include "support/prefetch.h"
 #include "support/threads.h"
+#include "support/threshold.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-	BATCH = 2048, /* records read at a time: few enough to be in the cache when applied */
-	RUN = 128,    /* records that share an entry of the index */
+	/* Records read at a time: few enough to be in the cache when applied. */
+	BATCH = D2C_THRESHOLD(2048, 8),
+	RUN = D2C_THRESHOLD(128, 4), /* records that share an entry of the index */
 	MOST_OVERLAPPING_RUNS = 16,
-	RECORDS_PER_JOB = 64 * BATCH,
+	RECORDS_PER_JOB = D2C_THRESHOLD(64, 4) * BATCH,
 	PREFETCH_BYTES = 2048,
 	LONGEST_ULEB128 = 16
 };

@@ -4,12 +4,13 @@
 #include "object/compression.h"
 #include "support/cursor.h"
 #include "support/threads.h"
+#include "support/threshold.h"
 
 #include <stdlib.h>
 
 enum {
 	/* Large enough that waking a thread for it costs little. */
-	PIECE_SIZE = 512 * 1024,
+	PIECE_SIZE = D2C_THRESHOLD(512 * 1024, 128),
 	LEAST_STREAMED = 4 * PIECE_SIZE,
 	/* Enough to keep inflating while other threads load the other sections. */
 	MOST_AHEAD = 56,

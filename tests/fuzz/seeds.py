@@ -17,6 +17,35 @@ LARGEST = 24 * 1024
 SEPARATOR = b"==child=="
 TARGETS = "i386 thumbv7 aarch64_be riscv64 powerpc64 mips64el loongarch64 bpf".split()
 GCC_FLAGS = ("-gdwarf-2", "-gdwarf-4 -O2", "-O2 -fdebug-types-section", "-gdwarf64", "-gz=zlib-gnu")
+LINK = ("-O1", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro")
+SEVERAL_UNITS = (
+    (GCC, "-gz", ""),
+    (GCC, "", "objcopy --compress-debug-sections=zstd"),
+    (GCC, "", "dwz"),
+    (GCC, "-flto", ""),
+    (GCC, "-fdebug-types-section", ""),
+)
+SHARED = """
+struct node {
+    struct node *next, *previous;
+    union { long number; const char *text; } value;
+    enum colour { RED, BLACK } colour;
+    unsigned char flags : 3, bytes[7];
+    double (*weigh)(struct node *, short);
+#ifdef __cplusplus
+    template <class T> struct box { T held; T get() const; };
+    box<int> boxed;
+    int depth() const { return next ? 1 + next->depth() : boxed.get(); }
+#endif
+} NAME_root;
+static inline long number(struct node *node) { return node->value.number; }
+long NAME(struct node *node) {
+#ifdef __cplusplus
+    node += node->depth();
+#endif
+    return number(node) + number(node->next);
+}
+"""
 
 
 def annotated_objects(work):
@@ -24,6 +53,20 @@ def annotated_objects(work):
         unit = annotated_dwarf.Unit(placement, annotated_dwarf.sayable(placement))
         run("as", "-o", work / placement, input=annotated_dwarf.assembly(unit))
         yield work / placement
+
+
+def files_of_several_units(work):
+    """Yield files that are streamed, or whose units refer to each other."""
+    for suffix in ("c", "cc"):
+        sources = [work / f"{name}.{suffix}" for name in "ab"]
+        for source in sources:
+            source.write_text(SHARED.replace("NAME", source.stem))
+        for number, (cc, flags, tool) in enumerate(SEVERAL_UNITS):
+            path = work / f"several{number}{suffix}"
+            run(cc, "-g", *LINK, *flags.split(), *sources, "-o", path)
+            if tool:
+                run(*tool.split(), path)
+            yield path
 
 
 def build_objects(work):
@@ -39,12 +82,12 @@ def build_objects(work):
     yield make_object(work / "zstd", "-gz=zstd", cc=CLANG)
     yield make_object(work / "single", "-gsplit-dwarf=single", cc=CLANG)
     # Linked, so that references and strings are bytes of the DWARF rather than relocations.
-    link = ("-O1", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro")
+    yield from files_of_several_units(work)
     sources = [path for path in sorted(TESTDATA.rglob("*.c*")) if path.suffix != ".config"]
     for number, source in enumerate(sources):
         for cc in (GCC, CLANG):
             path = work / f"{source.stem}-{number}-{cc}"
-            if run(cc, "-g", *link, source, "-o", path, status=None).returncode == 0:
+            if run(cc, "-g", *LINK, source, "-o", path, status=None).returncode == 0:
                 yield path
 
 
@@ -92,8 +135,7 @@ def gnu_dictionaries(paths, parent, work):
         yield dwarf2ctf("merge", "-q", "--gnu-ctf-archive=-", "--no-compress", "--parent", parent,
                         path, text=False, status=None).stdout
     units = sorted((TESTDATA / "gnu_ctf").glob("*.c"))
-    link = ("-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro")
-    for sources, flags in ((units[:1], ("-c",)), (units[:1], link), (units, link)):
+    for sources, flags in ((units[:1], ("-c",)), (units[:1], LINK), (units, LINK)):
         run(GCC, "-gctf", *flags, *sources, "-o", work / "out")
         yield from ((work / "out").read_bytes(), section(work / "out", ".ctf"))
 
