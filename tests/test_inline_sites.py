@@ -285,3 +285,18 @@ def test_show_reads_sites_from_btf_or_dwarf(calls, tmp_path):
     assert "'main' is not inlined anywhere" in refusal("show", "--inlined", bare, "main")
     assert "its BTF has no inline sites" in refusal("show", "--inlined", "--btf", plain)
     assert "choose one of" in refusal("show", "--inlined", "--sizes", plain, status=2)
+
+
+def test_functions_of_a_language_that_is_left_out_have_no_sites(tmp_path):
+    """Under LTO, a unit in C holds the sites of functions in C++."""
+    other = tmp_path / "other.cc"
+    other.write_text('volatile int v; extern "C" void foreign(int n) { v = n; }')
+    own = """void foreign(int);
+             static volatile int w;
+             static void native(int n) { w = n; }
+             int main(int argc, char **argv) { foreign(argc); native(argc); }"""
+    program = compile_c(tmp_path / "program", own, other, cc=CLANG,
+                        flags=("-O2", "-flto", "-fuse-ld=lld"))
+    sites = read_sites(btf_of(program))
+    assert [site.function for site in sites] == ["foreign", "native"]
+    assert read_sites(btf_of(program, "--lang", "c")) == sites[1:]

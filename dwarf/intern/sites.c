@@ -8,7 +8,9 @@
 
 #include <stdlib.h>
 
+/* Stays zeroed if its origin lies in a unit of a language that is left out. */
 struct callee {
+	bool is_defined;
 	uint32_t definition;
 	struct d2c_parameters parameters;
 };
@@ -85,13 +87,26 @@ static bool append_sites(const struct d2c_tree *tree, const struct callee *calle
 				.at[out->sites.at[first + entry->site].first_argument + position] =
 				entry->argument;
 	}
+	out->sites.count = first;
+	for (size_t i = 0; i < tree->sites.count; i++)
+		if (callees[tree->sites.at[i].callee].is_defined)
+			out->sites.at[out->sites.count++] = out->sites.at[first + i];
 	return true;
+}
+
+static size_t count_callees(const struct d2c_tree *tree)
+{
+	size_t count = 1;
+
+	for (size_t i = 0; i < tree->sites.count; i++)
+		count = D2C_MAX(count, (size_t)tree->sites.at[i].callee + 1);
+	return count;
 }
 
 bool d2c_define_sites(struct d2c_reader *reader, struct d2c_tree *tree, uint32_t unit, size_t first,
 		      struct d2c_definitions *out, struct d2c_error *err)
 {
-	size_t count = out->inlined.count - first;
+	size_t count = count_callees(tree);
 	struct callee *callees = calloc(count, sizeof(*callees));
 	bool ok = callees || d2c_fail_memory(err);
 
@@ -100,6 +115,7 @@ bool d2c_define_sites(struct d2c_reader *reader, struct d2c_tree *tree, uint32_t
 		struct callee *callee = &callees[function->address];
 		size_t declaration = tree->declarations.count - count + function->address;
 
+		callee->is_defined = true;
 		callee->definition = (uint32_t)i;
 		function->address = unit;
 		ok = d2c_source_parameters(reader, tree, &tree->declarations.at[declaration],
