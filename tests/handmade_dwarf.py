@@ -6,7 +6,8 @@ TAGS = dict(array=0x01, enum=0x04, member=0x0D, pointer=0x0F, unit=0x11, struct=
             typedef=0x16, parameter=0x05, subrange=0x21, base=0x24, const=0x26, enumerator=0x28,
             atomic=0x47, label=0x0A, namespace=0x39, argument=0x2F, vendor=0x5101)
 ATTRIBUTES = dict(name=0x03, size=0x0B, language=0x13, value=0x1C, bound=0x2F, at=0x38,
-                  encoding=0x3E, type=0x49, line=0x3B, bits=0x0D, from_top=0x0C, bit=0x6B)
+                  encoding=0x3E, type=0x49, line=0x3B, bits=0x0D, from_top=0x0C, bit=0x6B,
+                  specification=0x47)
 # A form's code, and how to write a value in it.
 FORMS = dict(
     addr=(0x01, ".quad {}"), block2=(0x03, ".short 1; .byte {}"),
@@ -28,7 +29,7 @@ FORMS = dict(
     unknown=(0x7E, ""),
 )
 DEFAULT_FORMS = dict(name="string", type="ref4")
-C, GO = 0x0C, 0x16
+C, CXX, GO = 0x0C, 0x04, 0x16
 
 
 class Unit:

@@ -1,7 +1,7 @@
 """DWARF that no compiler here writes: rare forms, odd graphs and damage, assembled by hand."""
 
 import pytest
-from handmade_dwarf import FORMS, GO, Unit
+from handmade_dwarf import CXX, FORMS, GO, Unit
 from harness import FORMATS, assert_refused, check, dwarf2ctf, facts, stats
 
 
@@ -143,3 +143,11 @@ def test_damage_is_refused_with_its_place(tmp_path, padded, tag, attributes, cau
     unit = Unit()
     unit.die(tag, "self", **attributes)
     assert ".debug_info+0x" in assert_refused(unit.assemble(tmp_path, padded), cause)
+
+
+def test_a_class_cannot_borrow_a_damaged_name(tmp_path, padded):
+    unit = Unit(CXX)
+    unit.die("base", "damaged", name=("strp", 0xBFFFFFFF), size=4, encoding=5)
+    unit.die("struct", children=True, specification=("ref4", "damaged"), size=4)
+    unit.end()
+    assert_refused(unit.assemble(tmp_path, padded), "lies outside")

@@ -106,10 +106,11 @@ d2c_key d2c_name_in_scope(struct d2c_builder *builder, d2c_key own_name, uint32_
 /* A class defined outside its scope takes the name of its declaration there. */
 static struct d2c_node *declaration_of(struct d2c_builder *builder, const struct d2c_die *die)
 {
-	if (!d2c_die_has(die, D2C_FIELD_SPECIFICATION))
-		return NULL;
-	return d2c_tree_node(builder->tree,
-			     d2c_field_handle(builder, die, D2C_FIELD_SPECIFICATION));
+	d2c_handle handle = d2c_field_handle(builder, die, D2C_FIELD_SPECIFICATION);
+	struct d2c_node *node = d2c_tree_node(builder->tree, handle);
+
+	/* A base type has no scope, so a fast path has yet to check its name. */
+	return node && node->type.kind != D2C_NODE_BASE ? node : NULL;
 }
 
 d2c_key d2c_qualified_name(struct d2c_builder *builder, const struct d2c_die *die)
