@@ -180,10 +180,14 @@ static inline bool has_known_name(const struct chooser *c, uint32_t id)
 	       (rule->is_shared & !d2c_btf_is_unknown(c->strings, c->survey->names[id]));
 }
 
-static void filter_by_name(const struct chooser *c, bool *restrict stays)
+/* Gives how many stay, which no later step exceeds. */
+static size_t filter_by_name(const struct chooser *c, bool *restrict stays)
 {
+	size_t count = 0;
+
 	for (uint32_t id = 1; id < c->end; id++)
-		stays[id] = has_known_name(c, id);
+		count += stays[id] = has_known_name(c, id);
+	return count;
 }
 
 /* Most edges of a chain lead to higher ids. What is left of others makes the choice larger. */
@@ -296,11 +300,11 @@ uint32_t *d2c_btf_choose(const struct d2c_btf_view *base, const struct d2c_btf_s
 		base, survey, strings, shared->offsets, end, .stays = malloc(end + 1)
 	};
 
-	c.ids = c.stays ? malloc(end * sizeof(*c.ids)) : NULL;
+	if (c.stays)
+		c.ids = malloc((filter_by_name(&c, c.stays) + 1) * sizeof(*c.ids));
 	if (c.ids) {
 		c.stays[0] = c.stays[end] = true;
 		sketch_child(&c, child);
-		filter_by_name(&c, c.stays);
 		filter_by_edge(&c, c.stays);
 		filter_by_contents(&c);
 		list_what_stays(&c);

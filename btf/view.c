@@ -236,6 +236,10 @@ static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 		item_count += step->fixed_items + vlen * step->items_per_item;
 		at += size;
 	}
+	/* About half of the room is spare, and would lie in pages that are cleared all the same. */
+	offsets = realloc(offsets, ((size_t)count + 1) * sizeof(*offsets));
+	if (offsets)
+		view->offsets = offsets;
 	view->count = count;
 	view->item_count = item_count;
 	return at == types.size ||
