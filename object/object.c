@@ -313,6 +313,7 @@ bool d2c_object_from_memory(struct d2c_bytes image, const char *path, const char
 	if (!both)
 		return d2c_fail_memory(err);
 	both->object = (struct d2c_object){ .image = image, .fd = -1, .state = &both->state };
+	both->state.relocating = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	if (!copy_names(&both->object, path, member, err) || !read_headers(&both->object, err)) {
 		d2c_object_close(&both->object);
 		return false;
@@ -369,6 +370,7 @@ void d2c_object_close(struct d2c_object *object)
 	}
 	free(state->parts);
 	free(state->sections);
+	pthread_mutex_destroy(&state->relocating);
 	d2c_contents_free(&state->contents);
 	d2c_arena_free(&state->arena);
 	free(object);

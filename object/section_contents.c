@@ -37,6 +37,24 @@ static struct d2c_derived *link_parts(const struct d2c_object *object, const str
 	return whole;
 }
 
+static bool relocate_whole(const struct d2c_object *object, const struct d2c_part *parts,
+			   uint32_t index, struct d2c_error *err)
+{
+	struct d2c_section_state *state = &object->state->sections[index];
+	/* Such a section is large, and all of a scan's threads may come to want it at once. */
+	bool takes_turns = state->relocation_spans;
+	struct d2c_derived *made;
+
+	if (takes_turns)
+		pthread_mutex_lock(&object->state->relocating);
+	made = state->relocated ? NULL : link_parts(object, parts, index, err);
+	if (made)
+		d2c_derived_publish(&state->relocated, made);
+	if (takes_turns)
+		pthread_mutex_unlock(&object->state->relocating);
+	return state->relocated != NULL;
+}
+
 bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_section *section,
 			      struct d2c_bytes *out, struct d2c_error *err)
 {
@@ -51,13 +69,8 @@ bool d2c_object_section_bytes(const struct d2c_object *object, const struct d2c_
 		return false;
 	if (!state->relocations && !parts[section->index].next)
 		return d2c_section_decompress(object, section, out, err);
-	if (!state->relocated) {
-		struct d2c_derived *made = link_parts(object, parts, section->index, err);
-
-		if (!made)
-			return false;
-		d2c_derived_publish(&state->relocated, made);
-	}
+	if (!state->relocated && !relocate_whole(object, parts, section->index, err))
+		return false;
 	*out = d2c_derived_bytes(state->relocated);
 	return true;
 }

@@ -1,13 +1,14 @@
 /*
  * The private part of an open object, for the files of this folder.
  *
- * Once the object is open only the atomic fields change, so its readers take no lock.
+ * Once the object is open only the atomic fields change, so what they hold is read with no lock.
  */
 #pragma once
 
 #include "object/contents.h"
 #include "support/arena.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct d2c_section_state {
@@ -31,4 +32,5 @@ struct d2c_object_state {
 	const struct d2c_section *descriptors; /* ppc64's .opd, or NULL */
 	_Atomic(struct d2c_derived *) parts;
 	_Atomic uint64_t derived_size;
+	pthread_mutex_t relocating; /* held to make a whole copy of a section that has spans */
 };
