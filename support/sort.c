@@ -18,14 +18,19 @@ static void sort_by_byte(const struct d2c_keyed *from, struct d2c_keyed *to, siz
 
 bool d2c_sort_keyed(struct d2c_keyed *list, size_t count)
 {
-	struct d2c_keyed *spare = calloc(count + 1, sizeof(*spare));
-	struct d2c_keyed *sorted = list;
+	struct d2c_keyed *sorted = list, *spare;
 	uint64_t varying = 0;
+	bool is_in_order = true;
 
+	for (size_t i = 1; i < count; i++) {
+		varying |= list[i].key ^ list[0].key;
+		is_in_order &= list[i - 1].key <= list[i].key;
+	}
+	if (is_in_order)
+		return true;
+	spare = calloc(count, sizeof(*spare));
 	if (!spare)
 		return false;
-	for (size_t i = 0; i < count; i++)
-		varying |= list[i].key ^ list[0].key;
 	for (unsigned shift = 0; shift < 64; shift += 8) {
 		struct d2c_keyed *other = sorted == list ? spare : list;
 
