@@ -7,6 +7,8 @@
 
 /* With more than this, an array by name costs more to clear than it saves. */
 #define NAMES_PER_USE 8
+/* How many records or names ahead of its use a name is loaded. */
+#define AHEAD 16U
 
 struct encoder {
 	const struct d2c_graph *graph;
@@ -53,10 +55,10 @@ static inline void put_name(struct encoder *encoder, d2c_name name)
 	put(encoder, offset || !name ? offset : own_offset(encoder, name));
 }
 
-static inline void put_head(struct encoder *encoder, const struct d2c_type *type, uint32_t kind,
-			    bool kind_flag, uint32_t vlen, uint64_t size_or_type)
+/* What follows a record's name. */
+static inline void put_head(struct encoder *encoder, uint32_t kind, bool kind_flag, uint32_t vlen,
+			    uint64_t size_or_type)
 {
-	put_name(encoder, type->name);
 	put(encoder, (uint32_t)kind_flag << 31 | kind << 24 | vlen);
 	put(encoder, size_or_type);
 }
@@ -67,7 +69,7 @@ static void put_integer(struct encoder *encoder, const struct d2c_type *type)
 			    (type->flags & D2C_CHAR ? D2C_BTF_CHAR : 0) |
 			    (type->flags & D2C_BOOL ? D2C_BTF_BOOL : 0);
 
-	put_head(encoder, type, D2C_BTF_INT, false, 0, type->size);
+	put_head(encoder, D2C_BTF_INT, false, 0, type->size);
 	put(encoder,
 	    encoding << 24 | D2C_INT_SHIFT(type->detail) << 16 | D2C_INT_BITS(type->detail));
 }
@@ -75,7 +77,7 @@ static void put_integer(struct encoder *encoder, const struct d2c_type *type)
 static void put_aggregate(struct encoder *encoder, const struct d2c_type *type,
 			  const struct d2c_item *members)
 {
-	put_head(encoder, type, type->kind == D2C_STRUCT ? D2C_BTF_STRUCT : D2C_BTF_UNION,
+	put_head(encoder, type->kind == D2C_STRUCT ? D2C_BTF_STRUCT : D2C_BTF_UNION,
 		 type->flags & D2C_FORMAT_FLAG, type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, members[i].name);
@@ -89,7 +91,7 @@ static void put_enum(struct encoder *encoder, const struct d2c_type *type,
 {
 	bool wide = type->flags & D2C_FORMAT_FLAG;
 
-	put_head(encoder, type, wide ? D2C_BTF_ENUM64 : D2C_BTF_ENUM, type->flags & D2C_SIGNED,
+	put_head(encoder, wide ? D2C_BTF_ENUM64 : D2C_BTF_ENUM, type->flags & D2C_SIGNED,
 		 type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, enumerators[i].name);
@@ -102,7 +104,7 @@ static void put_enum(struct encoder *encoder, const struct d2c_type *type,
 static void put_prototype(struct encoder *encoder, const struct d2c_type *type,
 			  const struct d2c_item *parameters)
 {
-	put_head(encoder, type, D2C_BTF_FUNC_PROTO, false, type->item_count, type->ref);
+	put_head(encoder, D2C_BTF_FUNC_PROTO, false, type->item_count, type->ref);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put_name(encoder, parameters[i].name);
 		put(encoder, parameters[i].type);
@@ -112,7 +114,7 @@ static void put_prototype(struct encoder *encoder, const struct d2c_type *type,
 static void put_section(struct encoder *encoder, const struct d2c_type *type,
 			const struct d2c_item *entries)
 {
-	put_head(encoder, type, D2C_BTF_DATASEC, false, type->item_count, type->size);
+	put_head(encoder, D2C_BTF_DATASEC, false, type->item_count, type->size);
 	for (uint32_t i = 0; i < type->item_count; i++) {
 		put(encoder, entries[i].type);
 		put(encoder, d2c_entry_offset(&entries[i]));
@@ -123,7 +125,7 @@ static void put_section(struct encoder *encoder, const struct d2c_type *type,
 static void put_location(struct encoder *encoder, const struct d2c_type *type,
 			 const struct d2c_item *words)
 {
-	put_head(encoder, type, D2C_BTF_LOC_PARAM, false, type->item_count, type->size);
+	put_head(encoder, D2C_BTF_LOC_PARAM, false, type->item_count, type->size);
 	put(encoder, type->detail);
 	for (uint32_t i = 0; i < type->item_count; i++)
 		put(encoder, words[i].value);
@@ -132,7 +134,7 @@ static void put_location(struct encoder *encoder, const struct d2c_type *type,
 static void put_arguments(struct encoder *encoder, const struct d2c_type *type,
 			  const struct d2c_item *locations)
 {
-	put_head(encoder, type, D2C_BTF_LOC_PROTO, false, type->item_count, 0);
+	put_head(encoder, D2C_BTF_LOC_PROTO, false, type->item_count, 0);
 	for (uint32_t i = 0; i < type->item_count; i++)
 		put(encoder, locations[i].type);
 }
@@ -140,7 +142,7 @@ static void put_arguments(struct encoder *encoder, const struct d2c_type *type,
 static void put_sites(struct encoder *encoder, const struct d2c_type *type,
 		      const struct d2c_item *items)
 {
-	put_head(encoder, type, D2C_BTF_LOCSEC, false, d2c_site_count(type), 0);
+	put_head(encoder, D2C_BTF_LOCSEC, false, d2c_site_count(type), 0);
 	for (uint32_t i = 0; i < d2c_site_count(type); i++) {
 		struct d2c_site site = d2c_site_at(items, i);
 
@@ -160,15 +162,16 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 	};
 	bool is_attribute = type->flags & D2C_ATTRIBUTE;
 
+	put_name(encoder, type->name);
 	switch (type->kind) {
 	case D2C_INT:
 		put_integer(encoder, type);
 		break;
 	case D2C_FLOAT:
-		put_head(encoder, type, D2C_BTF_FLOAT, false, 0, type->size);
+		put_head(encoder, D2C_BTF_FLOAT, false, 0, type->size);
 		break;
 	case D2C_ARRAY:
-		put_head(encoder, type, D2C_BTF_ARRAY, false, 0, 0);
+		put_head(encoder, D2C_BTF_ARRAY, false, 0, 0);
 		put(encoder, type->ref);
 		put(encoder, items[0].type);
 		put(encoder, type->size);
@@ -182,18 +185,18 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		break;
 	case D2C_FORWARD:
 		if (type->detail == D2C_ENUM)
-			put_head(encoder, type, D2C_BTF_ENUM, false, 0, 4);
+			put_head(encoder, D2C_BTF_ENUM, false, 0, 4);
 		else
-			put_head(encoder, type, D2C_BTF_FWD, type->detail == D2C_UNION, 0, 0);
+			put_head(encoder, D2C_BTF_FWD, type->detail == D2C_UNION, 0, 0);
 		break;
 	case D2C_PROTO:
 		put_prototype(encoder, type, items);
 		break;
 	case D2C_FUNC:
-		put_head(encoder, type, D2C_BTF_FUNC, false, type->detail, type->ref);
+		put_head(encoder, D2C_BTF_FUNC, false, type->detail, type->ref);
 		break;
 	case D2C_VAR:
-		put_head(encoder, type, D2C_BTF_VAR, false, 0, type->ref);
+		put_head(encoder, D2C_BTF_VAR, false, 0, type->ref);
 		put(encoder, type->detail);
 		break;
 	case D2C_SECTION:
@@ -209,12 +212,19 @@ static void put_record(struct encoder *encoder, const struct d2c_type *type,
 		put_sites(encoder, type, items);
 		break;
 	case D2C_DECL_TAG:
-		put_head(encoder, type, D2C_BTF_DECL_TAG, is_attribute, 0, type->ref);
+		put_head(encoder, D2C_BTF_DECL_TAG, is_attribute, 0, type->ref);
 		put(encoder, type->detail - 1);
 		break;
 	default:
-		put_head(encoder, type, reference_kinds[type->kind], is_attribute, 0, type->ref);
+		put_head(encoder, reference_kinds[type->kind], is_attribute, 0, type->ref);
 	}
+}
+
+static inline void prefetch_name(const struct encoder *encoder, d2c_name name)
+{
+	if (name >= encoder->first_high)
+		d2c_prefetch(&encoder->offsets[name - encoder->first_high]);
+	d2c_names_prefetch_entry(encoder->graph->names, name);
 }
 
 static bool put_types(struct encoder *encoder, struct d2c_buffer *out)
@@ -228,8 +238,11 @@ static bool put_types(struct encoder *encoder, struct d2c_buffer *out)
 	if (!d2c_buffer_reserve(out, most))
 		return false;
 	local.at = out->data + out->size;
-	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++)
+	for (d2c_id id = graph->first; id < d2c_graph_end(graph); id++) {
+		if (id + AHEAD < d2c_graph_end(graph))
+			prefetch_name(&local, d2c_graph_type(graph, id + AHEAD)->name);
 		put_record(&local, d2c_graph_type(graph, id), d2c_graph_items(graph, id));
+	}
 	out->size = (size_t)(local.at - out->data);
 	*encoder = local;
 	return true;
@@ -247,6 +260,11 @@ static bool put_strings(const struct encoder *encoder, struct d2c_buffer *out)
 		struct d2c_name_entry name =
 			d2c_names_entry(encoder->graph->names, encoder->names.at[i]);
 
+		if (i + 2 * AHEAD < encoder->names.count) {
+			d2c_names_prefetch_entry(encoder->graph->names,
+						 encoder->names.at[i + 2 * AHEAD]);
+			d2c_prefetch(d2c_graph_text(encoder->graph, encoder->names.at[i + AHEAD]));
+		}
 		memcpy(at, name.text, name.length + (size_t)1);
 		at += name.length + (size_t)1;
 	}

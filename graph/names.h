@@ -93,6 +93,14 @@ static inline struct d2c_name_entry d2c_names_entry(const struct d2c_names *name
 	return D2C_PEEK(names->entries.at)[name - names->first];
 }
 
+static inline void d2c_names_prefetch_entry(const struct d2c_names *names, d2c_name name)
+{
+	while (names && name < names->first)
+		names = names->base;
+	if (names)
+		d2c_prefetch(&names->entries.at[name - names->first]);
+}
+
 /* Of a name that is not joined. NUL-terminated, and valid as long as the pool. */
 static inline const char *d2c_names_text(const struct d2c_names *names, d2c_name name)
 {

@@ -7,15 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct d2c_stem make_stem(const char *text, size_t length, bool is_function)
-{
-	return (struct d2c_stem){ text, length, d2c_hash_bytes(text, length) + is_function,
-				  is_function };
-}
-
 struct d2c_stem d2c_stem_of(const char *name, bool is_function)
 {
-	return make_stem(name, strcspn(name, ".@"), is_function);
+	return d2c_make_stem(name, strcspn(name, ".@"), is_function);
 }
 
 static enum d2c_symbol_role role_of_suffix(const char *suffix, size_t length)
@@ -203,6 +197,7 @@ static bool queue_symbol(struct d2c_symbols *symbols, struct batch *batch,
 	if (!stem.length || role == D2C_ROLE_FRAGMENT)
 		return true;
 	d2c_table_prefetch(&symbols->families, stem.hash);
+	d2c_prefetch(&symbols->entries.at[symbols->entries.count + batch->count]);
 	batch->stems[batch->count] = stem;
 	batch->entries[batch->count++] = (struct d2c_symbol_entry){
 		.address = symbol->address,
@@ -283,12 +278,14 @@ static bool mark_kfuncs(struct d2c_symbols *symbols, const d2c_kfunc_list *kfunc
 	for (size_t i = 0; i < kfuncs->count; i++) {
 		struct d2c_kfunc kfunc = kfuncs->at[i];
 		size_t length = D2C_MIN(kfunc.length, strcspn(kfunc.name, ".@"));
-		struct d2c_stem stem = make_stem(kfunc.name, length, true);
-		uint32_t *flags = d2c_map_slot(&symbols->kfuncs, d2c_find_family(symbols, &stem));
+		struct d2c_stem stem = d2c_make_stem(kfunc.name, length, true);
+		uint32_t family = d2c_find_family(symbols, &stem);
+		uint32_t *flags = d2c_map_slot(&symbols->kfuncs, family);
 
 		if (!flags)
 			return false;
 		*flags |= kfunc.flags;
+		symbols->entries.at[family].is_in_kfuncs = true;
 	}
 	return true;
 }

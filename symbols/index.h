@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "support/hash.h"
 #include "support/map.h"
 #include "symbols/symbols.h"
 
@@ -43,6 +44,7 @@ struct d2c_symbol_entry {
 	bool shares_file : 1;	    /* with a namesake, so that a name cannot tell them apart */
 	bool is_disputed : 1;	    /* definitions of different types have equal claims */
 	bool is_named_in_dwarf : 1; /* of a family's first: some definition has its stem */
+	bool is_in_kfuncs : 1;	    /* likewise: `kfuncs` has the family */
 };
 
 /* A definition whose claim to an entry was as good as the best so far. */
@@ -89,6 +91,12 @@ static inline bool d2c_is_code_or_data(const struct d2c_symbol *symbol)
 	return symbol->raw_section != SHN_UNDEF &&
 	       (symbol->type == STT_FUNC || symbol->type == STT_OBJECT || symbol->type == STT_TLS ||
 		symbol->type == STT_COMMON || symbol->type == STT_GNU_IFUNC);
+}
+
+static inline struct d2c_stem d2c_make_stem(const char *text, size_t length, bool is_function)
+{
+	return (struct d2c_stem){ text, length, d2c_hash_bytes(text, length) + is_function,
+				  is_function };
 }
 
 struct d2c_stem d2c_stem_of(const char *name, bool is_function);

@@ -119,29 +119,66 @@ static void match_one(struct matching *matching, uint32_t index, uint32_t family
 		claim_by_name(matching, index, family);
 }
 
-static void match_batch(struct matching *matching, uint32_t first, uint32_t count)
+/* `whole` is a definition's name, which is nearly always its own stem. */
+static uint32_t find_family_of(const struct d2c_symbols *symbols, const struct d2c_stem *whole)
 {
+	uint32_t family = d2c_find_family(symbols, whole);
+	struct d2c_stem stem;
+
+	if (family)
+		return family;
+	stem = d2c_stem_of(whole->text, whole->is_function);
+	return stem.length < whole->length ? d2c_find_family(symbols, &stem) : 0;
+}
+
+/*
+ * A lookup is a chain of five cache misses. Each link is loaded some definitions ahead of the next,
+ * so that the waits overlap with the work.
+ */
+static void match_all(struct matching *matching)
+{
+	const size_t step = D2C_LOOKUP_BATCH / 4, count = matching->list->count;
 	const struct d2c_symbols *symbols = matching->symbols;
-	const struct d2c_definition *definitions = matching->list->at + first;
+	const struct d2c_symbol_entry *entries = symbols->entries.at;
+	const struct d2c_definition *definitions = matching->list->at;
 	struct d2c_stem stems[D2C_LOOKUP_BATCH];
 	uint32_t guesses[D2C_LOOKUP_BATCH];
 
-	for (uint32_t i = 0; i < count; i++)
-		d2c_prefetch(d2c_names_text(matching->names, definitions[i].name));
-	for (uint32_t i = 0; i < count; i++) {
-		stems[i] = d2c_stem_of(d2c_names_text(matching->names, definitions[i].name),
-				       matching->is_function);
-		d2c_table_prefetch(&symbols->families, stems[i].hash);
+	for (size_t lead = 0; lead < count + 5 * step; lead++) {
+		size_t i = lead; /* before the first definition, it wraps past `count` */
+
+		if (i < count)
+			d2c_names_prefetch_entry(matching->names, definitions[i].name);
+		i -= step;
+		if (i < count)
+			d2c_prefetch_lines(d2c_names_text(matching->names, definitions[i].name), 2);
+		i -= step;
+		if (i < count) {
+			struct d2c_name_entry name =
+				d2c_names_entry(matching->names, definitions[i].name);
+			struct d2c_stem *stem = &stems[i % D2C_LOOKUP_BATCH];
+
+			*stem = d2c_make_stem(name.text, name.length, matching->is_function);
+			d2c_table_prefetch(&symbols->families, stem->hash);
+		}
+		i -= step;
+		if (i < count) {
+			uint32_t *guess = &guesses[i % D2C_LOOKUP_BATCH];
+
+			*guess = d2c_table_guess(&symbols->families,
+						 stems[i % D2C_LOOKUP_BATCH].hash);
+			D2C_PREFETCH_WHOLE(&entries[*guess]);
+		}
+		i -= step;
+		if (i < count && guesses[i % D2C_LOOKUP_BATCH])
+			d2c_prefetch_lines(
+				d2c_entry_name(symbols, &entries[guesses[i % D2C_LOOKUP_BATCH]]),
+				2);
+		i -= step;
+		if (i < count)
+			match_one(matching, (uint32_t)i,
+				  find_family_of(symbols, &stems[i % D2C_LOOKUP_BATCH]));
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		guesses[i] = d2c_table_guess(&symbols->families, stems[i].hash);
-		D2C_PREFETCH_WHOLE(&symbols->entries.at[guesses[i]]);
-	}
-	for (uint32_t i = 0; i < count; i++)
-		if (guesses[i])
-			d2c_prefetch(d2c_entry_name(symbols, &symbols->entries.at[guesses[i]]));
-	for (uint32_t i = 0; i < count; i++)
-		match_one(matching, first + i, d2c_find_family(symbols, &stems[i]));
 }
 
 bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions *definitions,
@@ -155,10 +192,8 @@ bool d2c_symbols_match(struct d2c_symbols *symbols, const struct d2c_definitions
 	};
 
 	*(functions ? &symbols->function_entries : &symbols->variable_entries) = matching.entry_ids;
-	for (uint32_t first = 0; matching.entry_ids && first < list->count;
-	     first += D2C_LOOKUP_BATCH)
-		match_batch(&matching, first,
-			    (uint32_t)D2C_MIN(list->count - first, D2C_LOOKUP_BATCH));
+	if (matching.entry_ids)
+		match_all(&matching);
 	return (matching.entry_ids && !matching.failed) || d2c_fail_memory(err);
 }
 

@@ -122,8 +122,9 @@ static void add_function(const struct writer *writer, const struct d2c_definitio
 			 const struct d2c_symbol_entry *entry)
 {
 	const struct d2c_record_options *options = &writer->options;
-	uint32_t kfunc =
-		options->no_kfunc_tags ? 0 : d2c_map_get(&writer->symbols->kfuncs, entry->family);
+	const struct d2c_symbols *symbols = writer->symbols;
+	bool is_listed = !options->no_kfunc_tags && symbols->entries.at[entry->family].is_in_kfuncs;
+	uint32_t kfunc = is_listed ? d2c_map_get(&symbols->kfuncs, entry->family) : 0;
 	bool is_global = options->rules == D2C_RULES_EXACT && (function->flags & D2C_EXTERNAL);
 	d2c_id prototype = function->type;
 	d2c_id id;
@@ -138,7 +139,7 @@ static void add_function(const struct writer *writer, const struct d2c_definitio
 	if (kfunc & D2C_KFUNC_FLAGS_LOST)
 		d2c_losses_add(writer->ledger->accounts.losses,
 			       "kfuncs whose flags are unknown because .BTF_ids is already sorted",
-			       "%s", d2c_entry_name(writer->symbols, entry));
+			       "%s", d2c_entry_name(symbols, entry));
 }
 
 static void add_functions(const struct writer *writer)
@@ -193,8 +194,10 @@ static bool is_kernel_bookkeeping(const char *name)
 		"__gendwarfksyms_ptr_", "__tpstrtab_",
 	};
 
-	for (size_t i = 0; name[0] == '_' && i < D2C_COUNT_OF(prefixes); i++)
-		if (d2c_after_prefix(name, prefixes[i]))
+	if (name[0] != '_' || name[1] != '_')
+		return false;
+	for (size_t i = 0; i < D2C_COUNT_OF(prefixes); i++)
+		if (name[2] == prefixes[i][2] && d2c_after_prefix(name, prefixes[i]))
 			return true;
 	return false;
 }
