@@ -1,5 +1,4 @@
-/* Passes over a merged graph: what its inputs have in common, and what they each have for itself.
- */
+/* Passes over a merged graph: what its inputs have in common, and what each has for itself. */
 #pragma once
 
 #include "graph/graph.h"

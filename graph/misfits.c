@@ -152,8 +152,7 @@ bool d2c_replace_misfits(struct d2c_graph *graph, struct d2c_error *err)
 	return d2c_graph_ok(graph, err);
 }
 
-/* Other tools leave the name off a base class, and a bare container may not tell a pointer's size.
- */
+/* Other tools give a base class no name, and a bare container may not tell a pointer's size. */
 static bool check_members(const struct d2c_graph *graph, const struct extent *extents,
 			  d2c_id first_own, bool knows_pointers, d2c_id id, struct d2c_error *err)
 {

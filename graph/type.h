@@ -61,8 +61,7 @@ enum d2c_type_flag {
 	/* In a lowered or stored graph: the record's own flag, BTF's kind_flag on a struct or
 	 * CTF's non-root mark. */
 	D2C_FORMAT_FLAG = 1 << 7,
-	/* Among shapes only: a definition inside a function or an anonymous namespace, or its stub.
-	 */
+	/* Among shapes only: a definition in a function or anonymous namespace, or its stub. */
 	D2C_LOCAL = 1 << 8,
 	/* A forward whose name a function defines for itself: it never becomes a definition. */
 	D2C_UNBOUND = 1 << 9,

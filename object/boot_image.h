@@ -1,5 +1,4 @@
-/* Linux kernels as a boot loader takes them: x86's bzImage, EFI zboot, arm64's and RISC-V's Image.
- */
+/* Linux as a boot loader takes it: x86's bzImage, EFI zboot, arm64's and RISC-V's Image. */
 #pragma once
 
 #include "object/contents.h"

@@ -34,8 +34,7 @@ static inline bool d2c_is_stdin(const char *path)
 	return strcmp(path, "-") == 0;
 }
 
-/* Whether writing one would destroy the other, where "-" is a standard stream. Either may be NULL.
- */
+/* Whether writing one would destroy the other. Either may be NULL, or "-" for a stream. */
 static inline bool d2c_would_overwrite(const char *output, const char *input)
 {
 	if (!output || !input || strcmp(output, "-") == 0)

@@ -269,8 +269,7 @@ static bool add_section(struct writer *writer, const struct d2c_section *section
 	for (size_t i = 0; i < count; i++) {
 		if (sites[i].key != sites[first_there].key)
 			first_there = i;
-		/* Of code that many units had, the linker keeps the first, but all may point to it.
-		 */
+		/* The linker keeps the first copy of some code, but all units may point to it. */
 		if (function_at(writer, sites[i].value)->address !=
 		    function_at(writer, sites[first_there].value)->address)
 			continue;

@@ -302,8 +302,7 @@ void d2c_enter_namespace(struct d2c_builder *builder, const struct d2c_die *die)
 		enter_anonymous_namespace(builder);
 }
 
-/* Parts a class's name into the top frame's scope and the rest. Nearly always it was just joined.
- */
+/* Parts a class's name into the top frame's scope and the rest. */
 static struct d2c_qualified_name take_apart(struct d2c_builder *builder, d2c_key name)
 {
 	const struct d2c_qualified_name *joined = just_joined(builder, name);

@@ -27,8 +27,7 @@ typedef uint32_t d2c_handle;
 enum {
 	/* Stands for its `ref`: _Atomic, or the stub of a type unit's type. */
 	D2C_NODE_ALIAS = D2C_KIND_COUNT,
-	/* An integer or a float; `detail` is its DW_AT_encoding, and above that any DW_AT_bit_size.
-	 */
+	/* An integer or a float; `detail` has its DW_AT_encoding and any DW_AT_bit_size. */
 	D2C_NODE_BASE,
 	/* A C++ pointer to a member of type `ref`. */
 	D2C_NODE_MEMBER_POINTER,
@@ -43,8 +42,7 @@ enum {
 	/* An enumerator with bit 63 set is positive; one is negative, and has over 64 bits. */
 	D2C_NODE_HIGH_VALUE = 1 << 13,
 	D2C_NODE_WIDE_NEGATIVE = 1 << 12,
-	/* An alias: _Atomic; or a bit-field's type, `size` bits below whose top the field starts.
-	 */
+	/* An alias: _Atomic; or the type of a bit-field that starts `size` bits below its top. */
 	D2C_NODE_ATOMIC = 1 << 11,
 	D2C_NODE_STORAGE_UNIT = 1 << 10,
 	/* A pointer that C++ writes as & or &&. Its shape is that of any other. */
@@ -250,11 +248,10 @@ struct d2c_tree {
 	D2C_ARRAY(struct d2c_unit *) imported_units;
 	D2C_ARRAY(uint32_t) index; /* zero from `count` to `capacity` */
 	/* Only a frozen tree has these four. */
-	uint32_t first_indexed;
+	uint32_t first_indexed; /* the handle of index.at[0], which is the unit's size */
 	D2C_ARRAY(struct d2c_packed_node) packed;
-	D2C_ARRAY(uint32_t)
-	block_starts;	       /* where in `packed` the DIEs of each block of bytes start */
-	struct d2c_map strays; /* the entries of the DIEs' nodes that are out of that order */
+	d2c_node_list block_starts; /* in `packed`, of the DIEs of each block of bytes */
+	struct d2c_map strays;	    /* the entries of the DIEs' nodes that are out of that order */
 	/* It was read for the unit's own scan, and then most declarations were dropped. */
 	bool is_abridged;
 	unsigned small_units; /* in a row, which needed little of the index */
