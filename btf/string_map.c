@@ -9,7 +9,7 @@
 #endif
 
 enum {
-	SIEVE_BITS = 17,
+	SIEVE_BITS_PER_NAME = 32,
 	/* So many of a block's strings are listed before their count is looked at. */
 	STARTS_AT_ONCE = 4,
 };
@@ -136,14 +136,14 @@ bool d2c_btf_pool_strings(struct d2c_btf_string_map *map, const struct d2c_btf_s
 }
 
 /* Far cheaper than a hash of the whole text, and enough to rule out most strings. */
-static inline uint32_t sieve_position(const char *text, size_t length)
+static inline uint32_t sieve_position(const char *text, size_t length, uint32_t bits)
 {
 	const uint8_t *bytes = (const uint8_t *)text;
 	uint64_t sample = length < 4 ? d2c_load(bytes, length, false)
 				     : (uint64_t)d2c_load32(bytes + length - 4, false) << 32 |
 					       d2c_load32(bytes, false);
 
-	return d2c_hash_finish(d2c_hash_step(length, sample)) >> (32 - SIEVE_BITS);
+	return (uint32_t)((uint64_t)d2c_hash_finish(d2c_hash_step(length, sample)) * bits >> 32);
 }
 
 bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map,
@@ -152,23 +152,26 @@ bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map,
 {
 	const char *texts = (const char *)index->bytes.data;
 	const uint32_t *offsets = index->offsets;
-	uint8_t sieve[(1 << SIEVE_BITS) / 8] = { 0 };
+	uint32_t bits = SIEVE_BITS_PER_NAME *
+			D2C_MIN(d2c_names_end(pool), UINT32_MAX / SIEVE_BITS_PER_NAME);
+	uint8_t *sieve;
 
 	if (!start_map(map, index, shared, d2c_names_end(pool)) ||
-	    !(map->unknown = malloc(count_blocks(index->bytes) * sizeof(*map->unknown))))
+	    !(map->unknown = malloc(count_blocks(index->bytes) * sizeof(*map->unknown))) ||
+	    !(sieve = calloc(bits / 8, 1)))
 		return false;
 	for (size_t block = 0; block < count_blocks(index->bytes); block++)
 		map->unknown[block] = index->blocks[block].starts;
 	memset(map->names, UINT8_MAX, index->count * sizeof(*map->names));
 	for (d2c_name name = 0; name < d2c_names_end(pool); name++) {
 		struct d2c_name_entry entry = d2c_names_entry(pool, name);
-		uint32_t position = sieve_position(entry.text, entry.length);
+		uint32_t position = sieve_position(entry.text, entry.length, bits);
 
 		sieve[position / 8] |= 1 << position % 8;
 	}
 	for (size_t i = 0, count = index->count; i < count; i++) {
 		uint32_t offset = offsets[i], length = offsets[i + 1] - offset - 1;
-		uint32_t position = sieve_position(texts + offset, length);
+		uint32_t position = sieve_position(texts + offset, length, bits);
 		d2c_name name;
 
 		if (!(sieve[position / 8] >> position % 8 & 1))
@@ -182,6 +185,7 @@ bool d2c_btf_look_up_strings(struct d2c_btf_string_map *map,
 		if (name)
 			shared->offsets[name] = offset;
 	}
+	free(sieve);
 	return true;
 }
 
