@@ -31,18 +31,42 @@ static bool list_held_shapes(const struct d2c_shapes *shapes, shape_list *list)
 		for (uint32_t w = 0; w < unit.word_count; w++)
 			held[unit.words[w].index] |= unit.words[w].bits;
 	}
-	for (d2c_id id = 1; id < end; id++)
-		if (held[id / 64] >> id % 64 & 1)
+	for (d2c_id word = 0; word <= end / 64; word++) {
+		for (uint64_t bits = held[word]; bits; bits &= bits - 1) {
+			d2c_id id = 64 * word + (d2c_id)__builtin_ctzll(bits);
+
 			list->at[list->count++] =
 				(struct d2c_keyed){ shapes->first_seen.at[id], id };
+		}
+	}
 	free(held);
 	return true;
 }
 
-/* The items stay where they are, and change hands. */
-static bool move_shapes(struct d2c_graph *from, const shape_list *list, struct d2c_graph *to,
+static bool copy_items(const struct d2c_graph *from, struct d2c_graph *to)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < to->types.count; i++)
+		count += to->types.at[i].item_count;
+	if (!d2c_graph_reserve(to, 0, count + count / 8))
+		return false;
+	for (struct d2c_type *type = to->types.at; type < to->types.at + to->types.count; type++) {
+		if (type->item_count)
+			memcpy(to->items.at + to->items.count, from->items.at + type->first_item,
+			       type->item_count * sizeof(*to->items.at));
+		type->first_item = (uint32_t)to->items.count;
+		to->items.count += type->item_count;
+	}
+	return true;
+}
+
+/* Unless the shapes are kept, the items stay where they are, and change hands. */
+static bool move_shapes(struct d2c_shapes *shapes, const shape_list *list, struct d2c_graph *to,
 			struct d2c_id_map *new_ids)
 {
+	struct d2c_graph *from = &shapes->graph;
+
 	/* A few shapes will have several instances. */
 	if (!d2c_graph_reserve(to, list->count + list->count / 16, 0))
 		return false;
@@ -51,9 +75,13 @@ static bool move_shapes(struct d2c_graph *from, const shape_list *list, struct d
 		to->types.at[to->types.count++] = *d2c_graph_type(from, list->at[i].value);
 		d2c_id_map_set(new_ids, list->at[i].value, (d2c_id)i + 1);
 	}
-	to->items = from->items;
-	from->items.at = NULL;
-	d2c_graph_free(from);
+	if (!shapes->is_kept) {
+		to->items = from->items;
+		from->items.at = NULL;
+		d2c_graph_free(from);
+	} else if (!copy_items(from, to)) {
+		return false;
+	}
 	d2c_id_map_apply_to_edges(new_ids, to);
 	return true;
 }
@@ -82,7 +110,7 @@ static bool order_shapes(struct d2c_shapes *shapes, struct d2c_graph *graph,
 	shape_list list = { 0 };
 	bool ok = d2c_id_map_init(new_ids, 1, end) && D2C_RESERVE(&list, end) &&
 		  list_held_shapes(shapes, &list) && d2c_sort_keyed(list.at, list.count) &&
-		  move_shapes(&shapes->graph, &list, graph, new_ids);
+		  move_shapes(shapes, &list, graph, new_ids);
 
 	free(list.at);
 	return ok && (!shapes->has_knots || merge_knots(graph, new_ids));

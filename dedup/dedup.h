@@ -17,7 +17,7 @@
 
 /*
  * Initialises `graph` with the shapes' name pool, and rewrites each definition's `type` to an id
- * of it. `shapes` is only fit to be freed afterwards. The caller frees both, even on failure.
+ * of it. Unless kept, `shapes` is then only fit to be freed. The caller frees both in any case.
  */
 bool d2c_dedup(struct d2c_shapes *shapes, struct d2c_definitions *definitions,
 	       struct d2c_graph *graph, struct d2c_error *err);

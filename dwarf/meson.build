@@ -4,6 +4,7 @@ core_sources += files(
   'results.c',
   'scan.c',
   'split.c',
+  'stock.c',
   'worker.c',
   'build/annotations.c',
   'build/builder.c',

@@ -17,7 +17,7 @@ struct d2c_scan_cache *d2c_scan_cache_new(void);
 void d2c_scan_cache_free(struct d2c_scan_cache *cache);
 
 /*
- * `shapes` is initialised and empty, and `definitions` is zeroed; the caller frees both, even on
+ * `shapes` is empty or a stock's, and `definitions` is zeroed; the caller frees both, even on
  * failure. The definitions' types are shape ids. Nothing in the results borrows from the object.
  * An object without DWARF fails with D2C_ERROR_NO_DWARF.
  */

@@ -9,6 +9,7 @@
 struct d2c_dwarf_types {
 	struct d2c_object *object;
 	struct d2c_object *debug_file; /* NULL if the object has its own DWARF */
+	struct d2c_stock *stock;       /* may be NULL; else `names` extends its pool */
 	struct d2c_names names;
 	struct d2c_definitions definitions;
 	struct d2c_graph graph; /* as yet without records for the symbols */

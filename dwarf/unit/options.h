@@ -5,7 +5,9 @@
 
 #include <stddef.h>
 
+struct d2c_memo;
 struct d2c_scan_cache;
+struct d2c_stocks;
 struct d2c_task;
 
 enum d2c_dwarf_reader {
@@ -35,6 +37,9 @@ struct d2c_scan_options {
 	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
+	/* If many files are read: their stocks, and the memo of the one that this scan adds to. */
+	struct d2c_stocks *stocks;
+	struct d2c_memo *memo;
 	/* Hears a low estimate of the memory that the scan is about to take. May be NULL. */
 	void (*expect_memory)(size_t bytes, unsigned threads);
 	/* Hears, from one thread, of jobs done; last with done == count. May be NULL. */
