@@ -237,7 +237,7 @@ static bool index_records(struct d2c_btf_view *view, struct d2c_error *err)
 		at += size;
 	}
 	/* About half of the room is spare, and would lie in pages that are cleared all the same. */
-	offsets = realloc(offsets, ((size_t)count + 1) * sizeof(*offsets));
+	offsets = realloc(view->offsets, ((size_t)count + 1) * sizeof(*offsets));
 	if (offsets)
 		view->offsets = offsets;
 	view->count = count;
