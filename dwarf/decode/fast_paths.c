@@ -309,8 +309,6 @@ static void choose_for_item(struct d2c_plan *plan, enum d2c_item_class class, bo
 			    enum d2c_action otherwise)
 {
 	plan->item_class = class;
-	plan->is_plain =
-		plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb && !plan->leb_mask;
 	plan->action = fast && !plan->has_children ? D2C_FAST_ITEM : otherwise;
 }
 
@@ -396,4 +394,8 @@ void d2c_choose_action(struct d2c_plan *plan, const struct d2c_abbrev_layout *la
 		else if (fast && plan_fast_type(plan, layout))
 			plan->action = D2C_FAST_TYPE;
 	}
+	plan->is_plain =
+		plan->name_form == D2C_NAME_AT_OFFSET && !plan->trailing_leb && !plan->leb_mask;
+	plan->is_simple =
+		!plan->trailing_leb && !plan->states_passing && !has(layout, D2C_FIELD_ARTIFICIAL);
 }

@@ -38,7 +38,7 @@ struct d2c_plan {
 	uint8_t name_form;
 	uint8_t trailing_leb; /* 0, or the d2c_storage of a value that comes last */
 	uint8_t size;	      /* of the fixed fields, unless that is beyond a fast path's reach */
-	bool is_plain;	      /* an item that is gathered whole */
+	bool is_plain;	      /* an item or a type that needs only the shuffle */
 	bool has_children;
 	bool is_fixed : 1; /* all its attributes take `size` bytes */
 	bool has_indexed_linkage_name : 1;
@@ -48,6 +48,7 @@ struct d2c_plan {
 		: 1; /* a class, whose DW_AT_calling_convention is gathered as `detail` */
 	bool ignores_block : 1;
 	bool is_unpacked : 1; /* its record is filled step by step, not gathered */
+	bool is_simple : 1;   /* a type, or a type's item, whose record is complete once gathered */
 	/*
 	 * A number that we ignore, or the length of a block that we do, is taken to fill one byte.
 	 * So this byte must lack these bits.

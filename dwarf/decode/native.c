@@ -43,7 +43,7 @@ struct walk {
 	struct key_range own_keys, shared_keys;
 	size_t node_room; /* how many nodes there is room for in all */
 	/* The highest of each lane of all that was gathered, by what it was gathered for. */
-	d2c_lanes highest[RECORD_KINDS];
+	d2c_lanes *highest;
 	bool fast_types, fast_arrays;
 	bool has_scopes;
 	bool unpacks;	 /* else the few DIEs that would need it take the slow path */
@@ -88,23 +88,31 @@ static const uint8_t *read_long_name(const struct d2c_keys *keys, const uint8_t 
 	return nul + 1;
 }
 
-ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uint8_t *at,
-					      d2c_key *name)
+/* The same for a name that fits in its key. */
+ALWAYS_INLINE const uint8_t *read_short_name(const uint8_t *at, d2c_key *name)
 {
 	uint32_t word = d2c_load32(at, false);
 	uint32_t nuls = (word - 0x01010101) & ~word & 0x80808080;
 	unsigned length;
 
-	if (!nuls || !at[0]) {
-		d2c_key key = 0;
-
-		at = read_long_name(walk->builder->keys, at, &key);
-		*name = key;
-		return at;
-	}
+	if (!nuls || !at[0])
+		return NULL;
 	length = (unsigned)__builtin_ctz(nuls) / 8;
 	*name = D2C_KEY_SHORT | (word & ((UINT32_C(1) << 8 * length) - 1));
 	return at + length + 1;
+}
+
+ALWAYS_INLINE const uint8_t *read_inline_name(const struct walk *walk, const uint8_t *at,
+					      d2c_key *name)
+{
+	const uint8_t *fields = read_short_name(at, name);
+	d2c_key key = 0;
+
+	if (fields)
+		return fields;
+	fields = read_long_name(walk->builder->keys, at, &key);
+	*name = key;
+	return fields;
 }
 
 ALWAYS_INLINE void store_gathered(d2c_lanes *highest, d2c_lanes lanes, const struct d2c_plan *plan,
@@ -209,34 +217,45 @@ ALWAYS_INLINE const uint8_t *unpack(const struct walk *walk, const struct d2c_pl
 	return at + step->skip_before;
 }
 
+/* `at` is behind any inline name. `kind` is a constant at each use. */
+ALWAYS_INLINE bool gather_fields(const struct walk *walk, const struct d2c_plan *plan,
+				 const uint8_t *at, d2c_key inline_name, enum record_kind kind,
+				 void *record)
+{
+	enum d2c_lane name = kind == ITEM ? D2C_ITEM_NAME : D2C_RECORD_NAME;
+	d2c_lanes lanes;
+
+	if (at[plan->leb_at] & plan->leb_mask)
+		return false;
+	lanes = kind == DECLARATION ? d2c_shuffle_wide(at, plan->record.from)
+				    : d2c_shuffle(at, plan->record.from);
+	if (plan->name_form == D2C_NAME_BY_INDEX && !look_up_string(walk, &lanes, name))
+		return false;
+	if (kind == DECLARATION && plan->has_indexed_linkage_name &&
+	    !look_up_string(walk, &lanes, D2C_LINKAGE_NAME))
+		return false;
+	store_gathered(&walk->highest[kind], lanes, plan, record);
+	if (plan->name_form == D2C_NAME_INLINE)
+		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
+	return true;
+}
+
 /*
  * Gathers the record and the extra number of a DIE whose attributes start at `at`. Gives the DIE's
- * end, or NULL if the fast path cannot be taken after all. `kind` is a constant at each use.
+ * end, or NULL if the fast path cannot be taken after all.
  */
 ALWAYS_INLINE const uint8_t *gather(struct walk *walk, const struct d2c_plan *plan,
 				    const uint8_t *die, const uint8_t *at, enum record_kind kind,
 				    void *record, uint32_t *extra)
 {
-	enum d2c_lane name = kind == ITEM ? D2C_ITEM_NAME : D2C_RECORD_NAME;
 	d2c_key inline_name = 0;
-	d2c_lanes lanes;
 
 	if (plan->is_unpacked)
 		return walk->unpacks ? unpack(walk, plan, die, at, record, extra) : NULL;
 	if (plan->name_form == D2C_NAME_INLINE && !(at = read_inline_name(walk, at, &inline_name)))
 		return NULL;
-	if (at[plan->leb_at] & plan->leb_mask)
+	if (!gather_fields(walk, plan, at, inline_name, kind, record))
 		return NULL;
-	lanes = kind == DECLARATION ? d2c_shuffle_wide(at, plan->record.from)
-				    : d2c_shuffle(at, plan->record.from);
-	if (plan->name_form == D2C_NAME_BY_INDEX && !look_up_string(walk, &lanes, name))
-		return NULL;
-	if (kind == DECLARATION && plan->has_indexed_linkage_name &&
-	    !look_up_string(walk, &lanes, D2C_LINKAGE_NAME))
-		return NULL;
-	store_gathered(&walk->highest[kind], lanes, plan, record);
-	if (plan->name_form == D2C_NAME_INLINE)
-		memcpy((d2c_key *)record + name, &inline_name, sizeof(inline_name));
 	*extra = extra_number(plan, at);
 	return at + plan->size +
 	       (kind == DECLARATION && plan->ignores_block ? at[plan->leb_at] : 0);
@@ -371,6 +390,122 @@ ALWAYS_INLINE const uint8_t *fast_type(struct walk *walk, const struct d2c_plan 
 		return read_type_children(walk, plan, node, at);
 	open_class(walk, plan, position);
 	return at;
+}
+
+/* Hides a value from the compiler, which would else replace a branch on it by a move. */
+ALWAYS_INLINE size_t opaque(size_t value)
+{
+	__asm__ volatile("" : "+r"(value));
+	return value;
+}
+
+/* Gathers what needs no call. Gives where the fixed fields start, or NULL. */
+ALWAYS_INLINE const uint8_t *gather_simply(const struct walk *walk, const struct d2c_plan *plan,
+					   const uint8_t *at, enum record_kind kind, void *record)
+{
+	d2c_key name = 0;
+
+	if (__builtin_expect(plan->is_plain, 1)) {
+		store_gathered(&walk->highest[kind], d2c_shuffle(at, plan->record.from), plan,
+			       record);
+		return at;
+	}
+	if (plan->name_form == D2C_NAME_INLINE && !(at = read_short_name(at, &name)))
+		return NULL;
+	return gather_fields(walk, plan, at, name, kind, record) ? at : NULL;
+}
+
+/* Appends a type's items from `*at` on, as far as they need no call. Gives their end. */
+ALWAYS_INLINE struct d2c_item *read_simple_items(const struct walk *walk,
+						 const struct d2c_plan *plans,
+						 enum d2c_item_class class, const uint8_t **at,
+						 struct d2c_item *item)
+{
+	const uint8_t *sizes = walk->reader->plans.simple_item_sizes[class];
+	size_t expected = sizes[**at];
+
+	for (size_t code, size; (size = sizes[code = **at]) && *at < walk->limit; item++) {
+		const uint8_t *fields = gather_simply(walk, &plans[code], *at + 1, ITEM, item);
+
+		if (!fields)
+			break;
+		/* Most have the size of the last, so the next need not wait for this one's. */
+		if (__builtin_expect(size != opaque(expected), 0))
+			expected = opaque(size);
+		*at = fields + expected - 1;
+	}
+	return item;
+}
+
+struct run_end {
+	const uint8_t *at;
+	const struct d2c_plan *open; /* that of the last node, if its children go on; or NULL */
+};
+
+/*
+ * Most of a C unit is long runs of types. This loop takes those that need no call, so that all it
+ * works on stays in registers.
+ */
+D2C_GATHERS __attribute__((noinline)) static struct run_end read_simple_types(struct walk walk,
+									      const uint8_t *at)
+{
+	const struct d2c_plan *plans = walk.reader->plans.by_code.at, *open = NULL;
+	const uint8_t *sizes = walk.reader->plans.simple_type_sizes;
+	struct d2c_tree *tree = walk.tree;
+	struct d2c_item *items = tree->items.at, *item = items + tree->items.count;
+	uint32_t position = (uint32_t)tree->nodes.count, *index = tree->index.at;
+	struct d2c_node *node = tree->nodes.at + position;
+	unsigned marks = d2c_scope_marks(walk.builder);
+	d2c_lanes *outer = walk.highest, highest[] = { [ITEM] = outer[ITEM], [TYPE] = outer[TYPE] };
+
+	walk.highest = highest;
+	for (size_t code, size; (size = sizes[code = *at]) && at < walk.limit; node++) {
+		const struct d2c_plan *plan = &plans[code];
+		const uint8_t *fields = gather_simply(&walk, plan, at + 1, TYPE, node);
+		d2c_node_list *class = &tree->classes[plan->node_class];
+		uint32_t handle = offset_of(&walk, at);
+		struct d2c_item *first = item;
+
+		if (!fields)
+			break;
+		node->type.size = extra_number(plan, fields);
+		node->type.item_count = 0;
+		node->type.first_item = (uint32_t)(item - items);
+		node->handle = handle;
+		node->marks = marks;
+		node->open_depth = 0;
+		class->at[class->count++] = position;
+		index[handle] = D2C_INDEX_NODE | position++;
+		at = fields + size - 1;
+		if (!plan->has_children)
+			continue;
+		item = read_simple_items(&walk, plans, plan->item_class, &at, item);
+		if (*at || (plan->item_class == D2C_DIMENSIONS && item != first + 1)) {
+			open = plan;
+			break;
+		}
+		if (plan->item_class == D2C_DIMENSIONS)
+			node->type.size = first->value;
+		else
+			node->type.item_count = (uint32_t)(item - first);
+		at++;
+	}
+	tree->nodes.count = position;
+	tree->items.count = (size_t)(item - items);
+	outer[ITEM] = highest[ITEM];
+	outer[TYPE] = highest[TYPE];
+	return (struct run_end){ at, open };
+}
+
+/* Gives the next DIE, which is `die` if the run is empty. */
+ALWAYS_INLINE const uint8_t *read_run_of_types(struct walk *walk, const uint8_t *die)
+{
+	struct run_end end = read_simple_types(*walk, die);
+	struct d2c_tree *tree = walk->tree;
+
+	if (!end.open)
+		return end.at;
+	return read_type_children(walk, end.open, &tree->nodes.at[tree->nodes.count - 1], end.at);
 }
 
 ALWAYS_INLINE const uint8_t *fast_declaration(struct walk *walk, const struct d2c_plan *plan,
@@ -545,10 +680,13 @@ ALWAYS_INLINE const uint8_t *take_fast_path(struct walk *walk, const uint8_t *di
 {
 	const struct d2c_plans *plans = &walk->reader->plans;
 	const struct d2c_frame *top = &walk->builder->top;
-	const uint8_t *at = die + 1;
+	const uint8_t *at = die + 1, *next;
 	const struct d2c_plan *plan;
 	size_t code = *die;
 
+	if (!walk->unpacks && plans->simple_type_sizes[code] && walk->fast_types &&
+	    walk->fast_arrays && (next = read_run_of_types(walk, die)) != die)
+		return next;
 	if (code >= 0x80) {
 		code = (code & 0x7f) | (size_t)*at << 7;
 		if (*at++ >= 0x80 || code >= plans->by_code.count)
@@ -593,8 +731,10 @@ ALWAYS_INLINE const uint8_t *read_chunk_with(struct walk walk, const uint8_t *fr
 					     bool unpacks)
 {
 	struct d2c_builder *builder = walk.builder;
+	d2c_lanes highest[RECORD_KINDS] = { 0 };
 	const uint8_t *at = from;
 
+	walk.highest = highest;
 	walk.has_scopes = has_scopes;
 	walk.unpacks = unpacks;
 	while (at < walk.limit) {

@@ -194,7 +194,7 @@ static void try_unpacking(struct d2c_plans *plans, struct d2c_plan *plan)
 		step->place = step->field ? place_of(&unpacked, &layout.places[step->field])
 					  : D2C_NO_PLACE;
 	unpacked.is_unpacked = true;
-	unpacked.is_plain = false;
+	unpacked.is_plain = unpacked.is_simple = false;
 	unpacked.is_fixed = plan->is_fixed;
 	unpacked.size = plan->is_fixed ? plan->size : 0;
 	*plan = unpacked;
@@ -364,6 +364,11 @@ static void prefetch_known(const struct d2c_plans *plans, const struct batch *ba
 	}
 }
 
+static inline uint8_t simple_size(const struct d2c_plan *plan)
+{
+	return plan->is_simple ? 1 + plan->size : 0;
+}
+
 static inline bool install(struct compiler *compiler, uint64_t code, const struct known_plan *known)
 {
 	struct d2c_plans *plans = compiler->plans;
@@ -374,9 +379,15 @@ static inline bool install(struct compiler *compiler, uint64_t code, const struc
 	*plan = known->plan;
 	plans->fast_count += plan->action >= D2C_FAST_ITEM;
 	plans->unpacked_count += plan->is_unpacked;
-	if (code < 0x80 && plan->action == D2C_FAST_ITEM)
+	if (code >= 0x80)
+		return true;
+	if (plan->action == D2C_FAST_ITEM) {
 		plans->item_sizes[plan->item_class][code] = (uint8_t)(1 + plan->size);
-	if (code < 0x80 && d2c_is_skipped_in_code(plan))
+		plans->simple_item_sizes[plan->item_class][code] = simple_size(plan);
+	}
+	if (plan->action == D2C_FAST_TYPE)
+		plans->simple_type_sizes[code] = simple_size(plan);
+	if (d2c_is_skipped_in_code(plan))
 		plans->skips[code] = (struct d2c_skip){
 			.size = plan->is_fixed ? 1 + plan->size : 0,
 			.depth_change = plan->has_children,
@@ -457,6 +468,8 @@ static void forget_current(struct d2c_plans *plans)
 {
 	plans->compiled_from = NULL;
 	memset(plans->item_sizes, 0, sizeof(plans->item_sizes));
+	memset(plans->simple_item_sizes, 0, sizeof(plans->simple_item_sizes));
+	memset(plans->simple_type_sizes, 0, sizeof(plans->simple_type_sizes));
 	plans->fast_count = plans->unpacked_count = 0;
 	memset(plans->skips, 0, sizeof(plans->skips));
 	plans->skips[0] = (struct d2c_skip){

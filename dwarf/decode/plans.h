@@ -64,8 +64,9 @@ struct d2c_plans {
 	struct d2c_map sparse_by_code;
 	/* By class and first byte: the whole size of a fast-path item of that class; else 0. */
 	uint8_t item_sizes[D2C_ITEM_CLASSES][256];
-	/* By first byte: that of a null entry or of a DIE.
-	 */
+	/* The same for the plans that are simple, and for simple types. */
+	uint8_t simple_item_sizes[D2C_ITEM_CLASSES][256], simple_type_sizes[256];
+	/* By first byte: that of a null entry or of a DIE. */
 	struct d2c_skip skips[256];
 	size_t fast_count,
 		unpacked_count;	      /* of the plans with a fast path, and of those among them */
