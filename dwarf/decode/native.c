@@ -635,11 +635,21 @@ static bool read_steps(struct d2c_native_reader *reader, const struct d2c_plan *
 {
 	for (uint32_t i = 0; i < plan->step_count; i++) {
 		const struct d2c_step *step = &reader->plans.steps.at[plan->first_step + i];
+		struct d2c_value *value = d2c_die_slot(&reader->die, step->field);
 
 		d2c_take(in, step->skip_before);
-		if (!d2c_read_value(in, step->form, step->implicit, unit,
-				    d2c_die_slot(&reader->die, step->field)))
+		/* Most are small numbers, for which one load spares a branch on the form. */
+		if (step->form.storage <= 8 && d2c_cursor_left(in) >= 8 && !in->big_endian) {
+			unsigned half = 4 * step->form.storage;
+			uint64_t mask = ~(UINT64_MAX << half << half);
+
+			value->class = step->form.class;
+			value->addend = 0;
+			value->number = (d2c_load64(in->at, false) & mask) | step->implicit;
+			in->at += step->form.storage;
+		} else if (!d2c_read_value(in, step->form, step->implicit, unit, value)) {
 			return false;
+		}
 	}
 	d2c_take(in, plan->skip_after);
 	return true;
