@@ -3,7 +3,6 @@
 #include "support/hash.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 uint32_t *d2c_rows_draft(struct d2c_rows *rows, size_t width)
 {
@@ -16,10 +15,15 @@ uint32_t *d2c_rows_draft(struct d2c_rows *rows, size_t width)
 
 static bool equals_draft(const struct d2c_rows *rows, uint32_t number, size_t width)
 {
-	const uint32_t *row = d2c_row(rows, number);
+	const uint32_t *row = d2c_row(rows, number), *draft = rows->cells.at + rows->cells.count;
 
-	return row + width == rows->cells.at + rows->ends.at[number - 1] &&
-	       memcmp(row, rows->cells.at + rows->cells.count, width * sizeof(*row)) == 0;
+	if (row + width != rows->cells.at + rows->ends.at[number - 1])
+		return false;
+	/* The draft was just stored cell by cell, which would stall the wide loads of memcmp(). */
+	for (size_t cell = 0; cell < width; cell++)
+		if (row[cell] != draft[cell])
+			return false;
+	return true;
 }
 
 static uint32_t find_or_add(struct d2c_rows *rows, size_t width)
