@@ -194,6 +194,7 @@ static bool is_kernel_bookkeeping(const char *name)
 		"__gendwarfksyms_ptr_", "__tpstrtab_",
 	};
 
+	/* The first three characters settle nearly every name without a call. */
 	if (name[0] != '_' || name[1] != '_')
 		return false;
 	for (size_t i = 0; i < D2C_COUNT_OF(prefixes); i++)

@@ -84,6 +84,43 @@ static void a_task_is_done_once_for_all_who_wait(void **state)
 	}
 }
 
+struct census {
+	pthread_mutex_t gate;
+	unsigned cpus;
+};
+
+static void *count_cpus(void *argument)
+{
+	struct census *census = argument;
+
+	pthread_mutex_lock(&census->gate);
+	census->cpus = d2c_cpu_count();
+	pthread_mutex_unlock(&census->gate);
+	return NULL;
+}
+
+/* Every other thread is free to end before it has been moved. */
+static void starting_a_thread_leaves_both_all_their_cpus(void **state)
+{
+	unsigned cpus = d2c_cpu_count();
+
+	(void)state;
+	for (int round = 0; round < 20; round++) {
+		struct census census = { .gate = PTHREAD_MUTEX_INITIALIZER };
+		bool is_held = round % 2;
+		pthread_t thread;
+
+		if (is_held)
+			pthread_mutex_lock(&census.gate);
+		assert_true(d2c_os_start_thread(&thread, count_cpus, &census));
+		if (is_held)
+			pthread_mutex_unlock(&census.gate);
+		pthread_join(thread, NULL);
+		assert_true(!is_held || census.cpus == cpus);
+		assert_int_equal(d2c_cpu_count(), cpus);
+	}
+}
+
 struct squares {
 	pthread_mutex_t lock;
 	D2C_ARRAY(uint32_t) values; /* by id, from 1 */
@@ -143,6 +180,7 @@ int main(void)
 		cmocka_unit_test(each_job_runs_once),
 		cmocka_unit_test(the_lowest_failure_is_reported),
 		cmocka_unit_test(a_task_is_done_once_for_all_who_wait),
+		cmocka_unit_test(starting_a_thread_leaves_both_all_their_cpus),
 		cmocka_unit_test(a_table_is_peeked_while_it_grows),
 	};
 
