@@ -68,6 +68,21 @@ static void pool_later(struct name_batch *batch, d2c_key *place)
 	batch->names[batch->count++].key = *place;
 }
 
+/* A signature alone has too few names for their cache misses to overlap. */
+static void pool_parameter_names(const struct d2c_keys *keys, struct d2c_tree *tree, size_t first)
+{
+	struct name_batch batch;
+
+	batch.keys = keys;
+	batch.count = 0;
+	for (size_t i = first; i < tree->items.count; i++)
+		pool_later(&batch, &tree->items.at[i].name);
+	flush_names(&batch);
+	for (size_t i = first; i < tree->items.count; i++)
+		if (tree->items.at[i].name)
+			tree->items.at[i].name |= D2C_KEY_POOLED;
+}
+
 /* Replaces the keys and handles of the definitions from `first` on by names and shapes. */
 static void resolve_definitions(struct name_batch *batch, const struct d2c_tree *scope,
 				uint32_t unit, d2c_definition_list *list, size_t first)
@@ -208,7 +223,7 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 {
 	struct d2c_tree *tree = &worker->tree;
 	foreign_instance_list instances = { 0 };
-	size_t first_inlined = worker->results.definitions.inlined.count;
+	size_t first_inlined = worker->results.definitions.inlined.count, first_parameter;
 	struct d2c_results_mark mark;
 	bool ok;
 
@@ -228,9 +243,13 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 	ok = !tree->foreign.count || define_foreign_instances(worker, &instances, err);
 	free(instances.at);
 	mark = d2c_results_mark(&worker->results);
+	first_parameter = tree->items.count;
 	for (size_t i = 0; ok && i < tree->instances.count; i++)
 		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
 					 &worker->results.definitions, err);
+	/* A relocatable object's names are all pooled later, with guesses. */
+	if (worker->context->main.object->type != ET_REL)
+		pool_parameter_names(&worker->context->keys, tree, first_parameter);
 	if (ok && tree->sites.count)
 		ok = d2c_define_sites(&worker->reader, tree, worker->sequence, first_inlined,
 				      &worker->results.definitions, err);
