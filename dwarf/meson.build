@@ -39,4 +39,5 @@ core_sources += files(
   'unit/producers.c',
   'unit/stream.c',
   'unit/tree.c',
+  'unit/window.c',
 )

@@ -111,18 +111,26 @@ static void report_progress(const struct scan *scan, size_t done)
 		options->progress(options->progress_context, done, scan->jobs.count);
 }
 
+/* No user sees this, since the scan is run again. */
+static bool fail_to_stream(struct d2c_error *err)
+{
+	return d2c_fail(err, "the location lists cannot be streamed");
+}
+
 static bool scan_piece(const struct scan *scan, unsigned worker, size_t index, uint32_t sequence,
 		       struct d2c_error *err)
 {
-	struct d2c_piece piece = { 0 };
-	/* The first worker has to come back, to report progress. */
-	bool ok = d2c_unit_stream_take(scan->stream, index, worker != 0, &piece, err);
+	struct d2c_piece piece;
+	bool ok = true;
 
+	/* The first worker has to come back, to report progress. */
+	if (!d2c_unit_stream_take(scan->stream, index, worker != 0, &piece, err))
+		return false;
 	for (uint32_t i = 0; ok && i < piece.units.count; i++)
 		ok = d2c_worker_scan(scan->workers.at[worker], &piece.units.at[i],
 				     sequence + piece.first_unit + i, err);
-	d2c_piece_free(&piece);
-	return ok;
+	return (d2c_unit_stream_give_back(scan->stream, index, &piece) || fail_to_stream(err)) &&
+	       ok;
 }
 
 static bool run_job(void *context, unsigned worker_number, size_t index, struct d2c_error *err)
@@ -185,8 +193,8 @@ static bool run_rounds(struct scan *scan, struct d2c_error *err)
 		if (!d2c_run_jobs(scan->threads, scan->jobs.count - scan->round_start, run_job,
 				  scan, err))
 			return false;
-		if (scan->stream)
-			scan->streamed_units = d2c_unit_stream_count(scan->stream);
+		if (scan->stream && !d2c_unit_stream_end(scan->stream, &scan->streamed_units))
+			return fail_to_stream(err);
 		/* The other files do not refer to the main one. */
 		d2c_free_shared_trees(&context->main);
 	}
@@ -239,6 +247,8 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 	const struct d2c_keys *keys = &scan->context.keys;
 	size_t bytes = keys->strings.size + keys->shared_strings.size;
 	size_t mean = D2C_MAX(d2c_mean_string_size(keys), bytes_per_name);
+	/* They have more types for each name, and many linkage names that are never pooled. */
+	bool has_templates = mean >= 2 * bytes_per_name;
 	/* A relocatable object's strings repeat in each unit, so their size says little. */
 	size_t most = file->object->type == ET_REL ? 5000 : 1 << 20;
 	size_t names = D2C_MIN(bytes / mean + 2000, most);
@@ -248,11 +258,10 @@ static void presize(const struct scan *scan, struct d2c_shapes *shapes)
 		options->expect_memory(
 			D2C_MIN(names * memory_per_name, file->units.at[0].section_size),
 			scan->threads);
-	d2c_names_reserve(shapes->graph.names, names);
+	d2c_names_reserve(shapes->graph.names, has_templates ? names / 2 : names);
 	/* The texts outlive the scan. In many blocks they would cut up the memory that it frees. */
 	d2c_arena_reserve(&shapes->graph.names->copies, names * bytes_per_name / 8 * 7);
-	/* Long names are those of templates, which have more types for each. */
-	d2c_shapes_reserve(shapes, mean < 2 * bytes_per_name ? names / 2 : names);
+	d2c_shapes_reserve(shapes, has_templates ? names : names / 2);
 }
 
 static void release(struct scan *scan)
@@ -275,15 +284,34 @@ static void release(struct scan *scan)
 	}
 }
 
-/* A bad checksum or header explains a failure best, but a stream meets it late or never. */
-static void blame_damage(struct d2c_object *object, unsigned threads, struct d2c_error *err)
+static bool open_and_run(struct scan *scan, struct d2c_object *object, struct d2c_shapes *shapes,
+			 struct d2c_error *err)
 {
-	struct d2c_dwarf_file file = { 0 };
-	struct d2c_error damage;
+	struct d2c_scan_context *context = &scan->context;
+	unsigned threads = D2C_MAX(scan->threads - (scan->stream != NULL), 1);
+	bool ok;
 
-	if (!d2c_dwarf_file_open(&file, object, D2C_DWARF_MAIN, threads, &damage))
-		*err = damage;
-	d2c_dwarf_file_close(&file);
+	if (!d2c_open_dwarf_files(object, context->options, threads, &context->main,
+				  &context->shared, &context->package, err))
+		return false;
+	d2c_keys_init(&context->keys, shapes, context->main.sections[D2C_DEBUG_STR],
+		      context->shared.sections[D2C_DEBUG_STR]);
+	presize(scan, shapes);
+	context->memo = &scan->memo;
+	shapes->is_timed = context->options->times_lock;
+	ok = (d2c_memo_init(&scan->memo, &context->keys) || d2c_fail_memory(err)) &&
+	     run_rounds(scan, err);
+	d2c_memo_free(&scan->memo);
+	return ok;
+}
+
+/* Undoes a scan that failed. Its names may stay. */
+static void start_over(struct scan *scan, struct d2c_shapes *shapes)
+{
+	d2c_names_spell_all(shapes->graph.names);
+	release(scan);
+	d2c_shapes_free(shapes);
+	*scan = (struct scan){ .context.options = scan->context.options, .threads = scan->threads };
 }
 
 bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *options,
@@ -291,34 +319,23 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 		    struct d2c_scan_report *report, struct d2c_error *err)
 {
 	struct scan scan = { .context.options = options, .threads = D2C_MAX(options->threads, 1) };
-	bool is_streamed, ok;
+	bool ok;
 
 	/* libdwarf reads only whole sections. */
 	if (options->reader == D2C_READER_NATIVE)
 		scan.stream = d2c_unit_stream_open(&scan.context.main, object, scan.threads);
-	is_streamed = scan.stream != NULL;
-	ok = d2c_open_dwarf_files(object, options, D2C_MAX(scan.threads - is_streamed, 1),
-				  &scan.context.main, &scan.context.shared, &scan.context.package,
-				  err);
-	*report = (struct d2c_scan_report){ 0 };
-	if (ok) {
-		d2c_keys_init(&scan.context.keys, shapes, scan.context.main.sections[D2C_DEBUG_STR],
-			      scan.context.shared.sections[D2C_DEBUG_STR]);
-		presize(&scan, shapes);
-		scan.context.memo = &scan.memo;
-		shapes->is_timed = options->times_lock;
-		ok = (d2c_memo_init(&scan.memo, &scan.context.keys) || d2c_fail_memory(err)) &&
-		     run_rounds(&scan, err);
-		d2c_memo_free(&scan.memo);
-		report->locked_seconds = shapes->locked_seconds;
-		ok = ok && (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err));
-		d2c_names_spell_all(shapes->graph.names);
-		ok = ok && d2c_graph_ok(&shapes->graph, err) &&
-		     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
+	ok = open_and_run(&scan, object, shapes, err);
+	/* This also finds the best reason: a stream meets a bad checksum late or never. */
+	if (!ok && scan.stream) {
+		start_over(&scan, shapes);
+		ok = open_and_run(&scan, object, shapes, err);
 	}
+	*report = (struct d2c_scan_report){ .locked_seconds = shapes->locked_seconds };
+	ok = ok && (collect(&scan, shapes, definitions, report) || d2c_fail_memory(err));
+	d2c_names_spell_all(shapes->graph.names);
+	ok = ok && d2c_graph_ok(&shapes->graph, err) &&
+	     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
 	report_progress(&scan, scan.jobs.count);
 	release(&scan);
-	if (!ok && is_streamed)
-		blame_damage(object, scan.threads, err);
 	return ok;
 }

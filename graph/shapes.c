@@ -26,7 +26,8 @@ void d2c_shapes_free(struct d2c_shapes *shapes)
 void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count)
 {
 	if (!d2c_graph_reserve(&shapes->graph, count, count * 5 / 2) ||
-	    !D2C_RESERVE(&shapes->first_seen, count) || !d2c_table_reserve(&shapes->index, count))
+	    !D2C_RESERVE(&shapes->first_seen, count) ||
+	    !d2c_table_reserve(&shapes->index, count / 8 * 7))
 		shapes->graph.failed = true;
 }
 

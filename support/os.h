@@ -24,7 +24,7 @@ const char *d2c_os_program_name(void);
 bool d2c_os_own_path(char path[static PATH_MAX]);
 /* What an errno value means. The text may be put in `room`. */
 const char *d2c_os_error_text(int code, char *room, size_t size);
-/* Takes the whole pages in part of a mapped file out of the resident set. They stay readable. */
+/* Takes whole pages out of the resident set. Those that are not a file's may turn to zeros. */
 void d2c_os_release_pages(const void *start, size_t size);
 /* Zeros that take memory only in the small pages that are written. NULL on failure. */
 void *d2c_os_map_zeros(size_t count, size_t element_size);

@@ -3,7 +3,9 @@
 import struct
 
 import pytest
-from harness import SHARED, assert_refused, check, compile_c, dwarf2ctf, refusal, run, section
+from harness import (
+    CLANG, GCC, SHARED, assert_refused, check, compile_c, dwarf2ctf, refusal, run, section,
+)
 
 pytestmark = pytest.mark.threads
 CHDR_SIZE = 24
@@ -22,7 +24,7 @@ def function(name, kind):
 
 @pytest.fixture(scope="module")
 def link(tmp_path_factory):
-    """Links 3 MB of units: many small ones, one of several pieces, and a last one with `flags`."""
+    """Links 4 MB of units: many small ones, one of several pieces, and a last one with `flags`."""
     directory = tmp_path_factory.mktemp("units")
 
     def unit(name, text, *flags):
@@ -30,7 +32,7 @@ def link(tmp_path_factory):
 
     filler = [unit("filler", record("filler", 2000))] * 30
     objects = [unit("first", function("first", "char")), *filler,
-               unit("wide", "".join(record(f"wide{i}", 1000) for i in range(80))),
+               unit("wide", "".join(record(f"wide{i}", 1000) for i in range(160))),
                unit("middle", function("middle", "short")), *filler]
 
     def make(path, *flags):
@@ -138,3 +140,41 @@ def test_a_damaged_stream_is_refused(plain, kind, damage, tmp_path):
     path.write_bytes(path.read_bytes().replace(stored, damage(stored)))
     for threads in ("-j1", "-j3"):
         assert_refused(path, f".debug_info: damaged: its {kind} stream", threads)
+
+
+@pytest.fixture(scope="module", params=[(GCC, 5, ".debug_loclists"), (GCC, 4, ".debug_loc"),
+                                        (CLANG, 5, ".debug_loclists")])
+def with_lists(request, tmp_path_factory):
+    """Gives a file with megabytes of both units and location lists, and the lists' section."""
+    compiler, version, lists = request.param
+    directory = tmp_path_factory.mktemp("lists")
+    text = "long out(long); static inline long twice(long n) { return out(out(n) + n); }"
+    for i in range(40):
+        text += f"""__attribute__((used)) static long f{i}(long a, long b, long c, long d)
+                    {{ for (; a < b; a += out(c)) c = twice(d++ + {i}); return out(a); }}"""
+    flags = ("-c", "-O2", "-fPIC", f"-gdwarf-{version}")
+    unit = compile_c(directory / "unit.o", text, cc=compiler, flags=flags)
+    copies = (3 << 20) // min(len(section(unit, name)) for name in (".debug_info", lists))
+    return compile_c(directory / "lists.so", flags=(*[unit] * copies, *SHARED)), lists
+
+
+def test_location_lists_are_read_as_they_are_inflated(with_lists, tmp_path):
+    path, _ = with_lists
+    expected = containers(path, tmp_path, "--inline-sites")
+    compressed = compress(path, tmp_path)
+    for threads in ("-j1", "-j16"):
+        assert containers(compressed, tmp_path, "--inline-sites", threads) == expected
+
+
+def test_location_lists_may_lie_in_any_order(with_lists, tmp_path):
+    path, _ = with_lists
+    path = with_units(path, tmp_path, b"".join(reversed(split_units(path))))
+    expected = containers(path, tmp_path, "--inline-sites")
+    assert containers(compress(path, tmp_path), tmp_path, "--inline-sites", "-j2") == expected
+
+
+def test_damaged_location_lists_are_refused(with_lists, tmp_path):
+    path, lists = compress(with_lists[0], tmp_path), with_lists[1]
+    stored = section(path, lists)
+    path.write_bytes(path.read_bytes().replace(stored, stored[:-1] + bytes([stored[-1] ^ 1])))
+    assert_refused(path, f"{lists}: damaged: its zlib stream", "-j2")

@@ -10,17 +10,14 @@ enum {
 	MAX_LOCATIONS_READ = 64,
 };
 
-/* A cursor at the list that the value names, by offset or by index from `base`. */
-static struct d2c_cursor open_list(const struct d2c_unit *unit, struct d2c_bytes section,
-				   const struct d2c_value *value, uint64_t start, uint64_t base)
+/* The offset of the list with that index from `base`; UINT64_MAX if there is none. */
+static uint64_t indexed_list(const struct d2c_unit *unit, struct d2c_bytes section, uint64_t base,
+			     uint64_t index)
 {
 	uint64_t entry;
 
-	if (value->class != D2C_VALUE_LIST_INDEX)
-		return d2c_cursor_at(section, start + value->number, unit->big_endian);
-	if (!d2c_table_entry(unit, section, base, value->number, unit->offset_size, &entry))
-		return d2c_cursor_at(section, UINT64_MAX, unit->big_endian);
-	return d2c_cursor_at(section, base + entry, unit->big_endian);
+	return d2c_table_entry(unit, section, base, index, unit->offset_size, &entry) ? base + entry
+										      : UINT64_MAX;
 }
 
 /* Reads an entry of a DWARF 4 list, of ranges or of locations. False at the list's end. */
@@ -86,8 +83,13 @@ bool d2c_function_address(struct d2c_builder *builder, const struct d2c_die *die
 	}
 	/* Compilers list the part with the entry first, and the cold part after it. */
 	if (unit->version >= 5) {
-		in = open_list(unit, unit->file->sections[D2C_DEBUG_RNGLISTS], ranges,
-			       unit->ranges_start, tree->root.rnglists_base);
+		struct d2c_bytes lists = unit->file->sections[D2C_DEBUG_RNGLISTS];
+		uint64_t offset = ranges->class == D2C_VALUE_LIST_INDEX
+					  ? indexed_list(unit, lists, tree->root.rnglists_base,
+							 ranges->number)
+					  : unit->ranges_start + ranges->number;
+
+		in = d2c_cursor_at(lists, offset, unit->big_endian);
 		found = first_range(builder, die, &in, address);
 	} else {
 		bool split = unit->file->role == D2C_DWARF_SPLIT;
@@ -239,28 +241,52 @@ static bool needs_no_argument(struct d2c_cursor in)
 		(operation >= DW_OP_lit0 && operation <= DW_OP_lit31));
 }
 
-static struct d2c_bytes locations_of(const struct d2c_unit *unit)
+static enum d2c_debug_section section_of_locations(const struct d2c_unit *unit)
 {
-	return unit->file->sections[unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC];
+	return unit->version >= 5 ? D2C_DEBUG_LOCLISTS : D2C_DEBUG_LOC;
+}
+
+static struct d2c_window *window_of(const struct d2c_unit *unit)
+{
+	return unit->file->windowed == section_of_locations(unit) ? unit->file->window : NULL;
+}
+
+/* Their section, or enough of it to read at the offset. */
+static struct d2c_bytes locations_at(struct d2c_unit *unit, uint64_t offset)
+{
+	struct d2c_window *window = window_of(unit);
+
+	if (!window)
+		return unit->file->sections[section_of_locations(unit)];
+	unit->lowest_in_window = D2C_MIN(unit->lowest_in_window, offset);
+	return d2c_window_reach(window, offset);
 }
 
 struct d2c_location_list d2c_open_locations(const struct d2c_tree *tree, const struct d2c_die *die)
 {
-	const struct d2c_unit *unit = tree->unit;
-	struct d2c_cursor in = open_list(unit, locations_of(unit), &die->values[D2C_FIELD_LOCATION],
-					 unit->locations_start, tree->root.loclists_base);
+	const struct d2c_value *value = &die->values[D2C_FIELD_LOCATION];
+	struct d2c_unit *unit = tree->unit;
+	uint64_t base = tree->root.loclists_base, offset = unit->locations_start + value->number;
 
-	return (struct d2c_location_list){ tree, in, .base = tree->root.low_pc };
+	if (value->class == D2C_VALUE_LIST_INDEX)
+		offset = indexed_list(unit,
+				      locations_at(unit, base + value->number * unit->offset_size),
+				      base, value->number);
+	return (struct d2c_location_list){
+		tree, d2c_cursor_at(locations_at(unit, offset), offset, unit->big_endian),
+		.base = tree->root.low_pc
+	};
 }
 
 void d2c_open_views(struct d2c_location_list *list, const struct d2c_value *views)
 {
-	const struct d2c_unit *unit = list->tree->unit;
+	struct d2c_unit *unit = list->tree->unit;
 	/* In a split unit, gcc counts from the end of the table's header. */
 	bool is_split = unit->version >= 5 && unit->file->has_split_names;
-	uint64_t start = is_split ? list->tree->root.loclists_base : unit->locations_start;
+	uint64_t offset =
+		(is_split ? list->tree->root.loclists_base : unit->locations_start) + views->number;
 
-	list->views = d2c_cursor_at(locations_of(unit), start + views->number, unit->big_endian);
+	list->views = d2c_cursor_at(locations_at(unit, offset), offset, unit->big_endian);
 }
 
 static void read_views(struct d2c_cursor *in, struct d2c_location *entry)
@@ -319,7 +345,7 @@ static bool read_bounds(struct d2c_location_list *list, struct d2c_location *ent
 	}
 }
 
-bool d2c_next_location(struct d2c_location_list *list, struct d2c_location *entry)
+static bool read_location(struct d2c_location_list *list, struct d2c_location *entry)
 {
 	const struct d2c_unit *unit = list->tree->unit;
 	bool is_v4 = unit->version < 5 && !unit->file->has_split_names;
@@ -333,6 +359,16 @@ bool d2c_next_location(struct d2c_location_list *list, struct d2c_location *entr
 	entry->expression =
 		d2c_take_cursor(in, unit->version >= 5 ? d2c_take_uleb128(in) : d2c_take16(in));
 	return !in->overrun && !list->views.overrun;
+}
+
+bool d2c_next_location(struct d2c_location_list *list, struct d2c_location *entry)
+{
+	if (read_location(list, entry))
+		return true;
+	/* Only the whole section shows whether the list is damaged or long. */
+	if ((list->in.overrun || list->views.overrun) && window_of(list->tree->unit))
+		d2c_window_miss(window_of(list->tree->unit));
+	return false;
 }
 
 bool d2c_is_stack_pointer(const struct d2c_unit *unit, unsigned number)

@@ -2,8 +2,13 @@
 
 #include "dwarf/build/scopes.h"
 #include "dwarf/unit/codes.h"
+#include "support/os.h"
 
 #include <stdlib.h>
+
+enum {
+	LEAST_RELEASED = 2 * 1024 * 1024,
+};
 
 void d2c_reader_start(struct d2c_reader *reader, const struct d2c_scan_options *options,
 		      const struct d2c_keys *keys)
@@ -270,6 +275,9 @@ bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_
 		ok = d2c_tree_thaw(tree, shared) || d2c_fail_memory(err);
 	else
 		ok = decode_for_scan(reader, tree, err);
+	/* Nothing reads it again, and no later piece would fill the hole that it leaves. */
+	if (unit->streamed_bytes && unit->size >= LEAST_RELEASED)
+		d2c_os_release_pages(unit->streamed_bytes, unit->size);
 	for (size_t i = 0; i < tree->imported_units.count; i++)
 		atomic_store(&tree->imported_units.at[i]->wanted, true);
 	return ok;

@@ -71,6 +71,8 @@ static bool list_sections(struct d2c_dwarf_file *file, struct loads *loads)
 		const char *name = d2c_debug_section_name(i, file);
 		struct load load = { .destination = &file->sections[i] };
 
+		if (file->window && i == file->windowed)
+			continue;
 		load.section = name ? d2c_object_debug_section(file->object, name, NULL) : NULL;
 		if (load.section && !D2C_PUSH(&loads->list, load))
 			return false;

@@ -2,11 +2,11 @@
  * One file's DWARF: its sections and the list of its units.
  *
  * - Every unit lies within its section, and has a header that we can read.
- * - Once open, only its units' atomic fields and `queued` change.
+ * - Once open, only its window, and its units' atomic fields and `queued` change.
  */
 #pragma once
 
-#include "object/object.h"
+#include "dwarf/unit/window.h"
 #include "support/map.h"
 
 #include <stdatomic.h>
@@ -51,6 +51,7 @@ struct d2c_unit {
 	uint64_t signature;   /* of a type unit's type, or of a split unit */
 	/* Where its part of each section starts. Outside a .dwp file only the first is not 0. */
 	uint64_t abbrev_start, str_offsets_start, locations_start, ranges_start;
+	uint64_t lowest_in_window; /* that was read for a streamed unit */
 
 	struct d2c_tree *_Atomic shared_tree; /* the unit decoded for others that refer to it */
 	atomic_bool wanted;		      /* another unit imports it or refers to it */
@@ -64,6 +65,8 @@ struct d2c_dwarf_file {
 	bool is_streamed;     /* a stream gives its units, so it lists none */
 	bool has_split_names; /* its sections end in .dwo */
 	struct d2c_bytes sections[D2C_DEBUG_SECTION_COUNT];
+	struct d2c_window *window; /* the stream's, in place of one of them; may be NULL */
+	enum d2c_debug_section windowed;
 	const struct d2c_section *info;	  /* the first .debug_info, or NULL */
 	D2C_ARRAY(struct d2c_unit) units; /* by section index, then by offset */
 	struct d2c_map type_units;	  /* signature to index + 1 */

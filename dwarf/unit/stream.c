@@ -12,6 +12,8 @@ enum {
 	/* Large enough that waking a thread for it costs little. */
 	PIECE_SIZE = D2C_THRESHOLD(512 * 1024, 128),
 	LEAST_STREAMED = 4 * PIECE_SIZE,
+	/* A multiple of any page size. */
+	RELEASE_STEP = 256 * 1024,
 	/* Enough to keep inflating while other threads load the other sections. */
 	MOST_AHEAD = 56,
 	LEAST_AHEAD = 8,
@@ -31,12 +33,14 @@ struct d2c_unit_stream {
 	struct inflater inflater;
 	struct d2c_task head_start;
 	size_t piece_count;
+	struct d2c_window *window; /* may be NULL */
 
 	pthread_mutex_t lock; /* for all that follows */
 	pthread_cond_t changed;
 	bool is_inflating, has_failed, is_closing;
-	size_t inflated, wanted; /* how many pieces, from the first on */
-	size_t ahead;		 /* how many more than are wanted may be inflated */
+	size_t inflated, wanted, back; /* how many pieces, from the first on */
+	uint64_t released;	       /* how much of the window */
+	size_t ahead;		       /* how many more than are wanted may be inflated */
 	struct d2c_piece pieces[];
 };
 
@@ -127,6 +131,7 @@ static bool list_units(struct inflater *inflater, uint64_t end, struct d2c_piece
 		} else if (unit.offset + unit.size > end) {
 			break;
 		}
+		unit.lowest_in_window = UINT64_MAX;
 		if (unit.version &&
 		    (inflater->unit_count++ >= D2C_MAX_UNITS || !D2C_PUSH(&piece->units, unit)))
 			return d2c_fail_memory(err);
@@ -161,6 +166,12 @@ static bool inflate_piece(struct inflater *inflater, uint64_t end, struct d2c_pi
 	return !inflater->bytes.failed || d2c_fail_memory(err);
 }
 
+static void free_piece(struct d2c_piece *piece)
+{
+	free(piece->units.at);
+	free(piece->bytes);
+}
+
 /* With the lock held, inflates one more piece. False if that is not for this thread to do now. */
 static bool take_turn(struct d2c_unit_stream *stream)
 {
@@ -190,6 +201,21 @@ static void inflate_until_wanted(void *context)
 	while (!stream->wanted && !stream->is_closing && take_turn(stream))
 		;
 	pthread_mutex_unlock(&stream->lock);
+}
+
+static void open_window(struct d2c_unit_stream *stream, struct d2c_dwarf_file *file,
+			const struct d2c_object *object)
+{
+	static const enum d2c_debug_section lists[] = { D2C_DEBUG_LOCLISTS, D2C_DEBUG_LOC };
+
+	for (size_t i = 0; i < D2C_COUNT_OF(lists) && !file->window; i++) {
+		const char *name = d2c_debug_section_name(lists[i], file);
+
+		file->windowed = lists[i];
+		file->window =
+			d2c_window_open(object, d2c_object_debug_section(object, name, NULL));
+	}
+	stream->window = file->window;
 }
 
 struct d2c_unit_stream *d2c_unit_stream_open(struct d2c_dwarf_file *file, struct d2c_object *object,
@@ -227,6 +253,7 @@ struct d2c_unit_stream *d2c_unit_stream_open(struct d2c_dwarf_file *file, struct
 		return NULL;
 	}
 	file->is_streamed = true;
+	open_window(stream, file, object);
 	return stream;
 }
 
@@ -239,7 +266,8 @@ void d2c_unit_stream_close(struct d2c_unit_stream *stream)
 	pthread_mutex_unlock(&stream->lock);
 	d2c_task_end(&stream->head_start);
 	for (size_t i = 0; i < stream->piece_count; i++)
-		d2c_piece_free(&stream->pieces[i]);
+		free_piece(&stream->pieces[i]);
+	d2c_window_close(stream->window);
 	d2c_stream_close(stream->inflater.section);
 	d2c_buffer_free(&stream->inflater.bytes);
 	pthread_cond_destroy(&stream->changed);
@@ -250,11 +278,6 @@ void d2c_unit_stream_close(struct d2c_unit_stream *stream)
 size_t d2c_unit_stream_pieces(const struct d2c_unit_stream *stream)
 {
 	return stream->piece_count;
-}
-
-uint32_t d2c_unit_stream_count(const struct d2c_unit_stream *stream)
-{
-	return stream->inflater.unit_count;
 }
 
 bool d2c_unit_stream_take(struct d2c_unit_stream *stream, size_t piece, bool works_ahead,
@@ -286,8 +309,49 @@ bool d2c_unit_stream_take(struct d2c_unit_stream *stream, size_t piece, bool wor
 	return ok;
 }
 
-void d2c_piece_free(struct d2c_piece *piece)
+/* With the lock held. A linker puts the lists in the order of their units. */
+static void pass_pieces_that_are_back(struct d2c_unit_stream *stream)
 {
-	free(piece->units.at);
-	free(piece->bytes);
+	for (; stream->back < stream->piece_count && stream->pieces[stream->back].is_back;
+	     stream->back++) {
+		uint64_t lowest = stream->pieces[stream->back].lowest_in_window;
+
+		if (lowest != UINT64_MAX)
+			stream->released =
+				D2C_MAX(stream->released, lowest - lowest % RELEASE_STEP);
+	}
+}
+
+bool d2c_unit_stream_give_back(struct d2c_unit_stream *stream, size_t number,
+			       struct d2c_piece *piece)
+{
+	uint64_t lowest = UINT64_MAX, start, end;
+
+	for (size_t i = 0; i < piece->units.count; i++)
+		lowest = D2C_MIN(lowest, piece->units.at[i].lowest_in_window);
+	free_piece(piece);
+	if (!stream->window)
+		return true;
+	pthread_mutex_lock(&stream->lock);
+	start = stream->released;
+	if (lowest < start)
+		d2c_window_miss(stream->window);
+	stream->pieces[number].is_back = true;
+	stream->pieces[number].lowest_in_window = lowest;
+	pass_pieces_that_are_back(stream);
+	end = stream->released;
+	pthread_mutex_unlock(&stream->lock);
+	if (d2c_window_is_missed(stream->window))
+		return false;
+	d2c_window_release(stream->window, start, end);
+	return true;
+}
+
+bool d2c_unit_stream_end(struct d2c_unit_stream *stream, uint32_t *units)
+{
+	*units = stream->inflater.unit_count;
+	if (!stream->window)
+		return true;
+	d2c_window_finish(stream->window);
+	return !d2c_window_is_missed(stream->window);
 }

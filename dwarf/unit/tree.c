@@ -60,12 +60,17 @@ static bool grow_index(struct d2c_tree *tree)
 	return true;
 }
 
-/* The pages that one large unit wrote are not those that the next will. */
-static void clear_index(struct d2c_tree *tree)
+#define RELEASE(array) d2c_os_release_pages((array).at, (array).capacity * sizeof(*(array).at))
+
+/* A large unit's pages go back to the system, since few units will need as many. */
+static void clear(struct d2c_tree *tree)
 {
 	if (is_sparse(tree) && tree->index.count >= SPARSE_HANDLES / 2 &&
 	    tree->nodes.count > SPARE_HANDLES) {
 		replace_index(tree, tree->index.capacity);
+		RELEASE(tree->nodes);
+		RELEASE(tree->items);
+		RELEASE(tree->declarations);
 		return;
 	}
 	for (size_t i = 0; i < tree->nodes.count; i++)
@@ -88,7 +93,7 @@ bool d2c_tree_start(struct d2c_tree *tree, struct d2c_unit *unit)
 	size_t handles = unit ? unit->size : 1;
 
 	shrink_if_oversized(tree, handles);
-	clear_index(tree);
+	clear(tree);
 	for (size_t i = 0; i < D2C_NODE_CLASSES; i++)
 		tree->classes[i].count = 0;
 	/* One DIE may be read after a whole unit, and must not pay for clearing its table. */
