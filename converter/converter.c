@@ -1,5 +1,6 @@
 #include "converter/converter.h"
 
+#include "dwarf/stock.h"
 #include "support/files.h"
 #include "support/threads.h"
 
@@ -185,6 +186,7 @@ bool d2c_converter_new(const struct d2c_convert_options *options, struct d2c_con
 	if (!options->threads)
 		converter->options.threads = d2c_cpu_count();
 	converter->options.scan.cache = d2c_scan_cache_new();
+	converter->options.scan.stocks = options->one_file ? NULL : d2c_stocks_new();
 	d2c_names_init(&converter->names, NULL);
 	if (d2c_keep_init(&converter->keep, &options->keep, err) && load_parents(converter, err))
 		*out = converter;
@@ -206,6 +208,7 @@ void d2c_converter_free(struct d2c_converter *converter)
 	d2c_keep_free(&converter->keep);
 	d2c_parents_close(&converter->parents);
 	d2c_scan_cache_free(converter->options.scan.cache);
+	d2c_stocks_free(converter->options.scan.stocks);
 	d2c_names_free(&converter->names);
 	free(converter);
 }

@@ -26,7 +26,7 @@ struct job {
 
 struct scan {
 	struct d2c_scan_context context;
-	struct d2c_memo memo;
+	struct d2c_memo memo; /* unless a stock has one */
 	unsigned threads;
 	D2C_ARRAY(struct d2c_worker *) workers;
 	D2C_ARRAY(struct job) jobs;
@@ -296,12 +296,18 @@ static bool open_and_run(struct scan *scan, struct d2c_object *object, struct d2
 		return false;
 	d2c_keys_init(&context->keys, shapes, context->main.sections[D2C_DEBUG_STR],
 		      context->shared.sections[D2C_DEBUG_STR]);
-	presize(scan, shapes);
-	context->memo = &scan->memo;
+	if (!shapes->graph.types.count)
+		presize(scan, shapes);
+	context->memo = context->options->memo ? context->options->memo : &scan->memo;
+	shapes->has_one_thread = scan->threads == 1;
 	shapes->is_timed = context->options->times_lock;
-	ok = (d2c_memo_init(&scan->memo, &context->keys) || d2c_fail_memory(err)) &&
+	ok = (d2c_memo_init(context->memo, &context->keys) || d2c_fail_memory(err)) &&
 	     run_rounds(scan, err);
-	d2c_memo_free(&scan->memo);
+	shapes->is_kept &= ok && !shapes->has_knots;
+	if (shapes->is_kept)
+		d2c_memo_stop(context->memo);
+	else
+		d2c_memo_free(context->memo);
 	return ok;
 }
 
@@ -335,6 +341,7 @@ bool d2c_dwarf_scan(struct d2c_object *object, const struct d2c_scan_options *op
 	d2c_names_spell_all(shapes->graph.names);
 	ok = ok && d2c_graph_ok(&shapes->graph, err) &&
 	     (!shapes->has_knots || d2c_graph_check(&shapes->graph, err));
+	shapes->is_kept &= ok;
 	report_progress(&scan, scan.jobs.count);
 	release(&scan);
 	return ok;
