@@ -41,6 +41,24 @@ def test_classes(tmp_path, compiler):
 
 
 @pytest.mark.parametrize("cc", [GCC, CLANG])
+def test_long_qualified_names_are_whole(tmp_path, cc):
+    """The scan holds them in parts, and spells one out early for a class defined outside it."""
+    space = "space" * 16
+    source = tmp_path / "long.cc"
+    text = f"""namespace {space} {{ struct Outer {{ struct Inner; Inner *inner; }}; }}
+               struct {space}::Outer::Inner {{ typedef short Count; Count count; }};
+               __attribute__((used)) static {space}::Outer outer;
+               __attribute__((used)) static {space}::Outer::Inner inner;"""
+    source.write_text(text)
+    library = compile_c(tmp_path / "long.so", source, source, cc=cc, flags=SHARED)
+    check(convert(library)[0], "ctf", f"""
+        member {space}::Outer.inner at 0 type ptr struct {space}::Outer::Inner
+        struct {space}::Outer::Inner size 2
+        member {space}::Outer::Inner.count at 0 type {space}::Outer::Inner::Count
+    """)
+
+
+@pytest.mark.parametrize("cc", [GCC, CLANG])
 def test_both_readers_agree_on_the_standard_library(tmp_path, cc):
     """libdwarf takes no fast path. The second unit finds its names already put together."""
     source = tmp_path / "table.cc"

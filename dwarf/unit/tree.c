@@ -65,7 +65,7 @@ static bool grow_index(struct d2c_tree *tree)
 /* A large unit's pages go back to the system, since few units will need as many. */
 static void clear(struct d2c_tree *tree)
 {
-	if (is_sparse(tree) && tree->index.count >= SPARSE_HANDLES / 2 &&
+	if (is_sparse(tree) && tree->index.count >= SPARSE_HANDLES &&
 	    tree->nodes.count > SPARE_HANDLES) {
 		replace_index(tree, tree->index.capacity);
 		RELEASE(tree->nodes);
