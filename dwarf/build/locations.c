@@ -211,7 +211,7 @@ static uint64_t whole_register(struct d2c_cursor in)
 }
 
 /* The register of an expression that says "what it held on entry", plus one; else 0. */
-static uint64_t entry_register(struct d2c_cursor in)
+static inline uint64_t entry_register(struct d2c_cursor in)
 {
 	uint8_t operation = d2c_take8(&in);
 	struct d2c_cursor inner = in;
