@@ -52,7 +52,7 @@ struct name_batch {
 
 static void flush_names(struct name_batch *batch)
 {
-	d2c_pool_names_now(batch->keys, batch->names, batch->count);
+	d2c_pool_names(batch->keys, batch->names, batch->count);
 	for (size_t i = 0; i < batch->count; i++)
 		*batch->places[i] = batch->names[i].pooled;
 	batch->count = 0;

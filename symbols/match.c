@@ -113,8 +113,7 @@ static void match_one(struct matching *matching, uint32_t index, uint32_t family
 	if (!family)
 		return;
 	matching->symbols->entries.at[family].is_named_in_dwarf = true;
-	/* What is left is code that was folded, overridden or split, and data without an address.
-	 */
+	/* That leaves code that was folded, overridden or split, and data with no address. */
 	if (!matching->entry_ids[index] && !(definition->flags & D2C_FUNCTION_LOCAL))
 		claim_by_name(matching, index, family);
 }

@@ -148,8 +148,7 @@ static inline uint32_t low_bytes(uint32_t word, unsigned size)
 	return word & (uint32_t)((UINT64_C(1) << 8 * size) - 1);
 }
 
-/* Reads a step's value as a constant, a handle or a key less one. Gives its size; 0 if it cannot.
- */
+/* Reads a step's constant, handle, or key less one. Gives its size; 0 if it cannot. */
 ALWAYS_INLINE unsigned unpack_value(const struct walk *walk, const struct d2c_step *step,
 				    const uint8_t *die, const uint8_t *at, uint32_t *value)
 {

@@ -156,7 +156,7 @@ static bool translate(struct d2c_memo_user *user)
 	for (size_t i = 0; i < count; i++)
 		names[i].key = draft->items[i].name;
 	names[count].key = draft->type.name;
-	d2c_pool_names_now(user->memo->keys, names, count + 1);
+	d2c_pool_names(user->memo->keys, names, count + 1);
 	for (size_t i = 0; i < count; i++) {
 		draft->items[i].name = names[i].pooled;
 		draft->items[i].type &= ~D2C_INDEX_SHAPE;

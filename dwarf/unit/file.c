@@ -162,8 +162,8 @@ static bool has_header_at(const struct d2c_unit *start, struct d2c_bytes rest, s
 }
 
 /* Up to three of the zeros may belong to its length, so the header has to show where it begins. */
-bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *peek, void *context,
-		   struct d2c_unit *unit, struct d2c_error *err)
+bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_look_ahead *look_ahead,
+		   void *context, struct d2c_unit *unit, struct d2c_error *err)
 {
 	size_t left = start->section_size - start->offset, zeros = 0;
 	struct d2c_bytes rest = { .size = D2C_LONGEST_UNIT_HEADER };
@@ -171,7 +171,7 @@ bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *pee
 
 	for (;; rest.size *= 2) {
 		rest.size = D2C_MIN(rest.size, left);
-		rest.data = peek(context, start, rest.size, err);
+		rest.data = look_ahead(context, start, rest.size, err);
 		if (!rest.data)
 			return false;
 		if (has_header_at(start, rest, 0, holds_types, unit, &ignored) && unit->version)
@@ -206,7 +206,7 @@ static bool add_unit(struct d2c_dwarf_file *file, const struct d2c_unit *unit)
 }
 
 /* In place, the headers would map most of a large section, a few pages at a time. */
-static const uint8_t *peek_at_section(void *room, const struct d2c_unit *start, size_t size,
+static const uint8_t *look_at_section(void *room, const struct d2c_unit *start, size_t size,
 				      struct d2c_error *err)
 {
 	return d2c_section_read(start->file->object, start->section, start->offset, size, room,
@@ -225,7 +225,7 @@ static bool list_units(struct d2c_dwarf_file *file, const struct load *load, str
 	while (ok && next.offset < load->size) {
 		struct d2c_unit unit = { 0 };
 
-		ok = d2c_find_unit(&next, load->holds_types, peek_at_section, &room, &unit, err) &&
+		ok = d2c_find_unit(&next, load->holds_types, look_at_section, &room, &unit, err) &&
 		     (!unit.version || add_unit(file, &unit) || d2c_fail_memory(err));
 		next.offset = unit.offset + unit.size;
 	}

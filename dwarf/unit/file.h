@@ -86,15 +86,15 @@ const char *d2c_debug_section_name(enum d2c_debug_section section,
 const char *d2c_unit_section_name(const struct d2c_dwarf_file *file, bool holds_types);
 
 /* Gives the `size` bytes at the unit's offset, until the next call. NULL on failure. */
-typedef const uint8_t *d2c_peek(void *context, const struct d2c_unit *start, size_t size,
-				struct d2c_error *err);
+typedef const uint8_t *d2c_look_ahead(void *context, const struct d2c_unit *start, size_t size,
+				      struct d2c_error *err);
 
 /*
  * Finds the unit at `start`, or behind the zeros that a linker has put there for alignment.
  * What has no version is only padding.
  */
-bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_peek *peek, void *context,
-		   struct d2c_unit *unit, struct d2c_error *err);
+bool d2c_find_unit(const struct d2c_unit *start, bool holds_types, d2c_look_ahead *look_ahead,
+		   void *context, struct d2c_unit *unit, struct d2c_error *err);
 /* The unit that holds that offset of the section, or NULL. */
 struct d2c_unit *d2c_unit_at(const struct d2c_dwarf_file *file, const struct d2c_section *section,
 			     uint64_t offset);

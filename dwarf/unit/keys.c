@@ -82,7 +82,7 @@ static struct d2c_name_entry lasting_entry(const struct d2c_keys *keys, d2c_key 
 
 	if (text)
 		return (struct d2c_name_entry){ text, (uint32_t)strlen(text) };
-	d2c_pool_names_now(keys, &name, 1);
+	d2c_pool_names(keys, &name, 1);
 	return d2c_names_entry(keys->pool, name.pooled);
 }
 
@@ -170,7 +170,7 @@ static void hash_names(const struct d2c_keys *keys, struct d2c_pending_name *nam
 	}
 }
 
-void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
+void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count)
 {
 	bool has_new = false;
 

@@ -63,4 +63,4 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
  * Sets each `pooled` from its `key`. Names go in batches, so that their cache misses overlap and
  * those that are new take the lock of the shapes once.
  */
-void d2c_pool_names_now(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
+void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);

@@ -40,7 +40,7 @@ static void flush(struct batch *batch)
 {
 	d2c_name first_own = batch->keys->shapes->graph.names->first;
 
-	d2c_pool_names_now(batch->keys, batch->names, batch->count);
+	d2c_pool_names(batch->keys, batch->names, batch->count);
 	for (size_t i = 0; i < batch->count; i++) {
 		d2c_name name = batch->names[i].pooled;
 

@@ -102,8 +102,8 @@ static bool inflate_up_to(struct inflater *inflater, uint64_t end, struct d2c_er
 		    : d2c_fail_memory(err);
 }
 
-static const uint8_t *peek(void *context, const struct d2c_unit *start, size_t size,
-			   struct d2c_error *err)
+static const uint8_t *look_ahead(void *context, const struct d2c_unit *start, size_t size,
+				 struct d2c_error *err)
 {
 	struct inflater *inflater = context;
 
@@ -119,10 +119,10 @@ static bool list_units(struct inflater *inflater, uint64_t end, struct d2c_piece
 	for (bool is_first = true; inflater->next.offset < end; is_first = false) {
 		struct d2c_unit unit = { 0 };
 
-		if (!d2c_find_unit(&inflater->next, false, peek, inflater, &unit, err))
+		if (!d2c_find_unit(&inflater->next, false, look_ahead, inflater, &unit, err))
 			return false;
 		if (is_first) {
-			/* Behind long padding, much has been peeked at. It is not copied again. */
+			/* Behind long padding, much has been looked at. It is not copied again. */
 			end = D2C_MAX(end, inflater->start + inflater->bytes.size);
 			end = D2C_MAX(end, unit.offset + unit.size);
 			/* One read: each costs a copy of the decompressor's window. */
