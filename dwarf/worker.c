@@ -247,9 +247,7 @@ static bool finish_unit(struct d2c_worker *worker, struct d2c_error *err)
 	for (size_t i = 0; ok && i < tree->instances.count; i++)
 		ok = d2c_define_instance(&worker->reader, tree, &tree->instances.at[i], tree,
 					 &worker->results.definitions, err);
-	/* A relocatable object's names are all pooled later, with guesses. */
-	if (worker->context->main.object->type != ET_REL)
-		pool_parameter_names(&worker->context->keys, tree, first_parameter);
+	pool_parameter_names(&worker->context->keys, tree, first_parameter);
 	if (ok && tree->sites.count)
 		ok = d2c_define_sites(&worker->reader, tree, worker->sequence, first_inlined,
 				      &worker->results.definitions, err);
