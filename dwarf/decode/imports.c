@@ -8,20 +8,9 @@ static void copy_node(struct d2c_tree *tree, const struct d2c_tree *from,
 	struct d2c_type type = original->type;
 	struct d2c_node *copy;
 
-	if (tree->items.count + type.item_count > UINT32_MAX ||
-	    !D2C_RESERVE(&tree->items, tree->items.count + type.item_count)) {
-		tree->failed = true;
-		return;
-	}
 	tree->has_open_sizes |= from->has_open_sizes;
-	type.ref = d2c_import_handle(tree, from, type.ref);
-	type.first_item = (uint32_t)tree->items.count;
-	for (uint32_t i = 0; i < type.item_count; i++) {
-		struct d2c_item item = from->items.at[original->type.first_item + i];
-
-		item.type = d2c_import_handle(tree, from, item.type);
-		tree->items.at[tree->items.count++] = item;
-	}
+	type.ref = d2c_tree_import_handle(tree, from, type.ref);
+	type.first_item = d2c_tree_import_items(tree, from, type.first_item, type.item_count);
 	copy = d2c_tree_add_node(tree, here, &type);
 	if (copy)
 		copy->marks = original->marks & ~D2C_MARK_LATE_NAME;

@@ -285,17 +285,6 @@ bool d2c_read_unit(struct d2c_reader *reader, struct d2c_tree *tree, struct d2c_
 
 /* Declarations that an abridged tree lacks. */
 
-d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there)
-{
-	const struct d2c_foreign *further;
-
-	if (from == tree)
-		return there;
-	further = d2c_tree_foreign(from, there);
-	return further ? d2c_tree_refer(tree, further->unit, further->there)
-		       : d2c_tree_refer(tree, from->unit, there);
-}
-
 /* NULL without memory. */
 static const struct d2c_declaration *keep_recalled(struct d2c_recalled *recalled,
 						   const struct d2c_tree *from,
@@ -304,20 +293,14 @@ static const struct d2c_declaration *keep_recalled(struct d2c_recalled *recalled
 	struct d2c_declaration *copy = d2c_arena_alloc(&recalled->memory, sizeof(*copy));
 	struct d2c_tree *tree = &recalled->tree;
 
-	if (!copy || tree->items.count + original->item_count > UINT32_MAX ||
-	    !D2C_RESERVE(&tree->items, tree->items.count + original->item_count))
+	if (!copy)
 		return NULL;
 	*copy = *original;
-	copy->type = d2c_import_handle(tree, from, original->type);
-	copy->origin = d2c_import_handle(tree, from, original->origin);
-	copy->first_item = (uint32_t)tree->items.count;
+	copy->type = d2c_tree_import_handle(tree, from, original->type);
+	copy->origin = d2c_tree_import_handle(tree, from, original->origin);
+	copy->first_item =
+		d2c_tree_import_items(tree, from, original->first_item, original->item_count);
 	copy->first_tag = 0;
-	for (uint32_t i = 0; i < original->item_count; i++) {
-		struct d2c_item parameter = from->items.at[original->first_item + i];
-
-		parameter.type = d2c_import_handle(tree, from, parameter.type);
-		tree->items.at[tree->items.count++] = parameter;
-	}
 	return tree->failed ? NULL : copy;
 }
 

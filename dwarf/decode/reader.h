@@ -44,9 +44,6 @@ const struct d2c_tree *d2c_shared_tree(struct d2c_reader *reader, struct d2c_uni
 void d2c_share_ahead(struct d2c_reader *reader, const struct d2c_tree *tree);
 void d2c_free_shared_trees(struct d2c_dwarf_file *file);
 
-/* The handle in `tree` of what has the handle `there` in `from`, which may be `tree` itself. */
-d2c_handle d2c_import_handle(struct d2c_tree *tree, const struct d2c_tree *from, d2c_handle there);
-
 /* A declaration on the way from an instance to its origins. Lasts until the next unit is read. */
 struct d2c_link {
 	const struct d2c_tree *unit_tree; /* for what is known of the unit */

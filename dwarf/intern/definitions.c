@@ -131,7 +131,7 @@ static d2c_handle type_as_passed(struct chain *chain, const struct d2c_tree *tre
 				 uint64_t location)
 {
 	struct d2c_type pointer = { D2C_POINTER,
-				    .ref = d2c_import_handle(chain->scope, tree, type) };
+				    .ref = d2c_tree_import_handle(chain->scope, tree, type) };
 	enum d2c_passing passing;
 
 	if (!chain->has_classes)
@@ -289,8 +289,8 @@ static void inherit(const struct chain *chain, struct d2c_definition *definition
 		if (!definition->linkage_name)
 			definition->linkage_name = declaration->linkage_name;
 		if (!definition->type)
-			definition->type = d2c_import_handle(chain->scope, chain->links[i].tree,
-							     declaration->type);
+			definition->type = d2c_tree_import_handle(
+				chain->scope, chain->links[i].tree, declaration->type);
 	}
 }
 

@@ -212,6 +212,34 @@ d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_hand
 	return handle;
 }
 
+d2c_handle d2c_tree_import_handle(struct d2c_tree *tree, const struct d2c_tree *from,
+				  d2c_handle there)
+{
+	const struct d2c_foreign *further;
+
+	if (from == tree)
+		return there;
+	further = d2c_tree_foreign(from, there);
+	return further ? d2c_tree_refer(tree, further->unit, further->there)
+		       : d2c_tree_refer(tree, from->unit, there);
+}
+
+uint32_t d2c_tree_import_items(struct d2c_tree *tree, const struct d2c_tree *from, uint32_t first,
+			       uint32_t count)
+{
+	size_t start = tree->items.count;
+
+	if (start + count > UINT32_MAX || !D2C_RESERVE(&tree->items, start + count))
+		return fail(tree);
+	for (uint32_t i = 0; i < count; i++) {
+		struct d2c_item item = from->items.at[first + i];
+
+		item.type = d2c_tree_import_handle(tree, from, item.type);
+		tree->items.at[tree->items.count++] = item;
+	}
+	return (uint32_t)start;
+}
+
 static int compare_with_spelling(const void *handle, const void *spelling)
 {
 	d2c_handle a = *(const d2c_handle *)handle;

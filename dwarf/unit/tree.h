@@ -277,6 +277,12 @@ struct d2c_node *d2c_tree_add_node(struct d2c_tree *tree, d2c_handle handle,
 d2c_handle d2c_tree_synthesise(struct d2c_tree *tree, const struct d2c_type *type);
 /* The handle here of what has the handle `there` in the unit. */
 d2c_handle d2c_tree_refer(struct d2c_tree *tree, struct d2c_unit *unit, d2c_handle there);
+/* The same for a handle of `from`, which may be `tree` itself. */
+d2c_handle d2c_tree_import_handle(struct d2c_tree *tree, const struct d2c_tree *from,
+				  d2c_handle there);
+/* Appends a run of another tree's items, and gives where it starts. */
+uint32_t d2c_tree_import_items(struct d2c_tree *tree, const struct d2c_tree *from, uint32_t first,
+			       uint32_t count);
 
 /* Serves a frozen tree too, and gives the node's position. Where there is none, the kind is 0. */
 uint32_t d2c_tree_copy_node(const struct d2c_tree *tree, d2c_handle handle, struct d2c_node *node);
