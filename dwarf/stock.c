@@ -55,7 +55,8 @@ struct d2c_stock *d2c_stock_take(struct d2c_stocks *stocks, const struct d2c_nam
 	pthread_mutex_lock(&stocks->lock);
 	stock = stocks->idle.count ? stocks->idle.at[--stocks->idle.count] : NULL;
 	pthread_mutex_unlock(&stocks->lock);
-	if (stock && stock->shapes.graph.pointer_size == pointer_size) {
+	if (stock && stock->names.base == base &&
+	    stock->shapes.graph.pointer_size == pointer_size) {
 		d2c_shapes_forget_units(&stock->shapes);
 		return stock;
 	}

@@ -22,7 +22,7 @@ struct d2c_stock {
 struct d2c_stocks *d2c_stocks_new(void);
 void d2c_stocks_free(struct d2c_stocks *stocks);
 
-/* One that may be empty, or NULL. All takers must give one `base`. */
+/* One that may be empty, or NULL. Its names extend `base`, which must not grow any more. */
 struct d2c_stock *d2c_stock_take(struct d2c_stocks *stocks, const struct d2c_names *base,
 				 unsigned pointer_size);
 /* Once its names are no longer used. Accepts NULL. */

@@ -44,3 +44,23 @@ def test_pointers_of_another_size(tmp_path):
         compile_c(tmp_path / f"{n}.o", SHARED, cc=CLANG, flags=("-c", f"--target={cpu}-linux-gnu"))
         for n, cpu in enumerate(["x86_64", "i386", "i386", "aarch64"])
     ])
+
+
+def test_knots_stay_in_their_files(tmp_path):
+    """With its name made empty, the struct lies on a cycle through no stub."""
+    knot = "struct nameless { struct nameless *again; struct list *list; } knot;"
+    objects = [compile_c(tmp_path / f"{n}.o", f"{SHARED} char own[{n + 1}]; {text}")
+               for n, text in enumerate(["", knot, "", knot, knot, ""])]
+    for path in objects:
+        path.write_bytes(path.read_bytes().replace(b"nameless", bytes(8)))
+    check_alone_and_together(objects)
+
+
+def test_modules_after_a_relocatable_kernel(tmp_path):
+    """Their names extend the kernel's, and its own extend none. On two threads it has no stock."""
+    kernel = compile_c(tmp_path / "vmlinux.o", SHARED)
+    module = compile_c(tmp_path / "module.o", f"struct own {{ char tag; }} own; {SHARED}")
+    for jobs in "12":
+        dwarf2ctf("merge", "-j", jobs, "--gnu-ctf-archive", tmp_path / jobs, "--parent", kernel,
+                  module)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
