@@ -201,8 +201,9 @@ def test_declarations_that_lie_in_another_unit(tmp_path, flags, dwz):
     shutil.copy(tmp_path / "library.so", tmp_path / "twin.so")
     if dwz:
         run("dwz", *dwz.split(), cwd=tmp_path)
-    check(convert_every_way(tmp_path / "library.so"), "ctf", """
-        func _ZN3lab5Meter3addEsPKc type fn(const ptr struct lab::Meter, short, ptr const char) -> long
+    this = "const ptr struct lab::Meter"
+    check(convert_every_way(tmp_path / "library.so"), "ctf", f"""
+        func _ZN3lab5Meter3addEsPKc type fn({this}, short, ptr const char) -> long
         func _ZN3lab5Meter4nextEv type fn() -> int
         var _ZN3lab5Meter5countE type int
         var _ZZN3lab5Meter4nextEvE6serial type unsigned short

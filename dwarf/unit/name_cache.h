@@ -14,7 +14,7 @@
 struct d2c_name_cache {
 	D2C_ARRAY(uint32_t) entries; /* of varying size; the one at position 0 equals no name */
 	struct d2c_table index;	     /* for when a guess is wrong */
-	D2C_ARRAY(uint32_t) own;     /* the entries whose names are the scan's own, not its base's */
+	D2C_ARRAY(uint32_t) own; /* the entries whose names are the scan's own, not its base's */
 };
 
 /* False without memory. */
