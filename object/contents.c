@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -67,17 +68,26 @@ static bool make_stdin_regular(struct d2c_error *err)
 	return ok;
 }
 
+/* Threads may each name it, as both sides of a diff do their parent, but only one may drain it. */
+static bool open_stdin(int *fd, struct d2c_error *err)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	bool ok;
+
+	pthread_mutex_lock(&lock);
+	ok = make_stdin_regular(err) && ((*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) >= 0 ||
+					 d2c_fail_errno(err, "cannot open"));
+	pthread_mutex_unlock(&lock);
+	return ok;
+}
+
 bool d2c_open_regular(const char *path, int *fd, struct d2c_error *err)
 {
 	struct stat status;
 
 	*fd = -1;
-	if (d2c_is_stdin(path)) {
-		if (!make_stdin_regular(err))
-			return false;
-		*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-		return *fd >= 0 || d2c_fail_errno(err, "cannot open");
-	}
+	if (d2c_is_stdin(path))
+		return open_stdin(fd, err);
 	/* Merely opening a device can act on it. */
 	if (stat(path, &status) != 0)
 		return d2c_fail_errno(err, "cannot open");

@@ -138,6 +138,7 @@ def test_lz4_module_is_not_rewritten(built, tmp_path):
     assert_refused(path, "LZ4 is read, but not written")
 
 
+@pytest.mark.threads
 @pytest.mark.parametrize("command", [
     "dump {}", "dump --dwarf {}", "show {} page", "dump --parent {} module.ko",
     "diff --dwarf --btf {}", "diff --parent {} module.ko module.ko",

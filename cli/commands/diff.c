@@ -195,7 +195,7 @@ static bool read_file(void *files, unsigned worker, size_t s, struct d2c_error *
 /* Side by side, since much of the reading of a file has work for only one thread. */
 static bool read_files(struct file files[2], struct d2c_error *err)
 {
-	unsigned threads = d2c_is_stdin(files[1].path) ? 1 : files->job->options.threads;
+	unsigned threads = files->job->options.threads;
 
 	if (!d2c_run_jobs(threads, 2, open_file, files, err))
 		return false;
