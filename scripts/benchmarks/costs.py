@@ -1,4 +1,4 @@
-"""Debug files that pahole cannot convert, beside the kernel: the cost of each MB of DWARF."""
+"""Debug packages with compressed C++, beside the kernel: the cost of each MB of DWARF."""
 
 from __future__ import annotations
 
