@@ -42,56 +42,30 @@ void d2c_worker_free(struct d2c_worker *worker)
 	free(worker);
 }
 
-/* Keys that wait to be replaced, where they lie, by names. */
-struct name_batch {
-	const struct d2c_keys *keys;
-	size_t count;
-	d2c_key *places[D2C_NAME_BATCH_SIZE];
-	struct d2c_pending_name names[D2C_NAME_BATCH_SIZE];
-};
-
-static void flush_names(struct name_batch *batch)
-{
-	d2c_pool_names(batch->keys, batch->names, batch->count);
-	for (size_t i = 0; i < batch->count; i++)
-		*batch->places[i] = batch->names[i].pooled;
-	batch->count = 0;
-}
-
-static void pool_later(struct name_batch *batch, d2c_key *place)
-{
-	if (!*place)
-		return;
-	if (batch->count == D2C_NAME_BATCH_SIZE)
-		flush_names(batch);
-	batch->places[batch->count] = place;
-	batch->names[batch->count++].key = *place;
-}
-
 /* A signature alone has too few names for their cache misses to overlap. */
 static void pool_parameter_names(const struct d2c_keys *keys, struct d2c_tree *tree, size_t first)
 {
-	struct name_batch batch;
+	struct d2c_name_batch batch;
 
 	batch.keys = keys;
 	batch.count = 0;
 	for (size_t i = first; i < tree->items.count; i++)
-		pool_later(&batch, &tree->items.at[i].name);
-	flush_names(&batch);
+		d2c_pool_later(&batch, &tree->items.at[i].name);
+	d2c_flush_names(&batch);
 	for (size_t i = first; i < tree->items.count; i++)
 		if (tree->items.at[i].name)
 			tree->items.at[i].name |= D2C_KEY_POOLED;
 }
 
 /* Replaces the keys and handles of the definitions from `first` on by names and shapes. */
-static void resolve_definitions(struct name_batch *batch, const struct d2c_tree *scope,
+static void resolve_definitions(struct d2c_name_batch *batch, const struct d2c_tree *scope,
 				uint32_t unit, d2c_definition_list *list, size_t first)
 {
 	for (size_t i = first; i < list->count; i++) {
-		pool_later(batch, &list->at[i].name);
-		pool_later(batch, &list->at[i].linkage_name);
+		d2c_pool_later(batch, &list->at[i].name);
+		d2c_pool_later(batch, &list->at[i].linkage_name);
 	}
-	flush_names(batch);
+	d2c_flush_names(batch);
 	for (size_t i = first; i < list->count; i++) {
 		struct d2c_definition *definition = &list->at[i];
 
@@ -109,7 +83,7 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 			 struct d2c_results_mark mark, struct d2c_error *err)
 {
 	struct d2c_definitions *definitions = &worker->results.definitions;
-	struct name_batch batch = { .keys = &worker->context->keys };
+	struct d2c_name_batch batch = { .keys = &worker->context->keys };
 	uint32_t unit = (uint32_t)mark.units;
 
 	if (!D2C_EXTEND(&worker->results.units, mark.units + 1) ||
@@ -128,9 +102,9 @@ static bool finish_scope(struct d2c_worker *worker, struct d2c_tree *scope,
 	if (!d2c_shape_set_store(&worker->interner.set, &worker->results.units.at[unit],
 				 &worker->results.unit_memory))
 		return d2c_fail_memory(err);
-	pool_later(&batch, &definitions->unit_names.at[unit]);
+	d2c_pool_later(&batch, &definitions->unit_names.at[unit]);
 	for (size_t i = mark.tags; i < definitions->tags.count; i++)
-		pool_later(&batch, &definitions->tags.at[i].text);
+		d2c_pool_later(&batch, &definitions->tags.at[i].text);
 	resolve_definitions(&batch, scope, unit, &definitions->functions, mark.functions);
 	resolve_definitions(&batch, scope, unit, &definitions->variables, mark.variables);
 	resolve_definitions(&batch, scope, unit, &definitions->inlined, mark.inlined);

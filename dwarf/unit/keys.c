@@ -193,3 +193,11 @@ void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names,
 							    name->hash, false);
 	d2c_shapes_unlock(keys->shapes);
 }
+
+void d2c_flush_names(struct d2c_name_batch *batch)
+{
+	d2c_pool_names(batch->keys, batch->names, batch->count);
+	for (size_t i = 0; i < batch->count; i++)
+		*batch->places[i] = batch->names[i].pooled;
+	batch->count = 0;
+}

@@ -38,6 +38,14 @@ struct d2c_pending_name {
 	char letters[4];
 };
 
+/* Keys that wait to be replaced, where they lie, by names. It starts with `keys` and no count. */
+struct d2c_name_batch {
+	const struct d2c_keys *keys;
+	size_t count;
+	d2c_key *places[D2C_NAME_BATCH_SIZE];
+	struct d2c_pending_name names[D2C_NAME_BATCH_SIZE];
+};
+
 void d2c_keys_init(struct d2c_keys *keys, struct d2c_shapes *shapes, struct d2c_bytes strings,
 		   struct d2c_bytes shared_strings);
 
@@ -64,3 +72,16 @@ const char *d2c_key_text(const struct d2c_keys *keys, d2c_key key,
  * those that are new take the lock of the shapes once.
  */
 void d2c_pool_names(const struct d2c_keys *keys, struct d2c_pending_name *names, size_t count);
+/* Replaces the keys that wait, and empties the batch. Its `names` stay until the next key comes. */
+void d2c_flush_names(struct d2c_name_batch *batch);
+
+/* Flushes a full batch first. */
+static inline void d2c_pool_later(struct d2c_name_batch *batch, d2c_key *place)
+{
+	if (!*place)
+		return;
+	if (batch->count == D2C_NAME_BATCH_SIZE)
+		d2c_flush_names(batch);
+	batch->places[batch->count] = place;
+	batch->names[batch->count++].key = *place;
+}

@@ -23,11 +23,8 @@ struct entry {
 /* Keys that wait for their entries' names. */
 struct batch {
 	struct d2c_name_cache *cache;
-	const struct d2c_keys *keys;
-	size_t count;
-	d2c_key *places[D2C_NAME_BATCH_SIZE];
+	struct d2c_name_batch waiting;
 	uint32_t positions[D2C_NAME_BATCH_SIZE];
-	struct d2c_pending_name names[D2C_NAME_BATCH_SIZE];
 	bool failed;
 };
 
@@ -38,27 +35,27 @@ static inline struct entry *entry_at(const struct d2c_name_cache *cache, uint32_
 
 static void flush(struct batch *batch)
 {
-	d2c_name first_own = batch->keys->shapes->graph.names->first;
+	struct d2c_name_batch *waiting = &batch->waiting;
+	d2c_name first_own = waiting->keys->pool->first;
+	size_t count = waiting->count;
 
-	d2c_pool_names(batch->keys, batch->names, batch->count);
-	for (size_t i = 0; i < batch->count; i++) {
-		d2c_name name = batch->names[i].pooled;
+	d2c_flush_names(waiting);
+	for (size_t i = 0; i < count; i++) {
+		d2c_name name = waiting->names[i].pooled;
 
-		*batch->places[i] = name ? D2C_KEY_POOLED | name : 0;
+		*waiting->places[i] |= name ? D2C_KEY_POOLED : 0;
 		if (name < first_own || D2C_PUSH(&batch->cache->own, batch->positions[i]))
 			entry_at(batch->cache, batch->positions[i])->name = name;
 		else
 			batch->failed = true;
 	}
-	batch->count = 0;
 }
 
 static void pool_later(struct batch *batch, d2c_key *place, uint32_t position)
 {
-	batch->places[batch->count] = place;
-	batch->positions[batch->count] = position;
-	batch->names[batch->count].key = *place;
-	if (++batch->count == D2C_NAME_BATCH_SIZE)
+	batch->positions[batch->waiting.count] = position;
+	d2c_pool_later(&batch->waiting, place);
+	if (batch->waiting.count == D2C_NAME_BATCH_SIZE)
 		flush(batch);
 }
 
@@ -190,7 +187,7 @@ static void warm_strings(struct d2c_bytes strings, const struct d2c_tree *tree)
 static uint32_t replace_in_class(struct batch *batch, struct d2c_tree *tree,
 				 enum d2c_node_class class, uint32_t last)
 {
-	const struct d2c_bytes strings = batch->keys->strings;
+	const struct d2c_bytes strings = batch->waiting.keys->strings;
 	const d2c_node_list list = tree->classes[class];
 
 	for (size_t i = 0; i < list.count; i++) {
@@ -220,7 +217,7 @@ static uint32_t replace_in_class(struct batch *batch, struct d2c_tree *tree,
 bool d2c_pool_tree_names(struct d2c_name_cache *cache, const struct d2c_keys *keys,
 			 struct d2c_tree *tree)
 {
-	struct batch batch = { .cache = cache, .keys = keys };
+	struct batch batch = { .cache = cache, .waiting.keys = keys };
 	uint32_t last;
 
 	if (!keys->strings.size)
