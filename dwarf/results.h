@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "dwarf/unit/options.h"
 #include "graph/definitions.h"
 #include "graph/shapes.h"
 

@@ -3,7 +3,6 @@
 #include "dwarf/build/expressions.h"
 #include "dwarf/build/values.h"
 #include "dwarf/unit/codes.h"
-#include "support/cursor.h"
 
 enum {
 	/* Lists may be shared, so reading each to its end could take quadratic time. */

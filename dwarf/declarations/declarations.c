@@ -317,7 +317,6 @@ static void forget_unit(struct pass *p)
 {
 	d2c_map_free(&p->by_code);
 	d2c_map_free(&p->by_offset);
-	p->by_code = p->by_offset = (struct d2c_map){ 0 };
 	p->abbreviations.count = p->attributes.count = p->identities.count = p->names.size = 0;
 }
 

@@ -44,8 +44,8 @@ struct d2c_plan {
 	bool has_indexed_linkage_name : 1;
 	bool may_be_destructor : 1;
 	bool is_qualified : 1; /* a type whose name, outside C, starts with its scope */
-	bool states_passing
-		: 1; /* a class, whose DW_AT_calling_convention is gathered as `detail` */
+	/* A class, whose DW_AT_calling_convention is gathered as `detail`. */
+	bool states_passing : 1;
 	bool ignores_block : 1;
 	bool is_unpacked : 1; /* its record is filled step by step, not gathered */
 	bool is_simple : 1;   /* a type, or a type's item, whose record is complete once gathered */
@@ -54,8 +54,7 @@ struct d2c_plan {
 	 * So this byte must lack these bits.
 	 */
 	uint8_t leb_at, leb_mask;
-	/* One number beside the record, a type's size or a declaration's origin: (load & mask) +
-	 * base. */
+	/* Beside the record, a type's size or a declaration's origin: (load & mask) + base. */
 	uint8_t extra_at;
 	uint32_t extra_mask, extra_base;
 

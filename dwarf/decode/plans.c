@@ -4,7 +4,6 @@
 #include "support/hash.h"
 #include "support/prefetch.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {

@@ -68,8 +68,8 @@ struct d2c_plans {
 	uint8_t simple_item_sizes[D2C_ITEM_CLASSES][256], simple_type_sizes[256];
 	/* By first byte: that of a null entry or of a DIE. */
 	struct d2c_skip skips[256];
-	size_t fast_count,
-		unpacked_count;	      /* of the plans with a fast path, and of those among them */
+	/* Of the plans with a fast path, and of those among them that are unpacked. */
+	size_t fast_count, unpacked_count;
 	const uint8_t *compiled_from; /* units may share one table */
 
 	/* Every unit numbers nearly the same abbreviations, so plans are kept by what those say. */

@@ -49,7 +49,7 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 	size_t expected = shapes->graph.types.capacity;
 
 	memo->keys = keys;
-	shapes->outgrown = shapes->graph.names->outgrown = &memo->outgrown;
+	shapes->outgrown = keys->pool->outgrown = &memo->outgrown;
 	if (memo->blocks.count)
 		return true;
 	if (add_block(memo, d2c_memo_words(0)) != 0)
@@ -61,7 +61,7 @@ bool d2c_memo_init(struct d2c_memo *memo, const struct d2c_keys *keys)
 
 void d2c_memo_stop(struct d2c_memo *memo)
 {
-	memo->keys->shapes->outgrown = memo->keys->shapes->graph.names->outgrown = NULL;
+	memo->keys->shapes->outgrown = memo->keys->pool->outgrown = NULL;
 	memo->keys = NULL;
 	d2c_outgrown_free(&memo->outgrown);
 }

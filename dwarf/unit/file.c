@@ -4,7 +4,6 @@
 #include "support/cursor.h"
 #include "support/threads.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {

@@ -2,7 +2,7 @@
  * One file's DWARF: its sections and the list of its units.
  *
  * - Every unit lies within its section, and has a header that we can read.
- * - Once open, only its window, and its units' atomic fields and `queued` change.
+ * - While its units are scanned, only its window and their atomic fields and `queued` change.
  */
 #pragma once
 

@@ -34,7 +34,7 @@ struct d2c_scan_options {
 	bool inline_sites;
 	/* Report for how long the lock of the shapes is held. */
 	bool times_lock;
-	/* Where dwz's shared file is looked for: as the options of these names. May be NULL. */
+	/* Where other DWARF files are looked for: as the options of these names. May be NULL. */
 	const char *root, *debug_dir;
 	struct d2c_scan_cache *cache;
 	/* If many files are read: their stocks, and the memo of the one that this scan adds to. */
