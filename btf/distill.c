@@ -138,8 +138,7 @@ static bool matches(const struct relocator *relocator, d2c_id id, const struct d
 
 	switch (type->kind) {
 	case D2C_FORWARD:
-		return type->detail ==
-		       (offered->kind == D2C_FORWARD ? offered->detail : offered->kind);
+		return type->detail == d2c_declared_kind(offered);
 	case D2C_STRUCT:
 	case D2C_UNION:
 		return offered->kind == type->kind &&

@@ -77,7 +77,7 @@ static d2c_id intern_stub(struct cutter *c, d2c_id id)
 	const struct d2c_type *type = d2c_graph_type(c->graph, id);
 	struct d2c_type stub = { .kind = D2C_FORWARD,
 				 .name = import_name(c, type->name),
-				 .detail = type->kind == D2C_FORWARD ? type->detail : type->kind };
+				 .detail = d2c_declared_kind(type) };
 
 	return hold(c, d2c_shapes_intern(c->shapes, &stub, NULL, seen_at(c, id, true)));
 }

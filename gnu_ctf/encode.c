@@ -65,7 +65,7 @@ static void put_size(struct encoder *e, uint64_t size)
 /* Structs, unions and enums each have a name space, and all other types share one. */
 static uint64_t root_key(const struct d2c_type *type)
 {
-	uint64_t kind = type->kind == D2C_FORWARD ? type->detail : type->kind;
+	uint64_t kind = d2c_declared_kind(type);
 
 	return (d2c_is_declarable((unsigned)kind) ? kind << 32 : 0) | type->name;
 }

@@ -224,7 +224,7 @@ void d2c_put_specifier(struct d2c_buffer *out, const struct d2c_graph *graph, d2
 {
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 	const char *name = d2c_graph_text(graph, type->name);
-	unsigned kind = type->kind == D2C_FORWARD ? type->detail : type->kind;
+	unsigned kind = d2c_declared_kind(type);
 
 	if (d2c_is_declarable(kind))
 		d2c_put_format(out, "%s %s", d2c_kind_name(kind), *name ? name : "{...}");

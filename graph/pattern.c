@@ -67,7 +67,8 @@ bool d2c_pattern_takes_record(const struct d2c_pattern *pattern, const struct d2
 	const struct d2c_type *type = d2c_graph_type(graph, id);
 
 	for (uint32_t i = 0; i < choosing_name_count(type); i++)
-		if (d2c_pattern_takes(pattern, d2c_chosen_kind(type), choosing_name(graph, id, i)))
+		if (d2c_pattern_takes(pattern, d2c_declared_kind(type),
+				      choosing_name(graph, id, i)))
 			return true;
 	return false;
 }
@@ -141,7 +142,7 @@ bool d2c_patterns_take_record(const struct d2c_patterns *patterns, bool *is_matc
 	bool any = false;
 
 	for (uint32_t i = 0; i < choosing_name_count(type); i++)
-		any |= d2c_patterns_take(patterns, is_matched, d2c_chosen_kind(type),
+		any |= d2c_patterns_take(patterns, is_matched, d2c_declared_kind(type),
 					 choosing_name(graph, id, i));
 	return any;
 }

@@ -38,9 +38,3 @@ bool d2c_patterns_take(const struct d2c_patterns *patterns, bool *is_matched, un
 		       const char *name);
 bool d2c_patterns_take_record(const struct d2c_patterns *patterns, bool *is_matched,
 			      const struct d2c_graph *graph, d2c_id id);
-
-/* The kind by which a record is chosen: for a forward, the one that it declares. */
-static inline unsigned d2c_chosen_kind(const struct d2c_type *type)
-{
-	return type->kind == D2C_FORWARD ? type->detail : type->kind;
-}

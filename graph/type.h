@@ -162,6 +162,12 @@ static inline bool d2c_is_declarable(unsigned kind)
 	return d2c_is_aggregate(kind) || kind == D2C_ENUM;
 }
 
+/* For a forward, the kind that it declares; for any other type, its own. */
+static inline unsigned d2c_declared_kind(const struct d2c_type *type)
+{
+	return type->kind == D2C_FORWARD ? type->detail : type->kind;
+}
+
 static inline bool d2c_is_qualifier(unsigned kind)
 {
 	return kind == D2C_CONST || kind == D2C_VOLATILE || kind == D2C_RESTRICT;

@@ -101,12 +101,6 @@ static inline bool d2c_memo_meet(struct d2c_memo_user *user, d2c_id shape)
 	return __builtin_expect(shape < user->settled, 1) || d2c_memo_meet_unsettled(user, shape);
 }
 
-/* The kind that a forward declares, or that a definition is: only a forward has a detail. */
-static inline unsigned d2c_declared_kind(const struct d2c_type *type)
-{
-	return type->detail ? type->detail : type->kind;
-}
-
 /* There is one for each kind and each scope. */
 static inline uint32_t d2c_name_space(const struct d2c_type *type)
 {

@@ -47,8 +47,7 @@ static bool is_target(const struct survey *s, d2c_id id, const struct d2c_type *
 	if (type->kind != D2C_FORWARD)
 		return id == s->target;
 	target = d2c_graph_type(s->graph, s->target);
-	return type->name == target->name &&
-	       type->detail == (target->kind == D2C_FORWARD ? target->detail : target->kind);
+	return type->name == target->name && type->detail == d2c_declared_kind(target);
 }
 
 static unsigned find_uses(struct survey *s, d2c_id id, unsigned depth);
