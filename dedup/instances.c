@@ -1,7 +1,6 @@
 #include "dedup/instances.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Edges are changed last, since until then each shape is the pattern for its further instances. */
 struct patch {

@@ -6,7 +6,7 @@
  * - A forward whose name has exactly one definition of the kind declared, once equal types are
  *   merged, gives way to that definition. Other forwards stay, as do those flagged D2C_UNBOUND.
  * - The items of the types that go stay in the graph, unused.
- * - No D2C_VAR or D2C_SECTION record is ever merged with another.
+ * - No D2C_VAR, D2C_SECTION or D2C_SITES record is ever merged with another.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /* A record's outline is all of it but its edges and the flags that the caller ignores. */
 #pragma once
 
-#include "graph/id_map.h"
+#include "graph/type.h"
 #include "support/hash.h"
 
 /* A running hash of the outline without the items. */

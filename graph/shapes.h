@@ -63,6 +63,7 @@ void d2c_shapes_free(struct d2c_shapes *shapes);
 void d2c_shapes_reserve(struct d2c_shapes *shapes, size_t count);
 /* Leaves the shapes, as ones that no unit holds and that have not been seen. */
 void d2c_shapes_forget_units(struct d2c_shapes *shapes);
+/* How many have been seen since then. */
 size_t d2c_shapes_count_seen(const struct d2c_shapes *shapes);
 
 /* For work that takes less time than to sleep and wake. */

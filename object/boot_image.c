@@ -22,8 +22,7 @@ enum {
 static const struct kind {
 	const char *magic;
 	size_t magic_at;
-	size_t payload_at; /* of the compressed kernel's offset and size; 0 if it is not compressed
-			    */
+	size_t payload_at;	/* of the compressed kernel's offset and size; 0 if uncompressed */
 	bool counts_from_setup; /* that offset does, from the end of the real-mode code */
 } kinds[] = {
 	{ "HdrS", BZIMAGE_MAGIC, BZIMAGE_PAYLOAD, true },

@@ -45,7 +45,6 @@ typedef struct {
 #define SHF_COMPRESSED 0x800
 #define SHF_GNU_RETAIN 0x200000
 #define SHN_MIPS_SCOMMON 0xff03
-#define SHT_RELR 0x13
 #define SHT_CREL 0x40000014
 
 #define R_386_NONE 0

@@ -15,8 +15,6 @@
 #include "support/error.h"
 #include "support/texts.h"
 
-struct d2c_compressed;
-
 struct d2c_section {
 	const char *name;
 	uint32_t index;

@@ -15,7 +15,7 @@ void *d2c_arena_alloc(struct d2c_arena *arena, size_t size);
 char *d2c_arena_copy_text(struct d2c_arena *arena, const char *text, size_t length);
 /* Makes all that `other` gave out the arena's, and leaves `other` empty. */
 void d2c_arena_absorb(struct d2c_arena *arena, struct d2c_arena *other);
-/* Leaves the arena empty and usable. */
 /* Makes room for so many bytes in one block, if there is the memory. */
 void d2c_arena_reserve(struct d2c_arena *arena, size_t size);
+/* Leaves the arena empty and usable. */
 void d2c_arena_free(struct d2c_arena *arena);

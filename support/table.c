@@ -58,7 +58,7 @@ bool d2c_table_add(struct d2c_table *table, uint32_t hash, uint32_t id)
 void d2c_table_clear(struct d2c_table *table)
 {
 	/* Clearing costs the table's size, so one that was large for an earlier use is let go. */
-	if (table->count < table->limit / 8 && table->limit > 4096)
+	if (table->count < table->limit / 8 && table->limit > SMALL_TABLE)
 		d2c_table_free(table);
 	else if (table->count)
 		memset(table->slots, 0, ((size_t)table->mask + 1) * sizeof(*table->slots));
