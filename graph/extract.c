@@ -37,19 +37,25 @@ static void mark_entries(const struct d2c_graph *graph, d2c_id id, bool *marks)
 	}
 }
 
-static bool mark_all(const struct d2c_graph *graph, bool *marks)
+/* `left` is by name, and gains a bit for each kind of which a definition stays behind. */
+static bool mark_all(const struct d2c_graph *graph, bool *marks, uint8_t *left)
 {
-	for (d2c_id id = 1; id < d2c_graph_end(graph); id++)
-		marks[id] = marks[id] && !is_list(d2c_graph_type(graph, id));
+	d2c_id end = d2c_graph_end(graph);
+
+	for (d2c_id id = 1; id < end; id++)
+		if (marks[id] && is_list(d2c_graph_type(graph, id)))
+			marks[id] = false;
 	if (!d2c_graph_reach(graph, NULL, marks))
 		return false;
-	for (d2c_id id = 1; id < d2c_graph_end(graph); id++) {
+	for (d2c_id id = 1; id < end; id++) {
 		const struct d2c_type *type = d2c_graph_type(graph, id);
 
 		if (type->kind == D2C_DECL_TAG)
 			marks[id] = type->ref && marks[type->ref];
 		else if (is_list(type))
 			mark_entries(graph, id, marks);
+		else if (d2c_is_declarable(type->kind) && type->name && !marks[id])
+			left[type->name] |= 1U << (type->kind - D2C_STRUCT);
 	}
 	return true;
 }
@@ -75,20 +81,16 @@ bool d2c_graph_extract(const struct d2c_graph *graph, bool *marks, struct d2c_gr
 		       struct d2c_id_map *new_ids, struct d2c_error *err)
 {
 	d2c_id end = d2c_graph_end(graph), next = 1;
-	/* By name: a bit for each kind of which a definition stays behind. */
 	uint8_t *left = calloc(d2c_names_end(graph->names), 1);
 
 	d2c_graph_init(part, graph->names, graph->pointer_size);
-	if (!d2c_id_map_init(new_ids, 1, end) || !left || !mark_all(graph, marks)) {
+	if (!d2c_id_map_init(new_ids, 1, end) || !left || !mark_all(graph, marks, left)) {
 		free(left);
 		return d2c_fail_memory(err);
 	}
 	for (d2c_id id = 1; id < end; id++) {
-		const struct d2c_type *type = d2c_graph_type(graph, id);
-
-		d2c_id_map_set(new_ids, id, marks[id] ? next++ : 0);
-		if (!marks[id] && d2c_is_declarable(type->kind) && type->name)
-			left[type->name] |= 1U << (type->kind - D2C_STRUCT);
+		d2c_id_map_set(new_ids, id, marks[id] * next);
+		next += marks[id];
 	}
 	for (d2c_id id = 1; id < end; id++) {
 		if (!marks[id] || !d2c_graph_copy(graph, id, new_ids, part))
