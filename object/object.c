@@ -9,6 +9,7 @@
 #include "object/state.h"
 #include "support/array.h"
 #include "support/cursor.h"
+#include "support/os.h"
 
 #include <ar.h>
 #include <gelf.h>
@@ -551,4 +552,11 @@ static bool is_linux_kernel(const struct d2c_object *object)
 bool d2c_object_is_linux(const struct d2c_object *object)
 {
 	return d2c_object_is_linux_module(object) || is_linux_kernel(object);
+}
+
+void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents)
+{
+	if (object->fd >= 0 &&
+	    (uintptr_t)contents.data - (uintptr_t)object->image.data < object->image.size)
+		d2c_os_release_pages(contents.data, contents.size);
 }

@@ -1,7 +1,6 @@
 /* A section's final contents: decompressed, joined and relocated as by a linker. */
 #include "object/derived.h"
 #include "object/relocate.h"
-#include "support/os.h"
 
 #include <stdlib.h>
 
@@ -120,13 +119,6 @@ const uint8_t *d2c_section_read(const struct d2c_object *object, const struct d2
 	     !d2c_relocate_range(object, section, offset, room->data, size, err)))
 		return NULL;
 	return room->data;
-}
-
-void d2c_object_release_pages(const struct d2c_object *object, struct d2c_bytes contents)
-{
-	if (object->fd >= 0 &&
-	    (uintptr_t)contents.data - (uintptr_t)object->image.data < object->image.size)
-		d2c_os_release_pages(contents.data, contents.size);
 }
 
 void d2c_object_drop_dwarf(struct d2c_object *object)
